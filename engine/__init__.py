@@ -1,0 +1,1 @@
+"""The analysis behind naze. It knows nothing of Slack's API."""

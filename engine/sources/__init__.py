@@ -1,0 +1,1 @@
+"""Readers for Slack's messages and exports, and for people's files."""

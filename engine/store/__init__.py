@@ -1,0 +1,1 @@
+"""Keeping, searching and counting. All SQL lives in this package."""

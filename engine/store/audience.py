@@ -1,0 +1,31 @@
+"""Who will read a reply, and so what the store may look at."""
+
+import json
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    """What every reader of a reply could already read. There is no query without one."""
+
+    channels: frozenset[str] = frozenset()
+    shared_documents: bool = False
+    everything: bool = False
+
+    def within(self, channels: frozenset[str]) -> "Audience":
+        """The same readers, asking about some channels only."""
+        return Audience(channels if self.everything else channels & self.channels)
+
+    def reads(self, channel: str) -> bool:
+        return self.everything or channel in self.channels
+
+
+OPERATOR = Audience(everything=True)
+
+
+def visible(audience: Audience) -> tuple[str, tuple[object, ...]]:
+    """A condition on `sources`, with its parameters."""
+    if audience.everything:
+        return "TRUE", ()
+    condition = "(sources.channel IN (SELECT value FROM json_each(?)) OR (? AND sources.shared))"
+    return condition, (json.dumps(sorted(audience.channels)), audience.shared_documents)

@@ -1,0 +1,105 @@
+"""The SQLite file: one connection a thread, transactions, and numbered migrations."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from engine.errors import NazeError
+
+_BUSY_SECONDS = 120  # an erasure can hold the write lock for about a minute
+
+
+class StoreError(NazeError):
+    """The file cannot be read or written: the disk is full, say."""
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.on_rollback: list[Callable[[], None]] = []
+        self._local = threading.local()
+        self._connections: list[sqlite3.Connection] = []
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)  # SQLite gives its side files the same mode
+        except OSError as error:
+            raise NazeError(f"Cannot create the store in {path.parent}: {error.strerror}.") from error
+        with self._explaining():
+            self._migrate()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(
+                self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")
+            self._local.connection = connection
+            self._connections.append(connection)
+        return connection
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        try:
+            return self.connection.execute(sql, parameters).fetchall()
+        except sqlite3.OperationalError as error:
+            raise self._explained(error) from error
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self, *, writing: bool = True) -> Iterator[sqlite3.Connection]:
+        """Commit everything inside, or nothing. A reading one sees a single moment. They may nest."""
+        connection = self.connection
+        if connection.in_transaction:
+            yield connection
+            return
+        with self._explaining():
+            connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+            try:
+                yield connection
+                connection.commit()
+            except BaseException:
+                for forget in self.on_rollback:
+                    forget()
+                connection.rollback()
+                raise
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.pop().close()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise  # our own mistakes
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def _explained(self, error: sqlite3.Error) -> StoreError:
+        return StoreError(f"Cannot use the store {self.path}: {error}.")
+
+    def _migrate(self) -> None:
+        scripts = sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda script: script.name)
+        version = self.value("PRAGMA user_version")
+        if version > len(scripts):
+            raise NazeError(f"The store {self.path} was written by a newer naze. Upgrade naze to open it.")
+        if version == len(scripts):
+            return
+        self.rows("PRAGMA journal_mode = WAL")
+        with self.transaction() as connection:
+            # Read again under the lock: another process may have got here first.
+            for script in scripts[self.value("PRAGMA user_version") :]:
+                for statement in script.read_text(encoding="utf-8").split(";\n"):
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(scripts)}")

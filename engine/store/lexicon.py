@@ -1,0 +1,67 @@
+"""An utterance's analysis as a blob of word ids, so that nothing is parsed twice.
+
+The blob is little-endian uint32: for each sentence its start, end and word count, then the ids.
+"""
+
+import struct
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from engine.store.database import Database
+from engine.text.analysis import Sentence
+from engine.text.words import Pos, Word
+
+_LARGEST_CACHE = 100_000
+_Key, _Value = TypeVar("_Key"), TypeVar("_Value")
+
+
+class _Cache(dict[_Key, _Value], Generic[_Key, _Value]):
+    def __init__(self, load: Callable[[_Key], _Value]) -> None:
+        self._load = load
+
+    def __missing__(self, key: _Key) -> _Value:
+        if len(self) >= _LARGEST_CACHE:
+            self.clear()
+        value = self[key] = self._load(key)
+        return value
+
+
+class Lexicon:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._ids = _Cache(self._add)
+        self._words = _Cache(self._load)
+        database.on_rollback.append(self.forget)
+
+    def pack(self, sentences: tuple[Sentence, ...]) -> bytes:
+        """Call inside a transaction: new words are added to the store."""
+        numbers: list[int] = []
+        for start, end, words in sentences:
+            numbers += (start, end, len(words))
+            numbers += map(self._ids.__getitem__, words)
+        return struct.pack(f"<{len(numbers)}I", *numbers)
+
+    def unpack(self, blob: bytes) -> tuple[Sentence, ...]:
+        numbers = struct.unpack(f"<{len(blob) // 4}I", blob)
+        sentences = []
+        at = 0
+        while at < len(numbers):
+            start, end, count = numbers[at : at + 3]
+            at += 3 + count
+            sentences.append(Sentence(start, end, tuple(map(self._words.__getitem__, numbers[at - count : at]))))
+        return tuple(sentences)
+
+    def forget(self) -> None:
+        self._ids.clear()
+        self._words.clear()
+
+    def _add(self, word: Word) -> int:
+        find = "SELECT id FROM words WHERE surface = ? AND key = ? AND base = ? AND pos = ?"
+        add = "INSERT INTO words (surface, key, base, pos) VALUES (?, ?, ?, ?) RETURNING id"
+        return int(self._database.value(find, word) or self._database.value(add, word))
+
+    def _load(self, number: int) -> Word:
+        [(surface, key, base, pos)] = self._database.rows(
+            "SELECT surface, key, base, pos FROM words WHERE id = ?", (number,)
+        )
+        return Word(surface, key, base, Pos(pos))

@@ -1,0 +1,35 @@
+"""The store: one SQLite file, with a part for each job."""
+
+from pathlib import Path
+from typing import Self
+
+from engine.store.database import Database
+from engine.store.documents import Documents
+from engine.store.facts import Facts
+from engine.store.messages import Messages
+from engine.store.reading import Reading
+from engine.store.schedules import Schedules
+from engine.store.search import Search
+from engine.store.utterances import Utterances
+
+FILE_NAME = "naze.sqlite3"
+
+
+class Store:
+    """Safe to share between threads, and between processes."""
+
+    def __init__(self, folder: Path) -> None:
+        self.database = Database(folder / FILE_NAME)
+        utterances = Utterances(self.database)
+        self.messages = Messages(self.database, utterances)
+        self.documents = Documents(self.database, utterances)
+        self.read = Reading(self.database, utterances)
+        self.search = Search(self.database, utterances)
+        self.schedules = Schedules(self.database)
+        self.facts = Facts(self.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()

@@ -1,0 +1,103 @@
+"""The utterances table and its index, kept in step."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from engine.period import Period
+from engine.store.database import Database
+from engine.store.keys import index_tokens
+from engine.store.lexicon import Lexicon
+from engine.text.analysis import Sentence
+from engine.text.conversation import Origin, Utterance
+
+TITLE = -1
+MICROSECONDS = 1_000_000
+
+
+class Row(NamedTuple):
+    position: int
+    text: str
+    sentences: tuple[Sentence, ...]
+    thread: int = 0
+    speaker: str = ""
+    is_bot: bool = False
+    edited: int = 0
+
+
+class Source(NamedTuple):
+    id: int
+    origin: Origin
+    time: float | None
+
+
+def position_of(ts: str) -> int:
+    seconds, _, fraction = ts.partition(".")
+    return int(seconds or 0) * MICROSECONDS + int(fraction[:6].ljust(6, "0"))
+
+
+def ts_of(position: int) -> str:
+    return f"{position // MICROSECONDS}.{position % MICROSECONDS:06d}" if position else ""
+
+
+def positions_of(period: Period) -> tuple[int, int]:
+    """The first and last position that a message in the period can have."""
+    return round(period.start * MICROSECONDS), round(period.end * MICROSECONDS) - 1
+
+
+def in_thread(thread: int) -> str:
+    """A condition with one parameter, worded so that SQLite can use the partial index."""
+    return "thread = ? AND thread != 0" if thread else "thread = ?"
+
+
+class Utterances:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.lexicon = Lexicon(database)
+
+    def add(self, source: int, rows: Iterable[Row]) -> None:
+        with self._database.transaction() as connection:
+            first = (self._database.value("SELECT max(id) FROM utterances") or 0) + 1
+            numbered = list(enumerate(rows, first))
+            records = [
+                (n, source, r.position, r.thread, r.speaker, r.is_bot, r.edited, r.text, self.lexicon.pack(r.sentences))
+                for n, r in numbered
+            ]
+            connection.executemany("INSERT INTO utterances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
+            connection.executemany(
+                "INSERT INTO postings (rowid, keys) VALUES (?, ?)",
+                [(number, index_tokens(row.sentences)) for number, row in numbered],
+            )
+
+    def remove(self, condition: str, parameters: Sequence[object]) -> int:
+        with self._database.transaction() as connection:
+            doomed = connection.execute(f"SELECT id, analysis FROM utterances WHERE {condition}", parameters)
+            connection.executemany(
+                "INSERT INTO postings (postings, rowid, keys) VALUES ('delete', ?, ?)",
+                ((number, index_tokens(self.lexicon.unpack(analysis))) for number, analysis in doomed),
+            )
+            return connection.execute(f"DELETE FROM utterances WHERE {condition}", parameters).rowcount
+
+    def sources(self, condition: str, parameters: Sequence[object]) -> list[Source]:
+        workspace = self._database.value("SELECT value FROM facts WHERE name = 'workspace_url'")
+        rows = self._database.rows(
+            f"SELECT id, name, channel, title, url, time FROM sources WHERE {condition}", parameters
+        )
+        # Slack forwards a link without the workspace's name to the reader's own workspace.
+        return [
+            Source(n, Origin(name, channel or "", title, (workspace or "https://slack.com/") if channel else url), time)
+            for n, name, channel, title, url, time in rows
+        ]
+
+    def load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
+        """Read from a source that the caller has found for its audience."""
+        rows = self._database.rows(
+            f"SELECT position, thread, speaker, is_bot, text, analysis FROM utterances WHERE source = ? AND {clause}",
+            (source.id, *parameters),
+        )
+        origin, unpack = source.origin, self.lexicon.unpack
+        if not origin.channel:
+            return [Utterance(text, unpack(analysis), "", source.time, origin) for *_, text, analysis in rows]
+        return [
+            Utterance(text, unpack(analysis), speaker, at / MICROSECONDS, origin, ts_of(at), ts_of(thread), bool(is_bot))
+            for at, thread, speaker, is_bot, text, analysis in rows
+        ]

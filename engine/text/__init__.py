@@ -1,0 +1,1 @@
+"""Japanese text as sentences, words, terms and predicates."""

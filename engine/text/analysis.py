@@ -1,0 +1,86 @@
+"""Turn text into sentences of words, keeping whole what MeCab would tear apart."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from engine.text.mecab import tag
+from engine.text.sentences import URL, sentence_spans
+from engine.text.words import Pos, Word, Words
+
+_LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
+_RUN = f"[0-9{_LETTER}]+"
+_SPECIAL = re.compile(
+    rf"(?=[@0-9{_LETTER}])(?:(?P<link>{URL})"
+    rf"|(?P<mention>(?<![0-9{_LETTER}])@(?:[0-9A-Za-z][-_.0-9A-Za-z]*|[^\s@、。,!?]{{1,12}}(?=\s)))"
+    rf"|{_RUN}(?:[-_.'&]{_RUN}|(?<=\d),\d{{3}})*(?:\+\+|#(?![0-9{_LETTER}]))?)"
+)
+_EMOJI = re.compile(r"(?<![0-9A-Za-z]):(?:[a-z0-9_+'-]{1,60}|[ぁ-んァ-ヶー一-龠]{1,12}):(?![0-9A-Za-z])")
+# Spaces that only set a Latin word off from Japanese, as in 「Vim が」, are not word breaks.
+_PADDING = re.compile(r"(?<=\t) (?!\t)|(?<!\t) (?=\t)")
+_QUANTITY = re.compile(r"[-_.,\d]+(?:[a-z]{1,2}|[KMGT]B)?")
+_LAUGH = re.compile("w+|W{2,}")
+_PART = re.compile(rf"[{_LETTER}]{{2,}}|\d+(?:\.\d+)+")
+_STAND_IN = "Q"  # MeCab reads it as one unknown noun
+_LINK = Word("", "<link>", "", Pos.LINK)
+_MENTION = Word("", "<mention>", "", Pos.MENTION)
+
+
+class Sentence(NamedTuple):
+    start: int  # offsets into the original text, which is what naze quotes
+    end: int
+    words: Words
+
+
+def analyse(text: str) -> tuple[Sentence, ...]:
+    sentences = (Sentence(start, end, words_of(text[start:end])) for start, end in sentence_spans(text))
+    return tuple(sentence for sentence in sentences if sentence.words)
+
+
+def words_of(sentence: str) -> Words:
+    """Split one sentence or phrase.
+
+    >>> [word.surface for word in words_of("ｖｉｍ-lsp と C# は便利")]
+    ['vim-lsp', 'と', 'C#', 'は', '便利']
+    """
+    text = unicodedata.normalize("NFKC", sentence)
+    if ":" in text:
+        text = _EMOJI.sub(" ", text)
+    text = " ".join(text.split())
+    held: list[Word] = []
+
+    def hold(match: re.Match[str]) -> str:
+        if match.lastgroup:
+            held.append(_LINK if match.lastgroup == "link" else _MENTION)
+        else:
+            held.append(_latin(match.group(), is_code=text.count("`", 0, match.start()) % 2 == 1))
+        return f"\t{_STAND_IN}\t"
+
+    masked = _SPECIAL.sub(hold, text).replace("`", "")
+    if not held:
+        return tuple(tag(masked.replace(" ", "\u3000")))
+    words = tag(_PADDING.sub("", masked).replace(" ", "\u3000"))
+    waiting = iter(held)
+    return tuple(next(waiting) if word.surface == _STAND_IN else word for word in words)
+
+
+@lru_cache(maxsize=1 << 14)
+def _latin(surface: str, is_code: bool) -> Word:
+    if _LAUGH.fullmatch(surface):
+        pos = Pos.SYMBOL
+    elif _QUANTITY.fullmatch(surface):
+        pos = Pos.NUMBER
+    else:
+        pos = Pos.CODE if is_code else Pos.NAME
+    return Word(surface, surface.casefold().replace(",", ""), surface, pos)
+
+
+@lru_cache(maxsize=1 << 14)
+def name_parts(key: str) -> tuple[str, ...]:
+    """The shorter names inside a Latin one, by which people also search.
+
+    >>> name_parts("reflect.valueof"), name_parts("go1.14"), name_parts("google")
+    (('reflect', 'valueof'), ('go', '1.14'), ())
+    """
+    return tuple(part for part in _PART.findall(key) if part != key)

@@ -1,0 +1,55 @@
+"""The one text model: a thread, a timeline, a transcript and an article are all utterances in order."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engine.text.analysis import Sentence, analyse
+
+
+class Origin(NamedTuple):
+    """The document or channel that an utterance belongs to."""
+
+    name: str = ""  # the document's id, or the channel's name
+    channel: str = ""  # the channel's id
+    title: str = ""
+    url: str = ""  # the document's address, or the workspace's
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    text: str
+    sentences: tuple[Sentence, ...]
+    speaker: str = ""
+    time: float | None = None
+    origin: Origin = Origin()
+    ts: str = ""  # a Slack message's id within its channel
+    thread: str = ""  # a reply's parent
+    is_bot: bool = False
+    reactions: int = 0
+
+    @classmethod
+    def of(cls, text: str, speaker: str = "", time: float | None = None) -> "Utterance":
+        return cls(text, analyse(text), speaker, time)
+
+    @property
+    def document(self) -> str:
+        return f"{self.origin.name}/{self.ts}" if self.origin.channel else self.origin.name
+
+    @property
+    def url(self) -> str:
+        if not self.origin.channel:
+            return self.origin.url
+        link = f"{self.origin.url}archives/{self.origin.channel}/p{self.ts.replace('.', '')}"
+        return f"{link}?thread_ts={self.thread}&cid={self.origin.channel}" if self.thread else link
+
+    @property
+    def voice(self) -> str:
+        """Who is counted when naze counts people: the speaker, or else the document."""
+        return self.speaker or self.origin.name
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    utterances: tuple[Utterance, ...]
+    id: str = ""
+    heading: Utterance | None = None  # a document's title, or a thread's first message

@@ -1,0 +1,96 @@
+"""The one boundary to MeCab, through fugashi and unidic-lite."""
+
+import csv
+import re
+import threading
+from functools import cache, lru_cache
+from typing import Any
+
+from engine.text.words import Pos, Word
+
+# MeCab stops at a NUL, a lone surrogate cannot be encoded, and tabs and line breaks frame its output.
+_UNSAFE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+# Time is quadratic in a run of one character class, and a huge input crashes the process.
+_LONGEST_INPUT = 1000
+_LOCK = threading.Lock()
+
+# UniDic's tags; the longest that matches wins.
+_POS = {
+    "名詞": Pos.NOUN,
+    "名詞-普通名詞-サ変可能": Pos.VERBAL_NOUN,
+    "名詞-普通名詞-形状詞可能": Pos.ADJECTIVAL_NOUN,
+    "名詞-普通名詞-サ変形状詞可能": Pos.ADJECTIVAL_NOUN,
+    "名詞-普通名詞-副詞可能": Pos.ADVERBIAL_NOUN,
+    "名詞-固有名詞": Pos.PROPER,
+    "名詞-固有名詞-人名": Pos.PERSON,
+    "名詞-数詞": Pos.NUMBER,
+    "名詞-助動詞語幹": Pos.AUXILIARY,
+    "代名詞": Pos.PRONOUN,
+    "接頭辞": Pos.PREFIX,
+    "接尾辞": Pos.SUFFIX,
+    "接尾辞-名詞的-助数詞": Pos.COUNTER,
+    "接尾辞-形容詞的": Pos.ADJECTIVE_SUFFIX,
+    "接尾辞-形状詞的": Pos.NA_SUFFIX,
+    "接尾辞-動詞的": Pos.LIGHT_VERB,
+    "動詞": Pos.VERB,
+    "動詞-非自立可能": Pos.LIGHT_VERB,
+    "形容詞": Pos.ADJECTIVE,
+    "形状詞": Pos.NA_ADJECTIVE,
+    "形状詞-助動詞語幹": Pos.AUXILIARY,
+    "副詞": Pos.ADVERB,
+    "連体詞": Pos.ADNOMINAL,
+    "接続詞": Pos.CONJUNCTION,
+    "感動詞": Pos.INTERJECTION,
+    "助動詞": Pos.AUXILIARY,
+    "助詞": Pos.PARTICLE,
+    "助詞-接続助詞": Pos.CONJUNCTIVE,
+    "助詞-準体助詞": Pos.NOMINALIZER,
+    "助詞-終助詞": Pos.FINAL,
+}
+_LEMMA, _WRITTEN_BASE = 7, 10
+_KATAKANA = re.compile("[ァ-ヶー]{3,}")
+SPACE = Word(" ", " ", " ", Pos.SPACE)
+
+
+@cache
+def _tagger() -> Any:
+    """One for the process, since each maps the 240 MB dictionary again."""
+    import fugashi
+    import unidic_lite
+
+    folder = unidic_lite.DICDIR
+    line = r"%m\t%H\n"  # plain text, unlike nodes, stays valid after the next parse
+    return fugashi.GenericTagger(f'-d "{folder}" -r "{folder}/mecabrc" -O "" -F "{line}" -U "{line}" -E ""')
+
+
+def tag(text: str) -> list[Word]:
+    """Split normalised text into words. An ASCII space only separates; U+3000 is a word."""
+    text = _UNSAFE.sub(" ", text)
+    lines: list[str] = []
+    with _LOCK:  # a tagger is not thread-safe
+        for start in range(0, len(text), _LONGEST_INPUT):
+            if output := _tagger().parse(text[start : start + _LONGEST_INPUT]):
+                lines += output.split("\n")
+    return list(map(_word, lines))
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(line: str) -> Word:
+    surface, _, features = line.partition("\t")
+    if not surface.strip():
+        return SPACE
+    fields = next(csv.reader([features]))
+    tags = ("-".join(fields[:depth]) for depth in (3, 2, 1))
+    pos = next((_POS[name] for name in tags if name in _POS), Pos.SYMBOL)
+    if not any(character.isalnum() for character in surface):
+        return Word(surface, surface, surface, Pos.SYMBOL)
+    is_known = len(fields) > _WRITTEN_BASE
+    base = fields[_WRITTEN_BASE] if is_known else surface
+    # A proper noun's lemma is its reading (渋谷 → シブヤ), and a loanword's has a gloss (ペース-pace).
+    has_lemma = is_known and pos not in (Pos.PROPER, Pos.PERSON, Pos.NUMBER, Pos.SYMBOL)
+    key = fields[_LEMMA].partition("-")[0] if has_lemma else base
+    if _KATAKANA.fullmatch(surface) and (pos is Pos.PRONOUN or (not is_known and pos is not Pos.PROPER)):
+        key, pos = surface, Pos.NOUN  # オタク is no pronoun, nor an unknown loanword an interjection
+    if len(key) > 3 and _KATAKANA.fullmatch(key):
+        key = key.removesuffix("ー")  # サーバ and サーバー
+    return Word(surface, key.casefold() or surface, base, pos)

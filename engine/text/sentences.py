@@ -1,0 +1,59 @@
+"""Where the sentences of a text begin and end."""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+URL = r"https?://[!#-;=?-_a-~]+"
+INLINE_CODE = r"`[^`\n]{1,200}`"
+LONGEST_SENTENCE = 280  # so that any sentence can be quoted whole
+_LONGEST_URL = 120
+_LONGEST_LINE = 600
+
+_LANDMARK = re.compile(
+    rf"(?P<gap>```[\s\S]*?```|[\n\r])|(?P<url>{URL})|{INLINE_CODE}"
+    # A stop before a closing bracket, or inside code such as a!=b, ends nothing.
+    r"|[。！？!?]+(?=[」』）)])|[!?]+(?=[=.~&|(\[<])|(?P<stop>[。｡！？!?]+|．(?![0-9０-９．]))"
+)
+
+
+def sentence_spans(text: str) -> Iterator[Span]:
+    """Yield the sentences as offsets. Code blocks and very long URLs lie between sentences."""
+    start = 0
+    for mark in _LANDMARK.finditer(text):
+        if mark.lastgroup == "stop":
+            yield from _pieces(text, start, mark.end())
+            start = mark.end()
+        elif mark.lastgroup == "gap" or (mark.lastgroup == "url" and len(mark.group()) > _LONGEST_URL):
+            yield from _pieces(text, start, mark.start())
+            start = mark.end()
+    yield from _pieces(text, start, len(text))
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+    """Trim the span, and cut a long one after commas or spaces if it has any."""
+    while start < end:
+        cut = end
+        if end - start > LONGEST_SENTENCE:
+            limit = start + LONGEST_SENTENCE
+            pause = max(text.rfind(mark, start + LONGEST_SENTENCE // 2, limit) for mark in "、，, 　")
+            cut = pause + 1 if pause > 0 else limit
+        piece = text[start:cut]
+        if trimmed := piece.strip():
+            first = start + len(piece) - len(piece.lstrip())
+            yield first, first + len(trimmed)
+        start = cut
+
+
+def line_spans(text: str) -> Iterator[Span]:
+    """Yield a document's utterances: its lines, with very long ones cut between sentences."""
+    start = end = -1
+    for first, last in sentence_spans(text):
+        if start < 0 or "\n" in text[end:first] or "\r" in text[end:first] or last - start > _LONGEST_LINE:
+            if start >= 0:
+                yield start, end
+            start = first
+        end = last
+    if start >= 0:
+        yield start, end
