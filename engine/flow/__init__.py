@@ -1,0 +1,1 @@
+"""Saliency, topics, trends and their charts."""

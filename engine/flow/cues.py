@@ -1,0 +1,54 @@
+"""Features of a ⟨term, utterance⟩ pair beyond the window sums.
+
+Most references in Japanese talk are それ or nothing at all. A term therefore fades when other things are
+named, more than when time passes: it is carried through replies that name nothing.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.flow.history import History
+
+_LONGEST_SEEN = 40  # words in an utterance; longer ones are rare in the training dialogues
+
+
+def _title(history: History) -> Floats:
+    return history.mentions.in_title[history.term].astype(float)
+
+
+def _rivals(history: History) -> Floats:
+    """How many terms have been named since this one last was."""
+    named_so_far = np.searchsorted(history.mentions.utterance, history.utterance, side="right")
+    return np.log(named_so_far - history.latest, dtype=float)
+
+
+def _pointed_at(history: History) -> Floats:
+    """The utterance says それ, and the term was among the last named."""
+    is_later = history.mentions.utterance[history.latest] < history.utterance
+    return np.where(is_later & history.mentions.points_back[history.utterance], np.exp(-_rivals(history)), 0.0)
+
+
+def _brevity(history: History) -> Floats:
+    """A short reply leaves the subject where it was."""
+    return -np.log1p(np.minimum(history.mentions.sizes[history.utterance], _LONGEST_SEEN), dtype=float)
+
+
+def _current(history: History) -> Floats:
+    return np.where(history.mentions.utterance[history.latest] == history.utterance, 1.0, 0.0)
+
+
+def _count(history: History) -> Floats:
+    """The paper's freq, within reach."""
+    return np.log(history.total(np.ones(len(history.dist))))
+
+
+CUES: dict[str, Callable[[History], Floats]] = {
+    "title": _title,
+    "rivals": _rivals,
+    "pointed_at": _pointed_at,
+    "brevity": _brevity,
+    "current": _current,
+    "count": _count,
+}

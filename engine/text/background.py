@@ -1,0 +1,61 @@
+"""What naze knows of Japanese before it reads a workspace: how common words are, and what they mean.
+
+Nothing here comes from stored text, so no statistic can leak it.
+"""
+
+import math
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.models import model_path
+from engine.text.words import GRAMMAR, Word
+
+_COMMON = 1e-3  # share of sentences at which a word counts half towards a meaning
+
+
+class Background:
+    def __init__(self) -> None:
+        with np.load(model_path("words.npz")) as data:
+            keys = data["keys"].tobytes().decode().split("\n")
+            self._sentences = int(data["sentences"])
+            self._counts: list[int] = data["counts"].tolist()
+            self._rows: list[int] = data["rows"].tolist()
+            vectors = data["vectors"].astype(np.float32)
+        self._index = dict(zip(keys, range(len(keys)), strict=True))
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        self.vectors: Floats = np.vstack([vectors, np.zeros_like(vectors[:1])])  # row -1: unknown
+
+    def share(self, key: str) -> float:
+        """Of ordinary sentences, those that hold the word."""
+        at = self._index.get(key)
+        return (1 + (0 if at is None else self._counts[at])) / self._sentences
+
+    def idf(self, key: str) -> float:
+        return -math.log(self.share(key))
+
+    def row(self, key: str) -> int:
+        at = self._index.get(key)
+        return -1 if at is None else self._rows[at]
+
+    def weight(self, key: str) -> float:
+        """Near 1 for a telling word, and near 0 for one that is everywhere."""
+        return _COMMON / (_COMMON + self.share(key))
+
+    def meaning(self, words: Iterable[Word]) -> Floats:
+        """A unit vector for a phrase; zero if none of its words is known."""
+        keys = [word.key for word in words if word.pos not in GRAMMAR]
+        weights = np.array([self.weight(key) for key in keys], np.float32)
+        return unit(weights @ self.vectors[[self.row(key) for key in keys]])
+
+
+def unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+@cache
+def background() -> Background:
+    return Background()

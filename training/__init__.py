@@ -1,0 +1,1 @@
+"""Refits every model that naze ships. See docs/training.md."""
