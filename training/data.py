@@ -9,6 +9,7 @@ from engine.sources.slack_message import plain_text
 from engine.text.conversation import Conversation, Utterance
 
 SEED = 0
+LABELS = Path(__file__).parent / "labels"
 Record = dict[str, Any]
 
 

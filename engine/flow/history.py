@@ -11,9 +11,11 @@ REACH = 50  # utterances; saliency depends on nothing further back, so edits and
 class History:
     """Pairs ⟨term, utterance i⟩ for i in [first, end), each linked to the term's mentions up to i."""
 
-    def __init__(self, mentions: Mentions, first: int, end: int) -> None:
+    def __init__(self, mentions: Mentions, first: int, end: int, *, only: int | None = None) -> None:
         self.mentions = mentions
         near = np.arange(*np.searchsorted(mentions.utterance, [first - REACH + 1, end]))
+        if only is not None:
+            near = near[mentions.term[near] == only]
         at = mentions.utterance[near, None] + np.arange(REACH)
         row, column = np.nonzero((at >= first) & (at < end))
         terms = max(1, len(mentions.keys))

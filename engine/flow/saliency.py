@@ -39,11 +39,10 @@ class SaliencyModel:
     def window_sum(self, history: History, name: str) -> Floats:
         """Σ W(dist), times avgPr for gram and pos (figure 4)."""
         weights = self.windows[name].weigh(history.dist)
-        if name in self.avg_pr and len(weights):
-            first, last = history.mention[0], history.mention[-1]
-            values = (history.mentions.role if name == "gram" else history.mentions.pos)[first : last + 1]
-            table = self.avg_pr[name]
-            weights = weights * np.array([table.get(value, table[""]) for value in values])[history.mention - first]
+        if name in self.avg_pr:
+            values, table = history.mentions.role if name == "gram" else history.mentions.pos, self.avg_pr[name]
+            linked, links = np.unique(history.mention, return_counts=True)
+            weights = weights * np.repeat([table.get(values[at], table[""]) for at in linked.tolist()], links)
         return history.total(weights)
 
     def feature(self, history: History, name: str) -> Floats:

@@ -1,6 +1,7 @@
 """Find the stretches of talk around a query's matches."""
 
 import json
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from engine.period import ALWAYS
 from engine.store.audience import Audience, visible
 from engine.store.database import Database
-from engine.store.keys import AnyOf, token
+from engine.store.keys import AnyOf, stored_groups
 from engine.store.query import Query, Talk
 from engine.store.utterances import MICROSECONDS, TITLE, Source, Utterances, in_thread, positions_of
 from engine.text.conversation import Conversation
@@ -43,7 +44,7 @@ class Search:
         return Talk(stretches, len(matches) - len(chosen))
 
     def _matches(self, audience: Audience, query: Query, wanted: AnyOf) -> list[_Match]:
-        groups = [" AND ".join(f'"{token(key)}"' for key in group) for group in wanted if group]
+        groups = [" AND ".join(f'"{key}"' for key in group) for group in stored_groups(wanted, self._utterances.vocabulary)]
         if not groups:
             return []
         condition, parameters = visible(audience)
@@ -99,9 +100,8 @@ class Search:
 
 def _choose(matches: list[_Match], hints: list[list[_Match]], limit: int) -> list[_Match]:
     """Mostly the matches nearest to the hints, newest first; then an even sample of the others."""
-    for hint in hints:
-        hint.sort()
-    nearness = [sum(_nearness(match, hint) for hint in hints) for match in matches]
+    weighted = [(sorted(hint), 1 / math.log(3 + len(hint))) for hint in hints if hint]  # a rare hint says more
+    nearness = [sum(weight * _nearness(match, hint) for hint, weight in weighted) for match in matches]
     order = sorted(reversed(range(len(matches))), key=lambda at: -nearness[at])
     near = [at for at in order[: limit * 5 // 6] if nearness[at]]
     others, room = order[len(near) :], limit - len(near)

@@ -11,6 +11,7 @@ from engine.store.reading import Reading
 from engine.store.schedules import Schedules
 from engine.store.search import Search
 from engine.store.utterances import Utterances
+from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 
 FILE_NAME = "naze.sqlite3"
 
@@ -18,9 +19,10 @@ FILE_NAME = "naze.sqlite3"
 class Store:
     """Safe to share between threads, and between processes."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, vocabulary: Vocabulary = NO_VOCABULARY) -> None:
         self.database = Database(folder / FILE_NAME)
-        utterances = Utterances(self.database)
+        self.vocabulary = vocabulary
+        utterances = Utterances(self.database, vocabulary)
         self.messages = Messages(self.database, utterances)
         self.documents = Documents(self.database, utterances)
         self.read = Reading(self.database, utterances)

@@ -9,6 +9,7 @@ from engine.store.keys import index_tokens
 from engine.store.lexicon import Lexicon
 from engine.text.analysis import Sentence
 from engine.text.conversation import Origin, Utterance
+from engine.text.vocabulary import Vocabulary
 
 TITLE = -1
 MICROSECONDS = 1_000_000
@@ -50,8 +51,9 @@ def in_thread(thread: int) -> str:
 
 
 class Utterances:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, vocabulary: Vocabulary) -> None:
         self._database = database
+        self.vocabulary = vocabulary
         self.lexicon = Lexicon(database)
 
     def add(self, source: int, rows: Iterable[Row]) -> None:
@@ -94,10 +96,13 @@ class Utterances:
             f"SELECT position, thread, speaker, is_bot, text, analysis FROM utterances WHERE source = ? AND {clause}",
             (source.id, *parameters),
         )
-        origin, unpack = source.origin, self.lexicon.unpack
+        origin, unpack = source.origin, self._unpack
         if not origin.channel:
             return [Utterance(text, unpack(analysis), "", source.time, origin) for *_, text, analysis in rows]
         return [
             Utterance(text, unpack(analysis), speaker, at / MICROSECONDS, origin, ts_of(at), ts_of(thread), bool(is_bot))
             for at, thread, speaker, is_bot, text, analysis in rows
         ]
+
+    def _unpack(self, analysis: bytes) -> tuple[Sentence, ...]:
+        return self.vocabulary.rewrite_sentences(self.lexicon.unpack(analysis))

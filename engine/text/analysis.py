@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.text.mecab import tag
 from engine.text.sentences import URL, sentence_spans
-from engine.text.words import Pos, Word, Words
+from engine.text.words import LATIN, Pos, Word, Words
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 _RUN = f"[0-9{_LETTER}]+"
@@ -22,8 +22,9 @@ _PADDING = re.compile(r"(?<=\t) (?!\t)|(?<!\t) (?=\t)")
 _QUANTITY = re.compile(r"[-_.,\d]+(?:[a-z]{1,2}|[KMGT]B)?")
 _LAUGH = re.compile("w+|W{2,}")
 _PART = re.compile(rf"[{_LETTER}]{{2,}}|\d+(?:\.\d+)+")
+_BROADCASTS = ("@channel", "@here", "@everyone")  # things that people discuss, unlike a mention
 _STAND_IN = "Q"  # MeCab reads it as one unknown noun
-_LINK = Word("", "<link>", "", Pos.LINK)
+_LINKED_NAME = re.compile(r"[a-z][-_.a-z]{2,24}\d?")
 _MENTION = Word("", "<mention>", "", Pos.MENTION)
 
 
@@ -51,8 +52,10 @@ def words_of(sentence: str) -> Words:
     held: list[Word] = []
 
     def hold(match: re.Match[str]) -> str:
-        if match.lastgroup:
-            held.append(_LINK if match.lastgroup == "link" else _MENTION)
+        if match.group() in _BROADCASTS:
+            held.append(_latin(match.group(), is_code=True))
+        elif match.lastgroup:
+            held.append(_link(match.group()) if match.lastgroup == "link" else _MENTION)
         else:
             held.append(_latin(match.group(), is_code=text.count("`", 0, match.start()) % 2 == 1))
         return f"\t{_STAND_IN}\t"
@@ -63,6 +66,13 @@ def words_of(sentence: str) -> Words:
     words = tag(_PADDING.sub("", masked).replace(" ", "\u3000"))
     waiting = iter(held)
     return tuple(next(waiting) if word.surface == _STAND_IN else word for word in words)
+
+
+def _link(url: str) -> Word:
+    """People often name a thing only by linking to it, so a link keeps its site's and its project's name."""
+    host, *path = re.split("[?#]", url.casefold())[0].split("/")[2:]
+    names = [*host.split(".")[:-1][-1:], *path[1:2]]
+    return Word("", "/".join(name for name in names if _LINKED_NAME.fullmatch(name)), "", Pos.LINK)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -84,3 +94,9 @@ def name_parts(key: str) -> tuple[str, ...]:
     (('reflect', 'valueof'), ('go', '1.14'), ())
     """
     return tuple(part for part in _PART.findall(key) if part != key)
+
+
+def names_inside(word: Word) -> tuple[str, ...]:
+    if word.pos is Pos.LINK:
+        return tuple(part for name in word.key.split("/") if name for part in (name, *name_parts(name)))
+    return name_parts(word.key) if word.pos in LATIN else ()

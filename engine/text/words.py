@@ -37,6 +37,7 @@ class Pos(StrEnum):
     SPACE = auto()
     LINK = auto()
     MENTION = auto()
+    STOP = auto()  # a word that the team told naze to ignore
 
 
 LATIN = frozenset({Pos.NAME, Pos.CODE})
@@ -46,7 +47,7 @@ ADJECTIVES = frozenset({Pos.ADJECTIVE, Pos.NA_ADJECTIVE, Pos.ADJECTIVAL_NOUN, Po
 CONTENT = NOUNS | ADJECTIVES | {Pos.VERB}
 PARTICLES = frozenset({Pos.PARTICLE, Pos.CONJUNCTIVE, Pos.NOMINALIZER, Pos.FINAL})
 MARKS = frozenset({Pos.SYMBOL, Pos.SPACE, Pos.LINK, Pos.MENTION})
-GRAMMAR = PARTICLES | MARKS | {Pos.AUXILIARY}
+GRAMMAR = PARTICLES | MARKS | {Pos.AUXILIARY, Pos.STOP}
 
 
 class Word(NamedTuple):

@@ -1,0 +1,1 @@
+"""Why is X Y? From the question to ranked reasons with quotes."""

@@ -1,0 +1,95 @@
+"""The impression Y as things to look for: its wordings, its opposites, and whether it is praise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.store.keys import AnyOf
+from engine.text.analysis import words_of
+from engine.text.background import background
+from engine.text.sentiment import (
+    NEGATIONS,
+    Expression,
+    Synonyms,
+    carries_meaning,
+    expression_of,
+    polarity,
+    synonym_groups,
+    tones,
+)
+from engine.text.terms import STOP_WORDS
+from engine.text.vocabulary import Vocabulary
+from engine.text.words import NOUNS, Pos, Words
+
+_GIVING_UP = frozenset({"止める", "辞める", "避ける", "控える", "捨てる"})
+
+
+@dataclass(frozen=True)
+class Impression:
+    whole: Expression  # コンパイルが遅い
+    core: Expression  # 遅い
+    aspects: tuple[str, ...]  # コンパイル
+    synonyms: tuple[Expression, ...]
+    opposites: tuple[Expression, ...]
+    polarity: float  # from −1 to 1
+    is_listed: bool  # a common evaluation, which specific praise or complaints can ground
+    meaning: Floats
+
+    @property
+    def hints(self) -> tuple[AnyOf, ...]:
+        def keys(*expressions: Expression) -> AnyOf:
+            return tuple(tuple(sense.removesuffix("+") for sense in e.senses) for e in expressions)
+
+        return keys(self.core), keys(self.core, *self.synonyms), *(((aspect,),) for aspect in self.aspects)
+
+
+def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
+    words = vocabulary.rewrite(words_of(text))
+    whole = expression_of(words)
+    core, groups = _listed(whole)
+    if whole.senses[-2:] == ("方", "良い"):
+        is_against = any(word.key in NEGATIONS or word.key in _GIVING_UP for word in words)
+        core, groups = whole, _listed(expression_of(words_of("おすすめしない" if is_against else "おすすめ")))[1]
+    elif not groups:
+        core, groups = _predicate(words), _listed(expression_of(words_of(text)))[1]
+    before_core = set(whole.senses) - set(core.senses) - STOP_WORDS
+    signs = {group.polarity for group in groups}
+    return Impression(
+        whole=whole,
+        core=core,
+        aspects=tuple(word.key for word in words if word.key in before_core and word.pos in NOUNS | {Pos.VERB}),
+        synonyms=tuple(dict.fromkeys(e for group in groups for e in group.same if e != core)),
+        opposites=tuple(dict.fromkeys(e for group in groups for e in group.opposite)),
+        polarity=float(np.sign(sum(signs))) if signs - {0} else _polarity(words, whole.negated),
+        is_listed=bool(groups),
+        meaning=background().meaning(word for word in words if carries_meaning(word)),
+    )
+
+
+def _listed(whole: Expression) -> tuple[Expression, list[Synonyms]]:
+    """The longest ending of the impression that is a known evaluation, or the denial of one."""
+    for start in range(len(whole.senses)):
+        ending = Expression(whole.senses[start:], whole.negated)
+        if ending.senses in (("難い",), ("辛い",), ("易い",)) and start:
+            break  # the suffix of 覚えやすい
+        if groups := synonym_groups().get(ending):
+            return ending, groups
+        if groups := synonym_groups().get(ending._replace(negated=not ending.negated)):
+            return ending, [Synonyms(g.opposite, g.same, -g.polarity, g.name) for g in groups]
+    return whole, []
+
+
+def _predicate(words: Words) -> Expression:
+    """What follows the last particle."""
+    meaningful = [at for at, word in enumerate(words) if carries_meaning(word)]
+    particles = [at for at, word in enumerate(words[: meaningful[-1] if meaningful else 0]) if word.pos is Pos.PARTICLE]
+    return expression_of(words[particles[-1] if particles else 0 :])
+
+
+def _polarity(words: Words, negated: bool) -> float:
+    listed = [value for word in words if (value := polarity(word))]
+    tone = sum(float(tones()[background().row(word.key)]) for word in words if carries_meaning(word))
+    value = float(np.clip(listed[-1] * 0.8 if listed else tone, -1, 1))
+    # Denying what is not bad in itself (進まない, 合わない) is nearly always a complaint.
+    return (-value if value < -0.5 else -0.8) if negated else value

@@ -1,0 +1,117 @@
+"""Where on a sheet the object is talked about, and where the impression is voiced or denied."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.evidence.impression import Impression
+from engine.evidence.sheet import Sheet
+from engine.evidence.subject import Part, Subject
+from engine.text.analysis import names_inside
+from engine.text.sentiment import Expression, sense
+from engine.text.words import GRAMMAR, Pos
+
+_INSIDE_A_NAME = 0.7  # reflect in reflect.ValueOf
+_ONLY_PIECES = 0.8
+_IMPLIED = 0.8  # by the channel, the heading, or the sentence next door
+_HALF_DISTANCE = 12  # sentences over which a part's presence halves
+_WEAKEST_MENTION = 0.25
+_PASSAGE = (2, 3)  # sentences before and after a mention
+_LONGEST_PASSAGE = 8
+
+
+class ObjectMarks:
+    def __init__(self, sheet: Sheet, subject: Subject) -> None:
+        self._sheet = sheet
+        self._by_key = sheet.numbered(lambda word: {word.key, word.surface.casefold()} if word.surface else ())
+        self._by_name_part = sheet.numbered(names_inside)
+        spoken = [word.pos not in GRAMMAR or word.pos is Pos.LINK for word in sheet.words]
+        self._spoken = np.flatnonzero(np.array(spoken)[sheet.word])
+        self.token = np.zeros(len(sheet.word), bool)
+        said = np.array([self._strength(part) for part in subject.parts])
+        known = np.array([self._context(part, row) for part, row in zip(subject.parts, said, strict=True)])
+        weights = np.array([part.weight for part in subject.parts])
+        weights /= weights.sum()
+        self.said: Floats = weights @ said  # how much of X the sentence itself holds
+        self.cover: Floats = weights @ known  # and with its context
+        self.weakest: Floats = known.min(axis=0)
+        self.rarest: Floats = known[np.argmin([row.sum() or np.inf for row in said])]
+        is_said = self.said > 0
+        self.best = float(self.cover[is_said].max(initial=0))
+        self.mention: Flags = is_said & (self.cover >= max(_WEAKEST_MENTION, 0.6 * self.best))
+        self.passage = self._passages()
+
+    def _strength(self, part: Part) -> Floats:
+        sheet = self._sheet
+        strength = np.zeros(len(sheet))
+        for key, share in part.pieces.items():
+            tokens = np.isin(sheet.word, self._by_key.get(key, []))
+            self.token |= tokens
+            strength += _ONLY_PIECES * share * sheet.highest(tokens)
+        for keys in part.spellings:
+            exact = [self._by_key.get(key, []) for key in keys]
+            loose = [slot + self._by_name_part.get(key, []) for slot, key in zip(exact, keys, strict=True)]
+            for slots, value in ((loose, _INSIDE_A_NAME), (exact, 1.0)):
+                runs = sheet.runs(slots, self._spoken)
+                self.token[runs] = True
+                np.maximum.at(strength, sheet.sentence_of[runs[:, 0]], value)
+        return strength
+
+    def _context(self, part: Part, said: Floats) -> Floats:
+        sheet = self._sheet
+        known = said.copy()
+        for flags in (said > 0, said >= _INSIDE_A_NAME):
+            for nearest in (sheet.previous(flags), sheet.following(flags)):
+                fading = _IMPLIED * 0.5 ** (np.abs(sheet.index - nearest) / _HALF_DISTANCE)
+                known = np.maximum(known, np.where(nearest >= 0, said[nearest] * fading, 0))
+        in_heading = np.zeros(sheet.stretch[-1] + 1)
+        np.maximum.at(in_heading, sheet.stretch[sheet.in_heading], said[sheet.in_heading])
+        channels = {u.origin.name for u in sheet.utterances if u.origin.channel}
+        implying = {name for name in channels if part.implied_by(name)}
+        implied = np.array([u.origin.name in implying for u in sheet.utterances])[sheet.utterance]
+        return np.maximum(known, _IMPLIED * np.maximum(in_heading[sheet.stretch], implied))
+
+    def _passages(self) -> Ints:
+        """By sentence: the number of its passage about X, or −1. A passage stands for the paper's Web page."""
+        sheet = self._sheet
+        under_heading = sheet.previous(self.mention & sheet.in_heading) >= 0
+        inside = (sheet.around(self.mention, _PASSAGE[1], _PASSAGE[0]) > 0) | under_heading
+        opens = inside & (sheet.shifted(inside, -1) == 0)
+        opens |= inside & ((sheet.index - sheet.previous(opens)) % _LONGEST_PASSAGE == 0)
+        return np.where(inside, np.cumsum(opens) - 1, -1)
+
+
+class ImpressionMarks:
+    """Each is by sentence, but `token` and `first_token`."""
+
+    def __init__(self, sheet: Sheet, impression: Impression) -> None:
+        self._sheet = sheet
+        self._by_sense = sheet.numbered(lambda word: (sense(word),))
+        self._meaningful = np.flatnonzero(sheet.of_kind("meaningful"))
+        self.token = np.zeros(len(sheet.word), bool)
+        self.first_token = np.zeros(len(sheet.word), bool)
+        self.whole, _ = self._find([impression.whole])
+        self.core, denied = self._find([impression.core])
+        self.synonym, denied_synonym = self._find(impression.synonyms)
+        opposite, denied_opposite = self._find(impression.opposites, mark=False)
+        self.synonym |= denied_opposite
+        self.against: Flags = denied | denied_synonym | opposite
+        holding = [sheet.highest(np.isin(sheet.word, self._by_sense.get(key, []))) for key in impression.aspects]
+        self.aspect: Floats = np.mean(holding, axis=0) if holding else np.full(len(sheet), np.nan)
+        self.voiced: Flags = self.core | self.synonym
+
+    def _find(self, expressions: Iterable[Expression], *, mark: bool = True) -> tuple[Flags, Flags]:
+        """The sentences that say one of the expressions, and those that deny one."""
+        sheet = self._sheet
+        says, denies = np.zeros((2, len(sheet)), bool)
+        for senses, negated in expressions:
+            runs = sheet.runs([self._by_sense.get(name, []) for name in senses], self._meaningful)
+            agrees = sheet.denied[runs[:, -1]] == negated
+            says[sheet.sentence_of[runs[agrees, 0]]] = True
+            # 進む does not speak against 進まない as surely as 便利ではない does against 便利.
+            denies[sheet.sentence_of[runs[~agrees, 0]]] = not negated
+            if mark:
+                self.token[runs[agrees]] = True
+                self.first_token[runs[agrees, 0]] = True
+        return says, denies

@@ -1,0 +1,80 @@
+"""Fetch the talk about a question's object, and mark it up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Flags, Floats
+from engine.evidence.impression import Impression, impression_of
+from engine.evidence.marks import ImpressionMarks, ObjectMarks
+from engine.evidence.question import Question
+from engine.evidence.sheet import Sheet
+from engine.evidence.subject import Subject, subject_of
+from engine.period import ALWAYS, Period
+from engine.store.audience import Audience
+from engine.store.query import Query, Searchable, Talk
+from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
+
+MATCHES_READ = 300
+
+
+@dataclass(frozen=True)
+class Library:
+    """Where a question may look: the stores, as its readers may see them, in a period."""
+
+    stores: Sequence[Searchable]
+    audience: Audience
+    vocabulary: Vocabulary = NO_VOCABULARY
+    period: Period = ALWAYS
+
+    def find(self, query: Query) -> Talk:
+        found = [store.find(self.audience, query._replace(period=self.period)) for store in self.stores]
+        return Talk([stretch for talk in found for stretch in talk.stretches], sum(talk.unread for talk in found))
+
+
+@dataclass(frozen=True)
+class Reading:
+    subject: Subject
+    impression: Impression
+    sheet: Sheet
+    x: ObjectMarks
+    y: ImpressionMarks
+    unread: int
+
+    @cached_property
+    def counted(self) -> Flags:
+        """By sentence: in a passage about X, and no copy."""
+        counted: Flags = (self.x.passage >= 0) & (self.sheet.original == self.sheet.index)
+        return counted
+
+    @cached_property
+    def quotable(self) -> Flags:
+        """By sentence: no copy, and not a title, which is not part of its document's text."""
+        sheet = self.sheet
+        in_chat = np.array([bool(utterance.ts) for utterance in sheet.utterances])[sheet.utterance]
+        quotable: Flags = (sheet.original == sheet.index) & (in_chat | ~sheet.in_heading)
+        return quotable
+
+    @cached_property
+    def passage_has_y(self) -> Flags:
+        has_y = np.zeros(self.x.passage.max() + 1, bool)
+        has_y[self.x.passage[self.counted & self.y.voiced]] = True
+        return has_y
+
+    @cached_property
+    def passage_weights(self) -> Floats:
+        """A store returns the matches near Y first, so each passage without Y also stands for unread ones."""
+        return np.where(self.passage_has_y, 1.0, 1 + self.unread / max(1, int((~self.passage_has_y).sum())))
+
+
+def read_up(library: Library, question: Question, limit: int = MATCHES_READ) -> Reading | None:
+    """None if the object never came up."""
+    subject = subject_of(question.object, library.vocabulary)
+    impression = impression_of(question.impression, library.vocabulary)
+    talk = library.find(Query(subject.anchor, (*subject.hints, *impression.hints), limit))
+    sheet = Sheet(talk.stretches)
+    if not len(sheet) or not (x := ObjectMarks(sheet, subject)).mention.any():
+        return None
+    return Reading(subject, impression, sheet, x, ImpressionMarks(sheet, impression), talk.unread)

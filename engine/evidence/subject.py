@@ -1,0 +1,90 @@
+"""The object X as things to look for: its parts, and how each may be written."""
+
+import re
+from dataclasses import dataclass
+
+from engine.store.keys import AnyOf
+from engine.text.analysis import name_parts, words_of
+from engine.text.background import background
+from engine.text.sentiment import carries_meaning
+from engine.text.terms import STOP_WORDS, terms_of
+from engine.text.vocabulary import Keys, Vocabulary, parses
+from engine.text.words import CONTENT, GRAMMAR, LATIN, VERBS, Pos, Words, spell
+
+_RAREST = 11.0  # an idf; past it, the background counts only tell what our corpora happened to cover
+_TELLING = 7.0
+_CAMEL_CASE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+")
+
+
+@dataclass(frozen=True)
+class Part:
+    text: str
+    spellings: tuple[Keys, ...]  # each a run of keys
+    pieces: dict[str, float]  # single keys that hint at it, with their share of it
+    weight: float
+    is_noun: bool
+
+    def implied_by(self, channel: str) -> bool:
+        """In #golang nobody says Go."""
+        names = {channel.casefold(), *re.split(r"[-_・]", channel.casefold())}
+        spelled = {"".join(keys) for keys in self.spellings} | {self.text.casefold()}
+        return any(name in (key, f"{key}lang", f"{key}js", f"{key}s") for key in spelled for name in names)
+
+
+@dataclass(frozen=True)
+class Subject:
+    parts: tuple[Part, ...]
+
+    @property
+    def anchor(self) -> AnyOf:
+        """What a stretch of talk must hold to be worth reading."""
+        parts = [part for part in self.parts if part.is_noun] or self.parts
+        whole = [keys for part in parts for keys in part.spellings]
+        telling = [(key,) for part in parts for key in part.pieces if background().idf(key) > _TELLING]
+        return (*whole, *telling)
+
+    @property
+    def hints(self) -> tuple[AnyOf, ...]:
+        is_plain = len(self.parts) == 1 and not self.parts[0].pieces
+        return () if is_plain else tuple(part.spellings for part in self.parts)
+
+
+def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
+    words = vocabulary.rewrite(parses(text)[0])
+    spans = [(term.start, term.end) for term in terms_of(words)]
+    for at, word in enumerate(words):
+        is_free = not any(start <= at < end for start, end in spans)
+        if is_free and word.pos in CONTENT | {Pos.NUMBER} and word.key not in STOP_WORDS and carries_meaning(word):
+            spans.append((at, at + 1))
+    if not spans or (len(spans) == 1 and not any(word.pos in GRAMMAR - {Pos.SPACE} for word in words)):
+        spans = [(0, len(words))]  # one name, however MeCab takes it
+    return Subject(tuple(_part(words[start:end], vocabulary) for start, end in sorted(spans)))
+
+
+def _part(words: Words, vocabulary: Vocabulary) -> Part:
+    text = spell(words)
+    is_noun = words[-1].pos not in VERBS | {Pos.ADJECTIVE}
+    others = [*parses(text), words_of(_other_kana(text))] if is_noun else []
+    readings = [words, *(vocabulary.rewrite(other) for other in others)]
+    spellings = [tuple(word.key for word in reading if word.pos not in GRAMMAR and word.key != "御") for reading in readings]
+    if is_noun and any(word.pos in GRAMMAR for word in readings[-1]):
+        spellings.pop()  # in the other kana it is no longer a word
+    pieces = list(spellings[0])
+    if all(word.pos in LATIN | {Pos.SPACE, Pos.NUMBER} for word in words):
+        # VS Code and VSCode; vim lsp and vim-lsp.
+        pieces = [piece for key in pieces for piece in name_parts(key) or (key,)]
+        spellings += [tuple(pieces), ("".join(pieces),), ("-".join(pieces),)]
+        if "".join(humps := _CAMEL_CASE.findall(text)) == text:
+            spellings.append(tuple(hump.casefold() for hump in humps))
+    idfs = {key: min(background().idf(key), _RAREST) for key in pieces} or {text: _RAREST}
+    squares = sum(idf**2 for idf in idfs.values())
+    shares = {key: idf**2 / squares for key, idf in idfs.items()} if len(idfs) > 1 else {}
+    weight = max(idfs.values()) * (1 if is_noun else 0.4)
+    return Part(text, tuple(keys for keys in dict.fromkeys(spellings) if keys), shares, weight, is_noun)
+
+
+def _other_kana(text: str) -> str:
+    """すらっく for スラック and the reverse: the dictionary joins the two only for words that it knows."""
+    if re.fullmatch("[ぁ-ゖー]{3,}", text):
+        return "".join(c if c == "ー" else chr(ord(c) + 0x60) for c in text)
+    return text

@@ -1,0 +1,100 @@
+"""What the ranking needs to know of a single word, worked out once."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from engine.flow.mentions import DEMONSTRATIVES
+from engine.text.background import background
+from engine.text.sentiment import NEGATIONS, carries_meaning, polarity
+from engine.text.terms import STOP_WORDS
+from engine.text.words import ADJECTIVES, CONTENT, LATIN, NOUNS, Pos, Word
+
+_BY_KEY = {
+    "cause": "為 せい 所為 御陰 御蔭 陰 理由 原因 要因 結果 影響 故 因る 従う",
+    "negation": " ".join(NEGATIONS),
+    "ability": "出来る 可能 済む",
+    "need": "必要 要る べし 必須 掛かる",
+    "excess": "過ぎる 毎回 一々 度 態々 何度 勝手",
+    "regret": "仕舞う ちゃう",
+    "favour": "呉れる 貰う",
+    "wish": "たい 欲しい 予定 積もり 見る",
+    "past": "た",
+    "polite": "です ます",
+    "guess": "思う 知れる 多分 らしい みたい 筈",
+    "self": "私 僕 俺 自分 家 個人",
+    "pointer": " ".join(DEMONSTRATIVES) + " 其の 此の 彼の",
+    "request": "下さる 願う 頂く 宜しく 致す",
+    "thanks": "有り難う 成る程 了解 承知",
+    "comparison": "より 比べる 方 違う 逆",
+    "only": "だけ しか ばかり さえ",
+    "inquiry": "何故 どう 何 何処 何れ どんな 何方",
+    "also": "も",
+    "topic": "は って",
+    "subject": "が",
+    "object": "を",
+    "genitive": "の",
+    "instance": "たり など や",
+    "agreeing": "ね",
+    "telling": "よ",
+    "doubting": "か っけ",
+    "asking": "?",
+    "exclaiming": "!",
+    "quoting": "「 『 >",
+    "bullet": "・ • -",
+}
+_CONJUNCTIVES = {"because": "から", "and": "て", "besides": "し", "but": "けれど が", "when": "と ば"}
+_BY_POS = {
+    "noun": NOUNS,
+    "name": LATIN | {Pos.PROPER, Pos.PERSON},
+    "code": {Pos.CODE},
+    "verb": {Pos.VERB},
+    "adjective": ADJECTIVES,
+    "manner": {Pos.ADJECTIVE_SUFFIX},
+    "adverb": {Pos.ADVERB},
+    "number": {Pos.NUMBER},
+    "conjunction": {Pos.CONJUNCTION},
+    "interjection": {Pos.INTERJECTION},
+    "nominalizer": {Pos.NOMINALIZER},
+    "link": {Pos.LINK},
+    "mention": {Pos.MENTION},
+    "symbol": {Pos.SYMBOL, Pos.SPACE},
+}
+KINDS = (*_BY_KEY, *_CONJUNCTIVES, *_BY_POS, "content", "meaningful", "ends_denial", "de")
+BITS = {kind: 1 << at for at, kind in enumerate(KINDS)}
+_ENDS_DENIAL = CONTENT - {Pos.ADJECTIVE_SUFFIX} | {Pos.SYMBOL, Pos.SPACE, Pos.CONJUNCTIVE, Pos.NOMINALIZER, Pos.FINAL}
+
+
+def _bits_by_key(kinds: dict[str, str]) -> dict[str, int]:
+    bits: dict[str, int] = {}
+    for kind, keys in kinds.items():
+        for key in keys.split():
+            bits[key] = bits.get(key, 0) | BITS[kind]
+    return bits
+
+
+_KEY_BITS, _CONJUNCTIVE_BITS = _bits_by_key(_BY_KEY), _bits_by_key(_CONJUNCTIVES)
+
+
+class Traits(NamedTuple):
+    kinds: int  # a bit for each of KINDS
+    row: int  # of its vector
+    polarity: int
+    idf: float
+    weight: float
+
+
+@lru_cache(maxsize=1 << 16)
+def traits_of(word: Word) -> Traits:
+    kinds = (_CONJUNCTIVE_BITS if word.pos is Pos.CONJUNCTIVE else _KEY_BITS).get(word.key, 0)
+    kinds |= sum(BITS[kind] for kind, parts in _BY_POS.items() if word.pos in parts)
+    is_content = word.pos in CONTENT and carries_meaning(word) and word.key not in STOP_WORDS
+    flags = {
+        "content": is_content,
+        "meaningful": carries_meaning(word),
+        "ends_denial": (word.pos in _ENDS_DENIAL and word.key != "て") or word.key == "か",
+        "de": word.surface == "で",
+    }
+    kinds |= sum(BITS[kind] for kind, holds in flags.items() if holds)
+    words = background()
+    row, weight = (words.row(word.key), words.weight(word.key)) if is_content else (-1, 0.0)
+    return Traits(kinds, row, polarity(word), min(words.idf(word.key), 12.0) * is_content, weight)

@@ -1,0 +1,87 @@
+"""What a SaliencyGraph shows, whichever way it is drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.flow.naming import terms_like
+from engine.flow.saliency import Saliency
+from engine.flow.topics import MOST_TOPICS, Flow
+from engine.period import DAY
+from engine.text.conversation import Utterance
+from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
+
+NUMERALS = "①②③④⑤⑥⑦"
+
+
+class Line(NamedTuple):
+    name: str
+    numeral: str  # as in the list of topics; none for a chosen term
+    colour: int
+    curve: Floats  # smoothed, for display only
+    spans: Sequence[tuple[int, int]] = ()  # where its label belongs, if not anywhere
+
+    @property
+    def label(self) -> str:
+        return self.numeral + self.name
+
+
+class Band(NamedTuple):
+    start: int
+    end: int
+    name: str
+    numeral: str
+    colour: int | None  # None where the colours belong to chosen terms
+
+
+@dataclass(frozen=True)
+class Graph:
+    title: str
+    utterances: Sequence[Utterance]
+    lines: list[Line]
+    bands: list[Band]
+    zone: tzinfo
+
+    def moment(self, at: int) -> str:
+        """When an utterance was made, as briefly as the span of the talk allows; else its number."""
+        first, last, now = (self.utterances[index].time for index in (0, -1, at))
+        if first is None or last is None or now is None:
+            return str(at + 1)
+        if last < DAY:  # captions count from the start of a recording
+            return f"{int(now // 3600)}:{int(now % 3600 // 60):02d}:{int(now % 60):02d}".removeprefix("0:")
+        start, end, when = (datetime.fromtimestamp(time, self.zone) for time in (first, last, now))
+        clock, day = f"{when.hour}:{when.minute:02d}", f"{when.month}/{when.day}"
+        if start.date() == end.date():
+            return clock
+        return f"{day} {clock}" if last - first < 4 * DAY else day if last - first < 300 * DAY else f"{when.year}/{day}"
+
+
+def smooth(curve: Floats) -> Floats:
+    sigma = max(0.8, len(curve) / 70)
+    reach = int(3 * sigma) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    return np.convolve(np.pad(curve, reach, mode="symmetric"), kernel / kernel.sum(), "valid")
+
+
+def term_lines(saliency: Saliency, words: Sequence[str], vocabulary: Vocabulary = NO_VOCABULARY) -> list[Line]:
+    """A line for each of the words that came up."""
+    found = [(word, terms) for word in dict.fromkeys(words) if (terms := terms_like(saliency.mentions, word, vocabulary))]
+    return [Line(word, "", at, smooth(saliency.curve(terms))) for at, (word, terms) in enumerate(found[:MOST_TOPICS])]
+
+
+def graph_of(flow: Flow, title: str, zone: tzinfo, chosen: list[Line] | None = None) -> Graph:
+    """A line for each topic, or else the chosen lines over the topics' bands."""
+    lines = chosen or [
+        Line(topic.names[0], NUMERALS[at], at, smooth(flow.saliency.curve(topic.terms)), topic.spans)
+        for at, topic in enumerate(flow.topics)
+    ]
+    bands = [
+        Band(start, end, topic.names[0], NUMERALS[at], None if chosen else at)
+        for at, topic in enumerate(flow.topics)
+        for start, end in topic.spans
+    ]
+    return Graph(title, flow.conversation.utterances, lines, sorted(bands, key=lambda band: band.start), zone)

@@ -1,0 +1,37 @@
+"""Conversations with their topics labelled, in the form that score.py reads."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from engine.sources.slack_export import open_export
+from engine.sources.slack_message import plain_text, read_message
+from training.data import LABELS, Record, read_records
+
+
+def labelled_conversations(data: Path) -> list[Record]:
+    """score.py's conversations, marked `is_scored`, and then ours."""
+    chats = {record["id"]: record["utterances"] for record in read_records(data / "flow/chats.jsonl.gz")}
+    timelines = _timelines(data)
+    records = [record | {"is_scored": True} for record in read_records(data / "flow/topics.jsonl")]
+    for labels in read_records(LABELS / "topics.jsonl"):
+        if "chat" in labels:
+            name, utterances = f"chat-{labels['chat']}", chats[labels["chat"]]
+        else:
+            name = f"slack-{labels['channel']}-{labels['first']}"
+            utterances = [said for said in timelines[labels["channel"]] if said["ts"] >= labels["first"]][: labels["messages"]]
+        topics = [
+            topic | {"terms": [plain_text(utterances[at]["text"])[start:end] for at, start, end in topic["names"]]}
+            for topic in labels["topics"]
+        ]
+        records.append({"id": name, "utterances": utterances, "topics": topics, "is_scored": False})
+    return records
+
+
+def _timelines(data: Path) -> dict[str, list[Record]]:
+    timelines = defaultdict(list)
+    with open_export(data / "slack/vim-jp-export.zip") as export:
+        for channel in export.channels:
+            for record in (record for day in channel.days for record in export.records(day)):
+                if (message := read_message(record, "")) and not message.is_bot and not message.thread:
+                    timelines[channel.name].append({"speaker": message.speaker, "text": record["text"], "ts": message.ts})
+    return {name: sorted(said, key=lambda utterance: utterance["ts"]) for name, said in timelines.items()}

@@ -1,0 +1,1 @@
+"""Fits the default ranking of why-answers."""

@@ -1,0 +1,81 @@
+"""Each labelled question as candidate sentences with their features and labels."""
+
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Flags, Ints
+from engine.evidence.features.table import Candidates, candidates_of
+from engine.evidence.question import read_question
+from engine.evidence.reading import Library, Reading, read_up
+from engine.store.audience import OPERATOR
+from engine.store.store import Store
+from training.data import read_records
+from training.why.questions import Labelled, Span, fill_store, labelled_questions
+
+
+@dataclass(frozen=True)
+class Example:
+    labelled: Labelled
+    candidates: Candidates
+    ground: Ints  # by candidate: the number of the reason that it gives, or −1
+    counter: Flags
+    was_read: Flags  # by the labeller
+    utterance: Ints
+
+
+def examples_of(data: Path, work: Path) -> list[tuple[Labelled, Example | None]]:
+    """An example is None where naze finds no sentence to rank."""
+    questions = labelled_questions(data)
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(partial(fill_store, data=data, folder=work), sorted({q.store for q in questions})))
+        return list(zip(questions, pool.map(partial(_example, data=data, work=work), questions, chunksize=8), strict=True))
+
+
+@cache
+def library_of(folder: Path) -> Library:
+    return Library([Store(folder).search], OPERATOR)
+
+
+@cache
+def _texts(data: Path) -> dict[str, str]:
+    return {record["id"]: record["text"] for path in data.glob("corpus/*.jsonl.gz") for record in read_records(path)}
+
+
+def _example(labelled: Labelled, data: Path, work: Path) -> Example | None:
+    reading = read_up(library_of(work / labelled.store), read_question(labelled.question))
+    if reading is None or not len((candidates := candidates_of(reading)).sentences):
+        return None
+    spans = spans_of(reading, candidates.sentences, data)
+    ground = number_of(spans, labelled.reasons)
+    was_read = number_of(spans, [labelled.read]) >= 0 if labelled.read else np.ones(len(spans), bool)
+    counter = number_of(spans, [labelled.counter]) >= 0
+    utterance = reading.sheet.utterance[candidates.sentences]
+    return Example(labelled, candidates, ground, counter, was_read | (ground >= 0), utterance)
+
+
+def spans_of(reading: Reading, sentences: Ints, data: Path) -> list[Span]:
+    spans = []
+    for at in sentences.tolist():
+        utterance = reading.sheet.utterance_at(at)
+        start, end, _ = reading.sheet.sentences[at]
+        line = 0 if utterance.ts else _texts(data)[utterance.document].find(utterance.text)
+        spans.append((utterance.document, line + start, line + end))
+    return spans
+
+
+def number_of(spans: list[Span], groups: list[list[Span]]) -> Ints:
+    """For each span, the number of a group that overlaps it by half; −1 if none does."""
+    by_document = defaultdict(list)
+    for number, group in enumerate(groups):
+        for document, start, end in group:
+            by_document[document].append((start, end, number))
+    numbers = [
+        next((n for a, b, n in by_document.get(document, ()) if 2 * (min(b, end) - max(a, start)) >= min(b - a, end - start)), -1)
+        for document, start, end in spans
+    ]
+    return np.array(numbers, int)
