@@ -29,7 +29,7 @@ _SETTINGS = {
 def fit_forest(
     names: list[str], table: Floats, labels: Flags, weights: Floats | None = None, *, trees: int, depth: int, **options: Any
 ) -> Forest:
-    settings = _SETTINGS | {"max_depth": depth, "num_leaves": min(2**depth, 32)} | options
+    settings = _SETTINGS | {"max_depth": depth, "num_leaves": min(2**depth, 40)} | options
     booster = lightgbm.train(settings, lightgbm.Dataset(table.astype(np.float32), labels, weight=weights), trees)
     roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
     inner = 2**depth - 1
@@ -56,6 +56,12 @@ def fit_forest(
     return forest
 
 
+def averaged(forests: list[Forest]) -> Forest:
+    """One forest whose logit is the mean of theirs. They must share features and depth."""
+    features, thresholds, leaves = (np.vstack([getattr(f, field) for f in forests]) for field in ("features", "thresholds", "leaves"))
+    return Forest(forests[0].names, features, thresholds, leaves / len(forests))
+
+
 def _at_most(threshold: float) -> np.float32:
     """The largest float32 not above it, and finite, so that every comparison comes out the same."""
     rounded = np.float32(min(threshold, float(np.finfo(np.float32).max)))
@@ -63,6 +69,7 @@ def _at_most(threshold: float) -> np.float32:
 
 
 def fit_sparse(table: csr_array, labels: Flags, weights: Floats | None, strength: float) -> Floats:
+    table.sum_duplicates()
     table.indices, table.indptr = table.indices.astype(np.int32), table.indptr.astype(np.int32)
     model = LogisticRegression(C=strength, solver="liblinear", tol=0.01, random_state=SEED).fit(table, labels, weights)
     fitted: Floats = model.coef_[0].astype(np.float32)

@@ -31,7 +31,8 @@ class ObjectMarks:
         self.token = np.zeros(len(sheet.word), bool)
         said = np.array([self._strength(part) for part in subject.parts])
         known = np.array([self._context(part, row) for part, row in zip(subject.parts, said, strict=True)])
-        weights = np.array([part.weight for part in subject.parts])
+        # Of two parts, the one that this talk names less often tells more about the subject.
+        weights = np.array([part.weight for part in subject.parts]) / np.log(20 + said.sum(axis=1))
         weights /= weights.sum()
         self.said: Floats = weights @ said  # how much of X the sentence itself holds
         self.cover: Floats = weights @ known  # and with its context

@@ -1,7 +1,7 @@
 """Fetch the talk about a question's object, and mark it up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from engine.evidence.sheet import Sheet
 from engine.evidence.subject import Subject, subject_of
 from engine.period import ALWAYS, Period
 from engine.store.audience import Audience
-from engine.store.query import Query, Searchable, Talk
+from engine.store.query import Query, Searchable, SourceDown, Talk
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 
 MATCHES_READ = 300
@@ -28,9 +28,16 @@ class Library:
     audience: Audience
     vocabulary: Vocabulary = NO_VOCABULARY
     period: Period = ALWAYS
+    unavailable: list[str] = field(default_factory=list)  # sources found to be down, which are not asked again
 
     def find(self, query: Query) -> Talk:
-        found = [store.find(self.audience, query._replace(period=self.period)) for store in self.stores]
+        found = []
+        for store in self.stores:
+            try:
+                if store.name not in self.unavailable:
+                    found.append(store.find(self.audience, query._replace(period=self.period)))
+            except SourceDown:
+                self.unavailable.append(store.name)
         return Talk([stretch for talk in found for stretch in talk.stretches], sum(talk.unread for talk in found))
 
 
@@ -42,6 +49,15 @@ class Reading:
     x: ObjectMarks
     y: ImpressionMarks
     unread: int
+
+    @cached_property
+    def fresh(self) -> Flags:
+        """By token: a content word that the question does not already hold."""
+        return self.sheet.of_kind("content") & ~self.x.token & ~self.y.token
+
+    @cached_property
+    def meanings(self) -> Floats:
+        return self.sheet.meanings(self.fresh)
 
     @cached_property
     def counted(self) -> Flags:

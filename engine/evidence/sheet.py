@@ -55,9 +55,11 @@ class Sheet:
     def utterance_at(self, sentence: int) -> Utterance:
         return self.utterances[self.utterance[sentence]]
 
-    def text(self, sentence: int) -> str:
-        start, end, _ = self.sentences[sentence]
-        return self.utterance_at(sentence).text[start:end]
+    def text(self, first: int, last: int | None = None) -> str:
+        """A sentence, or a run of them, verbatim. A run may cross the lines of a document."""
+        last = first if last is None else last
+        whole = "".join(u.text for u in self.utterances[self.utterance[first] : self.utterance[last] + 1])
+        return whole[self.sentences[first].start : len(whole) - len(self.utterance_at(last).text) + self.sentences[last].end]
 
     def of_kind(self, *kinds: str) -> Flags:
         flags: Flags = self.kinds & sum(BITS[kind] for kind in kinds) != 0

@@ -50,7 +50,9 @@ class Subject:
 
 
 def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
-    words = vocabulary.rewrite(parses(text)[0])
+    words = vocabulary.rewrite(next(iter(parses(text)), ()))
+    if not words:
+        return Subject(())
     spans = [(term.start, term.end) for term in terms_of(words)]
     for at, word in enumerate(words):
         is_free = not any(start <= at < end for start, end in spans)

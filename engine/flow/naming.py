@@ -9,10 +9,10 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.flow.bags import Bags
 from engine.flow.mentions import Mentions
-from engine.flow.saliency import Saliency
+from engine.flow.saliency import Saliency, salient_now
 from engine.text.analysis import words_of
 from engine.text.background import background, unit
-from engine.text.conversation import Utterance
+from engine.text.conversation import Conversation, Utterance
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import Pos
 
@@ -124,3 +124,16 @@ def terms_like(mentions: Mentions, text: str, vocabulary: Vocabulary) -> list[in
         if mentions.names[term].casefold() == text.casefold()
         or any(wanted and list(keys[at : at + len(wanted)]) == wanted for at in range(len(keys)))
     ]
+
+
+def leading_terms(saliency: Saliency, members: Iterable[str], most: int) -> list[str]:
+    """The names of the things that held the most attention, by their summed saliency. A rare word counts for more."""
+    mentions = saliency.mentions
+    totals = np.bincount(saliency.term, saliency.probability, len(mentions.keys)) * nameable(mentions, member_names(members))
+    totals *= [max(map(background().weight, keys), default=0) ** 0.5 for keys in mentions.word_keys]
+    return [mentions.names[term] for term in np.argsort(-totals, kind="stable")[:most] if totals[term] > 0.1 * totals.max()]
+
+
+def salient_terms(conversation: Conversation, members: Iterable[str], most: int) -> list[str]:
+    """What the talk is about after its latest utterance."""
+    return leading_terms(salient_now(conversation), members, most)

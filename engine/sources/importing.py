@@ -56,6 +56,9 @@ def _import_export(store: Store, path: Path, progress: Progress) -> Report:
                 messages = [message for record in records if (message := read_message(record, naze))]
                 report.found += len(messages)
                 report.stored += store.messages.put(channel.id, messages)
+                if messages:
+                    first, last = (extreme(messages, key=lambda message: float(message.ts)).ts for extreme in (min, max))
+                    store.messages.note_export(str(path.resolve()), channel.id, first, last)
                 done += len(records)
                 progress(done, total)
         report.skipped["notices, empty posts and questions to naze"] = total - report.found

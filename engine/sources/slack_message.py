@@ -1,7 +1,7 @@
 """A Slack message record, from an event, history or an export, as naze stores it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from engine.sources.decoding import storable
@@ -59,7 +59,14 @@ def read_message(record: Mapping[str, Any], naze: str) -> Message | None:
         thread=str(thread) if _is_ts(thread) and thread != ts else "",
         is_bot=bool(record.get("bot_id")) or record.get("subtype") == "bot_message" or user == "USLACKBOT",
         edited=str(edited) if _is_ts(edited) else "",
+        reactions=tuple(_reactions(record.get("reactions"))),
     )
+
+
+def _reactions(listed: object) -> Iterator[tuple[str, str]]:
+    for reaction in listed if isinstance(listed, list) else ():
+        if isinstance(reaction, dict) and isinstance(people := reaction.get("users"), list):
+            yield from ((storable(str(person)), storable(str(reaction.get("name")))) for person in people)
 
 
 def display_name(user: Mapping[str, Any]) -> str:

@@ -16,6 +16,14 @@ class Audience:
         """The same readers, asking about some channels only."""
         return Audience(channels if self.everything else channels & self.channels)
 
+    def __and__(self, other: "Audience") -> "Audience":
+        if self.everything or other.everything:
+            return other if self.everything else self
+        return Audience(self.channels & other.channels, self.shared_documents and other.shared_documents)
+
+    def __le__(self, other: "Audience") -> bool:
+        return self & other == self
+
     def reads(self, channel: str) -> bool:
         return self.everything or channel in self.channels
 

@@ -18,8 +18,9 @@ class StoreError(NazeError):
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, migrations: str = "migrations", settings: str = "") -> None:
         self.path = path
+        self._settings = f"PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; {settings}"
         self.on_rollback: list[Callable[[], None]] = []
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []
@@ -29,8 +30,7 @@ class Database:
                 path.touch(mode=0o600)  # SQLite gives its side files the same mode
         except OSError as error:
             raise NazeError(f"Cannot create the store in {path.parent}: {error.strerror}.") from error
-        with self._explaining():
-            self._migrate()
+        self._migrate(migrations)
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -39,7 +39,7 @@ class Database:
             connection = sqlite3.connect(
                 self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
-            connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")
+            connection.executescript(self._settings)
             self._local.connection = connection
             self._connections.append(connection)
         return connection
@@ -47,7 +47,7 @@ class Database:
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         try:
             return self.connection.execute(sql, parameters).fetchall()
-        except sqlite3.OperationalError as error:
+        except sqlite3.DatabaseError as error:
             raise self._explained(error) from error
 
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
@@ -73,6 +73,14 @@ class Database:
                 connection.rollback()
                 raise
 
+    def empty_log(self) -> None:
+        """Waits for readers, who may still be looking at the log."""
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise StoreError(f"Another process kept reading {self.path}, so its log could not be emptied.")
+
+    def faults(self) -> list[str]:
+        return [fault for (fault,) in self.rows("PRAGMA quick_check(3)") if fault != "ok"]
+
     def close(self) -> None:
         while self._connections:
             self._connections.pop().close()
@@ -81,22 +89,20 @@ class Database:
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-            raise  # our own mistakes
         except sqlite3.DatabaseError as error:
             raise self._explained(error) from error
 
     def _explained(self, error: sqlite3.Error) -> StoreError:
         return StoreError(f"Cannot use the store {self.path}: {error}.")
 
-    def _migrate(self) -> None:
-        scripts = sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda script: script.name)
+    def _migrate(self, folder: str) -> None:
+        scripts = sorted(files(__package__).joinpath(folder).iterdir(), key=lambda script: script.name)
         version = self.value("PRAGMA user_version")
         if version > len(scripts):
             raise NazeError(f"The store {self.path} was written by a newer naze. Upgrade naze to open it.")
+        self.rows("PRAGMA journal_mode = WAL")
         if version == len(scripts):
             return
-        self.rows("PRAGMA journal_mode = WAL")
         with self.transaction() as connection:
             # Read again under the lock: another process may have got here first.
             for script in scripts[self.value("PRAGMA user_version") :]:

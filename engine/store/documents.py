@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.store.database import Database
 from engine.store.utterances import TITLE, Row, Utterances
-from engine.text.analysis import analyse
+from engine.text.analysis import Sentence, analyse
 from engine.text.sentences import line_spans
 
 
@@ -24,10 +24,15 @@ class Document(NamedTuple):
 
 
 def rows_of(document: Document) -> list[Row]:
-    lines = (document.text[start:end] for start, end in line_spans(document.text))
-    rows = [Row(TITLE, document.title, analyse(document.title))]
-    rows += (Row(number, line, analyse(line)) for number, line in enumerate(lines))
-    return [row for row in rows if row.sentences]
+    rows = [Row(TITLE, document.title, title)] if (title := analyse(document.title)) else []
+    lines: list[tuple[str, tuple[Sentence, ...]]] = []
+    for start, end in line_spans(document.text):
+        line = document.text[start:end]
+        if (sentences := analyse(line)) or not lines:
+            lines.append((line, sentences))
+        else:  # nothing but emoji; kept, so that a quote across lines is verbatim
+            lines[-1] = (lines[-1][0] + line, lines[-1][1])
+    return rows + [Row(number, *line) for number, line in enumerate(lines)]
 
 
 class Documents:

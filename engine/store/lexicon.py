@@ -4,7 +4,7 @@ The blob is little-endian uint32: for each sentence its start, end and word coun
 """
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 from engine.store.database import Database
@@ -31,6 +31,7 @@ class Lexicon:
         self._database = database
         self._ids = _Cache(self._add)
         self._words = _Cache(self._load)
+        self._generation = None
         database.on_rollback.append(self.forget)
 
     def pack(self, sentences: tuple[Sentence, ...]) -> bytes:
@@ -42,14 +43,26 @@ class Lexicon:
         return struct.pack(f"<{len(numbers)}I", *numbers)
 
     def unpack(self, blob: bytes) -> tuple[Sentence, ...]:
-        numbers = struct.unpack(f"<{len(blob) // 4}I", blob)
-        sentences = []
-        at = 0
-        while at < len(numbers):
-            start, end, count = numbers[at : at + 3]
-            at += 3 + count
-            sentences.append(Sentence(start, end, tuple(map(self._words.__getitem__, numbers[at - count : at]))))
-        return tuple(sentences)
+        word = self._words.__getitem__
+        return tuple([Sentence(start, end, tuple(map(word, numbers))) for start, end, numbers in _sentences(blob)])
+
+    def refresh(self) -> None:
+        """Call at the start of a write: another process may have dropped words whose ids are cached here."""
+        generation = self._database.value("SELECT value FROM facts WHERE name = 'lexicon'")
+        if generation != self._generation:
+            self._generation = generation
+            self.forget()
+
+    def drop_unused(self) -> None:
+        """A word that only deleted text held must not outlive it."""
+        with self._database.transaction() as connection:
+            used: set[int] = set()
+            for (blob,) in connection.execute("SELECT analysis FROM utterances"):
+                for _, _, numbers in _sentences(blob):
+                    used.update(numbers)
+            unused = [row for row in self._database.rows("SELECT id FROM words") if row[0] not in used]
+            connection.executemany("DELETE FROM words WHERE id = ?", unused)
+            connection.execute("INSERT INTO facts VALUES ('lexicon', 1) ON CONFLICT DO UPDATE SET value = value + 1")
 
     def forget(self) -> None:
         self._ids.clear()
@@ -65,3 +78,12 @@ class Lexicon:
             "SELECT surface, key, base, pos FROM words WHERE id = ?", (number,)
         )
         return Word(surface, key, base, Pos(pos))
+
+
+def _sentences(blob: bytes) -> Iterator[tuple[int, int, tuple[int, ...]]]:
+    numbers = struct.unpack(f"<{len(blob) // 4}I", blob)
+    at = 0
+    while at < len(numbers):
+        start, end, count = numbers[at : at + 3]
+        at += 3 + count
+        yield start, end, numbers[at - count : at]

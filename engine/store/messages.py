@@ -4,8 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from engine.store.database import Database
-from engine.store.utterances import Row, Utterances, position_of
+from engine.store.keeping import Keeping
+from engine.store.utterances import MICROSECONDS, Row, Utterances, position_of
 from engine.text.analysis import analyse
+
+_AT = "source = ? AND position = ?"
 
 
 class Message(NamedTuple):
@@ -15,53 +18,98 @@ class Message(NamedTuple):
     thread: str = ""
     is_bot: bool = False
     edited: str = ""
+    reactions: tuple[tuple[str, str], ...] = ()  # person and emoji
 
 
 class Messages:
-    def __init__(self, database: Database, utterances: Utterances) -> None:
+    def __init__(self, database: Database, utterances: Utterances, keeping: Keeping) -> None:
         self._database = database
         self._utterances = utterances
+        self.keeping = keeping
 
-    def name_channel(self, channel: str, name: str) -> None:
-        self._database.rows(
-            "INSERT INTO sources (channel, name) VALUES (?, ?) ON CONFLICT (channel) DO UPDATE SET name = excluded.name",
-            (channel, name),
-        )
+    def name_channel(self, channel: str, name: str) -> bool:
+        """Returns whether the channel's messages are kept."""
+        add = "INSERT INTO sources (channel, name) VALUES (?, ?) ON CONFLICT (channel) DO UPDATE SET name = excluded.name"
+        self._database.rows(add, (channel, name))
+        return not self.keeping.excludes(channel, name) and not self._is_forgotten(channel)
+
+    def change_channel_id(self, old: str, new: str) -> None:
+        with self._database.transaction() as connection:
+            for table, column in (("sources", "channel"), ("exports", "channel"), ("forgotten", "id"), ("schedules", "channel")):
+                connection.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", (new, old))
+            connection.execute("UPDATE schedules SET covers = replace(covers, json_quote(?), json_quote(?))", (old, new))
 
     def name_people(self, names: Mapping[str, str]) -> None:
         with self._database.transaction() as connection:
-            connection.executemany("INSERT OR REPLACE INTO people VALUES (?, ?)", names.items())
+            add = "INSERT OR REPLACE INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
+            connection.executemany(add, names.items())
 
-    def put(self, channel: str, messages: Iterable[Message]) -> int:
-        """Store what is new or newly edited, and return how many that was."""
-        with self._database.transaction():
-            source = self._source(channel)
+    def put(self, channel: str, messages: Iterable[Message], *, from_history: bool = False) -> int:
+        """Store what is new or newly edited, and return how many that was. History is Slack's current word."""
+        with self._database.transaction() as connection:
+            source, name = self._source(channel)
+            if self.keeping.excludes(channel, name) or self._is_forgotten(channel):
+                return 0
             rows: dict[int, Row] = {}
             for message in sorted(messages, key=lambda message: position_of(message.edited)):
-                position, edited = position_of(message.ts), position_of(message.edited)
-                if self._is_news(source, position, edited, message.text):
+                place, edited = (source, position_of(message.ts)), position_of(message.edited)
+                if from_history:
+                    connection.execute(f"DELETE FROM deletions WHERE {_AT} AND is_inferred", place)
+                    connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
+                if not self._is_kept(channel, place, message.speaker):
+                    continue
+                held = self._database.rows(f"SELECT edited, text FROM utterances WHERE {_AT}", place)
+                if from_history or not held:
+                    self._add_reactions(place, message.reactions)
+                # Apps change their posts with no edit time, so at equal times the later arrival wins.
+                if not held or edited > held[0][0] or (edited == held[0][0] and message.text != held[0][1]):
+                    if held:
+                        self._utterances.remove(_AT, place)
                     thread, sentences = position_of(message.thread), analyse(message.text)
-                    rows[position] = Row(position, message.text, sentences, thread, message.speaker, message.is_bot, edited)
-            for position in rows:
-                self._utterances.remove("source = ? AND position = ?", (source, position))
+                    rows[place[1]] = Row(place[1], message.text, sentences, thread, message.speaker, message.is_bot, edited)
             self._utterances.add(source, (rows[position] for position in sorted(rows)))
             return len(rows)
 
-    def delete(self, channel: str, ts: str) -> None:
+    def delete(self, channel: str, ts: str, *, is_inferred: bool = False) -> None:
         with self._database.transaction() as connection:
-            place = (self._source(channel), position_of(ts))
-            self._utterances.remove("source = ? AND position = ?", place)
-            connection.execute("INSERT OR IGNORE INTO deletions VALUES (?, ?)", place)
+            place = (self._source(channel)[0], position_of(ts))
+            self._utterances.remove(_AT, place)
+            connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
+            remember = "INSERT INTO deletions VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET is_inferred = min(is_inferred, ?3)"
+            connection.execute(remember, (*place, is_inferred))
 
-    def _source(self, channel: str) -> int:
-        source = self._database.value("SELECT id FROM sources WHERE channel = ?", (channel,))
-        add = "INSERT INTO sources (channel, name) VALUES (?, ?) RETURNING id"
-        return int(source or self._database.value(add, (channel, channel)))
+    def react(self, channel: str, ts: str, person: str, emoji: str, *, is_added: bool) -> None:
+        with self._database.transaction() as connection:
+            place = (self._source(channel)[0], position_of(ts))
+            if not is_added:
+                connection.execute(f"DELETE FROM reactions WHERE {_AT} AND person = ? AND emoji = ?", (*place, person, emoji))
+            elif self._database.value(f"SELECT 1 FROM utterances WHERE {_AT}", place):
+                self._add_reactions(place, [(person, emoji)])
 
-    def _is_news(self, source: int, position: int, edited: int, text: str) -> bool:
-        place = (source, position)
-        if self._database.value("SELECT 1 FROM deletions WHERE source = ? AND position = ?", place):
-            return False
-        held = self._database.rows("SELECT edited, text FROM utterances WHERE source = ? AND position = ?", place)
-        # Apps change their posts with no edit time, so at equal times the later arrival wins.
-        return not held or edited > held[0][0] or (edited == held[0][0] and text != held[0][1])
+    def note_export(self, file: str, channel: str, first: str, last: str) -> None:
+        """Importing a forgotten export again, on purpose, takes the forgetting back."""
+        record = (file, channel, position_of(first), position_of(last))
+        add = "ON CONFLICT DO UPDATE SET first = min(first, ?3), last = max(last, ?4), is_forgotten = 0"
+        self._database.rows(f"INSERT INTO exports VALUES (?, ?, ?, ?, 0) {add}", record)
+
+    def _add_reactions(self, place: tuple[int, int], reactions: Iterable[tuple[str, str]]) -> None:
+        for person, emoji in reactions:
+            if not self._is_forgotten(person):
+                self._database.rows("INSERT OR IGNORE INTO reactions VALUES (?, ?, ?, ?)", (*place, person, emoji))
+
+    def _source(self, channel: str) -> tuple[int, str]:
+        rows = self._database.rows("SELECT id, name FROM sources WHERE channel = ?", (channel,))
+        add = "INSERT INTO sources (channel, name) VALUES (?1, ?1) RETURNING id, name"
+        source, name = (rows or self._database.rows(add, (channel,)))[0]
+        return source, name
+
+    def _is_forgotten(self, channel_or_person: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM forgotten WHERE id = ?", (channel_or_person,)))
+
+    def _is_kept(self, channel: str, place: tuple[int, int], speaker: str) -> bool:
+        is_barred = self._database.value(
+            "SELECT EXISTS (SELECT 1 FROM deletions WHERE source = ?1 AND position = ?2)"
+            " OR EXISTS (SELECT 1 FROM exports WHERE channel = ?3 AND is_forgotten AND ?2 BETWEEN first AND last)",
+            (*place, channel),
+        )
+        return not is_barred and not self._is_forgotten(speaker) and place[1] >= self.keeping.oldest * MICROSECONDS

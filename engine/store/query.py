@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+from engine.errors import NazeError
 from engine.period import ALWAYS, Period
 from engine.store.audience import Audience
 from engine.store.keys import AnyOf
@@ -22,5 +23,11 @@ class Talk(NamedTuple):
     unread: int = 0  # matches left out by the limit
 
 
+class SourceDown(NazeError):
+    """A store on another machine cannot be reached, or refuses."""
+
+
 class Searchable(Protocol):
+    name: str
+
     def find(self, audience: Audience, query: Query) -> Talk: ...

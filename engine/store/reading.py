@@ -3,7 +3,7 @@
 from engine.period import ALWAYS, Period
 from engine.store.audience import Audience, visible
 from engine.store.database import Database
-from engine.store.utterances import MICROSECONDS, Source, Utterances, in_thread, position_of, positions_of
+from engine.store.utterances import Source, Utterances, in_thread, position_of, positions_of
 from engine.text.conversation import Conversation, Origin
 
 
@@ -45,10 +45,14 @@ class Reading:
             newest_first = self._utterances.load(source, clause, (*positions_of(period), replies, last))
         return Conversation(tuple(reversed(newest_first)), source.origin.name)
 
-    def first_time(self, audience: Audience, channel: str) -> float | None:
-        source = self._source(audience, channel)
-        first = source and self._database.value("SELECT min(position) FROM utterances WHERE source = ?", (source.id,))
-        return first / MICROSECONDS if first else None
+    def around(self, audience: Audience, channel: str, ts: str, reach: int) -> Conversation:
+        """The channel's messages on both sides of one."""
+        with self._database.transaction(writing=False):
+            if not (source := self._source(audience, channel)):
+                return Conversation(())
+            before = self._utterances.load(source, "position < ? ORDER BY position DESC LIMIT ?", (position_of(ts), reach))
+            after = self._utterances.load(source, "position >= ? ORDER BY position LIMIT ?", (position_of(ts), reach))
+        return Conversation((*reversed(before), *after), source.origin.name)
 
     def _source(self, audience: Audience, channel: str) -> Source | None:
         sources = self._utterances.sources("channel = ?", (channel,)) if audience.reads(channel) else []

@@ -21,6 +21,8 @@ _NEAR = 4
 
 
 class Search:
+    name = "SQLite"
+
     def __init__(self, database: Database, utterances: Utterances) -> None:
         self._database = database
         self._utterances = utterances

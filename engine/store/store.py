@@ -5,6 +5,10 @@ from typing import Self
 
 from engine.store.database import Database
 from engine.store.documents import Documents
+from engine.store.erasure import Erasure
+from engine.store.inventory import Inventory
+from engine.store.keeping import KEEP_ALL, Keeping
+from engine.store.memberships import Memberships
 from engine.store.facts import Facts
 from engine.store.messages import Messages
 from engine.store.reading import Reading
@@ -19,14 +23,17 @@ FILE_NAME = "naze.sqlite3"
 class Store:
     """Safe to share between threads, and between processes."""
 
-    def __init__(self, folder: Path, vocabulary: Vocabulary = NO_VOCABULARY) -> None:
+    def __init__(self, folder: Path, vocabulary: Vocabulary = NO_VOCABULARY, keeping: Keeping = KEEP_ALL) -> None:
         self.database = Database(folder / FILE_NAME)
         self.vocabulary = vocabulary
         utterances = Utterances(self.database, vocabulary)
-        self.messages = Messages(self.database, utterances)
+        self.messages = Messages(self.database, utterances, keeping)
         self.documents = Documents(self.database, utterances)
         self.read = Reading(self.database, utterances)
         self.search = Search(self.database, utterances)
+        self.erase = Erasure(self.database, utterances, keeping)
+        self.inventory = Inventory(self.database)
+        self.memberships = Memberships(self.database)
         self.schedules = Schedules(self.database)
         self.facts = Facts(self.database)
 

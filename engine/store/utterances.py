@@ -58,6 +58,7 @@ class Utterances:
 
     def add(self, source: int, rows: Iterable[Row]) -> None:
         with self._database.transaction() as connection:
+            self.lexicon.refresh()
             first = (self._database.value("SELECT max(id) FROM utterances") or 0) + 1
             numbered = list(enumerate(rows, first))
             records = [
@@ -77,7 +78,14 @@ class Utterances:
                 "INSERT INTO postings (postings, rowid, keys) VALUES ('delete', ?, ?)",
                 ((number, index_tokens(self.lexicon.unpack(analysis))) for number, analysis in doomed),
             )
-            return connection.execute(f"DELETE FROM utterances WHERE {condition}", parameters).rowcount
+            removed = connection.execute(f"DELETE FROM utterances WHERE {condition}", parameters).rowcount
+            if removed:
+                self.note_removal()
+            return removed
+
+    def note_removal(self) -> None:
+        """Traces stay in the file until the next scrub."""
+        self._database.rows("INSERT INTO facts VALUES ('removals', 1) ON CONFLICT DO UPDATE SET value = value + 1")
 
     def sources(self, condition: str, parameters: Sequence[object]) -> list[Source]:
         workspace = self._database.value("SELECT value FROM facts WHERE name = 'workspace_url'")
@@ -92,16 +100,17 @@ class Utterances:
 
     def load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
         """Read from a source that the caller has found for its audience."""
-        rows = self._database.rows(
-            f"SELECT position, thread, speaker, is_bot, text, analysis FROM utterances WHERE source = ? AND {clause}",
-            (source.id, *parameters),
-        )
-        origin, unpack = source.origin, self._unpack
+        origin, unpack, chosen = source.origin, self._unpack, f"FROM utterances WHERE source = ? AND {clause}"
         if not origin.channel:
-            return [Utterance(text, unpack(analysis), "", source.time, origin) for *_, text, analysis in rows]
+            rows = self._database.rows(f"SELECT text, analysis {chosen}", (source.id, *parameters))
+            return [Utterance(text, unpack(analysis), "", source.time, origin) for text, analysis in rows]
+        reactions = "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
+        rows = self._database.rows(
+            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}) {chosen}", (source.id, *parameters)
+        )
         return [
-            Utterance(text, unpack(analysis), speaker, at / MICROSECONDS, origin, ts_of(at), ts_of(thread), bool(is_bot))
-            for at, thread, speaker, is_bot, text, analysis in rows
+            Utterance(text, unpack(analysis), speaker, at / MICROSECONDS, origin, ts_of(at), ts_of(thread), bool(is_bot), liked)
+            for at, thread, speaker, is_bot, text, analysis, liked in rows
         ]
 
     def _unpack(self, analysis: bytes) -> tuple[Sentence, ...]:

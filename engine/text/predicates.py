@@ -10,8 +10,9 @@ _HEADS = VERBS | _NA_STEMS | {Pos.ADJECTIVE, Pos.VERBAL_NOUN}
 _TAILS = frozenset({Pos.AUXILIARY, Pos.LIGHT_VERB, Pos.ADJECTIVE_SUFFIX})
 _POLITE = frozenset({"ます", "です"})
 # Auxiliaries that add a stance, not a fact.
-_STANCES = frozenset({"だ", "た", "らしい", "そう", "様", "みたい", "べし", "まい", "下さる"}) | _POLITE
+_STANCES = frozenset({"だ", "た", "らしい", "様", "みたい", "べし", "まい", "下さる"}) | _POLITE
 _OBLIGATIONS = ("なければ", "なきゃ", "なくちゃ", "ないといけ", "ないとだめ", "ないとダメ", "なくてはい", "なくてはな", "ねば")
+_PAST_ENDINGS = dict(zip("うつるくぐすぬぶむ", "った った った いた いだ した んだ んだ んだ".split(), strict=True))
 _A_ROW = dict(zip("うくぐすつぬぶむる", "わかがさたなばまら", strict=True))
 
 
@@ -48,6 +49,27 @@ def predicate_at(words: Words, start: int) -> Predicate | None:
     if words[head].key == "無い":
         key = "有る"
     return Predicate(key, negated, _denial(chain, denials[-1]) if denials else _assertion(chain), start, end)
+
+
+def tensed(words: Words, predicate: Predicate) -> str:
+    """The plain form, in the past tense if it was said in the past.
+
+    >>> from engine.text.analysis import words_of
+    >>> [tensed(words := words_of(text), predicate_at(words, 0)) for text in ("読みました", "動きませんでした")]
+    ['読んだ', '動かなかった']
+    """
+    chain, plain = words[predicate.start : predicate.end], predicate.plain
+    past = next((at for at, word in enumerate(chain) if word.key == "た" and word.surface in ("た", "だ")), 0)
+    if not past or chain[past - 1].key in ("だ", "です") and not predicate.negated:
+        return plain
+    if plain.endswith("ない"):
+        return plain[:-1] + "かった"
+    if chain[past - 1].key != "ます":
+        return spell(chain[: past + 1])
+    verb = chain[past - 2]
+    is_regular = verb.key in ("為る", "来る") or verb.surface == verb.base[:-1]
+    ending = "った" if verb.key == "行く" else _PAST_ENDINGS.get(verb.base[-1], "た")
+    return spell(chain[: past - 2]) + (verb.surface + "た" if is_regular else verb.base[:-1] + ending)
 
 
 def predicates_of(words: Words) -> list[Predicate]:

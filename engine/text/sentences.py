@@ -46,14 +46,13 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
         start = cut
 
 
-def line_spans(text: str) -> Iterator[Span]:
-    """Yield a document's utterances: its lines, with very long ones cut between sentences."""
-    start = end = -1
+def line_spans(text: str) -> list[Span]:
+    """A document's utterances: its lines, with very long ones cut between sentences. Together they are the text."""
+    starts = [0]
+    end = 0
     for first, last in sentence_spans(text):
-        if start < 0 or "\n" in text[end:first] or "\r" in text[end:first] or last - start > _LONGEST_LINE:
-            if start >= 0:
-                yield start, end
-            start = first
+        gap = text[end:first]
+        if end and ("\n" in gap or "\r" in gap or last - starts[-1] > _LONGEST_LINE):
+            starts.append(first)
         end = last
-    if start >= 0:
-        yield start, end
+    return list(zip(starts, [*starts[1:], len(text)], strict=True))

@@ -66,7 +66,7 @@ class Vocabulary:
 def parses(phrase: str) -> list[Words]:
     """The ways in which MeCab may split a phrase, which depend on what follows it."""
     alone, as_topic = words_of(phrase), words_of(phrase + "は")
-    found = [as_topic[:-1]] if as_topic[-1].surface == "は" else []
+    found = [as_topic[:-1]] if spell(as_topic[-1:]) == "は" else []
     return [words for words in dict.fromkeys([*found, alone]) if words]
 
 

@@ -15,7 +15,8 @@ from engine.evidence.reading import Library, Reading, read_up
 from engine.store.audience import OPERATOR
 from engine.store.store import Store
 from training.data import read_records
-from training.why.questions import Labelled, Span, fill_store, labelled_questions
+from training.why.kinds import KindWeights
+from training.why.questions import Labelled, Span, fill_store
 
 
 @dataclass(frozen=True)
@@ -25,15 +26,22 @@ class Example:
     ground: Ints  # by candidate: the number of the reason that it gives, or −1
     counter: Flags
     was_read: Flags  # by the labeller
-    utterance: Ints
+    may_teach_words: Flags
+
+    def taking(self, candidates: Candidates, rows: Ints) -> "Example":
+        return Example(self.labelled, candidates, self.ground[rows], self.counter[rows], self.was_read[rows], self.may_teach_words[rows])
 
 
-def examples_of(data: Path, work: Path) -> list[tuple[Labelled, Example | None]]:
-    """An example is None where naze finds no sentence to rank."""
-    questions = labelled_questions(data)
+def fill_stores(questions: list[Labelled], data: Path, work: Path) -> None:
     with ProcessPoolExecutor() as pool:
-        list(pool.map(partial(fill_store, data=data, folder=work), sorted({q.store for q in questions})))
-        return list(zip(questions, pool.map(partial(_example, data=data, work=work), questions, chunksize=8), strict=True))
+        list(pool.map(partial(fill_store, data=data, folder=work), sorted({question.store for question in questions})))
+
+
+def examples_of(questions: list[Labelled], data: Path, work: Path, kinds: KindWeights) -> list[Example]:
+    """A question for which naze finds no sentence to rank has no example."""
+    with ProcessPoolExecutor() as pool:
+        examples = pool.map(partial(_example, data=data, work=work, kinds=kinds), questions, chunksize=32)
+        return [example for example in examples if example]
 
 
 @cache
@@ -46,16 +54,16 @@ def _texts(data: Path) -> dict[str, str]:
     return {record["id"]: record["text"] for path in data.glob("corpus/*.jsonl.gz") for record in read_records(path)}
 
 
-def _example(labelled: Labelled, data: Path, work: Path) -> Example | None:
+def _example(labelled: Labelled, data: Path, work: Path, kinds: KindWeights) -> Example | None:
     reading = read_up(library_of(work / labelled.store), read_question(labelled.question))
-    if reading is None or not len((candidates := candidates_of(reading)).sentences):
+    if reading is None or not len((candidates := candidates_of(reading, kinds.held_out(reading.sheet))).sentences):
         return None
     spans = spans_of(reading, candidates.sentences, data)
     ground = number_of(spans, labelled.reasons)
     was_read = number_of(spans, [labelled.read]) >= 0 if labelled.read else np.ones(len(spans), bool)
     counter = number_of(spans, [labelled.counter]) >= 0
-    utterance = reading.sheet.utterance[candidates.sentences]
-    return Example(labelled, candidates, ground, counter, was_read | (ground >= 0), utterance)
+    may_teach_words = np.array([not document.startswith("livedoor:") for document, _, _ in spans])
+    return Example(labelled, candidates, ground, counter, was_read | (ground >= 0), may_teach_words)
 
 
 def spans_of(reading: Reading, sentences: Ints, data: Path) -> list[Span]:

@@ -5,10 +5,17 @@ from dataclasses import dataclass, field
 from datetime import UTC
 from pathlib import Path
 
+import networkx as nx
+import numpy as np
+
+from engine.arrays import Ints
+from engine.evidence.impression import impression_of
+from engine.evidence.question import read_question
 from engine.sources.importing import import_path
 from engine.sources.slack_message import read_message
 from engine.store.store import Store
-from training.data import LABELS, Record, read_records
+from engine.text.vocabulary import NO_VOCABULARY
+from training.data import LABELS, SEED, Record, read_records
 
 Span = tuple[str, int, int]  # a document and offsets into it; a whole message is (channel/ts, 0, WHOLE)
 WHOLE = 10**9
@@ -23,6 +30,7 @@ class Labelled:
     counter: list[Span] = field(default_factory=list)
     read: list[Span] = field(default_factory=list)  # what the labeller saw, if not everything
     is_grouped: bool = True
+    is_flipped: bool = False
 
 
 def labelled_questions(data: Path) -> list[Labelled]:
@@ -39,7 +47,32 @@ def labelled_questions(data: Path) -> list[Labelled]:
     for path in sorted(LABELS.glob("*-questions.jsonl")):
         store = path.name.removesuffix("-questions.jsonl")
         questions += [_labelled(record, store, is_scored=False) for record in read_records(path)]
-    return questions
+    return questions + [flipped for question in questions if (flipped := _flipped(question))]
+
+
+def folds_of(questions: list[Labelled], count: int) -> Ints:
+    """Questions that share an object, or a message that gives a ground, share a fold."""
+    graph: nx.Graph[object] = nx.Graph()
+    for number, labelled in enumerate(questions):
+        messages = [span[0] for group in (*labelled.reasons, labelled.read) for span in group if labelled.store != "corpus"]
+        graph.add_edges_from((number, key) for key in (read_question(labelled.question).object.casefold(), *messages))
+    groups = sorted(sorted(node for node in nodes if isinstance(node, int)) for nodes in nx.connected_components(graph))
+    folds = np.zeros(len(questions), int)
+    for group, draw in zip(groups, np.random.default_rng(SEED).permutation(len(groups)), strict=True):
+        folds[group] = draw % count
+    return folds
+
+
+def _flipped(labelled: Labelled) -> Labelled | None:
+    """The opposite question, for which the grounds are surely wrong. It teaches the trees to mind the polarity."""
+    question = read_question(labelled.question)
+    polarity = impression_of(question.impression, NO_VOCABULARY).polarity
+    if labelled.store == "corpus" or not labelled.reasons or abs(polarity) < 1:
+        return None
+    opposites = ("評判が悪い", "使いにくい", "つらい") if polarity > 0 else ("人気", "便利", "おすすめ")
+    text = f"「{question.object}」「{opposites[len(labelled.question) % 3]}」"
+    grounds = [span for group in labelled.reasons for span in group]
+    return Labelled(text, labelled.store, False, [], read=grounds, is_flipped=True)
 
 
 def _labelled(record: Record, store: str, *, is_scored: bool) -> Labelled:

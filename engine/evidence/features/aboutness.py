@@ -19,6 +19,8 @@ def aboutness(reading: Reading) -> Columns:
     yield "weakest_part", x.weakest
     yield "rarest_part", x.rarest
     yield "best_cover", x.best
+    yield "best_said", x.said.max()
+    yield "best_weakest", x.weakest[x.mention].max()
     yield "mentions", np.log(x.mention.sum() + reading.unread)
     yield "in_message", np.minimum(sheet.in_utterance(x.said), 2)
     yield "in_heading", sheet.previous(x.mention & sheet.in_heading) >= 0
@@ -26,13 +28,19 @@ def aboutness(reading: Reading) -> Columns:
     for reach in (2, 6, 20):
         yield f"density_{reach}", sheet.around(x.said * x.cover, reach, reach)
     last = x.token & ~sheet.next_token(x.token)
-    for kind in ("topic", "subject", "genitive", "noun", "also", "comparison", "de"):
+    for kind in ("topic", "subject", "genitive", "noun", "also", "comparison", "de", "instance", "object"):
         yield f"before_{kind}", sheet.highest(last & sheet.next_token(sheet.of_kind(kind)))
     as_topic = sheet.highest(last & sheet.next_token(sheet.of_kind("topic", "subject")))
     yield "last_was_topic", at(as_topic, sheet.previous(x.mention))
     yield "words_before", np.where(x.said > 0, 100 - sheet.highest(x.token * (100 - _places(reading))), np.nan)
     other = sheet.noun_ends & ~x.token
     yield "other_topic", sheet.highest(other & sheet.next_token(sheet.of_kind("topic")))
+    other_topics = np.cumsum(sheet.total(other & sheet.next_token(sheet.of_kind("topic"))))
+    yield "other_topics_since", other_topics - at(other_topics, sheet.previous(x.mention))
+    terms = sheet.around(sheet.total(sheet.noun_ends), 3, 3)
+    yield "share_of_terms", sheet.around(sheet.total(last), 3, 3) / (1 + terms)
+    yield "stretch_mentions", np.bincount(sheet.stretch, x.said * x.cover)[sheet.stretch]
+    yield "stretch_share", np.bincount(sheet.stretch, x.said * x.cover)[sheet.stretch] / (x.said * x.cover).sum()
     names = np.cumsum(sheet.total(other & sheet.of_kind("name")))
     yield "names_since", names - at(names, sheet.previous(x.mention))
     yield "names_with_last", at(np.diff(names, prepend=0), sheet.previous(x.mention))

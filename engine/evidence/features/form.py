@@ -14,7 +14,7 @@ _COUNTED = ("noun", "name", "verb", "adjective", "number")
 
 def form(reading: Reading) -> Columns:
     sheet = reading.sheet
-    fresh = sheet.of_kind("content") & ~reading.x.token & ~reading.y.token
+    fresh = reading.fresh
     news = sheet.total(fresh)
     yield "words", sheet.size
     yield "new_words", news

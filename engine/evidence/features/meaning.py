@@ -13,14 +13,9 @@ from engine.text.background import background, unit
 _GRAPH_NODES = 100
 
 
-def fresh_tokens(reading: Reading) -> Flags:
-    """The content words that the question does not already hold."""
-    return reading.sheet.of_kind("content") & ~reading.x.token & ~reading.y.token
-
-
 def vectors(reading: Reading) -> Columns:
-    sheet, fresh = reading.sheet, fresh_tokens(reading)
-    by_word, meanings = background().vectors[sheet.rows], sheet.meanings(fresh)
+    sheet, fresh = reading.sheet, reading.fresh
+    by_word, meanings = background().vectors[sheet.rows], reading.meanings
     x_meaning = unit(by_word[sheet.word[reading.x.token]].sum(axis=0))
     for name, meaning in (("x", x_meaning), ("y", reading.impression.meaning)):
         unknown = 0 if meaning.any() else np.nan
@@ -52,7 +47,7 @@ def _summaries(sheet: Sheet, name: str, by_token: Floats, fresh: Flags) -> Colum
 
 def lift(reading: Reading) -> Columns:
     """How much more often a sentence's words occur near the impression, or the object, than anywhere."""
-    sheet, fresh = reading.sheet, fresh_tokens(reading)
+    sheet, fresh = reading.sheet, reading.fresh
     keys, share = sheet.key_number[sheet.word], np.exp(-sheet.idf)[sheet.word]
     near_y = reading.counted & (sheet.around(reading.y.voiced, 1, 1) > 0)
     for name, among in (("y", near_y), ("x", reading.counted & reading.x.mention)):
@@ -68,7 +63,7 @@ def lift(reading: Reading) -> Columns:
 
 def paper(reading: Reading) -> Columns:
     """Dep and support, with each word as a reason: whole triples are too rare to count in a workspace."""
-    sheet, fresh = reading.sheet, fresh_tokens(reading)
+    sheet, fresh = reading.sheet, reading.fresh
     holds = _holds(sheet, fresh & reading.counted[sheet.sentence_of], reading.x.passage)
     has_y, weights = reading.passage_has_y, reading.passage_weights
     keys = sheet.key_number[sheet.word]

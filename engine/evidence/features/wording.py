@@ -1,5 +1,6 @@
 """A sentence as hashed n-grams of its wording, with everything that names a thing masked."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from zlib import crc32
 
@@ -8,38 +9,58 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Ints
 from engine.evidence.reading import Reading
+from engine.evidence.sheet import Sheet
 from engine.text.background import background
-from engine.text.words import CONTENT, LATIN, NOUNS, Pos, Word
+from engine.text.sentiment import polarity
+from engine.text.words import CONTENT, NOUNS, Pos, Word
 
-BUCKETS = 1 << 15
+BUCKETS = 32_749  # a prime spreads them best
 _COMMON = 3e-4  # share of sentences; a rarer word is masked
-_X, _Y, _FOR, _AGAINST, _EDGE, _SIDE = (crc32(name.encode()) for name in ("X", "Y", "for", "against", "edge", "side"))
-_MASKED = NOUNS | LATIN | {Pos.NUMBER}
+_X, _Y, _FOR, _AGAINST, _EDGE, _APART = (crc32(name.encode()) for name in ("X", "Y", "for", "against", "edge", "apart"))
+_MASKED = NOUNS | {Pos.NUMBER, Pos.LINK}
 
 
 @lru_cache(maxsize=1 << 16)
-def _symbol(word: Word) -> int:
+def _symbols(word: Word) -> tuple[int, int]:
+    """The word in an n-gram, and the word alone, where any that is no thing's name keeps its identity."""
     is_masked = word.pos in _MASKED or (word.pos in CONTENT and background().share(word.key) < _COMMON)
     kind = "noun" if word.pos in NOUNS else word.pos
-    return crc32((kind if is_masked else f"{word.key} {kind}").encode())
+    own = crc32(f"{word.key} {kind}".encode())
+    masked = crc32(f"{kind} {np.sign(polarity(word))}".encode())
+    return masked if is_masked else own, masked if word.pos in _MASKED and not polarity(word) else own
+
+
+def plain_wording(sheet: Sheet) -> csr_array:
+    """Every sentence of the sheet, apart from any question."""
+    masked, own = np.array([_symbols(word) for word in sheet.words], np.int64)[sheet.word].T
+    leaning = sheet.polarity[sheet.word].astype(int) * 2 + sheet.denied
+    pairs, triples = _grams(sheet, masked)
+    grams = (masked, own * 3 + sheet.denied + _APART, pairs, triples, np.where(sheet.polarity[sheet.word], leaning + 9, 0))
+    return _table(sheet, sheet.index, grams, (1, 1.5, 1, 0.6, 2))
 
 
 def wording(reading: Reading, sentences: Ints) -> csr_array:
-    """Unigrams to trigrams, and single words again with the impression's sign: できない grounds a complaint."""
+    """With X and Y marked, and again with the impression's sign: できない grounds a complaint."""
     sheet, side = reading.sheet, float(np.sign(reading.impression.polarity))
-    plain = np.array([_symbol(word) for word in sheet.words], np.int64)[sheet.word]
+    masked, own = np.array([_symbols(word) for word in sheet.words], np.int64)[sheet.word].T
     leaning = sheet.polarity[sheet.word] * side
-    symbols = np.select([reading.x.token, reading.y.token, leaning > 0, leaning < 0], [_X, _Y, _FOR, _AGAINST], plain)
-    everywhere = np.ones(len(symbols), bool)
-    before = np.where(sheet.next_token(everywhere, -1), np.roll(symbols, 1), _EDGE)
-    after = np.where(sheet.next_token(everywhere), np.roll(symbols, -1), _EDGE)
-    row_of = np.full(len(sheet), -1)
-    row_of[sentences] = np.arange(len(sentences))
-    kept = np.flatnonzero(row_of[sheet.sentence_of] >= 0)
+    symbols = np.select([reading.x.token, reading.y.token, leaning > 0, leaning < 0], [_X, _Y, _FOR, _AGAINST], masked)
+    pairs, triples = _grams(sheet, symbols)
+    grams = (symbols, pairs, triples, own * 3 + sheet.denied + _APART, pairs * 5 + _APART)
+    return _table(sheet, sentences, grams, (1, 1, 0.7, side, 0.7 * side))
+
+
+def _grams(sheet: Sheet, symbols: Ints) -> tuple[Ints, Ints]:
+    before, after = np.roll(symbols, 1), np.roll(symbols, -1)
+    before[sheet.start] = after[sheet.start + sheet.size - 1] = _EDGE
     pairs = symbols * 31 + after * 17
-    grams = (symbols, pairs, pairs * 13 + before * 7, plain * 3 + sheet.denied + _SIDE, pairs * 5 + _SIDE)
-    signs = np.repeat([1, 1, 0.7, side, side * 0.7], len(kept))
-    rows = np.tile(row_of[sheet.sentence_of[kept]], len(grams))
-    buckets = np.concatenate([gram[kept] % (BUCKETS - 19) for gram in grams])  # a prime spreads them best
-    scale = (sheet.size[sentences] + 5.0) ** -0.5
-    return csr_array((signs * scale[rows], (rows, buckets)), (len(sentences), BUCKETS))
+    return pairs, pairs * 13 + before * 7
+
+
+def _table(sheet: Sheet, sentences: Ints, grams: Sequence[Ints], weights: Sequence[float]) -> csr_array:
+    sizes = sheet.size[sentences]
+    ends = np.cumsum(sizes)
+    tokens = np.arange(sizes.sum()) + np.repeat(sheet.start[sentences] - (ends - sizes), sizes)
+    buckets = np.column_stack([gram[tokens] % BUCKETS for gram in grams])
+    values = np.outer(np.repeat((sizes + 5.0) ** -0.5, sizes), weights).astype(np.float32)
+    return csr_array((values.ravel(), buckets.ravel(), np.append(0, ends) * len(grams)), (len(sentences), BUCKETS))

@@ -45,6 +45,7 @@ CREATE VIRTUAL TABLE postings USING fts5 (
 CREATE TABLE deletions (
     source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     position INTEGER NOT NULL,
+    is_inferred INTEGER NOT NULL,      -- only missing from history, which may yet show it
     PRIMARY KEY (source, position)
 ) STRICT, WITHOUT ROWID;
 
@@ -60,3 +61,39 @@ CREATE TABLE schedules (
     owner TEXT NOT NULL,
     reported_until REAL NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE reactions (
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    person TEXT NOT NULL,
+    emoji TEXT NOT NULL,
+    PRIMARY KEY (source, position, person, emoji)
+) STRICT, WITHOUT ROWID;
+
+-- The channels that naze is in, and how much of their history it has read.
+CREATE TABLE memberships (
+    source INTEGER PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
+    read_back_to INTEGER NOT NULL DEFAULT 0, -- the oldest position read so far; 0 before the first page
+    is_complete INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE thread_checks (
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    signature TEXT NOT NULL,           -- Slack's reply count and latest reply when it was last read
+    checked REAL NOT NULL,
+    PRIMARY KEY (source, position)
+) STRICT, WITHOUT ROWID;
+
+-- What each export covered, so that it can be forgotten.
+CREATE TABLE exports (
+    file TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    is_forgotten INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (channel, file)
+) STRICT, WITHOUT ROWID;
+
+-- Ids of channels and people whose messages are never stored again.
+CREATE TABLE forgotten (id TEXT PRIMARY KEY, name TEXT NOT NULL) STRICT, WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""The two thin fronts on the engine: Slack and the command line."""

@@ -1,0 +1,58 @@
+"""Settings, from the environment or a .env file in the current folder."""
+
+import io
+import os
+from pathlib import Path
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+from pydantic import BaseModel, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
+
+from engine.errors import NazeError
+from engine.sources.decoding import read_text
+
+
+def _names(value: str) -> frozenset[str]:
+    return frozenset(name.lstrip("#") for name in value.replace(",", " ").replace("、", " ").split())
+
+
+_Path = Annotated[Path, BeforeValidator(lambda value: Path(value).expanduser())]
+
+
+class Settings(BaseModel, frozen=True):
+    data: _Path = Field(default_factory=lambda: user_data_path("naze"), alias="NAZE_DATA")
+    zone: ZoneInfo = Field(default=ZoneInfo("Asia/Tokyo"), alias="NAZE_TIMEZONE")
+    vocabulary: _Path | None = Field(default=None, alias="NAZE_VOCABULARY")
+    retention_days: int | None = Field(default=None, gt=0, alias="NAZE_RETENTION_DAYS")
+    excluded: Annotated[frozenset[str], BeforeValidator(_names)] = Field(default=frozenset(), alias="NAZE_EXCLUDE_CHANNELS")
+    bot_token: SecretStr | None = Field(default=None, alias="SLACK_BOT_TOKEN")
+    app_token: SecretStr | None = Field(default=None, alias="SLACK_APP_TOKEN")
+    signing_secret: SecretStr | None = Field(default=None, alias="SLACK_SIGNING_SECRET")
+    slack_api_url: HttpUrl = Field(default=HttpUrl("https://slack.com/api/"), alias="NAZE_SLACK_API_URL")
+    searxng_url: HttpUrl | None = Field(default=None, alias="NAZE_SEARXNG_URL")
+    mediawiki_url: HttpUrl = Field(default=HttpUrl("https://ja.wikipedia.org/w/api.php"), alias="NAZE_MEDIAWIKI_URL")
+    web: Annotated[frozenset[str], BeforeValidator(_names)] = Field(default=frozenset(), alias="NAZE_WEB")
+    web_contact: str = Field(default="", pattern=r"^[ -~]*$", alias="NAZE_WEB_CONTACT")
+    opensearch_url: HttpUrl | None = Field(default=None, alias="NAZE_OPENSEARCH_URL")
+    opensearch_index: str = Field(default="naze", pattern=r"^[a-z0-9][-_a-z0-9]*$", alias="NAZE_OPENSEARCH_INDEX")
+
+
+def load_settings() -> Settings:
+    """The environment wins over .env, and an empty value counts as unset."""
+    file = Path(".env")
+    from_file = dotenv_values(stream=io.StringIO(read_text(file))) if file.is_file() else {}
+    values = {name: value.strip() for source in (from_file, os.environ) for name, value in source.items() if value}
+    if "NAZE_MODELS" in values:
+        os.environ["NAZE_MODELS"] = values["NAZE_MODELS"]  # the engine reads this one itself
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise NazeError(f"The setting {first['loc'][0]} is wrong: {first['msg']}.") from error
+    if unknown := settings.web - {"mediawiki", "searxng"}:
+        raise NazeError(f"NAZE_WEB names {min(unknown)}. It takes mediawiki, searxng or both.")
+    if "searxng" in settings.web and not settings.searxng_url:
+        raise NazeError("NAZE_WEB names searxng, so set NAZE_SEARXNG_URL to its address.")
+    return settings

@@ -1,0 +1,1 @@
+"""The Slack app: events in, replies out, and the history and digests in between."""

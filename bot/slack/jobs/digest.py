@@ -1,0 +1,33 @@
+"""A digest of some channels for a period."""
+
+from bot.slack.jobs.task import Task
+from bot.views import digest as view
+from bot.views.blocks import Reply
+from engine.evidence.opinions import voiced_question
+from engine.flow.chart import draw
+from engine.flow.digest import Digest, digest_of
+
+_MOST_BUTTONS = 3
+
+
+def preview_reply(task: Task) -> Reply:
+    digest = _digest(task)
+    return _reply(digest, task) if digest.stories else view.nothing_moved(digest, task.teller)
+
+
+def scheduled_reply(task: Task) -> Reply | None:
+    """If nothing moved, nothing is posted."""
+    digest = _digest(task)
+    return _reply(digest, task) if digest.stories else None
+
+
+def _digest(task: Task) -> Digest:
+    return digest_of(task.store, task.audience, task.ask.channels, task.ask.when, task.teller.zone)
+
+
+def _reply(digest: Digest, task: Task) -> Reply:
+    graph = digest.graph(view.title_of(digest, task.teller), task.teller.zone)
+    asked = (voiced_question(story.messages, story.terms, task.store.vocabulary) for story in digest.stories)
+    questions = [question for question in asked if question][:_MOST_BUTTONS]
+    readable = task.ask.but(channels=tuple(channel for channel in task.ask.channels if task.audience.reads(channel)))
+    return view.digest_reply(digest, graph, draw(graph), questions, readable, task.teller)

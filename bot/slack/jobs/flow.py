@@ -1,0 +1,66 @@
+"""The flow of a thread or a channel, and what is salient now."""
+
+from dataclasses import replace
+
+from bot.slack.asks import Job
+from bot.slack.jobs.task import Task
+from bot.views import flow as view
+from bot.views.blocks import Reply
+from engine.flow.chart import draw
+from engine.flow.choosing import latest_active_day, without_bots
+from engine.flow.graph import graph_of, term_lines
+from engine.flow.history import REACH
+from engine.flow.naming import leading_terms, salient_terms
+from engine.flow.topics import FEWEST_UTTERANCES, MOST_UTTERANCES, flow_of
+from engine.period import ALWAYS, Period
+from engine.text.conversation import Conversation
+
+_AROUND = 40  # messages on each side of a short thread
+_ZOOMED_TERMS = 5
+_SALIENT_TERMS = 5
+
+
+def flow_reply(task: Task) -> Reply:
+    ask, teller = task.ask, task.teller
+    conversation = without_bots(_conversation(task))
+    utterances = conversation.utterances
+    if len(utterances) > MOST_UTTERANCES:
+        return view.too_much()
+    flow = flow_of(conversation, teller.people.values())
+    wanted = leading_terms(flow.saliency, teller.people.values(), _ZOOMED_TERMS) if ask.job is Job.ZOOM else ask.terms
+    chosen = term_lines(flow.saliency, wanted, task.store.vocabulary)
+    if len(utterances) < FEWEST_UTTERANCES or not (flow.topics or chosen):
+        return view.too_little(len(utterances), ask)
+    place = "スレッド" if ask.thread and ask.job is Job.FLOW else f"#{utterances[0].origin.name} "
+    title = view.title_of(place, teller.days_of(utterances), zoomed=ask.object)
+    graph = graph_of(flow, title, teller.zone, chosen)
+    missing = [term for term in ask.terms if not term_lines(flow.saliency, [term], task.store.vocabulary)]
+    return view.flow_reply(flow, graph, draw(graph), ask, teller, missing)
+
+
+def _conversation(task: Task) -> Conversation:
+    ask, read, audience = task.ask, task.store.read, task.audience
+    channel = ask.channels[0]
+    if ask.job is Job.AROUND:
+        return read.around(audience, channel, ask.thread, _AROUND)
+    spans = [Period(float(first or 0), float(last or 0) + 1e-6) for first, last in ask.spans]
+    period = Period(min(span.start for span in spans), max(span.end for span in spans)) if spans else ask.when
+    if ask.thread:
+        whole = read.thread(audience, channel, ask.thread)
+    elif period == ALWAYS:
+        whole = latest_active_day(read, audience, channel, task.teller.zone)
+    else:
+        whole = read.timeline(audience, channel, period, replies=True, last=MOST_UTTERANCES + 1)
+    inside = (u for u in whole.utterances if any(span.holds(u.time) for span in spans or [period]))
+    return replace(whole, utterances=tuple(inside))
+
+
+def now_reply(task: Task) -> Reply:
+    ask, read = task.ask, task.store.read
+    if ask.thread:
+        recent = read.thread(task.audience, ask.channels[0], ask.thread, last=REACH)
+    else:
+        recent = read.timeline(task.audience, ask.channels[0], last=REACH)
+    recent = without_bots(recent)
+    terms = salient_terms(recent, task.teller.people.values(), _SALIENT_TERMS)
+    return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, task.teller)

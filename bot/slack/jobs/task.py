@@ -1,0 +1,18 @@
+"""What a job is given."""
+
+from dataclasses import dataclass
+
+from bot.settings import Settings
+from bot.slack.asks import Ask
+from bot.views.telling import Teller
+from engine.store.audience import Audience
+from engine.store.store import Store
+
+
+@dataclass(frozen=True)
+class Task:
+    ask: Ask
+    audience: Audience
+    store: Store
+    settings: Settings
+    teller: Teller

@@ -1,0 +1,191 @@
+"""Bolt's listeners. Each only writes to the inbox before Slack gets its acknowledgement."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Coroutine
+from typing import Any
+
+from pydantic import ValidationError
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+
+from bot.slack.api import Json
+from bot.slack.asks import BUTTON_JOBS, Ask, Job, Request
+from bot.slack.context import Context
+from bot.slack.delivery import Delivery
+from bot.slack.desk import Desk, Intake
+from bot.slack.indexer import LEAVING, Indexer
+from bot.slack.sync import Sync
+from bot.views import notices
+from bot.views.blocks import ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION, Reply
+from engine.errors import NazeError
+from engine.period import DAY
+
+log = logging.getLogger(__name__)
+_ACCESS_EVENTS = ("member_joined_channel", "member_left_channel", "channel_shared", "channel_unshared", "user_change")
+_RENAMES = ("channel_rename", "group_rename")
+_STORED_EVENTS = (*LEAVING, "channel_id_changed", "reaction_added", "reaction_removed")
+_NOTICE_PAUSE = 30  # seconds between refusals to one person
+
+
+class Listeners:
+    def __init__(self, context: Context, desk: Desk, indexer: Indexer, sync: Sync) -> None:
+        self._context = context
+        self._desk = desk
+        self._indexer = indexer
+        self._sync = sync
+        self._mention = re.compile(rf"<@{context.me.user}(?:\|[^>]*)?>")
+        self._refused: dict[str, float] = {}
+        self._notices: set[asyncio.Task[None]] = set()
+
+    def app(self) -> AsyncApp:
+        context, secret = self._context, self._context.settings.signing_secret
+
+        async def authorize() -> AuthorizeResult:
+            # Bolt's own would call auth.test on the first event, and drop events if that failed.
+            me = context.me
+            return AuthorizeResult(enterprise_id=None, team_id=me.team, bot_user_id=me.user, bot_id=me.bot, bot_token=context.api.reader.token)
+
+        app = AsyncApp(
+            name="naze",
+            client=context.api.reader,
+            authorize=authorize,
+            signing_secret=secret.get_secret_value() if secret else "",
+            process_before_response=True,  # no acknowledgement until the inbox has it
+            ignoring_self_events_enabled=False,  # it would also drop the deletion of a message that naze once touched
+            attaching_conversation_kwargs_enabled=False,
+        )
+        app.event(re.compile(""))(self._event)
+        app.command(re.compile(""))(self._command)
+        app.message_shortcut("flow")(self._shortcut)
+        app.action(re.compile(""))(self._button)
+        return app
+
+    async def _event(self, event: Json) -> None:
+        kind, context = event["type"], self._context
+        if kind in (*_ACCESS_EVENTS, *LEAVING, "channel_id_changed") or "_convert_to_" in event.get("subtype", ""):
+            context.access.forget()
+        if kind in ("message", "app_mention"):
+            await self._message(event)
+        elif kind in _STORED_EVENTS:
+            await self._indexer.accept(event)
+        elif kind == "member_joined_channel" and event["user"] == context.me.user:
+            self._sync.want()
+            # Slack may omit event_ts, so the day tells one invitation from the next.
+            key = f"greet {event['channel']} {event.get('event_ts') or context.clock() // DAY}"
+            await self._desk.accept(Request(key=key, ask=Ask(job=Job.GREET), person="", channel=event["channel"]))
+        elif kind in _RENAMES:
+            self._sync.want()
+        elif kind == "app_home_opened" and event.get("tab") == "home":
+            key = f"home {event['user']} {event.get('event_ts')}"
+            await self._desk.accept(Request(key=key, ask=Ask(job=Job.HOME), person=event["user"], channel="", is_private=True))
+        elif kind == "app_uninstalled" or (kind == "tokens_revoked" and event["tokens"].get("bot")):
+            context.faults["slack"] = "Slack revoked the bot token."
+            log.error("Slack revoked the bot token. Install the app again, set the new SLACK_BOT_TOKEN, and restart naze")
+
+    async def _message(self, event: Json) -> None:
+        if event.get("channel_type") == "im":
+            await self._question(event["channel"], event, is_dm=True)
+        elif event.get("channel_type") != "mpim":
+            await self.offer(event["channel"], event)
+            if event["type"] == "message":
+                await self._indexer.accept({name: value for name, value in event.items() if name != "previous_message"})
+
+    async def offer(self, channel: str, record: Json) -> None:
+        """Take a channel's message as a request if it is one. A mention comes twice, and again when edited."""
+        if self._mention.search(record.get("text") or ""):
+            await self._question(channel, record, is_dm=False)
+
+    async def _question(self, channel: str, record: Json, *, is_dm: bool) -> None:
+        is_person = record.get("user") not in (None, self._context.me.user, "USLACKBOT") and not record.get("bot_id")
+        if not is_person or record.get("subtype") not in (None, "file_share", "thread_broadcast"):
+            return
+        if "edited" in record and self._context.clock() - float(record["ts"]) > DAY:
+            return  # the inbox no longer knows whether it was answered
+        inside = record.get("thread_ts", "") if record.get("thread_ts") != record["ts"] else ""
+        request = Request(
+            key=f"message {channel} {record['ts']}",
+            typed=self._mention.sub(" ", record.get("text") or ""),
+            person=record["user"],
+            channel=channel,
+            thread=inside if is_dm else inside or record["ts"],
+            is_in_thread=bool(inside) and not is_dm,
+            is_private=is_dm,
+            is_dm=is_dm,
+        )
+        await self._submit(request)
+
+    async def _command(self, ack: AsyncAck, command: Json) -> None:
+        request = Request(
+            key=f"command {command['response_url'][-60:]} {command.get('trigger_id')}",
+            typed=command.get("text", ""),
+            person=command["user_id"],
+            channel=command["channel_id"],
+            is_private=True,
+            response_url=command["response_url"],
+        )
+        await self._submit(request)
+        await ack()
+
+    async def _shortcut(self, ack: AsyncAck, shortcut: Json) -> None:
+        channel, message = shortcut["channel"]["id"], shortcut["message"]
+        thread = message.get("thread_ts", message["ts"])
+        request = Request(
+            key=f"shortcut {shortcut['trigger_id']}",
+            ask=Ask(job=Job.FLOW, channels=(channel,), thread=thread),
+            person=shortcut["user"]["id"],
+            channel=channel,
+            thread=thread,
+            response_url=shortcut["response_url"],
+            is_pressed=True,
+        )
+        await self._submit(request)
+        await ack()
+
+    async def _button(self, ack: AsyncAck, body: Json, action: Json) -> None:
+        try:
+            ask = Ask.model_validate_json(action.get("value", ""))
+        except ValidationError:
+            ask = None
+        kind, container = action["action_id"].partition(":")[0], body.get("container", {})
+        if ask and ask.job in BUTTON_JOBS and kind in (ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION) and "channel" in body:
+            channel, message = body["channel"]["id"], body.get("message", {})
+            is_dm, is_ephemeral = channel.startswith("D"), bool(container.get("is_ephemeral"))
+            is_private = is_dm or (kind != SHARE_ACTION and (is_ephemeral or kind == PRIVATE_ACTION))
+            thread = container.get("thread_ts") or message.get("thread_ts") or ""
+            request = Request(
+                key=f"button {body['trigger_id']}",
+                ask=ask,
+                person=body["user"]["id"],
+                channel=channel,
+                thread=thread if is_private or is_ephemeral else thread or message.get("ts", ""),
+                is_private=is_private,
+                is_dm=is_dm,
+                response_url=body.get("response_url", ""),
+                is_pressed=True,
+                is_about_post=not is_dm and not is_ephemeral,
+            )
+            await self._submit(request)
+        await ack()
+
+    async def _submit(self, request: Request) -> None:
+        try:
+            if "store" in self._context.faults:
+                raise NazeError(self._context.faults["store"])
+            if await self._desk.accept(request) is Intake.BUSY:
+                self._refuse(request, notices.busy())
+        except NazeError as error:
+            log.error("Could not take a request. %s", error)
+            self._refuse(request, notices.store_failing())
+
+    def _refuse(self, request: Request, notice: Reply) -> None:
+        now = self._context.clock()
+        self._refused = {person: when for person, when in self._refused.items() if now - when < _NOTICE_PAUSE}
+        if request.person not in self._refused:
+            self._refused[request.person] = now
+            self._in_background(Delivery(self._context).whisper(request, notice))
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        self._notices.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._notices.discard)

@@ -1,0 +1,55 @@
+"""Periods as members type them: 今週, 先月, 直近3日, 4/1〜4/10."""
+
+import re
+from datetime import date, timedelta, tzinfo
+
+from engine.period import Period
+
+_DAY = r"(?:\d{4}[-/年])?\d{1,2}[-/月]\d{1,2}日?"
+_DAYS_AGO = {"今日": 0, "きょう": 0, "本日": 0, "昨日": 1, "きのう": 1, "一昨日": 2, "おととい": 2}
+_WEEKS_AGO = {"今週": 0, "先週": 1, "先々週": 2}
+_MONTHS_AGO = {"今月": 0, "先月": 1, "先々月": 2}
+_YEARS_AGO = {"今年": 0, "去年": 1, "昨年": 1}
+_UNIT_DAYS = {"日": 1, "週": 7, "月": 30, "年": 365}
+PERIOD = (
+    rf"(?:{_DAY}(?: ?(?:[〜~]|から) ?{_DAY}(?:まで)?)?|(?:\d{{4}}年)?\d{{1,2}}月|\d{{4}}年"
+    r"|(?:直近|過去|ここ|この) ?\d{1,3} ?(?:日間?|週間?|[かヶカケ]月間?|年間?)"
+    rf"|{'|'.join([*_DAYS_AGO, *_WEEKS_AGO, *_MONTHS_AGO, *_YEARS_AGO])})"
+)
+
+
+def read_period(text: str, today: date, zone: tzinfo) -> Period:
+    """`text` matches PERIOD. A date that does not exist raises ValueError."""
+    first, last = _days(text, today)
+    if first > last:
+        raise ValueError(text)
+    return Period.of_days(first, last, zone)
+
+
+def _days(text: str, today: date) -> tuple[date, date]:
+    if text in _DAYS_AGO:
+        return (day := today - timedelta(_DAYS_AGO[text])), day
+    if text in _WEEKS_AGO:
+        return (monday := today - timedelta(today.weekday() + 7 * _WEEKS_AGO[text])), monday + timedelta(6)
+    if text in _MONTHS_AGO:
+        year, month = divmod(today.year * 12 + today.month - 1 - _MONTHS_AGO[text], 12)
+        return _month(year, month + 1)
+    numbers = [int(number) for number in re.findall(r"\d+", text)]
+    if text in _YEARS_AGO or re.fullmatch(r"\d{4}年", text):
+        year = numbers[0] if numbers else today.year - _YEARS_AGO[text]
+        return date(year, 1, 1), date(year, 12, 31)
+    if not text[0].isdigit():
+        unit = next(days for name, days in _UNIT_DAYS.items() if name in text)
+        return today - timedelta(numbers[0] * unit - 1), today
+    if text.endswith("月"):
+        return _month(numbers[0] if len(numbers) == 2 else today.year - (numbers[0] > today.month), numbers[-1])
+    start, *end = ([int(number) for number in re.findall(r"\d+", day)] for day in re.findall(_DAY, text))
+    # Without a year, the start is the latest such day so far, and the end is the next such day after it.
+    first = date(*start) if len(start) == 3 else date(today.year - (start > [today.month, today.day]), *start)
+    if not end:
+        return first, first
+    return first, date(*end[0]) if len(end[0]) == 3 else date(first.year + (end[0] < start[-2:]), *end[0])
+
+
+def _month(year: int, month: int) -> tuple[date, date]:
+    return date(year, month, 1), date(year + month // 12, month % 12 + 1, 1) - timedelta(1)

@@ -1,0 +1,197 @@
+"""`naze serve`: start the parts, report on their health, and stop them in order."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from aiohttp import web
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+
+from bot.settings import Settings
+from bot.slack import upkeep
+from bot.slack.access import Access
+from bot.slack.api import Api, Json, new_session
+from bot.slack.context import Context
+from bot.slack.desk import MOST_WAITING, Desk
+from bot.slack.digests import ask_for_due_digests
+from bot.slack.indexer import Indexer
+from bot.slack.listeners import Listeners
+from bot.slack.responder import Responder
+from bot.slack.sync import Sync
+from bot.wiring import open_store
+from engine.errors import NazeError
+from engine.evidence.answer import warm_up
+from engine.store.inbox import Inbox
+
+log = logging.getLogger(__name__)
+_PATIENCE = 20  # seconds for the work in hand at shutdown
+_TICK = 10  # seconds
+_LONG_QUEUE = 5000  # events
+
+
+class Server:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.desk = Desk(context)
+        self.sync = Sync(context, self._offer)
+        self.indexer = Indexer(context, self.sync)
+        self._listeners = Listeners(context, self.desk, self.indexer, self.sync)
+        self._app = self._listeners.app()
+        self._socket: Any = None
+        self._loops: list[asyncio.Task[None]] = []
+        self.port = 0
+
+    async def _offer(self, channel: str, record: Json) -> None:
+        await self._listeners.offer(channel, record)
+
+    @contextlib.asynccontextmanager
+    async def running(self, host: str, port: int, *, over_http: bool) -> AsyncIterator[None]:
+        async with contextlib.AsyncExitStack() as stack:
+            stack.push_async_callback(self._stop_work)
+            socket_url = None if over_http else await self.context.api.open_socket_url(self.context.settings)
+            await stack.enter_async_context(self._serving(host, port, over_http))
+            self.desk.open(Responder(self.context, self.indexer, self.sync).answer)
+            self._loops = [asyncio.create_task(self.indexer.run())]
+            if socket_url:
+                await stack.enter_async_context(self._connected(socket_url))
+            # Only now, so that nothing falls between the history and the first event.
+            self.sync.want(after_gap=True)
+            self._loops.append(asyncio.create_task(self.sync.run()))
+            stack.callback(self._schedule().shutdown, wait=False)
+            log.info("Listening %s; /healthz is on %s:%d", "over HTTP" if over_http else "in Socket Mode", host, self.port)
+            yield
+
+    async def until_broken(self) -> None:
+        """The loops never end by themselves. If one does, the process should exit and be restarted."""
+        ended, _ = await asyncio.wait(self._loops, return_when=asyncio.FIRST_COMPLETED)
+        log.error("A background task ended", exc_info=ended.pop().exception())
+        raise NazeError("naze stopped because of the error above. Nothing is lost: start it again.")
+
+    async def tick(self) -> None:
+        """Digests wait for the history, so that one after downtime is complete."""
+        if self.sync.is_caught_up.is_set() and not await self._faults():
+            with contextlib.suppress(NazeError):  # the indexer reports a failing store
+                await self.context.write(self.context.store.facts.set, "heard_until", str(self.context.clock()))
+                await ask_for_due_digests(self.context, self.desk)
+
+    async def check_slack(self) -> None:
+        was_failing = "slack" in self.context.faults
+        await upkeep.check_slack(self.context)
+        if was_failing and "slack" not in self.context.faults:
+            self.sync.want(after_gap=True)
+
+    def _schedule(self) -> Any:
+        scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        scheduler.add_job(self.tick, "interval", seconds=_TICK)
+        scheduler.add_job(self.check_slack, "interval", seconds=30)
+        scheduler.add_job(upkeep.tidy, "interval", [self.context], hours=1, next_run_time=datetime.now(UTC))
+        scheduler.start()
+        return scheduler
+
+    @contextlib.asynccontextmanager
+    async def _connected(self, url: str) -> AsyncIterator[None]:
+        token = self.context.settings.app_token
+        handler = AsyncSocketModeHandler(self._app, token.get_secret_value() if token else None)
+        self._socket = handler.client
+        greetings, is_planned = 0, False
+
+        async def notice_gaps(_client: object, message: Json, _raw: str | None) -> None:
+            nonlocal greetings, is_planned
+            if message.get("type") == "hello":
+                if greetings:
+                    self.sync.want(after_gap=True, is_brief=is_planned)
+                greetings, is_planned = greetings + 1, False
+
+        async def notice_refresh(frame: Any) -> None:
+            nonlocal is_planned
+            if isinstance(frame.data, str) and '"disconnect"' in frame.data[:200]:
+                is_planned = json.loads(frame.data).get("type") == "disconnect"
+
+        self._socket.message_listeners.append(notice_gaps)
+        self._socket.on_message_listeners.append(notice_refresh)
+        self._socket.wss_uri = url
+        try:
+            await self._socket.connect()
+            yield
+        finally:
+            await self._socket.close()
+
+    @contextlib.asynccontextmanager
+    async def _serving(self, host: str, port: int, over_http: bool) -> AsyncIterator[None]:
+        site = web.Application()
+        site.router.add_get("/healthz", self._health)
+        if over_http:
+            site.router.add_post("/slack/events", self._slack_request)
+        runner = web.AppRunner(site, access_log=None, shutdown_timeout=3)
+        await runner.setup()
+        try:
+            try:
+                await web.TCPSite(runner, host, port).start()
+            except OSError as error:
+                raise NazeError(f"Cannot listen on {host}:{port}: {error.strerror}. If no other naze is running, choose another --port.") from error
+            self.port = runner.addresses[0][1]
+            yield
+        finally:
+            await runner.cleanup()
+
+    async def _slack_request(self, request: web.Request) -> web.Response:
+        try:
+            return await to_aiohttp_response(await self._app.async_dispatch(await to_bolt_request(request)))
+        except ValueError:  # Bolt parses the body before it checks the signature
+            return web.Response(status=400)
+
+    async def _faults(self) -> list[str]:
+        faults = list(self.context.faults.values())
+        if self._socket and not await self._socket.is_connected():
+            faults.append("The socket to Slack is closed.")
+        if self.indexer.waiting > _LONG_QUEUE or len(self.desk) >= MOST_WAITING:
+            faults.append("The queue is too long.")
+        return faults
+
+    async def _health(self, _: web.Request) -> web.Response:
+        faults = await self._faults()
+        state = {"ok": not faults, "faults": faults, "caught_up": self.sync.is_caught_up.is_set()}
+        queue = {"events": self.indexer.waiting, "requests": len(self.desk)}
+        return web.json_response(state | {"queue": queue}, status=503 if faults else 200)
+
+    async def _stop_work(self) -> None:
+        await self.desk.close(_PATIENCE)
+        if self._loops and "store" not in self.context.faults:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self.indexer.settled(), 5)
+        for loop in self._loops:
+            loop.cancel()
+        await asyncio.gather(*self._loops, return_exceptions=True)
+
+
+@contextlib.asynccontextmanager
+async def serving(
+    settings: Settings, host: str, port: int, *, over_http: bool = False, clock: Callable[[], float] = time.time
+) -> AsyncIterator[Server]:
+    if over_http and not settings.signing_secret:
+        raise NazeError("SLACK_SIGNING_SECRET is not set, and --http needs it. Copy it from the app's Basic Information page.")
+    async with new_session() as session, contextlib.AsyncExitStack() as stack:
+        api = Api(settings, session)
+        me = await api.identify()
+        store = stack.enter_context(open_store(settings))
+        if store.facts.get("team") not in ("", me.team):
+            raise NazeError(f"The store in {settings.data} belongs to another workspace. Set NAZE_DATA to another folder.")
+        store.facts.set("team", me.team)
+        store.facts.set("bot_user", me.user)
+        store.facts.set("workspace_url", me.url.rstrip("/") + "/")
+        store.erase.apply_rules()
+        inbox = Inbox(settings.data)
+        stack.callback(inbox.database.close)
+        context = Context(settings, store, inbox, api, me, Access(api, me.team), clock)
+        stack.callback(context.close)
+        await context.think(warm_up)
+        server = Server(context)
+        async with server.running(host, port, over_http=over_http):
+            yield server

@@ -1,0 +1,146 @@
+"""Keep the store in step with Slack: recent history first, then new channels, then everything else."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable
+
+from bot.slack.api import FAILURES, Json, error_name, is_passing
+from bot.slack.context import Context
+from bot.slack.history import History
+from engine.errors import NazeError
+from engine.period import DAY
+from engine.sources.slack_message import display_name
+from engine.store.memberships import Membership
+
+log = logging.getLogger(__name__)
+_RECENT = 3 * DAY
+_ROUTINE = 6 * 3600  # seconds between syncs when nothing asks for one
+_THOROUGH = 7 * DAY  # between readings of every thread, for edits whose events never came
+_LONGEST_PAUSE = 300
+
+
+class Sync:
+    def __init__(self, context: Context, on_missed: Callable[[str, Json], Awaitable[None]]) -> None:
+        """`on_missed` is offered the messages that were posted while naze was not listening."""
+        self._context = context
+        self._store = context.store
+        self._on_missed = on_missed
+        self.history = History(context)
+        self._wanted = asyncio.Event()
+        self._gap_ended = self._deaf_until = context.clock()  # whatever was last read before this may have changed unseen
+        self._heard_until = float(self._store.facts.get("heard_until") or self._deaf_until)
+        self._recent_read: dict[str, float] = {}
+        self._all_read: dict[str, float] = {}
+        self.is_recent_read = asyncio.Event()
+        self.is_caught_up = asyncio.Event()
+        self.is_idle = asyncio.Event()
+
+    def want(self, *, after_gap: bool = False, is_brief: bool = False) -> None:
+        """Ask for a round soon. After a gap in the events every channel is read again; unless it was brief, every thread too."""
+        if after_gap:
+            self._gap_ended = self._context.clock()
+            self._deaf_until = self._deaf_until if is_brief else self._gap_ended
+            self.is_caught_up.clear()
+        self.is_idle.clear()
+        self._wanted.set()
+
+    async def run(self) -> None:
+        pause = 1.0
+        while True:
+            self._wanted.clear()
+            try:
+                await self._round()
+            except (*FAILURES, NazeError) as error:
+                cause = error if isinstance(error, NazeError) else error_name(error)
+                log.warning("Could not read Slack's history (%s). Trying again in %d s", cause, pause)
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE)
+                continue
+            pause = 1.0
+            if not self._wanted.is_set():
+                self.is_idle.set()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), _ROUTINE)
+
+    async def _round(self) -> None:
+        """Gives way as soon as another round is wanted. What is done is remembered, so little is repeated."""
+        context = self._context
+        members = await self._list_channels()
+        await self._name_people()
+        stale = max(self._gap_ended, context.clock() - _ROUTINE)
+        recent = context.clock() - _RECENT
+        for member in members:
+            if self._recent_read.get(member.channel, -1) < stale and member.read_back_to:
+                began = context.clock()
+                await self._walk(member, oldest=recent, recheck_before=stale)
+                self._recent_read[member.channel] = began
+        self.is_recent_read.set()
+        for member in members:
+            began = context.clock()
+            if not member.is_complete and await self._walk(member, is_backfill=True) and not member.read_back_to:
+                self._recent_read[member.channel] = self._all_read[member.channel] = began
+            if self._wanted.is_set():
+                return
+        for member in members:
+            began = context.clock()
+            if self._all_read.get(member.channel, -1) < stale and await self._walk(member):
+                self._all_read[member.channel] = began
+        if self._wanted.is_set():
+            return
+        self.is_caught_up.set()
+        for member in members:
+            if await context.write(self._store.memberships.has_thread_checked_before, member.channel, self._thorough_before()):
+                await self._walk(member, recheck_before=self._thorough_before(), gives_way=True)
+
+    def _thorough_before(self) -> float:
+        return max(self._deaf_until, self._context.clock() - _THOROUGH)
+
+    async def _walk(
+        self, member: Membership, *, oldest: float = 0, recheck_before: float = 0, is_backfill: bool = False, gives_way: bool = False
+    ) -> bool:
+        """True if it got to the end."""
+        context, channel, reached = self._context, member.channel, member.read_back_to
+        oldest = max(oldest, self._store.messages.keeping.oldest)
+        pages = self.history.walk(channel, oldest=oldest, before=reached if is_backfill else "", recheck_before=recheck_before)
+        try:
+            async for reached, records in pages:
+                if is_backfill:
+                    await context.write(self._store.memberships.advance, channel, reached, is_complete=False)
+                for record in records:
+                    if float(record["ts"]) > max(self._heard_until - 60, context.clock() - DAY):
+                        await self._on_missed(channel, record)
+                if (is_backfill or gives_way) and self._wanted.is_set():
+                    return False
+        except FAILURES as error:
+            if is_passing(error):
+                raise
+            log.warning("Slack will not show the history of %s (%s)", channel, error_name(error))
+            return False
+        if is_backfill:
+            await context.write(self._store.memberships.advance, channel, reached or f"{context.clock():.6f}", is_complete=True)
+            log.info("Read the history of %s", channel)
+        return True
+
+    async def _list_channels(self) -> list[Membership]:
+        """Note the channels that naze is in, and erase those that it has left, in case that event was missed."""
+        known = await self._context.write(self._store.memberships.all)
+        listed = await self._context.api.listed("users.conversations", "channels", types="public_channel,private_channel")
+
+        def note() -> list[Membership]:
+            kept = {channel["id"] for channel in listed if self._store.messages.name_channel(channel["id"], channel["name"])}
+            for member in known:
+                if member.channel not in kept:
+                    log.info("No longer in %s: erased %d messages", member.channel, self._store.erase.leave_channel(member.channel))
+            for channel in kept:
+                self._store.memberships.add(channel)
+            return self._store.memberships.all()
+
+        return await self._context.write(note)
+
+    async def _name_people(self) -> None:
+        try:
+            async for page in self._context.api.pages("users.list"):
+                await self._context.write(self._store.messages.name_people, {u["id"]: display_name(u) for u in page["members"]})
+        except FAILURES as error:
+            log.warning("Could not read the members' names (%s)", error_name(error))

@@ -1,0 +1,65 @@
+"""When a digest is due: 毎日 9:00, 平日 9時, 毎週月曜 10:00."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import count
+from typing import NamedTuple
+
+import jpholiday
+
+from engine.period import day_of
+
+DAILY, WORKDAYS = "daily", "workdays"
+WEEKDAYS = "月火水木金土日"
+_DEFAULT_HOUR = 9
+_TIMETABLE = re.compile(
+    rf"(?:(?P<workdays>(?:毎週?)?(?:平日|営業日))|(?P<daily>毎日|毎朝|毎晩|毎夕)"
+    rf"|(?:毎週)?の?(?P<weekdays>(?:[{WEEKDAYS}](?:曜日?)?[・、,と]?)+)|(?P<weekly>毎週))?[の、,]?"
+    r"(?P<half>毎?朝|午前|昼|午後|夕方|夜)?の?"
+    r"(?:(?P<hour>\d{1,2})(?::(?P<minute>\d\d)|時(?:(?P<half_past>半)|(?P<minutes>\d{1,2})分?)?)|(?P<noon>正午))?"
+    r"(?:に|で)?(?:設定|投稿|送って|お願い)?(?:して|します|ください)*"
+)
+
+
+class Timetable(NamedTuple):
+    days: str  # DAILY, WORKDAYS, or some of WEEKDAYS
+    minute: int
+
+    def is_on(self, day: date) -> bool:
+        if self.days == WORKDAYS:
+            return day.weekday() < 5 and not jpholiday.is_holiday(day)
+        return self.days == DAILY or WEEKDAYS[day.weekday()] in self.days
+
+    def latest(self, now: float, zone: tzinfo) -> float:
+        """The last due time at or before now."""
+        return next(due for due in self._dues(now, zone, -1) if due <= now)
+
+    def following(self, now: float, zone: tzinfo) -> float:
+        return next(due for due in self._dues(now, zone, 1) if due > now)
+
+    def _dues(self, now: float, zone: tzinfo, step: int) -> Iterator[float]:
+        for day in (day_of(now, zone) + timedelta(days) for days in count(0, step)):
+            if self.is_on(day):
+                yield datetime.combine(day, time(*divmod(self.minute, 60)), zone).timestamp()
+
+
+def read_timetable(text: str) -> Timetable | None:
+    """
+    >>> read_timetable("毎週月曜・木曜 午後3時半")
+    Timetable(days='月木', minute=930)
+    """
+    found = _TIMETABLE.fullmatch(text.replace(" ", ""))
+    if not found or not any(found[name] for name in ("workdays", "daily", "weekdays", "weekly", "hour", "noon")):
+        return None
+    is_late = found["half"] in ("午後", "夕方", "夜") or found["daily"] in ("毎晩", "毎夕")
+    if not found["hour"] and not found["noon"] and (is_late or found["half"] == "昼"):
+        return None
+    hour = 12 if found["noon"] else int(found["hour"] or _DEFAULT_HOUR)
+    hour += 12 if hour < 12 and (is_late or (found["half"] == "昼" and hour < 6)) else 0
+    minute = 30 if found["half_past"] else int(found["minute"] or found["minutes"] or 0)
+    if hour > 23 or minute > 59:
+        return None
+    named = (found["weekdays"] or "").replace("曜日", "") or ("月" if found["weekly"] else "")
+    days = WORKDAYS if found["workdays"] else "".join(day for day in WEEKDAYS if day in named) or DAILY
+    return Timetable(days, hour * 60 + minute)

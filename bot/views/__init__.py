@@ -1,0 +1,1 @@
+"""Everything that naze says: Block Kit, the terminal and JSON."""

@@ -1,0 +1,80 @@
+"""A conversation's flow, and what is salient now, in Slack."""
+
+from collections.abc import Sequence
+
+from bot.slack.asks import Ask, Job
+from bot.views.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, saying, text
+from bot.views.quotes import quote_block
+from bot.views.telling import Teller
+from engine.clipping import clip
+from engine.flow.graph import NUMERALS, Graph
+from engine.flow.topics import FEWEST_UTTERANCES, MOST_UTTERANCES, Flow, Topic
+
+_MOST_RETURNS = 4
+_MOST_SPANS = 12
+
+
+def title_of(place: str, when: str, *, zoomed: str = "") -> str:
+    return f"「{zoomed}」の話の中身（{when}）" if zoomed else f"{place}の話題の流れ（{when}）"
+
+
+def alt_text(graph: Graph) -> str:
+    peaks = "、".join(f"「{drawn.name}」は {graph.moment(int(drawn.curve.argmax()))}" for drawn in graph.lines)
+    order = "、".join(band.name for at, band in enumerate(graph.bands) if not at or graph.bands[at - 1].name != band.name)
+    topics = f"話題は、{order}の順に移ります。" if order else ""
+    return f"{graph.title}。横軸は発言の順、縦軸は注目度の折れ線グラフです。注目度の山は、{peaks} ごろです。{topics}"
+
+
+def flow_reply(flow: Flow, graph: Graph, png: bytes, ask: Ask, teller: Teller, missing: Sequence[str]) -> Reply:
+    utterances = flow.conversation.utterances
+    people = len({utterance.speaker for utterance in utterances})
+    blocks = [rich(line(text(graph.title, "bold"), f"　{len(utterances):,}件・{people}人"))]
+    blocks += [_topic(NUMERALS[at], topic, flow, graph, teller) for at, topic in enumerate(flow.topics)]
+    zooms = [
+        (f"{NUMERALS[at]} {clip(topic.names[0], 12)} を拡大", ASK_ACTION, _zoom(topic, flow, ask))
+        for at, topic in enumerate(flow.topics)
+        if FEWEST_UTTERANCES <= topic.size < len(utterances)
+    ]
+    notes = [note(f"「{'」「'.join(missing)}」はこの範囲に出てきませんでした。")] if missing else []
+    return Reply(graph.title, blocks + buttons(*zooms) + notes, Picture(png, "naze-flow.png", graph.title, alt_text(graph)))
+
+
+def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, teller: Teller) -> Block:
+    utterances = flow.conversation.utterances
+    first, *returns = (link(f"{graph.moment(start)}〜", utterances[start].url) for start, _ in topic.spans)
+    again = [part for later in returns[:_MOST_RETURNS] for part in (" ", later)]
+    others = f"（{'・'.join(topic.names[1:])}）" if topic.names[1:] else "　"
+    heading = line(text(f"{numeral} {topic.names[0]}", "bold"), others, first, f"　{topic.size}件", *(["　再び", *again] if again else []))
+    return rich(heading, quote_block(teller, topic.quote, width=90))
+
+
+def _zoom(topic: Topic, flow: Flow, ask: Ask) -> Ask:
+    utterances = flow.conversation.utterances
+    longest = sorted(sorted(topic.spans, key=lambda span: span[0] - span[1])[:_MOST_SPANS])
+    spans = tuple((utterances[start].ts, utterances[end - 1].ts) for start, end in longest)
+    return Ask(job=Job.ZOOM, channels=ask.channels, thread=ask.thread if ask.job is not Job.AROUND else "", spans=spans, object=topic.names[0])
+
+
+def too_little(count: int, ask: Ask) -> Reply:
+    is_thread = bool(ask.thread) and ask.job is Job.FLOW
+    place = "このスレッド" if is_thread else "この範囲"
+    if count >= FEWEST_UTTERANCES:
+        reply = saying(f"{place}には、図にできるほどまとまった話題が見つかりませんでした。")
+    elif count:
+        reply = saying(f"{place}の発言は{count}件だけなので、図にするには足りません（{FEWEST_UTTERANCES}件から描けます）。")
+    else:
+        reply = saying(f"{place}には、読み込んだ発言がありません。")
+    offer = buttons(("前後のチャンネルの流れを見る", ASK_ACTION, ask.but(job=Job.AROUND))) if is_thread else []
+    return Reply(reply.summary, reply.blocks + offer)
+
+
+def too_much() -> Reply:
+    return saying(f"発言が{MOST_UTTERANCES:,}件を超えるため、図にできません。期間を短くしてください。")
+
+
+def now_reply(terms: Sequence[str], last_time: float | None, teller: Teller) -> Reply:
+    if not terms or last_time is None:
+        return saying("いま話題になっている言葉は、まだありません。")
+    rest = f"続いて「{'」「'.join(terms[1:])}」です。" if terms[1:] else ""
+    reply = saying(f"いま話題の中心は「{terms[0]}」です。{rest}")
+    return Reply(reply.summary, [*reply.blocks, note(f"{teller.moment(last_time)} の発言までをもとにしています。")])

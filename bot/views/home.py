@@ -1,0 +1,37 @@
+"""The App Home: examples, what has been read, and the digests."""
+
+from collections.abc import Sequence
+
+from bot.views.blocks import Block, bullets, channel, line, note, rich, text
+from bot.views.digest import schedule_blocks
+from bot.views.notices import examples
+from bot.views.telling import Teller
+from engine.store.inventory import ChannelHolding
+from engine.store.schedules import Schedule
+
+_MOST_CHANNELS = 30
+
+
+def home_blocks(channels: Sequence[ChannelHolding], documents: int, schedules: Sequence[Schedule], teller: Teller) -> list[Block]:
+    def described(holding: ChannelHolding) -> Block:
+        span = f"（{teller.day(holding.first)}〜{teller.day(holding.last)}）" if holding.first and holding.last else ""
+        state = "　読み込み中" if holding.is_member and not holding.is_complete else ""
+        return line(channel(holding.channel), f"　{holding.messages:,}件{span}{state}")
+
+    largest = sorted(channels, key=lambda holding: -holding.messages)[:_MOST_CHANNELS]
+    lines = [*map(described, largest), *([line(f"共有された文書　{documents:,}件")] if documents else [])]
+    invitation = line("まだありません。チャンネルで ", text("/invite @naze", "code"), " を実行すると読み始めます。")
+    more = f"ほかに{len(channels) - len(largest)}チャンネルあります。" if len(channels) > len(largest) else ""
+    return [
+        _heading("使い方"),
+        *examples(),
+        _heading("読み込んだ発言"),
+        rich(bullets(*lines) if lines else invitation),
+        note(f"{more}あなたが読めるものだけを表示しています。DM は読み込みません。"),
+        _heading("ダイジェスト"),
+        *schedule_blocks(schedules),
+    ]
+
+
+def _heading(content: str) -> Block:
+    return {"type": "header", "text": {"type": "plain_text", "text": content}}

@@ -1,0 +1,18 @@
+"""A quote in Block Kit, with its source."""
+
+from bot.views.blocks import Block, link, quotation, text, with_emoji
+from bot.views.telling import Teller
+from engine.clipping import clip
+from engine.flow.quoting import Said
+
+_LONGEST_CONTEXT = 60
+
+
+def quote_block(teller: Teller, said: Said, context: Said | None = None, *, width: int = 300, lead: str = "") -> Block:
+    parts: list[Block | str] = [text(f"{lead} ", "bold")] if lead else []
+    if context:
+        other = context.utterance.speaker
+        who = f"{clip(teller.speaker(other), 20)}: " if other != said.utterance.speaker else ""
+        parts += [text(who + clip(teller.quote(context.text, context.utterance), _LONGEST_CONTEXT), "italic"), "\n↳ "]
+    parts += with_emoji(clip(teller.quote(said.text, said.utterance), width))[:20]
+    return quotation(*parts, "\n", link(teller.source(said.utterance), said.utterance.url))

@@ -1,0 +1,66 @@
+"""How people, times and quotes are written, in Slack and at the terminal."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from engine.clipping import clip
+from engine.period import ALWAYS, DAY, Period, day_of
+from engine.sources.slack_message import with_names
+from engine.text.conversation import Utterance
+
+LONGEST_QUOTE = 300
+
+
+@dataclass(frozen=True)
+class Teller:
+    people: Mapping[str, str]
+    zone: tzinfo
+    now: float
+
+    def text(self, stored: str, utterance: Utterance | None = None) -> str:
+        """Stored text as its readers saw it."""
+        return stored if utterance and not utterance.ts else with_names(stored, self.people)
+
+    def quote(self, stored: str, utterance: Utterance) -> str:
+        return self.text(stored, utterance)[:LONGEST_QUOTE]
+
+    def speaker(self, person: str) -> str:
+        return self.people.get(person, person)
+
+    def day(self, moment: float) -> str:
+        day = day_of(moment, self.zone)
+        return f"{day.month}/{day.day}" if day.year == day_of(self.now, self.zone).year else f"{day.year}/{day.month}/{day.day}"
+
+    def moment(self, moment: float) -> str:
+        when = datetime.fromtimestamp(moment, self.zone)
+        return f"{self.day(moment)} {when.hour}:{when.minute:02d}"
+
+    def period(self, period: Period) -> str:
+        """By days if it is whole days."""
+        bounds = [moment for moment in period if abs(moment) < ALWAYS.end]
+        if any(datetime.fromtimestamp(moment, self.zone).strftime("%H%M%S") != "000000" for moment in bounds):
+            first, last = self.moment(period.start), self.moment(period.end)
+        else:
+            first = self.day(period.start) if period.start > ALWAYS.start else ""
+            last = self.day(period.end - DAY / 2) if period.end < ALWAYS.end else ""
+        year = first[:5] if first.count("/") == 2 else "-"
+        return first if first == last else f"{first}〜{last.removeprefix(year)}"
+
+    def days_of(self, utterances: Sequence[Utterance]) -> str:
+        first, last = (day_of(utterances[at].time or 0, self.zone) for at in (0, -1))
+        return self.period(Period.of_days(first, last, self.zone))
+
+    def source(self, utterance: Utterance) -> str:
+        """Who said it, where and when. A name is plain text, so nobody is pinged."""
+        origin = utterance.origin
+        parts = [clip(self.speaker(utterance.speaker), 20), f"#{origin.name}"] if origin.channel else [_document(utterance)]
+        return " · ".join([*parts, *([self.day(utterance.time)] if utterance.time else [])])
+
+
+def _document(utterance: Utterance) -> str:
+    origin = utterance.origin
+    title = clip(" ".join(origin.title.split()), 30)
+    if title and origin.url:
+        return f"{title}（{origin.url.split('/')[2].rpartition('@')[2]}）" if origin.url.count("/") >= 2 else title
+    return f"{title}（{origin.name[-60:]}）" if title else origin.name[-80:]

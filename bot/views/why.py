@@ -1,0 +1,96 @@
+"""Why-answers and impressions in Slack."""
+
+from bot.slack.asks import Ask, Job
+from bot.views.blocks import ASK_ACTION, PRIVATE_ACTION, Block, Picture, Reply, buttons, channel, line, note, rich, text
+from bot.views.quotes import quote_block
+from bot.views.telling import Teller
+from engine.clipping import clip
+from engine.evidence.answer import Answer, Reason
+from engine.evidence.opinions import Opinion
+from engine.period import ALWAYS
+
+_QUOTES_ON_REQUEST = 4
+_OFFERED = 5
+
+
+def headline(answer: Answer) -> str:
+    x, y = answer.question
+    if answer.reasons:
+        return f"「{x}」について、「{y}」の理由が{len(answer.reasons)}つ見つかりました。"
+    if answer.talk:
+        return f"「{x}」の話は出ていますが、「{y}」の理由になる発言は見つかりませんでした。"
+    return f"「{x}」についての発言が見つからず、「{y}」の理由は探せませんでした。"
+
+
+def voices(reason: Reason) -> str:
+    units = {"人" if quote.said.utterance.ts else "件の文書" for quote in reason.quotes}
+    if all(quote.said.utterance.is_bot for quote in reason.quotes):
+        return "ボットの投稿"
+    unit = units.pop() if len(units) == 1 else "件"
+    return f"1{unit}のみ" if reason.voices == 1 else f"{reason.voices}{unit}"
+
+
+def answer_reply(answer: Answer, ask: Ask, teller: Teller, *, offers_web: bool) -> Reply:
+    blocks = [_opening(headline(answer), ask, teller)]
+    blocks += [_reason(at, reason, teller, 1) for at, reason in enumerate(answer.reasons, 1)]
+    if answer.talk and not answer.reasons:
+        shown = (quote_block(teller, quote.said, width=80) for quote in answer.talk)
+        blocks.append(rich(line(text("話に出たところ", "bold")), *shown))
+    if answer.counter:
+        blocks.append(rich(line(text("反対の声", "bold")), quote_block(teller, *answer.counter)))
+    choices = []
+    if any(len(reason.quotes) > 1 for reason in answer.reasons):
+        choices.append(("引用をもっと見る", PRIVATE_ACTION, ask.but(job=Job.QUOTES)))
+    if len(answer.reasons) > 1:
+        choices.append(("理由のつながりを図で見る", ASK_ACTION, ask.but(job=Job.GRAPH)))
+    if offers_web and not ask.web:
+        choices.append(("Web でも探す（この2語を外部に送信）", ASK_ACTION, ask.but(web=True)))
+    if answer.opinions:
+        blocks.append(rich(line("代わりに、こんな印象が語られています。押すと理由を探します。")))
+        blocks += _opinion_buttons(answer.opinions[:_OFFERED], ask)
+    notes = [note(f"{source} に接続できなかったため、それ以外から探しました。") for source in answer.unavailable]
+    return Reply(headline(answer), blocks + buttons(*choices) + notes)
+
+
+def quotes_reply(answer: Answer, ask: Ask, teller: Teller) -> Reply:
+    reasons = [_reason(at, reason, teller, _QUOTES_ON_REQUEST) for at, reason in enumerate(answer.reasons, 1)]
+    return Reply(headline(answer), [_opening(headline(answer), ask, teller), *reasons])
+
+
+def graph_reply(answer: Answer, png: bytes) -> Reply:
+    x, y = answer.question
+    title = f"「{x}」「{y}」の理由のつながり"
+    labels = [reason.label for reason in answer.reasons]
+    links = "".join(f"「{labels[link.start]}」は「{labels[link.end]}」と一緒に語られています。" for link in answer.links)
+    explanation = note("右向きの矢印が太いほど有力な理由です。左の矢印は、ある理由が出た会話で別の理由も語られていることを表します。")
+    picture = Picture(png, "naze-reasons.png", title, f"{title}。理由は、{'、'.join(labels)}。{links}")
+    return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
+
+
+def opinions_reply(opinions: list[Opinion] | None, ask: Ask, teller: Teller) -> Reply:
+    if opinions is None:
+        opening = f"「{ask.object}」についての発言は見つかりませんでした。"
+    elif not opinions:
+        example = f"なぜ{ask.object}は使いにくいのか?"
+        opening = f"「{ask.object}」の話は出ていますが、印象をはっきり述べた発言は見つかりませんでした。「{example}」のように聞くと、具体的な不満や評価を探せます。"
+    else:
+        opening = f"「{ask.object}」は、こう言われています（かっこ内は人数）。押すと理由を探します。"
+    return Reply(opening, [_opening(opening, ask, teller), *_opinion_buttons(opinions or [], ask)])
+
+
+def _opinion_buttons(opinions: list[Opinion], ask: Ask) -> list[Block]:
+    return buttons(
+        *((f"{clip(o.label, 24)}（{o.voices}）", ASK_ACTION, ask.but(job=Job.WHY, impression=o.label, web=False)) for o in opinions)
+    )
+
+
+def _opening(sentence: str, ask: Ask, teller: Teller) -> Block:
+    scope: list[Block | str] = [part for channel_id in ask.channels for part in (" ", channel(channel_id))]
+    scope += [f" {teller.period(ask.when)}"] if ask.when != ALWAYS else []
+    scope += [" Web を含む"] if ask.web else []
+    return rich(line(sentence, *(["\n範囲:", *scope] if scope else [])))
+
+
+def _reason(rank: int, reason: Reason, teller: Teller, quotes: int) -> Block:
+    heading = line(text(f"{rank}. {reason.label}", "bold"), f"　{voices(reason)}")
+    return rich(heading, *(quote_block(teller, *quote) for quote in reason.quotes[:quotes]))

@@ -1,0 +1,128 @@
+"""Answer why X is Y: the one call that both front ends make."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.arrays import Ints
+from engine.evidence.features.kinds import kind_chances, kind_inputs
+from engine.evidence.features.table import Candidates, candidates_of
+from engine.evidence.grouping import Group, grouped
+from engine.evidence.labels import Token, label_of
+from engine.evidence.method import Method
+from engine.evidence.opinions import Opinion, opinions_in
+from engine.evidence.paper.association import association
+from engine.evidence.paper.methods import rank_by_paper
+from engine.evidence.question import Question
+from engine.evidence.quotes import Quote, mentions_of, quote_of
+from engine.evidence.ranking import gate_inputs, likeness_inputs, shipped_model, shortlisted, with_wording
+from engine.evidence.reading import Library, Reading, read_up
+from engine.text.sentiment import synonym_groups, tones
+
+SHOWN = 5
+_MOST_QUOTES = 10
+_SURE_COUNTER = 0.3
+_WEAKEST_LINK = 0.3
+
+
+class Reason(NamedTuple):
+    label: str
+    score: float
+    voices: int  # people, or documents
+    quotes: list[Quote]
+
+
+class Link(NamedTuple):
+    """The paper's EA between two reasons, by their places in the list."""
+
+    start: int
+    end: int
+    strength: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    reasons: list[Reason] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    counter: Quote | None = None
+    talk: list[Quote] = field(default_factory=list)  # with no reasons: where X came up, if it did
+    opinions: list[Opinion] = field(default_factory=list)  # and what is said of it instead
+    unavailable: list[str] = field(default_factory=list)
+
+
+def answer(library: Library, question: Question, method: Method | None = None, most: int = SHOWN) -> Answer:
+    found = Answer(question)
+    if reading := read_up(library, question):
+        found = _by_paper(library, found, reading, method, most) if method else _by_model(found, reading, most)
+        if not found.reasons:
+            others = [o for o in opinions_in(reading.sheet, reading.x) if o.label not in question.impression]
+            found = replace(found, talk=mentions_of(reading), opinions=others)
+    return replace(found, unavailable=list(library.unavailable))
+
+
+def warm_up() -> None:
+    """Load the dictionary and the weights, so that the first question is as quick as the rest."""
+    synonym_groups()
+    tones()
+    shipped_model()
+
+
+def _by_paper(library: Library, found: Answer, reading: Reading, method: Method, most: int) -> Answer:
+    reasons = []
+    for label, score, sentences in rank_by_paper(library, found.question, reading, method)[:most]:
+        best_by_voice = {int(reading.sheet.voice[at]): at for at in reversed(sentences)}.values()
+        quotes = [quote_of(reading, at, at) for at in sentences if at in best_by_voice]
+        reasons.append(Reason(label, score, len(quotes), quotes[:_MOST_QUOTES]))
+    return replace(found, reasons=reasons)
+
+
+def _by_model(found: Answer, reading: Reading, most: int) -> Answer:
+    model, sheet = shipped_model(), reading.sheet
+    candidates = with_wording(candidates_of(reading, kind_chances(kind_inputs(sheet), model.kinds)), model.wording)
+    if not len(candidates.sentences):
+        return found
+    shortlist, _ = shortlisted(candidates, model.first)
+    chances = model.second.probabilities(shortlist.names, shortlist.features)
+    has_grounds = gate_inputs(shortlist, chances) @ model.gate > 0
+    groups = grouped(sheet, shortlist, chances, likeness_inputs(shortlist) @ model.alike > 0) if has_grounds else []
+    labelled: dict[str, Group] = {}
+    for group in groups:
+        if len(labelled) < most:
+            labelled.setdefault(_label(reading, group), group)
+    reasons = [
+        Reason(label, group.score, len(group.passages), [quote_of(reading, p.first, p.last) for p in group.passages[:_MOST_QUOTES]])
+        for label, group in labelled.items()
+    ]
+    quoted = np.array([passage.sentence for group in groups for passage in group.passages], int)
+    return replace(found, reasons=reasons, links=_links(reading, list(labelled.values())), counter=_counter(reading, candidates, quoted))
+
+
+def _label(reading: Reading, group: Group) -> str:
+    sheet, (best, *others) = reading.sheet, (passage.sentence for passage in group.passages)
+    start = sheet.start[best]
+    tokens = map(Token, sheet.sentences[best].words, reading.x.token[start:], reading.y.token[start:])
+    shared = frozenset(word.key for at in others for word in sheet.sentences[at].words)
+    return label_of(list(tokens), float(np.sign(reading.impression.polarity)), shared)
+
+
+def _links(reading: Reading, groups: list[Group]) -> list[Link]:
+    """Which reasons lead to which (section 5.1): of the stretches of talk that give one, the share that give the other."""
+    holds = np.zeros((reading.sheet.stretch[-1] + 1, len(groups)))
+    for column, group in enumerate(groups):
+        holds[reading.sheet.stretch[[passage.sentence for passage in group.passages]], column] = 1
+    shares = association(csr_array(holds), np.ones(len(holds), bool)).toarray()
+    return [Link(int(start), int(end), float(shares[start, end])) for start, end in np.argwhere(shares >= _WEAKEST_LINK)]
+
+
+def _counter(reading: Reading, candidates: Candidates, quoted: Ints) -> Quote | None:
+    sheet = reading.sheet
+    is_apart = ~np.isin(candidates.utterance, sheet.utterance[quoted]) & (reading.x.passage[candidates.sentences] >= 0)
+    rows = np.flatnonzero(is_apart)
+    chances = shipped_model().counter.probabilities(candidates.names, candidates.features[rows])
+    if chances.max(initial=0) < _SURE_COUNTER:
+        return None
+    at = int(candidates.sentences[rows[chances.argmax()]])
+    return quote_of(reading, at, at)

@@ -1,0 +1,210 @@
+"""A short phrase that reads as an answer, taken from a sentence with its negation intact."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engine.clipping import clip, width_of
+from engine.evidence.paper.triples import statements_in
+from engine.text.background import background
+from engine.text.predicates import predicates_of, tensed
+from engine.text.sentiment import NEGATIONS, polarity
+from engine.text.terms import STOP_WORDS
+from engine.text.words import CONTENT, GRAMMAR, MARKS, NOUNS, PARTICLES, VERBS, Pos, Word, Words, spell
+
+_COMFORTABLE, _WIDEST = 26, 42  # full-width characters
+_BECAUSE = frozenset({"から", "ので", "んで", "ため", "し", "せいで", "おかげで"})
+_BUT = frozenset({"けど", "けれど", "けども", "けれども", "が", "のに", "ものの"})
+_OPENING = re.compile(
+    r"^(?:(?:あと|後|まあ|まぁ|でも|ただ|ただし|また|そして|それに|しかも|だから|なので|つまり|ちなみに|そもそも|とりあえず|要は|"
+    r"なんか|何か|なにより|何より|やっぱり?|やはり|確かに|たしかに|正直|実際|実は|結局|特に|とくに|逆に|基本的に|個人的には?|いや|"
+    r"(?:私|わたし|僕|ぼく|俺|自分|うち)(?:的には|的に|の場合|は|も)は?|(?:それ|これ|あれ|そこ)(?:は|も|って|(?=、))|理由は|原因は)[、, ]*)+"
+)
+# What may follow a statement without changing it: hedges, the copula and final particles.
+_CLOSING = re.compile(
+    r"(?:(?:[なだの]|ん[だで]す?|です|でした|だった|っす)*"
+    r"(?:[かよねなぁ]*(?:と|って)(?:思|おも)(?:う|った|ってる|っている|い|って|ってい)(?:ます|ました)?|(?:よう|みたい)な?(?:気がする|気がします|感じ)?"
+    r"|気が(?:する|します|して)|(?:という|って|っていう)?(?:印象|感じ|イメージ)(?:が?あ(?:る|ります))?|らしい|っぽい|わけ|はず|と(?:いう|か)|って(?:いう)?)"
+    r")$"
+)
+_BRACKETS = {"(": ")", "「": "」", "『": "』", "[": "]", "【": "】"}
+_BREAKS = frozenset({" ", "…", ".", "→", ":", "!", "?", "。", "/", "―", "—"})
+
+
+class Token(NamedTuple):
+    word: Word
+    is_object: bool
+    is_impression: bool
+
+
+class _Clause(NamedTuple):
+    tokens: tuple[Token, ...]
+    joint: str  # what ends it: から, けど, て, or nothing
+
+
+def label_of(tokens: Sequence[Token], side: float, shared: frozenset[str] = frozenset()) -> str:
+    """`side` is the impression's polarity. `shared` holds keys that others who give this reason also use."""
+    clauses = _clauses(_without_asides(tuple(tokens)))
+    runs = [clauses[at : at + length] for length in (1, 2, 3) for at in range(len(clauses) - length + 1)]
+    options = [(_merit(run, kept, side, shared), kept) for run in runs if (kept := _trimmed(run))]
+    if not options:
+        return clip(spell(tuple(token.word for token in tokens)).strip(), _WIDEST)
+    return _shortened(max(options, key=lambda option: option[0])[1])
+
+
+def _words(tokens: Sequence[Token]) -> Words:
+    return tuple(token.word for token in tokens)
+
+
+def _without_asides(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
+    """Drop what stands in round brackets, unless that is most of the sentence."""
+    kept: list[Token] = []
+    opened = []
+    for token in tokens:
+        kept.append(token)
+        if token.word.surface == "(" and not (len(kept) > 1 and kept[-2].word.pos is Pos.CODE):
+            opened.append(len(kept) - 1)
+        elif token.word.surface == ")" and opened and 1 < len(kept) - (start := opened.pop()) - 1 < 0.55 * len(tokens):
+            del kept[start:]
+    return tuple(kept)
+
+
+def _clauses(tokens: tuple[Token, ...]) -> list[_Clause]:
+    words = _words(tokens)
+    inside_predicate = {at for p in predicates_of(words) for at in range(p.start, p.end - 1)}
+    clauses, start, depth = [], 0, 0
+    for at, word in enumerate(words):
+        depth += (word.surface in "「『") - (word.surface in "」』" and depth > 0) if word.surface else 0
+        joint = _joint(words, at) if not depth and at not in inside_predicate else None
+        if joint is not None:
+            if any(w.pos not in GRAMMAR for w in words[start : at + 1]):
+                clauses.append(_Clause(tokens[start : at + 1], joint))
+            elif clauses:
+                clauses[-1] = _Clause(clauses[-1].tokens + tokens[start : at + 1], clauses[-1].joint)
+            start = at + 1
+    return [*clauses, _Clause(tokens[start:], "")] if any(w.pos not in GRAMMAR for w in words[start:]) else clauses
+
+
+def _joint(words: Words, at: int) -> str | None:
+    """What joins the clause that ends here to the next; None inside a clause. A condition stays with its result."""
+    word, before = words[at], words[at - 1] if at else words[at]
+    after = words[at + 1] if at + 1 < len(words) else None
+    is_after_predicate = before.pos in VERBS | {Pos.ADJECTIVE, Pos.ADJECTIVE_SUFFIX, Pos.AUXILIARY, Pos.FINAL}
+    if word.pos is Pos.CONJUNCTIVE and word.key not in ("と", "ば", "ながら", "たって"):
+        continues = after is not None and (after.pos is Pos.PARTICLE or after.key in ("欲しい", "良い"))
+        is_particle = spell(words[max(0, at - 2) : at]) in ("とし", "につい", "によっ", "にとっ", "に対し")
+        return None if word.key == "て" and (continues or is_particle) else word.surface
+    if before.pos is Pos.NOMINALIZER and word.surface in ("で", "に") and not (after and after.key in ("は", "も", "有る")):
+        return before.surface + word.surface
+    if word.key == "為" and is_after_predicate and not (after and after.key in ("に", "の")):
+        return "ため"
+    if word.surface in ("、", ","):
+        is_condition = before.surface in ("たら", "なら", "だら", "に")
+        return "" if before.pos is Pos.INTERJECTION or (is_after_predicate and not is_condition) else None
+    is_inside_name = after is not None and before.surface.isascii() and after.surface.isascii()
+    return "" if word.pos is Pos.LINK or (word.surface in _BREAKS and not is_inside_name) else None
+
+
+def _trimmed(run: Sequence[_Clause]) -> tuple[Token, ...]:
+    tokens = tuple(token for clause in run for token in clause.tokens)
+    return _without_closing(_without_opening(tokens), run[-1].joint)
+
+
+def _without_opening(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
+    while tokens:
+        words = _words(tokens)
+        filler = _OPENING.match(spell(words))
+        cut = _word_at(words, filler.end()) if filler else 0
+        is_noise = words[0].pos in MARKS | PARTICLES | {Pos.CONJUNCTION, Pos.INTERJECTION, Pos.AUXILIARY}
+        named = next((at for at, token in enumerate(tokens) if not token.is_object and token.word.pos is not Pos.SPACE), 0)
+        if not cut and named and words[named].surface in ("は", "って", "、", ","):
+            cut = named + 1  # the question has named the object already
+        if not cut and not (is_noise and words[0].surface not in (*_BRACKETS, "<", ".", "-", "+", "$", "%")):
+            break
+        tokens = tokens[cut or 1 :]
+    return tokens
+
+
+def _without_closing(tokens: tuple[Token, ...], joint: str) -> tuple[Token, ...]:
+    while tokens:
+        words = _words(tokens)
+        last, hedge = words[-1], _CLOSING.search(spell(words))
+        is_polite = last.key in ("です", "だ") or (last.key == "た" and len(words) > 1 and words[-2].key in ("です", "だ"))
+        is_noise = last.pos in MARKS | PARTICLES | {Pos.INTERJECTION} and last.surface not in _BRACKETS.values()
+        if hedge and (cut := _word_at(words, hedge.start())):
+            tokens = tokens[:cut]
+        elif (is_noise and last.key not in ("たり", "だけ", "ばかり", "しか")) or is_polite or (joint == "ため" and last.key == "為"):
+            tokens = tokens[:-1]
+        elif cut := _before_verdict(tokens):
+            tokens = tokens[:cut]
+        else:
+            break
+    return tokens
+
+
+def _before_verdict(tokens: tuple[Token, ...]) -> int:
+    """In 「紙で出すのが面倒」 the reason ends before のが."""
+    at = len(tokens)
+    while at and (tokens[at - 1].is_impression or tokens[at - 1].word.pos in (Pos.ADVERB, Pos.AUXILIARY)):
+        at -= 1
+    is_verdict = any(token.is_impression for token in tokens[at:])
+    is_denied = any(token.word.key in NEGATIONS for token in tokens[at:])
+    nominalised = at > 5 and tokens[at - 2].word.pos is Pos.NOMINALIZER and tokens[at - 1].word.key in ("が", "は", "も")
+    # 「片付けるのが面倒」 names the chore, so only a state can stand alone.
+    is_state = nominalised and tokens[at - 3].word.pos is not Pos.VERB and tokens[at - 3].word.key != "為る"
+    return at - 2 if is_verdict and is_state and not is_denied else 0
+
+
+def _word_at(words: Words, offset: int) -> int:
+    """The word that starts at this character; 0 if the offset falls inside a word."""
+    for at, word in enumerate(words):
+        if offset == 0 and word.surface:
+            return at
+        offset -= len(word.surface)
+    return len(words) if offset == 0 else 0
+
+
+def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, shared: frozenset[str]) -> float:
+    words = _words(tokens)
+    fresh = {t.word for t in tokens if t.word.pos in CONTENT and t.word.key not in STOP_WORDS and not (t.is_object or t.is_impression)}
+    information = sum(background().weight(word.key) ** 0.5 * (1.5 if word.key in shared else 1) for word in fresh)
+    predicates = predicates_of(words)
+    denied = {at for p in predicates if p.negated for at in range(p.start - 2, p.end)}
+    leaning = sum(polarity(t.word) * side * (-1 if at in denied else 1) for at, t in enumerate(tokens) if not t.is_impression)
+    lacks = any(word.key in NEGATIONS or word.key in ("過ぎる", "仕舞う", "ちゃう") for word in words)
+    joint, inner = run[-1].joint, [clause.joint for clause in run[:-1]]
+    return (
+        (min(information, 3) + 0.15 * information if fresh else -5)
+        + 0.5 * max(-2, min(leaning, 2))
+        - 0.5 * side * lacks
+        + 0.9 * (joint in _BECAUSE)
+        + 0.5 * any(token.is_impression for token in tokens)
+        - 1.2 * (joint in _BUT)
+        - 0.5 * (joint in ("て", "で"))
+        - 1.2 * sum(link in _BUT or not link for link in inner)
+        - 0.3 * len(inner)
+        + 0.8 * bool(predicates and predicates[-1].end == len(words))
+        + 0.4 * any(word.key in ("が", "は", "を") for word in words)
+        - 0.09 * max(0, width_of(spell(words)) - _COMFORTABLE)
+    )
+
+
+def _shortened(tokens: tuple[Token, ...]) -> str:
+    """Japanese says the main thing last, so a long phrase loses its beginning, but never its last triple."""
+    words = _words(tokens)
+    last = predicates_of(words)[-1:]
+    has_predicate = last and last[0].end == len(words) and not (len(words) - last[0].start == 1 and words[-1].pos in NOUNS)
+    end, ending = (last[0].start, tensed(words, last[0])) if has_predicate else (len(words), "")
+    triple_start = max((s.start for s in statements_in(words) if s.end == len(words)), default=end)
+    starts = [0, *(at + 1 for at in range(triple_start) if words[at].surface in ("、", ",") or words[at].pos in PARTICLES)]
+    starts = [at for at in starts if at == 0 or (at < len(words) and words[at].pos not in GRAMMAR | {Pos.LIGHT_VERB})]
+    start = next((at for at in starts if width_of(spell(words[at:end]) + ending) <= _WIDEST), starts[-1])
+    text = _balanced(spell(words[start:end]) + ending)
+    return ("…" if start else "") + (text if width_of(text) <= _WIDEST else "…" + text[-_WIDEST:])
+
+
+def _balanced(text: str) -> str:
+    for opening, closing in _BRACKETS.items():
+        if text.count(opening) != text.count(closing):
+            text = text.replace(opening, " ").replace(closing, " ")
+    return " ".join(text.split())

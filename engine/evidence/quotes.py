@@ -1,0 +1,55 @@
+"""Quotes that can be read alone: a fragment comes with what it continues."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.evidence.reading import Reading
+from engine.flow.mentions import DEMONSTRATIVES
+from engine.flow.quoting import Said
+from engine.text.words import MARKS, PARTICLES, Pos
+
+_FEW_WORDS = 12
+_LONGEST_PAUSE = 1800  # seconds, between a fragment and what it continues
+_SHOWN_MENTIONS = 3
+_CAME_UP = 0.55  # how fully the talk must cover the object
+_POINTERS = DEMONSTRATIVES | {"其の", "此の", "そんな", "そう"}
+
+
+class Quote(NamedTuple):
+    said: Said
+    context: Said | None = None
+
+
+def quote_of(reading: Reading, first: int, last: int) -> Quote:
+    sheet = reading.sheet
+    said = Said(sheet.utterance_at(first), sheet.text(first, last))
+    before = first - 1
+    if not _is_fragment(reading, first, last) or before < sheet.first[first]:
+        return Quote(said)
+    # What the same person was just saying matters more than what someone put in between.
+    own = [at for at in range(max(sheet.first[first], first - 3), first) if sheet.voice[at] == sheet.voice[first]]
+    naming = [at for at in range(max(sheet.first[first], first - 3), first) if reading.x.mention[at]]
+    before = max(naming or own or [before])
+    is_stale = not said.utterance.thread and sheet.time[first] - sheet.time[before] > _LONGEST_PAUSE
+    has_words = any(word.pos not in MARKS for word in sheet.sentences[before].words)
+    return Quote(said, Said(sheet.utterance_at(before), sheet.text(before)) if has_words and not is_stale else None)
+
+
+def _is_fragment(reading: Reading, first: int, last: int) -> bool:
+    words = reading.sheet.sentences[first].words
+    leans_back = words[0].pos in PARTICLES | {Pos.AUXILIARY} or any(word.key in _POINTERS for word in words[:4])
+    if reading.x.mention[first : last + 1].any():
+        return words[0].pos in PARTICLES
+    return leans_back or words[0].pos is Pos.CONJUNCTION or reading.sheet.size[first : last + 1].sum() <= _FEW_WORDS
+
+
+def mentions_of(reading: Reading) -> list[Quote]:
+    """Where the object came up: a sentence from each of the stretches that say most about it."""
+    sheet, x = reading.sheet, reading.x
+    places = np.flatnonzero(x.mention & reading.quotable & (x.cover >= max(_CAME_UP, 0.8 * x.best)))
+    merit = sheet.around(x.said * x.cover, 10, 10) ** 0.5 + 2 * x.said + 2 * reading.y.voiced + np.minimum(sheet.size, 15) / 10
+    best: dict[int, int] = {}
+    for at in places[np.argsort(-merit[places], kind="stable")].tolist():
+        best.setdefault(int(sheet.stretch[at]), at)
+    return [Quote(Said(sheet.utterance_at(at), sheet.text(at))) for at in list(best.values())[:_SHOWN_MENTIONS]]

@@ -1,0 +1,58 @@
+"""The default ranking: boosted trees shortlist the sentences, then score each against the rest of the list."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.evidence.features.standing import standing
+from engine.evidence.features.table import Candidates
+from engine.trees import Forest, load_arrays, load_forest
+
+SHORTLIST = 80
+
+
+class RankingModel(NamedTuple):
+    kinds: Floats
+    wording: Floats
+    first: Forest
+    second: Forest
+    counter: Forest
+    gate: Floats  # weights on `gate_inputs`: positive where the question has grounds
+    alike: Floats  # weights on `likeness_inputs`: positive where two sentences give the same ground
+
+
+@cache
+def shipped_model() -> RankingModel:
+    arrays = load_arrays("why.npz")
+    first, second, counter = (load_forest("why.npz", part) for part in ("first", "second", "counter"))
+    kinds, wording = (arrays[part].astype(np.float32) for part in ("kinds", "wording"))
+    return RankingModel(kinds, wording, first, second, counter, arrays["gate"], arrays["alike"])
+
+
+def with_wording(candidates: Candidates, weights: Floats) -> Candidates:
+    return candidates.adding({"wording.score": candidates.wording @ weights})
+
+
+def shortlisted(candidates: Candidates, first: Forest) -> tuple[Candidates, Ints]:
+    """The best by the first pass, with their standing; and which rows they were."""
+    chances = np.clip(first.probabilities(candidates.names, candidates.features), 1e-6, 1 - 1e-6)
+    rows = np.argsort(-chances, kind="stable")[:SHORTLIST]
+    shortlist = candidates.taking(rows)
+    return shortlist.adding(standing(shortlist, chances[rows])), rows
+
+
+def gate_inputs(shortlist: Candidates, chances: Floats) -> Floats:
+    """Real grounds seldom come alone, so the runners-up count as well as the best."""
+    by_message = np.bincount(np.unique(shortlist.utterance, return_inverse=True)[1], chances)
+    best = np.sort(np.append(by_message, [1e-3] * 2))[::-1]
+    return np.append(np.log([chances.max(), best[0], best[1], best[:10].sum()]), 1)
+
+
+def likeness_inputs(shortlist: Candidates) -> Floats:
+    """For each two sentences: how alike their meanings are, the words that they share, and whether they adjoin."""
+    meanings = shortlist.meanings.astype(np.float32)
+    shared = (shortlist.keys @ shortlist.keys.T).toarray()
+    adjoin = (np.abs(shortlist.sentences[:, None] - shortlist.sentences) <= 2) & (shortlist.stretch[:, None] == shortlist.stretch)
+    return np.dstack([meanings @ meanings.T, np.sqrt(shared), adjoin, np.ones_like(shared)])

@@ -1,0 +1,60 @@
+"""What has arrived and is not yet dealt with, kept through a crash.
+
+It has a file of its own, so that an import or an erasure never delays an acknowledgement.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.store.database import Database
+
+FILE_NAME = "inbox.sqlite3"
+
+
+class Waiting(NamedTuple):
+    key: str
+    person: str
+    body: str
+    received: float
+    attempts: int
+
+
+class Inbox:
+    def __init__(self, folder: Path) -> None:
+        self.database = Database(folder / FILE_NAME, "inbox_migrations", "PRAGMA secure_delete = ON")
+
+    def add_event(self, body: str) -> int:
+        return int(self.database.value("INSERT INTO events (body) VALUES (?) RETURNING id", (body,)))
+
+    def events(self, most: int) -> list[tuple[int, str]]:
+        return self.database.rows("SELECT id, body FROM events ORDER BY id LIMIT ?", (most,))
+
+    def event_range(self) -> tuple[int, int]:
+        """The id before the first waiting event, and that of the last."""
+        [(first, last)] = self.database.rows("SELECT (SELECT min(id) FROM events), (SELECT max(id) FROM events)")
+        return (first - 1, last) if first else (0, 0)
+
+    def drop_events(self, through: int) -> None:
+        self.database.rows("DELETE FROM events WHERE id <= ?", (through,))
+
+    def add_request(self, key: str, person: str, body: str | None, now: float) -> bool:
+        """False if the key has been seen. With no body, the request counts as dealt with."""
+        add = "INSERT OR IGNORE INTO requests (key, person, body, received) VALUES (?, ?, ?, ?) RETURNING 1"
+        return bool(self.database.rows(add, (key, person, body, now)))
+
+    def requests(self) -> list[Waiting]:
+        return [Waiting(*row) for row in self.database.rows("SELECT * FROM requests WHERE body IS NOT NULL ORDER BY received")]
+
+    def count_attempt(self, key: str) -> None:
+        self.database.rows("UPDATE requests SET attempts = attempts + 1 WHERE key = ?", (key,))
+
+    def finish(self, key: str) -> None:
+        self.database.rows("UPDATE requests SET body = NULL, person = '' WHERE key = ?", (key,))
+
+    def prove_writable(self) -> None:
+        self.database.rows("DELETE FROM events WHERE id = ?", (self.add_event("{}"),))
+
+    def tidy(self, before: float) -> None:
+        """Drop old keys, and empty the write-ahead log, which still holds the text of past events."""
+        self.database.rows("DELETE FROM requests WHERE body IS NULL AND received < ?", (before,))
+        self.database.empty_log()

@@ -1,0 +1,50 @@
+"""How much the store holds."""
+
+from typing import NamedTuple
+
+from engine.store.audience import Audience, visible
+from engine.store.database import Database
+from engine.store.utterances import MICROSECONDS
+
+
+class ChannelHolding(NamedTuple):
+    channel: str
+    name: str
+    messages: int
+    first: float | None
+    last: float | None
+    is_member: bool
+    is_complete: bool
+
+
+class FileHolding(NamedTuple):
+    file: str
+    documents: int
+    is_shared: bool
+
+
+class Inventory:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def channels(self, audience: Audience) -> list[ChannelHolding]:
+        condition, parameters = visible(audience)
+        rows = self._database.rows(
+            f"SELECT channel, name, count(position), min(position) * 1.0 / {MICROSECONDS},"
+            f" max(position) * 1.0 / {MICROSECONDS}, memberships.source IS NOT NULL, coalesce(is_complete, 0) FROM sources"
+            " LEFT JOIN memberships ON memberships.source = sources.id LEFT JOIN utterances ON utterances.source = sources.id"
+            f" WHERE channel IS NOT NULL AND {condition} GROUP BY channel ORDER BY name",
+            parameters,
+        )
+        return [holding for row in rows if (holding := ChannelHolding(*row)).messages or holding.is_member]
+
+    def files(self, audience: Audience) -> list[FileHolding]:
+        condition, parameters = visible(audience)
+        count = f"SELECT file, count(*), max(shared) FROM sources WHERE file IS NOT NULL AND {condition} GROUP BY file"
+        return [FileHolding(*row) for row in self._database.rows(count, parameters)]
+
+    def exports(self) -> list[str]:
+        return [file for (file,) in self._database.rows("SELECT DISTINCT file FROM exports WHERE NOT is_forgotten ORDER BY 1")]
+
+    def forgotten(self) -> list[str]:
+        return [name for (name,) in self._database.rows("SELECT name FROM forgotten ORDER BY name")]

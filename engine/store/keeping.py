@@ -1,0 +1,22 @@
+"""The operator's rules for which Slack messages are kept."""
+
+import time
+from dataclasses import dataclass
+
+from engine.period import DAY
+
+
+@dataclass(frozen=True)
+class Keeping:
+    days: int | None = None
+    excluded: frozenset[str] = frozenset()  # channels, by id or name
+
+    @property
+    def oldest(self) -> float:
+        return max(0.0, time.time() - self.days * DAY) if self.days else 0.0
+
+    def excludes(self, channel: str, name: str) -> bool:
+        return channel in self.excluded or name in self.excluded
+
+
+KEEP_ALL = Keeping()

@@ -1,0 +1,70 @@
+"""python -m training DATA [STEP...]: refit naze's models from the data folder. Every step is seeded."""
+
+import argparse
+from functools import cached_property
+from pathlib import Path
+
+from engine.models import SHIPPED
+from training import cross_validation, saliency, topics, words
+from training.why import fitting
+from training.why.ablation import print_ablation
+from training.why.examples import Example, examples_of, fill_stores
+from training.why.kinds import KindData
+from training.why.questions import labelled_questions
+
+
+class Steps:
+    """In order: each model uses those before it."""
+
+    def __init__(self, data: Path, work: Path) -> None:
+        self._data, self._work = data, work
+
+    def words(self) -> None:
+        words.train(self._data, SHIPPED)
+
+    def saliency(self) -> None:
+        saliency.train(self._data, SHIPPED)
+
+    def topics(self) -> None:
+        topics.train(self._data, SHIPPED)
+
+    def why(self) -> None:
+        fitting.fit(self._examples, self._kinds.fit(), SHIPPED)
+
+    def topic_folds(self) -> None:
+        cross_validation.fit_topic_folds(self._data, self._work)
+
+    def why_folds(self) -> None:
+        cross_validation.fit_why_folds(self._examples, self._kinds, self._work)
+
+    def ablation(self) -> None:
+        print_ablation(self._examples)
+
+    @cached_property
+    def _kinds(self) -> KindData:
+        fill_stores(labelled_questions(self._data), self._data, self._work)
+        return KindData(self._data, self._work)
+
+    @cached_property
+    def _examples(self) -> list[Example]:
+        return examples_of(labelled_questions(self._data), self._data, self._work, self._kinds.fit_by_fold())
+
+
+def main() -> None:
+    known = [name for name in vars(Steps) if not name.startswith("_")]
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, slack/ and why/")
+    parser.add_argument("steps", nargs="*", default=known[:4], help=f"of {', '.join(known)}; the first four by default")
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
+    options = parser.parse_args()
+    if unknown := set(options.steps) - set(known):
+        parser.error(f"{min(unknown)} is not a step")
+    options.work.mkdir(parents=True, exist_ok=True)
+    steps = Steps(options.data, options.work)
+    for name in sorted(options.steps, key=known.index):
+        print(f"\n## {name}\n", flush=True)
+        getattr(steps, name)()
+
+
+if __name__ == "__main__":
+    main()
