@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.sources.slack_message import plain_text
-from engine.text.conversation import Conversation, Utterance
+from engine.text.conversation import Conversation, conversation_of
 
 SEED = 0
 LABELS = Path(__file__).parent / "labels"
@@ -18,12 +18,9 @@ def read_records(path: Path) -> list[Record]:
     return [json.loads(line) for line in data.splitlines() if line.strip()]
 
 
-def conversation_of(record: Record) -> Conversation:
-    utterances = (
-        Utterance.of(plain_text(said["text"]), said["speaker"], float(said["ts"]) if "ts" in said else None)
-        for said in record["utterances"]
-    )
-    return Conversation(tuple(utterances), record["id"])
+def conversation_in(record: Record) -> Conversation:
+    turns = [(said["speaker"], plain_text(said["text"]), float(said["ts"]) if "ts" in said else None) for said in record["utterances"]]
+    return conversation_of(turns, record["id"])
 
 
 def write_model(path: Path, credit: str, model: Record, *, indent: int | None = 1) -> None:

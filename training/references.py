@@ -8,7 +8,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.flow.history import History
 from engine.flow.mentions import mentions_in
-from training.data import Record, conversation_of
+from training.data import Record, conversation_in
+
+_PRIOR = 200  # about ten mentions' worth, so that a rare value stays near the overall share
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Dialogue:
 
 
 def dialogue_of(record: Record) -> Dialogue:
-    conversation = conversation_of(record)
+    conversation = conversation_in(record)
     # The dialogues have no titles. As in a Slack thread, the opening utterance stands in.
     mentions = mentions_in(conversation.utterances, conversation.utterances[0])
     references = [said["refs"] for said in record["utterances"]]
@@ -38,7 +40,7 @@ def eval_sal(saliency: Floats, is_ref: Floats) -> float:
     return float(np.corrcoef(saliency, is_ref)[0, 1]) if saliency.std() else 0.0
 
 
-def avg_pr(dialogues: list[Dialogue], feature: str) -> dict[str, float]:
+def avg_pr(dialogues: list[Dialogue], feature: str, prior: float = _PRIOR) -> dict[str, float]:
     """For each value of gram or pos, the share of earlier mentions whose term is referred to next (section 4)."""
     outcomes: dict[str, list[float]] = defaultdict(list)
     for dialogue in dialogues:
@@ -47,6 +49,5 @@ def avg_pr(dialogues: list[Dialogue], feature: str) -> dict[str, float]:
         for mention, is_ref in zip(history.mention.tolist(), dialogue.is_ref[history.pair].tolist(), strict=True):
             outcomes[values[mention]].append(is_ref)
     overall = sum(map(sum, outcomes.values())) / sum(map(len, outcomes.values()))
-    prior = 200  # about ten mentions' worth, so that a rare value stays near the overall share
     shares = {value: (sum(seen) + prior * overall) / (len(seen) + prior) for value, seen in sorted(outcomes.items())}
     return {value: round(share, 5) for value, share in (shares | {"": overall}).items()}

@@ -14,7 +14,7 @@ from engine.flow.shift_features import BUCKETS, cue_words, shift_features
 from engine.flow.shifts import pick_shifts, with_cues
 from engine.trees import Forest
 from training.boosting import fit_forest, fit_sparse, save
-from training.data import Record, conversation_of
+from training.data import Record, conversation_in
 from training.topic_labels import labelled_conversations
 
 CREDIT = "the multi-party chat corpus (Nagoya University) and the vim-jp community's log, with model-labelled topics."
@@ -37,7 +37,7 @@ def train(data: Path, out: Path) -> None:
 
 
 def example_of(record: Record) -> Example:
-    conversation = conversation_of(record)
+    conversation = conversation_in(record)
     utterances, saliency = conversation.utterances, saliency_of(conversation)
     people = member_names(utterance.speaker for utterance in utterances)
     bags, starts = bags_of(utterances, people), [topic["start"] for topic in record["topics"]]

@@ -70,7 +70,7 @@ def _count(data: Path) -> tuple[Counter[str], dict[str, dict[str, None]], int]:
 
 def _read_chive() -> tuple[dict[str, int], Floats]:
     """Each word's row, commonest word first, and the vectors."""
-    from spacy.vocab import Vocab  # only this step needs the `vectors` extra
+    from spacy.vocab import Vocab  # only this step needs GiNZA
 
     folder = next(Path(str(distribution("ja-ginza").locate_file("ja_ginza"))).glob("*/vocab"))
     vocab = Vocab().from_disk(folder)

@@ -20,6 +20,10 @@ FAILURES = (SlackClientError, aiohttp.ClientError, TimeoutError, OSError)
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
 _PASSING = BAD_TOKEN | {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 _TIMEOUT = 20
+SCOPES = frozenset(
+    "app_mentions:read channels:history channels:read groups:history groups:read im:history im:read im:write "
+    "chat:write commands files:write reactions:read users:read".split()
+)
 
 
 class Identity(NamedTuple):
@@ -56,6 +60,9 @@ class Api:
 
     async def listed(self, method: str, field: str, **arguments: Any) -> list[Any]:
         return [item async for page in self.pages(method, **arguments) for item in page[field]]
+
+    async def own_channels(self) -> list[Json]:
+        return await self.listed("users.conversations", "channels", types="public_channel,private_channel")
 
     async def identify(self) -> Identity:
         try:

@@ -26,4 +26,5 @@ def start_logging() -> None:
     handler.setFormatter(_Discreet())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("bot").setLevel(logging.INFO)
+    logging.getLogger("slack_bolt").setLevel(logging.ERROR)  # it warns that our own `authorize` is in use
     logging.captureWarnings(True)

@@ -8,6 +8,7 @@ from bot.slack.asks import Ask, Job
 from bot.slack.periods import PERIOD, read_period
 from bot.slack.timetable import read_timetable
 from engine.evidence.question import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
+from engine.flow.topics import MOST_TOPICS
 from engine.period import ALWAYS, Period
 from engine.sources.slack_message import plain_text
 
@@ -65,7 +66,7 @@ def _command(text: str, ask: Ask) -> Ask:
     if digest := _DIGEST.match(text):
         return _digest(text[digest.end() :].strip(), ask)
     if flow := _FLOW.fullmatch(text):
-        return ask.but(job=Job.FLOW, terms=tuple(filter(None, re.split("[ 、,]", flow[1] or ""))))
+        return ask.but(job=Job.FLOW, terms=tuple(filter(None, re.split("[ 、,]", flow[1] or "")))[:MOST_TOPICS])
     if _NOW.fullmatch(text):
         return ask.but(job=Job.NOW)
     if about := _IMPRESSIONS.fullmatch(text):

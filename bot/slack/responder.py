@@ -22,8 +22,10 @@ from bot.views.blocks import SHARE_ACTION, Reply, buttons
 from bot.views.digest import schedules_reply
 from bot.views.home import home_blocks
 from bot.views.telling import Teller
+from bot.wiring import document_stores
 from engine.period import ALWAYS, DAY, Period, day_of
 from engine.store.database import StoreError
+from engine.store.query import SourceDown
 
 log = logging.getLogger(__name__)
 _STARTUP_PATIENCE = 20  # seconds that a request waits for recent history to be reconciled
@@ -178,6 +180,8 @@ def _held_channels(task: Task) -> set[str]:
 
 
 def _home(task: Task) -> list[dict[str, object]]:
-    inventory = task.store.inventory
-    documents = sum(holding.documents for holding in inventory.files(task.audience))
-    return home_blocks(inventory.channels(task.audience), documents, visible_schedules(task.store, task.audience), task.teller)
+    documents = 0
+    for shelf in document_stores(task.store, task.settings):
+        with contextlib.suppress(SourceDown):
+            documents += sum(holding.documents for holding in shelf.files(task.audience))
+    return home_blocks(task.store.inventory.channels(task.audience), documents, visible_schedules(task.store, task.audience), task.teller)

@@ -68,11 +68,13 @@ class Server:
             log.info("Listening %s; /healthz is on %s:%d", "over HTTP" if over_http else "in Socket Mode", host, self.port)
             yield
 
-    async def until_broken(self) -> None:
+    async def until(self, stop: asyncio.Event) -> None:
         """The loops never end by themselves. If one does, the process should exit and be restarted."""
-        ended, _ = await asyncio.wait(self._loops, return_when=asyncio.FIRST_COMPLETED)
-        log.error("A background task ended", exc_info=ended.pop().exception())
-        raise NazeError("naze stopped because of the error above. Nothing is lost: start it again.")
+        ended, _ = await asyncio.wait([*self._loops, asyncio.create_task(stop.wait())], return_when=asyncio.FIRST_COMPLETED)
+        if not stop.is_set():
+            log.error("A background task ended", exc_info=ended.pop().exception())
+            raise NazeError("naze stopped because of the error above. Nothing is lost: start it again.")
+        log.info("Finishing the work in hand")
 
     async def tick(self) -> None:
         """Digests wait for the history, so that one after downtime is complete."""

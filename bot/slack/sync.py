@@ -125,7 +125,7 @@ class Sync:
     async def _list_channels(self) -> list[Membership]:
         """Note the channels that naze is in, and erase those that it has left, in case that event was missed."""
         known = await self._context.write(self._store.memberships.all)
-        listed = await self._context.api.listed("users.conversations", "channels", types="public_channel,private_channel")
+        listed = await self._context.api.own_channels()
 
         def note() -> list[Membership]:
             kept = {channel["id"] for channel in listed if self._store.messages.name_channel(channel["id"], channel["name"])}

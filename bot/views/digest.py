@@ -18,10 +18,6 @@ from engine.store.schedules import Schedule
 MOVEMENTS = {"new": "新しい話題", "rising": "増えた話題", "fading": "落ち着いた話題"}
 
 
-def title_of(digest: Digest, teller: Teller) -> str:
-    return f"話題のダイジェスト（{teller.period(digest.period)}）"
-
-
 def counts(story: Story) -> str:
     tally = f"{len(story.messages)}件・{story.people}人"
     if story.movement == "fading":

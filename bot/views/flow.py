@@ -8,7 +8,8 @@ from bot.views.quotes import quote_block
 from bot.views.telling import Teller
 from engine.clipping import clip
 from engine.flow.graph import NUMERALS, Graph
-from engine.flow.topics import FEWEST_UTTERANCES, MOST_UTTERANCES, Flow, Topic
+from engine.flow.topics import FEWEST_UTTERANCES, Flow, Topic
+from engine.text.conversation import MOST_UTTERANCES
 
 _MOST_RETURNS = 4
 _MOST_SPANS = 12

@@ -51,6 +51,9 @@ class Teller:
         first, last = (day_of(utterances[at].time or 0, self.zone) for at in (0, -1))
         return self.period(Period.of_days(first, last, self.zone))
 
+    def digest_title(self, period: Period) -> str:
+        return f"話題のダイジェスト（{self.period(period)}）"
+
     def source(self, utterance: Utterance) -> str:
         """Who said it, where and when. A name is plain text, so nobody is pinged."""
         origin = utterance.origin

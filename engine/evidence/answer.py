@@ -87,7 +87,7 @@ def _by_model(found: Answer, reading: Reading, most: int) -> Answer:
     shortlist, _ = shortlisted(candidates, model.first)
     chances = model.second.probabilities(shortlist.names, shortlist.features)
     has_grounds = gate_inputs(shortlist, chances) @ model.gate > 0
-    groups = grouped(sheet, shortlist, chances, likeness_inputs(shortlist) @ model.alike > 0) if has_grounds else []
+    groups = grouped(reading, shortlist, chances, likeness_inputs(shortlist) @ model.alike > 0) if has_grounds else []
     labelled: dict[str, Group] = {}
     for group in groups:
         if len(labelled) < most:

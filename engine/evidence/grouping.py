@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats
 from engine.evidence.features.table import Candidates
+from engine.evidence.reading import Reading
 from engine.evidence.sheet import Sheet
 
 _LONGEST_PAIR = 160  # characters
@@ -15,7 +16,7 @@ _PARTNER_WEIGHT = 0.6
 _OTHER_VOICE_WEIGHT = 0.25
 _WEAKEST_REASON = 0.2
 _WEAKEST_BESIDE_BEST = 0.5
-_WEAKEST_SUPPORT = 0.15
+_WEAKEST_SUPPORT = 0.18
 
 
 class Passage(NamedTuple):
@@ -36,8 +37,9 @@ class Group:
         return float(1 - (1 - best) * np.prod([1 - _OTHER_VOICE_WEIGHT * other for other in others[:4]]))
 
 
-def grouped(sheet: Sheet, shortlist: Candidates, chances: Floats, is_alike: Flags) -> list[Group]:
+def grouped(reading: Reading, shortlist: Candidates, chances: Floats, is_alike: Flags) -> list[Group]:
     """Best first. Weak reasons are left out, never added to fill the list."""
+    sheet, denies = reading.sheet, reading.y.against & ~reading.y.voiced
     chance_at = dict(zip(shortlist.sentences.tolist(), chances.tolist(), strict=True))
     passages = [_with_neighbour(sheet, at, chance_at) for at in chance_at]
     groups: list[Group] = []
@@ -51,7 +53,8 @@ def grouped(sheet: Sheet, shortlist: Candidates, chances: Floats, is_alike: Flag
         used |= {passage.first, passage.last}
         if not (group := next((group for group in groups if is_alike[group.row, row]), None)):
             groups.append(group := Group(row))
-        if all(sheet.voice[other.sentence] != sheet.voice[passage.sentence] for other in group.passages):
+        is_new_voice = all(sheet.voice[other.sentence] != sheet.voice[passage.sentence] for other in group.passages)
+        if not group.passages or (is_new_voice and not denies[passage.sentence]):
             group.passages.append(passage)
     best, *others = sorted(groups, key=lambda group: -group.score)
     return [best, *(group for group in others if group.score >= max(_WEAKEST_REASON, _WEAKEST_BESIDE_BEST * best.score))]

@@ -96,6 +96,8 @@ def _joint(words: Words, at: int) -> str | None:
         return None if word.key == "て" and (continues or is_particle) else word.surface
     if before.pos is Pos.NOMINALIZER and word.surface in ("で", "に") and not (after and after.key in ("は", "も", "有る")):
         return before.surface + word.surface
+    if word.surface == "で" and before.surface in ("せい", "おかげ") and at > 1 and words[at - 2].surface != "の":
+        return before.surface + "で"
     if word.key == "為" and is_after_predicate and not (after and after.key in ("に", "の")):
         return "ため"
     if word.surface in ("、", ","):
@@ -117,7 +119,10 @@ def _without_opening(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
         cut = _word_at(words, filler.end()) if filler else 0
         is_noise = words[0].pos in MARKS | PARTICLES | {Pos.CONJUNCTION, Pos.INTERJECTION, Pos.AUXILIARY}
         named = next((at for at, token in enumerate(tokens) if not token.is_object and token.word.pos is not Pos.SPACE), 0)
-        if not cut and named and words[named].surface in ("は", "って", "、", ","):
+        asked = next((at for at, token in enumerate(tokens) if token.word.pos not in GRAMMAR and not (token.is_object or token.is_impression)), 0)
+        if spell(words[:asked]).rstrip("、,").endswith(("のは", "のって")) and any(token.is_impression for token in tokens[:asked]):
+            cut = asked  # 「XがYなのは」 only repeats the question
+        elif not cut and named and words[named].surface in ("は", "って", "、", ","):
             cut = named + 1  # the question has named the object already
         if not cut and not (is_noise and words[0].surface not in (*_BRACKETS, "<", ".", "-", "+", "$", "%")):
             break
@@ -133,7 +138,7 @@ def _without_closing(tokens: tuple[Token, ...], joint: str) -> tuple[Token, ...]
         is_noise = last.pos in MARKS | PARTICLES | {Pos.INTERJECTION} and last.surface not in _BRACKETS.values()
         if hedge and (cut := _word_at(words, hedge.start())):
             tokens = tokens[:cut]
-        elif (is_noise and last.key not in ("たり", "だけ", "ばかり", "しか")) or is_polite or (joint == "ため" and last.key == "為"):
+        elif (is_noise and last.key not in ("たり", "だけ", "ばかり", "しか")) or is_polite or (joint in _BECAUSE and last.surface in ("ため", "為", "せい", "おかげ")):
             tokens = tokens[:-1]
         elif cut := _before_verdict(tokens):
             tokens = tokens[:cut]
@@ -179,6 +184,7 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
         - 0.5 * side * lacks
         + 0.9 * (joint in _BECAUSE)
         + 0.5 * any(token.is_impression for token in tokens)
+        - 1.5 * (len(run) > 1 and not any(token.word in fresh for token in run[-1].tokens) and run[-2].joint in _BECAUSE)
         - 1.2 * (joint in _BUT)
         - 0.5 * (joint in ("て", "で"))
         - 1.2 * sum(link in _BUT or not link for link in inner)

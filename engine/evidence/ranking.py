@@ -51,8 +51,8 @@ def gate_inputs(shortlist: Candidates, chances: Floats) -> Floats:
 
 
 def likeness_inputs(shortlist: Candidates) -> Floats:
-    """For each two sentences: how alike their meanings are, the words that they share, and whether they adjoin."""
+    """For each two sentences: how alike their meanings are, the words that they share, and whether one message holds both."""
     meanings = shortlist.meanings.astype(np.float32)
     shared = (shortlist.keys @ shortlist.keys.T).toarray()
-    adjoin = (np.abs(shortlist.sentences[:, None] - shortlist.sentences) <= 2) & (shortlist.stretch[:, None] == shortlist.stretch)
-    return np.dstack([meanings @ meanings.T, np.sqrt(shared), adjoin, np.ones_like(shared)])
+    together = shortlist.utterance[:, None] == shortlist.utterance
+    return np.dstack([meanings @ meanings.T, np.sqrt(shared), together, np.ones_like(shared)])

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from datetime import tzinfo
 
-from engine.flow.topics import FEWEST_UTTERANCES, MOST_UTTERANCES
+from engine.flow.topics import FEWEST_UTTERANCES
 from engine.period import Period, day_of
 from engine.store.audience import Audience
 from engine.store.reading import Reading
-from engine.text.conversation import Conversation
+from engine.text.conversation import MOST_UTTERANCES, Conversation
 
 _LOOKED_AT = 150  # messages
 

@@ -52,7 +52,7 @@ class Story:
 
     @property
     def beginning(self) -> Said:
-        return self._best(self.messages[: min(3, len(self.messages) // 2)], slope=-0.5)
+        return self._best(self.messages[: min(3, len(self.messages) // 2)], slope=-1.2)
 
     @property
     def latest(self) -> Said:

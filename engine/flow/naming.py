@@ -17,6 +17,7 @@ from engine.text.vocabulary import Vocabulary
 from engine.text.words import Pos
 
 _TITLE = re.compile("(?:さん|くん|君|ちゃん|さま|様|氏|部長|課長|社長)$")
+NOW = 4  # utterances; the very last alone would favour whatever it happened to end on
 _NEVER = (Pos.CODE, Pos.VERB, Pos.NA_ADJECTIVE)
 _ROLES = {"topic": ("は", "って"), "subject": ("が",), "object": ("を",), "genitive": ("の",), "bare": ("none", "copula")}
 _PARTS = (Pos.NAME, Pos.PROPER, Pos.PERSON, Pos.VERBAL_NOUN, Pos.ADJECTIVAL_NOUN, Pos.ADVERBIAL_NOUN)
@@ -136,4 +137,4 @@ def leading_terms(saliency: Saliency, members: Iterable[str], most: int) -> list
 
 def salient_terms(conversation: Conversation, members: Iterable[str], most: int) -> list[str]:
     """What the talk is about after its latest utterance."""
-    return leading_terms(salient_now(conversation), members, most)
+    return leading_terms(salient_now(conversation, NOW), members, most)

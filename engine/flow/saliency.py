@@ -51,7 +51,7 @@ class SaliencyModel:
         return np.log(self.window_sum(history, name) + _FLOOR)
 
     def probability(self, history: History) -> Floats:
-        logit = np.full(len(history.term), self.bias)
+        logit = np.full(len(history.term), self.bias, float)
         for name, weight in self.weights.items():
             logit += weight * self.feature(history, name)
         return 1 / (1 + np.exp(-logit))
@@ -95,7 +95,7 @@ def saliency_of(conversation: Conversation, *, since: int = 0, model: SaliencyMo
     return Saliency(mentions, *map(np.concatenate, zip(*blocks, strict=True)))
 
 
-def salient_now(conversation: Conversation) -> Saliency:
-    """Saliency after the latest utterance, at the same cost however long the conversation is."""
-    recent = Conversation(conversation.utterances[-REACH:], heading=conversation.heading)
-    return saliency_of(recent, since=max(0, len(recent.utterances) - 1))
+def salient_now(conversation: Conversation, last: int = 1) -> Saliency:
+    """Saliency at the last few utterances, at the same cost however long the conversation is."""
+    recent = Conversation(conversation.utterances[1 - REACH - last :], heading=conversation.heading)
+    return saliency_of(recent, since=max(0, len(recent.utterances) - last))

@@ -18,7 +18,6 @@ from engine.text.conversation import Conversation
 from engine.trees import Forest, load_arrays, load_forest
 
 FEWEST_UTTERANCES = 10  # for a chart
-MOST_UTTERANCES = 50_000
 MOST_TOPICS = 7
 _TERMS = 3  # for each stretch and topic
 _NAMELESS = 0.12  # a stretch with no likelier name is greetings or small talk

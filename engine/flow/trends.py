@@ -16,7 +16,7 @@ from engine.text.conversation import Utterance
 
 Movement = Literal["new", "rising", "fading"]
 
-_ALPHA = {"up": 0.045, "down": 0.02}  # together, how often a digest of shuffled messages may speak
+_ALPHA = {"up": 0.035, "down": 0.015}  # together, how often a digest of shuffled messages may speak
 _FEWEST_MESSAGES = 3
 _FEWEST_EARLIER = 10  # messages; with fewer there is no usual talk to compare with
 _EVERYDAY = 0.6  # of the active days

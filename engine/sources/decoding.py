@@ -1,6 +1,8 @@
 """A file's bytes as text, within the stated limits."""
 
 import gzip
+import re
+import unicodedata
 import zlib
 from pathlib import Path
 
@@ -31,6 +33,14 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), str(path))
 
 
+def read_lines(path: Path) -> str:
+    """Text with its line breaks as \\n, whichever system saved it."""
+    text = read_text(path)
+    if "\0" in text:
+        raise NazeError(f"{path} is not a text file.")
+    return re.sub("\r\n?", "\n", text).rstrip("\x1a")
+
+
 def decode(data: bytes, name: str) -> str:
     encodings = ["utf_8", "utf_16", "cp932", "euc_jp"]
     best = charset_normalizer.from_bytes(data, threshold=1.0, cp_isolation=encodings).best()
@@ -51,3 +61,12 @@ def storable(text: str) -> str:
 def kind_of(path: Path) -> str:
     """The suffix that says what the file holds: .jsonl for a.jsonl.gz."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def name_of(path: Path) -> str:
+    return storable(unicodedata.normalize("NFC", path.name))
+
+
+def identity_of(path: Path) -> str:
+    """What the store knows a file by, however it was named on the command line."""
+    return storable(str(path.resolve()))

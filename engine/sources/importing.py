@@ -1,20 +1,20 @@
-"""Bring a file or an export into the store. It is read to the end first, so a broken one changes nothing."""
+"""Bring files and exports into the stores. Each is read to the end first, so a broken one changes nothing."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
 from engine.errors import NazeError
-from engine.sources import json_lines
-from engine.sources.decoding import kind_of
-from engine.sources.slack_export import is_export, open_export
+from engine.sources.columns import TableOptions
+from engine.sources.decoding import identity_of, kind_of
+from engine.sources.documents import KINDS, read_documents
+from engine.sources.slack_export import Export, ExportedChannel, is_export, open_export
 from engine.sources.slack_message import read_message
+from engine.store.documents import DocumentStore, Progress
+from engine.store.messages import Message
 from engine.store.store import Store
-
-Progress = Callable[[int, int], None]  # done, total
-_BATCH = 200
 
 
 @dataclass
@@ -23,44 +23,79 @@ class Report:
     found: int = 0
     stored: int = 0  # new or changed
     removed: int = 0
+    notes: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-def import_path(store: Store, path: Path, zone: tzinfo, *, shared: bool, progress: Progress) -> Report:
+def importable(path: Path, passed_over: Counter[str]) -> Iterator[Path]:
+    """The file or export itself, or those in a folder. Other files in a folder are counted by kind."""
     if not path.exists():
         raise NazeError(f"{path} does not exist.")
-    if is_export(path):
-        return _import_export(store, path, progress)
-    if kind_of(path) != ".jsonl":
-        raise NazeError(f"{path} is neither JSON Lines (.jsonl, .jsonl.gz) nor a Slack export.")
-    documents = json_lines.read_documents(path, zone)
-    file, report = str(path.resolve()), Report("documents", len(documents))
-    for start in range(0, len(documents), _BATCH):
-        report.stored += store.documents.put(file, documents[start : start + _BATCH], shared=shared)
-        progress(min(start + _BATCH, len(documents)), len(documents))
-    report.removed = store.documents.settle(file, (document.id for document in documents), shared=shared)
-    return report
+    if is_export(path) or (path.is_file() and kind_of(path) in KINDS):
+        yield path
+    elif path.is_dir():
+        yield from _inside(path, passed_over)
+    else:
+        raise NazeError(f"naze cannot import {path}. It takes a Slack export, a folder, or {', '.join(KINDS)}.")
 
 
-def _import_export(store: Store, path: Path, progress: Progress) -> Report:
-    report = Report("messages")
-    with open_export(path) as export:
+def _inside(folder: Path, passed_over: Counter[str]) -> Iterator[Path]:
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise NazeError(f"Cannot read {folder}: {error.strerror}.") from error
+    for entry in entries:
+        if entry.name.startswith((".", "~$", "__MACOSX")) or (entry.is_symlink() and entry.is_dir()):
+            passed_over["hidden, temporary or linked"] += 1
+        elif is_export(entry) or (entry.is_file() and kind_of(entry) in KINDS):
+            yield entry
+        elif entry.is_dir():
+            yield from _inside(entry, passed_over)
+        else:
+            passed_over[kind_of(entry) or "without a suffix"] += 1
+
+
+@dataclass(frozen=True)
+class Importer:
+    store: Store
+    documents: DocumentStore
+    zone: tzinfo
+    shared: bool = False
+    options: TableOptions = field(default_factory=TableOptions)
+    superseded: Sequence[DocumentStore] = ()  # where an earlier import of the same file may lie
+
+    def bring_in(self, path: Path, progress: Progress = lambda done, total: None) -> Report:
+        if is_export(path):
+            with open_export(path) as export:
+                return self._export(export, identity_of(path), progress)
+        contents = read_documents(path, self.zone, self.options)
+        stored, removed = self.documents.replace(identity_of(path), contents.documents, shared=self.shared, progress=progress)
+        for other in self.superseded:
+            other.forget(identity_of(path))
+        return Report("document", len(contents.documents), stored, removed, contents.notes, contents.skipped)
+
+    def _export(self, export: Export, file: str, progress: Progress) -> Report:
+        report, messages = Report("message"), self.store.messages
         total = sum(len(export.records(day)) for channel in export.channels for day in channel.days)
-        naze = store.facts.get("bot_user") or export.naze
-        store.messages.name_people(export.people)
-        done = 0
+        messages.name_people(export.people)
+        done = spoken = 0
         for channel in export.channels:
-            store.messages.name_channel(channel.id, channel.name)
-            for day in channel.days:
-                records = export.records(day)
-                messages = [message for record in records if (message := read_message(record, naze))]
-                report.found += len(messages)
-                report.stored += store.messages.put(channel.id, messages)
-                if messages:
-                    first, last = (extreme(messages, key=lambda message: float(message.ts)).ts for extreme in (min, max))
-                    store.messages.note_export(str(path.resolve()), channel.id, first, last)
-                done += len(records)
+            is_kept = messages.name_channel(channel.id, channel.name, is_current=False)
+            for records, day in self._days(export, channel):
+                done, spoken = done + records, spoken + len(day)
+                if is_kept and day:
+                    messages.note_export(file, channel.id, *(extreme(day, key=lambda m: float(m.ts)).ts for extreme in (min, max)))
+                    kept = messages.keepable(channel.id, day)
+                    report.found += len(kept)
+                    report.stored += messages.put(channel.id, kept)
                 progress(done, total)
-        report.skipped["notices, empty posts and questions to naze"] = total - report.found
+        report.skipped["notices, empty posts or questions to naze"] = total - spoken
+        report.skipped["excluded, forgotten, deleted or past the retention period"] = spoken - report.found
         report.skipped["folders of DMs or canvases"] = export.unlisted_folders
-    return report
+        return report
+
+    def _days(self, export: Export, channel: ExportedChannel) -> Iterator[tuple[int, list[Message]]]:
+        naze = self.store.facts.get("bot_user") or export.naze
+        for day in channel.days:
+            records = export.records(day)
+            yield len(records), [message for record in records if (message := read_message(record, naze))]

@@ -13,7 +13,7 @@ from engine.sources.dates import parse_date
 from engine.sources.decoding import LONGEST_RECORD, read_text, storable
 from engine.sources.slack_message import TS, plain_text
 from engine.store.documents import Document
-from engine.text.conversation import Conversation, Utterance
+from engine.text.conversation import Conversation, conversation_of
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")  # str.splitlines also splits at U+2028, which JSON allows
 _LATEST_TIME = 1e11
@@ -38,16 +38,11 @@ def read_conversations(path: Path, zone: tzinfo) -> list[Conversation]:
         said = record.get("utterances")
         if not isinstance(said, list) or not all(isinstance(item, dict) for item in said):
             raise NazeError(f'{place}: "utterances" must be a list of {{"speaker", "text"}} objects.')
-        utterances = tuple(
-            Utterance.of(
-                plain_text(_field(item, "text", place, required=True)),
-                _field(item, "speaker", place),
-                _time(item.get("ts"), place, zone),
-            )
+        turns = [
+            (_field(item, "speaker", place), plain_text(_field(item, "text", place, required=True)), _time(item.get("ts"), place, zone))
             for item in said
-        )
-        title = _field(record, "title", place)
-        conversations.append(Conversation(utterances, _field(record, "id", place), Utterance.of(title) if title else None))
+        ]
+        conversations.append(conversation_of(turns, _field(record, "id", place), _field(record, "title", place)))
     return conversations
 
 

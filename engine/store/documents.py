@@ -1,14 +1,17 @@
-"""Writing documents. A document is known by its file and its id."""
+"""A document, its lines, and what any store of documents must do. A document is known by its file and its id."""
 
 import hashlib
-import json
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
-from engine.store.database import Database
-from engine.store.utterances import TITLE, Row, Utterances
+from engine.store.audience import Audience
+from engine.store.packing import Row
 from engine.text.analysis import Sentence, analyse
 from engine.text.sentences import line_spans
+
+TITLE = -1  # its position
+Progress = Callable[[int, int], None]  # done, total
+_BATCH_CHARACTERS = 250_000
 
 
 class Document(NamedTuple):
@@ -19,8 +22,29 @@ class Document(NamedTuple):
     time: float | None = None
 
     @property
-    def checksum(self) -> bytes:
-        return hashlib.blake2b(json.dumps(self).encode(), digest_size=16).digest()
+    def checksum(self) -> int:
+        """Also its lot when only some matches can be read, so that every store draws the same sample."""
+        return hash_of("\0".join(map(str, self)))
+
+
+class FileHolding(NamedTuple):
+    file: str
+    documents: int
+    is_shared: bool
+
+
+class DocumentStore(Protocol):
+    def replace(self, file: str, documents: Sequence[Document], *, shared: bool, progress: Progress = ...) -> tuple[int, int]:
+        """Make these the file's documents. Returns how many were new or changed, and how many were removed."""
+
+    def forget(self, file: str) -> int: ...
+
+    def files(self, audience: Audience) -> list[FileHolding]: ...
+
+
+def hash_of(text: str) -> int:
+    """Of 53 bits, which JSON carries exactly."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest()) >> 3
 
 
 def rows_of(document: Document) -> list[Row]:
@@ -35,37 +59,13 @@ def rows_of(document: Document) -> list[Row]:
     return rows + [Row(number, *line) for number, line in enumerate(lines)]
 
 
-class Documents:
-    def __init__(self, database: Database, utterances: Utterances) -> None:
-        self._database = database
-        self._utterances = utterances
-
-    def put(self, file: str, documents: Iterable[Document], *, shared: bool) -> int:
-        """Store what is new or changed, and return how many that was."""
-        held = "SELECT checksum FROM sources WHERE file = ? AND name = ?"
-        # Analysed before the write lock is taken, so that a running server waits as little as possible.
-        changed = [(d, rows_of(d)) for d in documents if self._database.value(held, (file, d.id)) != d.checksum]
-        with self._database.transaction():
-            for document, rows in changed:
-                self._remove("file = ? AND name = ?", (file, document.id))
-                source = self._database.value(
-                    "INSERT INTO sources (name, file, shared, title, url, time, checksum)"
-                    " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                    (document.id, file, shared, document.title, document.url, document.time, document.checksum),
-                )
-                self._utterances.add(source, rows)
-        return len(changed)
-
-    def settle(self, file: str, ids: Iterable[str], *, shared: bool) -> int:
-        """Finish a file's import: drop the documents that it no longer has, and return how many."""
-        with self._database.transaction() as connection:
-            connection.execute("UPDATE sources SET shared = ? WHERE file = ?", (shared, file))
-            gone = "file = ? AND name NOT IN (SELECT value FROM json_each(?))"
-            return self._remove(gone, (file, json.dumps(list(ids))))
-
-    def _remove(self, condition: str, parameters: tuple[object, ...]) -> int:
-        sources = self._database.rows(f"SELECT id FROM sources WHERE {condition}", parameters)
-        for source in sources:
-            self._utterances.remove("source = ?", source)
-            self._database.rows("DELETE FROM sources WHERE id = ?", source)
-        return len(sources)
+def in_batches(documents: Sequence[Document]) -> list[list[Document]]:
+    batches: list[list[Document]] = []
+    room = 0
+    for document in documents:
+        if room <= 0:
+            batches.append([])
+            room = _BATCH_CHARACTERS
+        batches[-1].append(document)
+        room -= len(document.text) + 100
+    return batches

@@ -8,7 +8,7 @@ _OF_CHANNEL = "source IN (SELECT id FROM sources WHERE channel = ?)"
 
 
 class Erasure:
-    """Each method returns how many messages or documents it erased."""
+    """Each method returns how many messages it erased."""
 
     def __init__(self, database: Database, utterances: Utterances, keeping: Keeping) -> None:
         self._database = database
@@ -36,16 +36,11 @@ class Erasure:
             self._utterances.note_removal()
             return self._messages("speaker = ?", (person,))
 
-    def forget_file(self, file: str) -> int:
-        """A file of documents, or all that its channels hold from the time that an export covered."""
-        with self._database.transaction() as connection:
-            covered = "UPDATE exports SET is_forgotten = 1 WHERE file = ? RETURNING channel, first, last"
-            messages = sum(
-                self._messages(f"{_OF_CHANNEL} AND position BETWEEN ? AND ?", span)
-                for span in self._database.rows(covered, (file,))
-            )
-            self._utterances.remove("source IN (SELECT id FROM sources WHERE file = ?)", (file,))
-            return messages + connection.execute("DELETE FROM sources WHERE file = ?", (file,)).rowcount
+    def forget_export(self, file: str) -> int:
+        """All that its channels hold from the time that it covered."""
+        with self._database.transaction():
+            spans = self._database.rows("UPDATE exports SET is_forgotten = 1 WHERE file = ? RETURNING channel, first, last", (file,))
+            return sum(self._messages(f"{_OF_CHANNEL} AND position BETWEEN ? AND ?", span) for span in spans)
 
     def allow_again(self, channel_or_person: str) -> bool:
         """Stop barring it. What Slack still has comes back with the next sync."""

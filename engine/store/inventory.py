@@ -17,12 +17,6 @@ class ChannelHolding(NamedTuple):
     is_complete: bool
 
 
-class FileHolding(NamedTuple):
-    file: str
-    documents: int
-    is_shared: bool
-
-
 class Inventory:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -37,11 +31,6 @@ class Inventory:
             parameters,
         )
         return [holding for row in rows if (holding := ChannelHolding(*row)).messages or holding.is_member]
-
-    def files(self, audience: Audience) -> list[FileHolding]:
-        condition, parameters = visible(audience)
-        count = f"SELECT file, count(*), max(shared) FROM sources WHERE file IS NOT NULL AND {condition} GROUP BY file"
-        return [FileHolding(*row) for row in self._database.rows(count, parameters)]
 
     def exports(self) -> list[str]:
         return [file for (file,) in self._database.rows("SELECT DISTINCT file FROM exports WHERE NOT is_forgotten ORDER BY 1")]

@@ -5,9 +5,13 @@ The blob is little-endian uint32: for each sentence its start, end and word coun
 
 import struct
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Generic, TypeVar
 
+import numpy as np
+
 from engine.store.database import Database
+from engine.store.packing import Packed
 from engine.text.analysis import Sentence
 from engine.text.words import Pos, Word
 
@@ -34,20 +38,19 @@ class Lexicon:
         self._generation = None
         database.on_rollback.append(self.forget)
 
-    def pack(self, sentences: tuple[Sentence, ...]) -> bytes:
+    def blobs(self, packed: Packed) -> list[bytes]:
         """Call inside a transaction: new words are added to the store."""
-        numbers: list[int] = []
-        for start, end, words in sentences:
-            numbers += (start, end, len(words))
-            numbers += map(self._ids.__getitem__, words)
-        return struct.pack(f"<{len(numbers)}I", *numbers)
+        self._refresh()
+        numbers, ids = np.array(packed.numbers), np.array([*map(self._ids.__getitem__, packed.words), 0])
+        whole = np.where(numbers < 0, ids[np.maximum(-1 - numbers, 0)], numbers).astype("<u4").tobytes()
+        return [whole[4 * start : 4 * end] for start, end in pairwise([0, *packed.ends])]
 
     def unpack(self, blob: bytes) -> tuple[Sentence, ...]:
         word = self._words.__getitem__
         return tuple([Sentence(start, end, tuple(map(word, numbers))) for start, end, numbers in _sentences(blob)])
 
-    def refresh(self) -> None:
-        """Call at the start of a write: another process may have dropped words whose ids are cached here."""
+    def _refresh(self) -> None:
+        """Another process may have dropped words whose ids are cached here."""
         generation = self._database.value("SELECT value FROM facts WHERE name = 'lexicon'")
         if generation != self._generation:
             self._generation = generation

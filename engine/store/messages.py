@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from engine.store.database import Database
+from engine.store.documents import hash_of
 from engine.store.keeping import Keeping
-from engine.store.utterances import MICROSECONDS, Row, Utterances, position_of
+from engine.store.packing import Row, pack
+from engine.store.utterances import MICROSECONDS, Utterances, position_of
 from engine.text.analysis import analyse
 
 _AT = "source = ? AND position = ?"
@@ -27,11 +29,12 @@ class Messages:
         self._utterances = utterances
         self.keeping = keeping
 
-    def name_channel(self, channel: str, name: str) -> bool:
-        """Returns whether the channel's messages are kept."""
-        add = "INSERT INTO sources (channel, name) VALUES (?, ?) ON CONFLICT (channel) DO UPDATE SET name = excluded.name"
-        self._database.rows(add, (channel, name))
-        return not self.keeping.excludes(channel, name) and not self._is_forgotten(channel)
+    def name_channel(self, channel: str, name: str, *, is_current: bool = True) -> bool:
+        """Returns whether the channel's messages are kept. An export's name never replaces that of a channel naze is in."""
+        with self._database.transaction() as connection:
+            rename = "UPDATE sources SET name = ? WHERE id = ? AND (? OR id NOT IN (SELECT source FROM memberships))"
+            connection.execute(rename, (name, self._source(channel)[0], is_current))
+            return not self.keeping.excludes(channel, self._source(channel)[1]) and not self._is_forgotten(channel)
 
     def change_channel_id(self, old: str, new: str) -> None:
         with self._database.transaction() as connection:
@@ -67,8 +70,12 @@ class Messages:
                         self._utterances.remove(_AT, place)
                     thread, sentences = position_of(message.thread), analyse(message.text)
                     rows[place[1]] = Row(place[1], message.text, sentences, thread, message.speaker, message.is_bot, edited)
-            self._utterances.add(source, (rows[position] for position in sorted(rows)))
+            self._utterances.add([source] * len(rows), pack(rows[position] for position in sorted(rows)))
             return len(rows)
+
+    def keepable(self, channel: str, messages: Iterable[Message]) -> list[Message]:
+        source, _ = self._source(channel)
+        return [m for m in messages if self._is_kept(channel, (source, position_of(m.ts)), m.speaker)]
 
     def delete(self, channel: str, ts: str, *, is_inferred: bool = False) -> None:
         with self._database.transaction() as connection:
@@ -99,8 +106,8 @@ class Messages:
 
     def _source(self, channel: str) -> tuple[int, str]:
         rows = self._database.rows("SELECT id, name FROM sources WHERE channel = ?", (channel,))
-        add = "INSERT INTO sources (channel, name) VALUES (?1, ?1) RETURNING id, name"
-        source, name = (rows or self._database.rows(add, (channel,)))[0]
+        add = "INSERT INTO sources (channel, name, lot) VALUES (?1, ?1, ?2) RETURNING id, name"
+        source, name = (rows or self._database.rows(add, (channel, hash_of(channel))))[0]
         return source, name
 
     def _is_forgotten(self, channel_or_person: str) -> bool:

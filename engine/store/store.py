@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Self
 
 from engine.store.database import Database
-from engine.store.documents import Documents
+from engine.store.local_documents import LocalDocuments
 from engine.store.erasure import Erasure
 from engine.store.inventory import Inventory
 from engine.store.keeping import KEEP_ALL, Keeping
@@ -28,7 +28,7 @@ class Store:
         self.vocabulary = vocabulary
         utterances = Utterances(self.database, vocabulary)
         self.messages = Messages(self.database, utterances, keeping)
-        self.documents = Documents(self.database, utterances)
+        self.documents = LocalDocuments(self.database, utterances)
         self.read = Reading(self.database, utterances)
         self.search = Search(self.database, utterances)
         self.erase = Erasure(self.database, utterances, keeping)

@@ -1,28 +1,18 @@
 """The utterances table and its index, kept in step."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.period import Period
 from engine.store.database import Database
 from engine.store.keys import index_tokens
 from engine.store.lexicon import Lexicon
+from engine.store.packing import Packed
 from engine.text.analysis import Sentence
 from engine.text.conversation import Origin, Utterance
 from engine.text.vocabulary import Vocabulary
 
-TITLE = -1
 MICROSECONDS = 1_000_000
-
-
-class Row(NamedTuple):
-    position: int
-    text: str
-    sentences: tuple[Sentence, ...]
-    thread: int = 0
-    speaker: str = ""
-    is_bot: bool = False
-    edited: int = 0
 
 
 class Source(NamedTuple):
@@ -56,20 +46,14 @@ class Utterances:
         self.vocabulary = vocabulary
         self.lexicon = Lexicon(database)
 
-    def add(self, source: int, rows: Iterable[Row]) -> None:
+    def add(self, sources: Sequence[int], packed: Packed) -> None:
+        """`sources` has the source of each row."""
         with self._database.transaction() as connection:
-            self.lexicon.refresh()
             first = (self._database.value("SELECT max(id) FROM utterances") or 0) + 1
-            numbered = list(enumerate(rows, first))
-            records = [
-                (n, source, r.position, r.thread, r.speaker, r.is_bot, r.edited, r.text, self.lexicon.pack(r.sentences))
-                for n, r in numbered
-            ]
+            rows = zip(sources, packed.columns, self.lexicon.blobs(packed), strict=True)
+            records = [(number, source, *columns, blob) for number, (source, columns, blob) in enumerate(rows, first)]
             connection.executemany("INSERT INTO utterances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
-            connection.executemany(
-                "INSERT INTO postings (rowid, keys) VALUES (?, ?)",
-                [(number, index_tokens(row.sentences)) for number, row in numbered],
-            )
+            connection.executemany("INSERT INTO postings (rowid, keys) VALUES (?, ?)", enumerate(packed.tokens, first))
 
     def remove(self, condition: str, parameters: Sequence[object]) -> int:
         with self._database.transaction() as connection:

@@ -1,8 +1,10 @@
 """The one text model: a thread, a timeline, a transcript and an article are all utterances in order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from engine.errors import NazeError
 from engine.text.analysis import Sentence, analyse
 
 
@@ -27,10 +29,6 @@ class Utterance:
     is_bot: bool = False
     reactions: int = 0
 
-    @classmethod
-    def of(cls, text: str, speaker: str = "", time: float | None = None) -> "Utterance":
-        return cls(text, analyse(text), speaker, time)
-
     @property
     def document(self) -> str:
         return f"{self.origin.name}/{self.ts}" if self.origin.channel else self.origin.name
@@ -53,3 +51,14 @@ class Conversation:
     utterances: tuple[Utterance, ...]
     id: str = ""
     heading: Utterance | None = None  # a document's title, or a thread's first message
+
+
+Turn = tuple[str, str, float | None]  # speaker, text and time
+MOST_UTTERANCES = 50_000
+
+
+def conversation_of(turns: Sequence[Turn], name: str = "", title: str = "") -> Conversation:
+    if len(turns) > MOST_UTTERANCES:
+        raise NazeError(f"The conversation {name} has more than {MOST_UTTERANCES:,} utterances. Split it.")
+    utterances = tuple(Utterance(text, analyse(text), speaker, time) for speaker, text, time in turns)
+    return Conversation(utterances, name, Utterance(title, analyse(title)) if title else None)

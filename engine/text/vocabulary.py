@@ -18,7 +18,8 @@ class Vocabulary:
     def __init__(
         self, compounds: Iterable[str] = (), synonyms: Iterable[Sequence[str]] = (), stop_words: Iterable[str] = ()
     ) -> None:
-        self._rules: dict[str, dict[Keys, str | None]] = defaultdict(dict)  # by first key; None is a stop word
+        self._rules: dict[str, str | None] = {}  # an entry as it is written, or as keys → its key; None for a stop word
+        self._beginnings: set[str] = set()
         self._spellings: dict[str, set[Keys]] = defaultdict(set)
         for group in (*([compound] for compound in compounds), *synonyms):
             for entry in group:
@@ -28,8 +29,9 @@ class Vocabulary:
 
     def _add(self, entry: str, key: str | None) -> None:
         for words in parses(entry):
-            keys = tuple(word.key for word in words)
-            self._rules[keys[0]][keys] = key
+            for form in (spell(words).casefold(), "".join(word.key for word in words)):
+                self._rules[form] = key
+                self._beginnings.update(form[:end] for end in range(1, len(form) + 1))
             if key:
                 self._spellings[key].add(tuple(word.key for word in words if word.pos not in GRAMMAR))
 
@@ -38,17 +40,26 @@ class Vocabulary:
         return sorted(self._spellings.get(key) or [(key,)])
 
     def rewrite(self, words: Words) -> Words:
-        if not self._rules or not any(word.key in self._rules for word in words):
+        if not self._rules:
             return words
         rewritten = []
         at = 0
         while at < len(words):
-            rules = self._rules.get(words[at].key, {})
-            fitting = [keys for keys in rules if keys == tuple(word.key for word in words[at : at + len(keys)])]
-            keys = max(fitting, key=len, default=())
-            rewritten.append(_merge(words[at : at + len(keys)], rules[keys]) if keys else words[at])
-            at += len(keys) or 1
+            end, key = self._longest_entry(words, at)
+            rewritten.append(_merge(words[at:end], key) if end else words[at])
+            at = end or at + 1
         return tuple(rewritten)
+
+    def _longest_entry(self, words: Words, start: int) -> tuple[int, str | None]:
+        """By spelling as well as by keys, since MeCab splits a word that it does not know in many ways."""
+        found: tuple[int, str | None] = 0, None
+        written = keys = ""
+        for end in range(start, len(words)):
+            written, keys = written + (words[end].surface.casefold() or "\0"), keys + words[end].key
+            if written not in self._beginnings and keys not in self._beginnings:
+                break
+            found = next(((end + 1, self._rules[form]) for form in (written, keys) if form in self._rules), found)
+        return found
 
     def rewrite_sentences(self, sentences: tuple[Sentence, ...]) -> tuple[Sentence, ...]:
         if not self._rules:
@@ -65,9 +76,9 @@ class Vocabulary:
 
 def parses(phrase: str) -> list[Words]:
     """The ways in which MeCab may split a phrase, which depend on what follows it."""
-    alone, as_topic = words_of(phrase), words_of(phrase + "は")
-    found = [as_topic[:-1]] if spell(as_topic[-1:]) == "は" else []
-    return [words for words in dict.fromkeys([*found, alone]) if words]
+    in_use = ((particle, words_of(phrase + particle)) for particle in "はがのを")
+    found = [words[:-1] for particle, words in in_use if spell(words[-1:]) == particle]
+    return [words for words in dict.fromkeys([*found, words_of(phrase)]) if words]
 
 
 def _merge(words: Words, key: str | None) -> Word:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from training.why.examples import Example
 from training.why.fitting import first_pass_sample, fit_second, held_out, second_chances, shortlists
-from training.why.questions import folds_of
+from training.why.questions import AS_DOCUMENTS, folds_of
 from training.why.weighting import label_weights
 
 _GROUPS = {
@@ -33,7 +33,7 @@ def print_ablation(examples: list[Example]) -> None:
         lists = shortlists(sample, folds, keep)
         ranks: dict[bool, list[float]] = {False: [], True: []}
         for (example, _), chances in zip(lists, held_out(lists, folds, partial(fit_second, keep=keep), second_chances), strict=True):
-            if example.labelled.reasons:
+            if example.labelled.reasons and not example.labelled.store.endswith(AS_DOCUMENTS):
                 ranks[example.labelled.store == "corpus"].append(_first_ground(example, chances))
         figures = [figure for found in ranks.values() for figure in (np.mean(np.equal(found, 1)), np.mean(np.divide(1, found)))]
         print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |", flush=True)

@@ -12,7 +12,7 @@ _ONLY_HELP = """
     paper.* form.because form.node form.cause
 """.split()
 _ONLY_HURT = """
-    tone.against kinds.*_against impression.against_around impression.claim_* form.asking form.request form.thanks form.wish
+    tone.against kinds.*_against impression.against_* impression.claim_* form.asking form.request form.thanks form.wish
     standing.rank *_sentences_* *_utterances_* *_nouns_* *_seconds_* aboutness.*s_since
 """.split()
 

@@ -27,9 +27,11 @@ class Example:
     counter: Flags
     was_read: Flags  # by the labeller
     may_teach_words: Flags
+    document: Ints  # a number for each message or document
 
     def taking(self, candidates: Candidates, rows: Ints) -> "Example":
-        return Example(self.labelled, candidates, self.ground[rows], self.counter[rows], self.was_read[rows], self.may_teach_words[rows])
+        columns = (self.ground, self.counter, self.was_read, self.may_teach_words, self.document)
+        return Example(self.labelled, candidates, *(np.asarray(column[rows]) for column in columns))
 
 
 def fill_stores(questions: list[Labelled], data: Path, work: Path) -> None:
@@ -63,7 +65,7 @@ def _example(labelled: Labelled, data: Path, work: Path, kinds: KindWeights) -> 
     was_read = number_of(spans, [labelled.read]) >= 0 if labelled.read else np.ones(len(spans), bool)
     counter = number_of(spans, [labelled.counter]) >= 0
     may_teach_words = np.array([not document.startswith("livedoor:") for document, _, _ in spans])
-    return Example(labelled, candidates, ground, counter, was_read | (ground >= 0), may_teach_words)
+    return Example(labelled, candidates, ground, counter, was_read | (ground >= 0), may_teach_words, np.unique([span[0] for span in spans], return_inverse=True)[1])
 
 
 def spans_of(reading: Reading, sentences: Ints, data: Path) -> list[Span]:
@@ -71,7 +73,7 @@ def spans_of(reading: Reading, sentences: Ints, data: Path) -> list[Span]:
     for at in sentences.tolist():
         utterance = reading.sheet.utterance_at(at)
         start, end, _ = reading.sheet.sentences[at]
-        line = 0 if utterance.ts else _texts(data)[utterance.document].find(utterance.text)
+        line = max(0, _texts(data).get(utterance.document, "").find(utterance.text))
         spans.append((utterance.document, line + start, line + end))
     return spans
 

@@ -112,7 +112,7 @@ def _fit_wording(sample: Weighted) -> Floats:
 def _fit_counter(sample: Weighted) -> Forest:
     """The grounds of a question speak against its opposite."""
     usable = [
-        (replace(e, counter=e.was_read), weights * 0.1) if e.labelled.is_flipped else (e, weights)
+        (replace(e, counter=e.was_read), weights * e.was_read * 0.05) if e.labelled.is_flipped else (e, weights)
         for e, weights in sample
         if e.labelled.is_grouped
     ]
@@ -121,9 +121,9 @@ def _fit_counter(sample: Weighted) -> Forest:
 
 def _fit_gate(lists: list[Example], chances: list[Floats]) -> Floats:
     asked = [(e, gate_inputs(e.candidates, own)) for e, own in zip(lists, chances, strict=True) if not e.labelled.is_flipped]
-    inputs, has_grounds = np.array([row for _, row in asked]), np.array([bool(e.labelled.reasons) for e, _ in asked])
+    inputs, has_grounds = np.array([row for _, row in asked]), np.array([e.ground.max() >= 0 for e, _ in asked])
     weights: Floats = LogisticRegression(C=0.3, fit_intercept=False).fit(inputs, has_grounds).coef_[0]
-    is_hard = np.array([e.labelled.store != "corpus" and not e.labelled.is_scored for e, _ in asked]) & ~has_grounds
+    is_hard = np.array([e.labelled.is_chat and not e.labelled.is_scored and not e.labelled.reasons for e, _ in asked])
     weights[-1] -= np.quantile(inputs[is_hard] @ weights, _DECLINED)
     return weights
 

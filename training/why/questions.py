@@ -1,7 +1,7 @@
 """The labelled questions, and the stores that they are asked of."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC
 from pathlib import Path
 
@@ -11,14 +11,16 @@ import numpy as np
 from engine.arrays import Ints
 from engine.evidence.impression import impression_of
 from engine.evidence.question import read_question
-from engine.sources.importing import import_path
+from engine.sources.importing import Importer
 from engine.sources.slack_message import read_message
+from engine.store.documents import Document
 from engine.store.store import Store
 from engine.text.vocabulary import NO_VOCABULARY
 from training.data import LABELS, SEED, Record, read_records
 
 Span = tuple[str, int, int]  # a document and offsets into it; a whole message is (channel/ts, 0, WHOLE)
 WHOLE = 10**9
+AS_DOCUMENTS = "-documents"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Labelled:
     read: list[Span] = field(default_factory=list)  # what the labeller saw, if not everything
     is_grouped: bool = True
     is_flipped: bool = False
+
+    @property
+    def is_chat(self) -> bool:
+        return self.store != "corpus" and not self.store.endswith(AS_DOCUMENTS)
 
 
 def labelled_questions(data: Path) -> list[Labelled]:
@@ -47,7 +53,9 @@ def labelled_questions(data: Path) -> list[Labelled]:
     for path in sorted(LABELS.glob("*-questions.jsonl")):
         store = path.name.removesuffix("-questions.jsonl")
         questions += [_labelled(record, store, is_scored=False) for record in read_records(path)]
-    return questions + [flipped for question in questions if (flipped := _flipped(question))]
+    # Without speakers or context, the long messages stand for a small collection of documents, such as a survey.
+    surveys = [replace(q, store=q.store + AS_DOCUMENTS) for q in questions if q.store.startswith("fictional")]
+    return questions + surveys + [flipped for question in questions if (flipped := _flipped(question))]
 
 
 def folds_of(questions: list[Labelled], count: int) -> Ints:
@@ -72,7 +80,7 @@ def _flipped(labelled: Labelled) -> Labelled | None:
     opposites = ("評判が悪い", "使いにくい", "つらい") if polarity > 0 else ("人気", "便利", "おすすめ")
     text = f"「{question.object}」「{opposites[len(labelled.question) % 3]}」"
     grounds = [span for group in labelled.reasons for span in group]
-    return Labelled(text, labelled.store, False, [], read=grounds, is_flipped=True)
+    return Labelled(text, labelled.store, False, [], labelled.counter, grounds, is_flipped=True)
 
 
 def _labelled(record: Record, store: str, *, is_scored: bool) -> Labelled:
@@ -88,6 +96,10 @@ def _span(place: str | Span) -> Span:
 def fill_store(name: str, data: Path, folder: Path) -> None:
     """Importing again stores nothing new, so a folder can be kept between runs."""
     with Store(folder / name) as store:
+        if name.endswith(AS_DOCUMENTS):
+            records = read_records(LABELS / f"{name.removesuffix(AS_DOCUMENTS)}.jsonl")
+            store.documents.replace(name, [Document(f"{r['channel']}/{r['ts']}", r["text"]) for r in records], shared=False)
+            return
         if name.startswith("fictional"):
             channels = defaultdict(list)
             for record in read_records(LABELS / f"{name}.jsonl"):
@@ -96,4 +108,4 @@ def fill_store(name: str, data: Path, folder: Path) -> None:
                 store.messages.put(channel, filter(None, messages))
             return
         for path in sorted(data.glob("corpus/*.jsonl.gz" if name == "corpus" else "slack/*.zip")):
-            import_path(store, path, UTC, shared=False, progress=lambda done, total: None)
+            Importer(store, store.documents, UTC).bring_in(path)

@@ -6,6 +6,7 @@ from engine.arrays import Flags, Floats
 from training.why.examples import Example
 
 _FEW_GROUNDS = 6
+_PROBABLY_WRONG = 0.3  # for the opposite question, where nobody was seen to speak against the original
 
 
 def label_weights(example: Example, chances: Floats | None = None) -> Floats:
@@ -13,13 +14,13 @@ def label_weights(example: Example, chances: Floats | None = None) -> Floats:
 
     A message is labelled whole, so its weight goes to the sentences that `chances` favour, or evenly.
     """
-    labelled, candidates, is_ground = example.labelled, example.candidates, example.ground >= 0
+    labelled, is_ground = example.labelled, example.ground >= 0
     if labelled.is_flipped:
-        return 0.5 * example.was_read
+        return np.where(example.was_read, 1.0, 0 if labelled.counter else _PROBABLY_WRONG)
     weights = np.ones(len(is_ground))
     if labelled.store != "corpus":
         share = is_ground * (1.0 if chances is None else chances**1.5)
-        weights[is_ground] = share[is_ground] / np.bincount(candidates.utterance, share)[candidates.utterance[is_ground]]
+        weights[is_ground] = share[is_ground] / np.bincount(example.document, share)[example.document[is_ground]]
     elif labelled.reasons:
         # Labellers read only near the impression: there an unread sentence is unknown, and further off it is rarely a reason.
         weights[_is_near_impression(example) & ~example.was_read] = 0.5 if labelled.is_scored else 0
@@ -29,11 +30,9 @@ def label_weights(example: Example, chances: Floats | None = None) -> Floats:
 def sampled_weights(example: Example, chances: Floats | None, random: np.random.Generator) -> Floats:
     """For the first pass: most of the easy negatives are dropped, and a question with many grounds counts each less."""
     weights, is_ground, count = label_weights(example, chances), example.ground >= 0, len(example.ground)
-    if example.labelled.is_flipped:
-        return weights
     is_hard = _is_near_impression(example) if example.labelled.store == "corpus" else example.candidates.column("aboutness.said") > 0
     kept = np.minimum(1, np.where(is_hard, 130 / max(1, is_hard.sum()), (50 if example.labelled.store == "corpus" else 120) / count))
-    kept[is_ground | example.counter] = 1
+    kept[is_ground | example.counter | (example.was_read & example.labelled.is_flipped)] = 1
     weights = weights * (random.random(count) < kept) / np.sqrt(kept)
     weights[is_ground] *= np.clip((_FEW_GROUNDS / max(1e-9, weights[is_ground].sum())) ** 0.4, 0.4, 2)
     return weights

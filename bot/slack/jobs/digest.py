@@ -26,7 +26,7 @@ def _digest(task: Task) -> Digest:
 
 
 def _reply(digest: Digest, task: Task) -> Reply:
-    graph = digest.graph(view.title_of(digest, task.teller), task.teller.zone)
+    graph = digest.graph(task.teller.digest_title(digest.period), task.teller.zone)
     asked = (voiced_question(story.messages, story.terms, task.store.vocabulary) for story in digest.stories)
     questions = [question for question in asked if question][:_MOST_BUTTONS]
     readable = task.ask.but(channels=tuple(channel for channel in task.ask.channels if task.audience.reads(channel)))

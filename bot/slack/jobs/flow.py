@@ -10,10 +10,10 @@ from engine.flow.chart import draw
 from engine.flow.choosing import latest_active_day, without_bots
 from engine.flow.graph import graph_of, term_lines
 from engine.flow.history import REACH
-from engine.flow.naming import leading_terms, salient_terms
-from engine.flow.topics import FEWEST_UTTERANCES, MOST_UTTERANCES, flow_of
+from engine.flow.naming import NOW, leading_terms, salient_terms
+from engine.flow.topics import FEWEST_UTTERANCES, flow_of
 from engine.period import ALWAYS, Period
-from engine.text.conversation import Conversation
+from engine.text.conversation import MOST_UTTERANCES, Conversation
 
 _AROUND = 40  # messages on each side of a short thread
 _ZOOMED_TERMS = 5
@@ -58,9 +58,9 @@ def _conversation(task: Task) -> Conversation:
 def now_reply(task: Task) -> Reply:
     ask, read = task.ask, task.store.read
     if ask.thread:
-        recent = read.thread(task.audience, ask.channels[0], ask.thread, last=REACH)
+        recent = read.thread(task.audience, ask.channels[0], ask.thread, last=REACH + NOW)
     else:
-        recent = read.timeline(task.audience, ask.channels[0], last=REACH)
+        recent = read.timeline(task.audience, ask.channels[0], last=REACH + NOW)
     recent = without_bots(recent)
     terms = salient_terms(recent, task.teller.people.values(), _SALIENT_TERMS)
     return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, task.teller)

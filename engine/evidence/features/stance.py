@@ -28,6 +28,7 @@ def impression(reading: Reading) -> Columns:
     yield from _said_of(reading)
     counted = reading.counted
     yield "claims", (claims & counted).sum()
+    yield "against_claims", (y.against & counted & (sheet.around(x.mention, 1, 0) > 0)).sum() / (1 + (claims & counted).sum())
     yield "passage_share", reading.passage_has_y.sum() / reading.passage_weights.sum()
     expected = min(background().share(sense.removesuffix("+")) for sense in reading.impression.core.senses or ("",))
     seen = (y.core & counted).sum() / (counted.sum() * reading.passage_weights.mean() + 5)
@@ -84,5 +85,8 @@ def tone(reading: Reading) -> Columns:
     yield "at_last_mention", at(net, sheet.previous(reading.x.mention))
     yield "of_mentions", (np.sign(net) * reading.x.mention).sum() / (2 + reading.x.mention.sum())
     yield "of_passages", (np.sign(net) * reading.counted).sum() / (5 + reading.counted.sum())
+    verdicts = sheet.total(np.where(np.abs(listed) == 2, np.sign(listed), 0)) * reading.x.mention
+    yield "of_verdicts", verdicts.sum() / (1 + np.abs(verdicts).sum())
+    yield "of_verdicts_around", sheet.around(verdicts, 4, 4)
     yield "denial", sheet.highest(sheet.of_kind("negation", "regret", "excess", "need")) * side
     yield "ease", sheet.highest(sheet.of_kind("ability", "favour") & ~sheet.denied) * side

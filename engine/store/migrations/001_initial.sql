@@ -8,7 +8,7 @@ CREATE TABLE sources (
     title TEXT NOT NULL DEFAULT '',
     url TEXT NOT NULL DEFAULT '',
     time REAL,
-    checksum BLOB,
+    lot INTEGER NOT NULL,              -- a hash of a document's content, or of a channel's id
     UNIQUE (file, name)
 ) STRICT;
 

@@ -1,0 +1,44 @@
+"""The naze command. Each command imports the engine only when it runs, so that --help is instant."""
+
+import io
+import sys
+
+import typer
+
+from bot.cli import backup, demo, digest, doctor, flow, forget, import_, impressions, serve, status, why
+from engine.errors import NazeError
+
+app = typer.Typer(
+    help="Answer Japanese why-questions with quotes, chart topic shifts, and send digests: in Slack, or here.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    demo.demo,
+    import_.import_,
+    why.why,
+    impressions.impressions,
+    flow.flow,
+    digest.digest,
+    serve.serve,
+    doctor.doctor,
+    status.status,
+    forget.forget,
+    backup.backup,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="naze")
+    except NazeError as error:
+        from bot.views.terminal import warn
+
+        warn(f"naze: {error}")
+        sys.exit(1)

@@ -1,0 +1,43 @@
+"""naze demo"""
+
+from datetime import date
+from pathlib import Path
+
+from engine.errors import NazeError
+
+WORKSPACE = Path(__file__).parent.parent / "demo" / "workspace"
+QUESTIONS = ("なぜ経費精算は面倒なのか?", "なんでデプロイって遅いの?", "なぜ社員食堂は人気なのか?")
+LONG_THREAD = "1776214838.002800"
+LAST_WEEK = date(2026, 4, 20), date(2026, 4, 24)
+
+
+def demo() -> None:
+    """Run all three jobs on a fictional company's workspace. It needs no Slack and leaves your store alone."""
+    import os
+    import tempfile
+
+    from bot.cli.desktop import desktop
+    from bot.cli.flow import report_flow, stored_talk
+    from bot.cli.import_ import import_one
+    from bot.libraries import library_of
+    from bot.settings import Settings
+    from bot.views.terminal import answer_lines, digest_lines, show
+    from engine.evidence.answer import answer
+    from engine.evidence.question import read_question
+    from engine.flow.digest import digest_of
+    from engine.period import ALWAYS, Period
+    from engine.sources.importing import Importer
+    from engine.store.audience import OPERATOR
+
+    with tempfile.TemporaryDirectory(prefix="naze-demo-") as folder, desktop(Settings.model_validate({"NAZE_DATA": folder})) as at:
+        store, zone = at.store, at.settings.zone
+        show("Importing the Slack export of こもれび文具. The company, its people and their messages are fictional.")
+        if not import_one(Importer(store, store.documents, zone), WORKSPACE):
+            raise NazeError("The bundled sample is damaged. Install naze again.")
+        for question in QUESTIONS:
+            show(f"\n=== naze why {question}\n", *answer_lines(answer(library_of(store, at.settings, OPERATOR, ALWAYS), read_question(question)), at.teller))
+        chart = (Path.cwd() if os.access(".", os.W_OK) else Path(tempfile.mkdtemp())) / "naze-demo.png"
+        show(f"\n=== naze flow --channel general --thread {LONG_THREAD} -o {chart.name}\n")
+        report_flow(stored_talk(at, "general", LONG_THREAD, ALWAYS), at.teller, store.vocabulary, [], chart, as_json=False)
+        digest = digest_of(store, OPERATOR, [at.channel("dev")], Period.of_days(*LAST_WEEK, zone), zone)
+        show(f"\n=== naze digest --channel dev --since {LAST_WEEK[0]} --until {LAST_WEEK[1]}\n", *digest_lines(digest, at.teller))

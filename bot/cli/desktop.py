@@ -1,0 +1,69 @@
+"""What the commands share: the settings, the open store, and reading their arguments."""
+
+import json
+import time
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from bot.settings import Settings, load_settings
+from bot.views.telling import Teller
+from bot.wiring import open_store
+from engine.errors import NazeError
+from engine.period import Period
+from engine.store.audience import OPERATOR, Audience
+from engine.store.store import Store
+
+
+@dataclass(frozen=True)
+class Desktop:
+    settings: Settings
+    store: Store
+
+    @property
+    def teller(self) -> Teller:
+        return Teller(self.store.read.people(), self.settings.zone, time.time())
+
+    def channel(self, name: str) -> str:
+        """The id of the channel with this name or id."""
+        channels, wanted = self.store.read.channels(OPERATOR), unicodedata.normalize("NFC", name.lstrip("#＃"))
+        found = [origin.channel for origin in channels if wanted in (origin.name, origin.channel)]
+        if len(found) > 1:
+            raise NazeError(f"Several channels are called {wanted}. Give one's id: {', '.join(found)}.")
+        if not found:
+            raise NazeError(f"The store has no channel {wanted}. `naze status` lists those it has.")
+        return found[0]
+
+    def audience(self, channels: Sequence[str] | None) -> Audience:
+        return OPERATOR.within(frozenset(map(self.channel, channels))) if channels else OPERATOR
+
+    def period(self, since: datetime | None, until: datetime | None) -> Period:
+        if since and until and since > until:
+            raise NazeError("--since is later than --until.")
+        return Period.of_days(since and since.date(), until and until.date(), self.settings.zone)
+
+
+@contextmanager
+def desktop(settings: Settings | None = None) -> Iterator[Desktop]:
+    settings = settings or load_settings()
+    with open_store(settings) as store:
+        yield Desktop(settings, store)
+
+
+def print_json(result: object) -> None:
+    print(json.dumps(result, ensure_ascii=False), flush=True)
+
+
+def check_suffix(path: Path | None, suffixes: Sequence[str]) -> None:
+    if path and path.suffix.lower() not in suffixes:
+        raise NazeError(f"-o takes a file that ends in {' or '.join(suffixes)}.")
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise NazeError(f"Cannot write {path}: {error.strerror}.") from error

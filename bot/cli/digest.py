@@ -1,0 +1,42 @@
+"""naze digest"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.options import AsJson, Channels, Since, Until
+from engine.errors import NazeError
+
+
+def digest(
+    channels: Channels = None,
+    since: Since = None,
+    until: Until = None,
+    as_json: AsJson = False,
+    out: Annotated[Path | None, typer.Option("-o", "--out", help="Save the chart as .png or .svg.")] = None,
+) -> None:
+    """Report the new, rising and fading topics of a period, against the time before it."""
+    from bot.cli.desktop import check_suffix, desktop, print_json, write_file
+    from bot.views.as_json import digest_json
+    from bot.views.terminal import digest_lines, show, warn
+    from engine.flow.digest import digest_of
+    from engine.store.audience import OPERATOR
+
+    if not (channels and since and until):
+        raise NazeError("Give --channel, --since and --until.")
+    check_suffix(out, (".png", ".svg"))
+    with desktop() as at:
+        covered = list(dict.fromkeys(map(at.channel, channels)))
+        found, teller = digest_of(at.store, OPERATOR, covered, at.period(since, until), at.settings.zone), at.teller
+    if as_json:
+        print_json(digest_json(found, teller))
+    else:
+        show(*digest_lines(found, teller))
+    if out and found.stories:
+        from engine.flow.chart import draw
+
+        write_file(out, draw(found.graph(teller.digest_title(found.period), teller.zone), out.suffix[1:].lower()))
+        warn(f"Saved the chart to {out}")
+    elif out:
+        warn(f"Nothing moved, so {out} was not written.")

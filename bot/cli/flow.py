@@ -1,0 +1,115 @@
+"""naze flow"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.options import AsJson, NoDates, Since, TextColumns, Until
+from engine.errors import NazeError
+
+if TYPE_CHECKING:
+    from bot.cli.desktop import Desktop
+    from bot.views.telling import Teller
+    from engine.period import Period
+    from engine.text.conversation import Conversation
+    from engine.text.vocabulary import Vocabulary
+
+_FURTHER_TERMS = 15  # that a page offers besides its topics
+
+
+def flow(
+    file: Annotated[Path | None, typer.Argument(help="A conversation: JSON Lines, a table, minutes or WebVTT captions.")] = None,
+    channel: Annotated[str | None, typer.Option(metavar="NAME", help="A stored channel; by default its latest active day.")] = None,
+    thread: Annotated[str | None, typer.Option(metavar="TS", help="A thread of that channel, by any of its messages.")] = None,
+    since: Since = None,
+    until: Until = None,
+    as_json: AsJson = False,
+    out: Annotated[Path | None, typer.Option("-o", "--out", help="Save the chart as .png, .svg or .html.")] = None,
+    terms: Annotated[list[str] | None, typer.Option("--term", metavar="WORD", help="Plot this word. May be repeated.")] = None,
+    text_columns: TextColumns = None,
+    no_dates: NoDates = False,
+) -> None:
+    """Find where a conversation's topic shifts, and draw its SaliencyGraph."""
+    import time
+
+    from bot.cli.desktop import check_suffix, desktop
+    from bot.settings import load_settings
+    from bot.views.telling import Teller
+    from bot.wiring import vocabulary_of
+
+    check_suffix(out, (".png", ".svg", ".html"))
+    if bool(file) == bool(channel) or (file and (thread or since or until)) or (thread and (since or until)):
+        raise NazeError("Give a FILE, or --channel with at most one of --thread and --since/--until.")
+    settings = load_settings()
+    vocabulary, teller = vocabulary_of(settings), Teller({}, settings.zone, time.time())
+    if file:
+        from engine.sources.columns import TableOptions
+        from engine.sources.transcripts import read_conversations
+
+        conversations = list(map(vocabulary.apply, read_conversations(file, settings.zone, TableOptions(text_columns or (), no_dates))))
+    else:
+        with desktop(settings) as at:
+            conversations, teller = [stored_talk(at, channel or "", thread, at.period(since, until))], at.teller
+    if not conversations or (out and len(conversations) > 1):
+        raise NazeError(f"{file} holds {len(conversations)} conversations" + (", and -o draws one." if conversations else "."))
+    for conversation in conversations:
+        report_flow(conversation, teller, vocabulary, terms or [], out, as_json=as_json)
+
+
+def stored_talk(at: "Desktop", name: str, thread: str | None, period: "Period") -> "Conversation":
+    from dataclasses import replace
+
+    from engine.flow.choosing import latest_active_day, without_bots
+    from engine.period import ALWAYS
+    from engine.sources.slack_message import TS
+    from engine.store.audience import OPERATOR
+    from engine.text.conversation import MOST_UTTERANCES
+
+    read, channel = at.store.read, at.channel(name)
+    if thread:
+        if not TS.fullmatch(thread) or not (talk := read.thread(OPERATOR, channel, thread)).utterances:
+            raise NazeError(f"{name} has no message with the ts {thread}. A ts looks like 1584960010.342900.")
+    elif period == ALWAYS:
+        talk = latest_active_day(read, OPERATOR, channel, at.settings.zone)
+    elif len((talk := read.timeline(OPERATOR, channel, period, replies=True, last=MOST_UTTERANCES + 1)).utterances) > MOST_UTTERANCES:
+        raise NazeError(f"That period has more than {MOST_UTTERANCES:,} messages. Choose a shorter one.")
+    days = f"（{at.teller.days_of(talk.utterances)}）" if talk.utterances else ""
+    return replace(without_bots(talk), id=f"#{name.lstrip('#')}{' のスレッド' if thread else ''}{days}")
+
+
+def report_flow(
+    conversation: "Conversation", teller: "Teller", vocabulary: "Vocabulary", terms: list[str], out: Path | None, *, as_json: bool
+) -> None:
+    from bot.cli.desktop import print_json, write_file
+    from bot.views.as_json import flow_json
+    from bot.views.terminal import flow_lines, show, warn
+    from engine.flow.graph import graph_of, term_lines
+    from engine.flow.naming import leading_terms
+    from engine.flow.topics import FEWEST_UTTERANCES, MOST_TOPICS, flow_of
+
+    if len(terms) > MOST_TOPICS:
+        raise NazeError(f"A chart takes at most {MOST_TOPICS} terms.")
+    found = flow_of(conversation, teller.people.values())
+    chosen = term_lines(found.saliency, terms, vocabulary)
+    for missing in sorted(set(terms) - {line.name for line in chosen}):
+        warn(f"{missing} does not come up as a noun in {conversation.id}.")
+    graph = graph_of(found, conversation.id or "話題の流れ", teller.zone, chosen)
+    if as_json:
+        print_json(flow_json(found, graph))
+    else:
+        show(*flow_lines(found, graph, teller))
+    if len(conversation.utterances) < FEWEST_UTTERANCES or not graph.lines:
+        if out or not as_json:
+            warn(f"Too little to chart: that takes {FEWEST_UTTERANCES} utterances with a subject." + (f" {out} was not written." if out else ""))
+    elif out and out.suffix.lower() == ".html":
+        from engine.flow.page import write_page
+
+        others = [name for name in leading_terms(found.saliency, teller.people.values(), _FURTHER_TERMS) if name not in terms]
+        write_file(out, write_page(graph, term_lines(found.saliency, others, vocabulary), teller.text, teller.speaker))
+        warn(f"Saved the page to {out}")
+    elif out:
+        from engine.flow.chart import draw
+
+        write_file(out, draw(graph, out.suffix[1:].lower()))
+        warn(f"Saved the chart to {out}")

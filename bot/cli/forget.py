@@ -1,0 +1,71 @@
+"""naze forget"""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engine.errors import NazeError
+
+if TYPE_CHECKING:
+    from bot.cli.desktop import Desktop
+
+
+def forget(
+    channel: Annotated[str | None, typer.Option(metavar="NAME", help="A channel, by name or id.")] = None,
+    person: Annotated[str | None, typer.Option(metavar="NAME", help="A person's messages, by display name or member id.")] = None,
+    imported: Annotated[Path | None, typer.Option("--import", metavar="PATH", help="An imported file, folder or export.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let naze read that channel or person again.")] = False,
+) -> None:
+    """Erase a channel, a person or an import, from the disk too. No later sync brings it back."""
+    from bot.cli.desktop import desktop
+    from bot.views.terminal import counted, show, warn
+    from engine.store.inbox import Inbox
+
+    if sum(map(bool, (channel, person, imported))) != 1 or (undo and imported):
+        raise NazeError("Give one of --channel, --person and --import. To undo --import, import the file again.")
+    with desktop() as at:
+        erase = at.store.erase
+        if undo:
+            if not erase.allow_again(at.channel(channel) if channel else person or ""):
+                raise NazeError(f"{channel or person} is not forgotten. `naze status` lists what is.")
+            show("naze may read it again. Restart `naze serve` to fetch what Slack still has.")
+            return
+        if imported:
+            erased = _forget_import(at, imported)
+        else:
+            erased = counted(erase.forget_channel(at.channel(channel)) if channel else erase.forget_person(_person(at, person or "")), "message")
+        warn("Rewriting the store's file…")
+        erase.scrub()
+        inbox = Inbox(at.settings.data)
+        inbox.database.empty_log()
+        inbox.database.close()
+        show(f"Erased {erased}. Backups made earlier still hold them.")
+
+
+def _person(at: "Desktop", name: str) -> str:
+    people = at.store.read.people()
+    found = [person for person, known in people.items() if name.lstrip("@") in (person, known)]
+    if len(found) > 1:
+        raise NazeError(f"Several people are called {name}. Give one's member id: {', '.join(found)}.")
+    if not found and not re.fullmatch("[UWB][A-Z0-9]{8,}", name):
+        raise NazeError(f"The store knows nobody called {name}. Give the member id from their Slack profile.")
+    return found[0] if found else name
+
+
+def _forget_import(at: "Desktop", path: Path) -> str:
+    from bot.views.terminal import counted
+    from bot.wiring import document_stores
+    from engine.sources.decoding import identity_of
+    from engine.store.audience import OPERATOR
+
+    def is_named(file: str) -> bool:
+        return Path(file).is_relative_to(identity_of(path))
+
+    files = [(shelf, held.file) for shelf in document_stores(at.store, at.settings) for held in shelf.files(OPERATOR) if is_named(held.file)]
+    exports = list(filter(is_named, at.store.inventory.exports()))
+    if not files and not exports:
+        raise NazeError(f"Nothing was imported from {path}. `naze status` lists the imports.")
+    documents, messages = sum(shelf.forget(file) for shelf, file in files), sum(map(at.store.erase.forget_export, exports))
+    return f"{counted(documents, 'document')} and {counted(messages, 'message')}"

@@ -1,0 +1,37 @@
+"""naze impressions"""
+
+from typing import Annotated
+
+import typer
+
+from bot.cli.options import AsJson, Channels, Since, Until
+from engine.errors import NazeError
+
+
+def impressions(
+    name: Annotated[str, typer.Argument(metavar="OBJECT", help="Such as 経費精算.")],
+    as_json: AsJson = False,
+    channels: Channels = None,
+    since: Since = None,
+    until: Until = None,
+) -> None:
+    """List what people say an object is like, by how many say so."""
+    from bot.cli.desktop import desktop, print_json
+    from bot.libraries import library_of
+    from bot.views.as_json import opinions_json
+    from bot.views.terminal import opinion_lines, show, warn
+    from engine.evidence.opinions import opinions_of
+    from engine.evidence.question import LONGEST_QUESTION
+    from engine.sources.decoding import storable
+
+    if not 0 < len(name := storable(name).strip()) <= LONGEST_QUESTION:
+        raise NazeError(f"Name an object in 1 to {LONGEST_QUESTION} characters.")
+    with desktop() as at:
+        library = library_of(at.store, at.settings, at.audience(channels), at.period(since, until))
+        opinions = opinions_of(library, name)
+    for source in library.unavailable:
+        warn(f"{source} could not be reached, so this list comes from the other sources.")
+    if as_json:
+        print_json(opinions_json(name, opinions, library.unavailable))
+    else:
+        show(*opinion_lines(name, opinions))

@@ -1,0 +1,74 @@
+"""The JSON shapes of the command line. Programs rely on them: keys may be added, never changed."""
+
+from typing import TYPE_CHECKING, Any
+
+from bot.views.telling import Teller
+from engine.flow.quoting import Said
+
+if TYPE_CHECKING:
+    from engine.evidence.answer import Answer
+    from engine.evidence.opinions import Opinion
+    from engine.evidence.quotes import Quote
+    from engine.flow.digest import Digest
+    from engine.flow.graph import Graph
+    from engine.flow.topics import Flow
+
+Json = dict[str, Any]
+_SALIENT_TERMS = 30  # for each utterance
+
+
+def said_json(said: Said, teller: Teller) -> Json:
+    utterance = said.utterance
+    return {
+        "text": teller.quote(said.text, utterance),
+        "document": utterance.document,
+        "url": utterance.url or None,
+        "source": teller.source(utterance),
+    }
+
+
+def _quote_json(quote: "Quote", teller: Teller) -> Json:
+    return said_json(quote.said, teller) | {"context": quote.context and said_json(quote.context, teller)}
+
+
+def answer_json(answer: "Answer", teller: Teller) -> Json:
+    reasons = [
+        {"label": r.label, "score": round(r.score, 4), "count": r.voices, "quotes": [_quote_json(q, teller) for q in r.quotes]}
+        for r in answer.reasons
+    ]
+    return {
+        "object": answer.question.object,
+        "impression": answer.question.impression,
+        "reasons": reasons,
+        "counter": answer.counter and _quote_json(answer.counter, teller),
+        "came_up": bool(answer.reasons or answer.talk),
+        "mentions": [_quote_json(quote, teller) for quote in answer.talk],
+        "impressions": _opinions_json(answer.opinions),
+        "unavailable": answer.unavailable,
+    }
+
+
+def opinions_json(name: str, opinions: "list[Opinion] | None", unavailable: list[str]) -> Json:
+    return {"object": name, "impressions": _opinions_json(opinions or []), "came_up": opinions is not None, "unavailable": unavailable}
+
+
+def _opinions_json(opinions: "list[Opinion]") -> list[Json]:
+    return [{"label": opinion.label, "count": opinion.voices} for opinion in opinions]
+
+
+def flow_json(flow: "Flow", graph: "Graph") -> Json:
+    return {
+        "id": flow.conversation.id,
+        "topics": [{"start": stretch.start, "topic": stretch.topic, "terms": stretch.terms} for stretch in flow.stretches],
+        "plotted": [line.name for line in graph.lines],
+        "saliency": [{term: round(chance, 4) for term, chance in entry.items()} for entry in flow.saliency.by_utterance(_SALIENT_TERMS)],
+    }
+
+
+def digest_json(digest: "Digest", teller: Teller) -> Json:
+    topics: dict[str, list[Json]] = {"new": [], "rising": [], "fading": []}
+    for story in digest.stories:
+        counts = {"messages": len(story.messages), "people": story.people, "earlier": story.earlier, "channels": story.channels}
+        quotes = {"beginning": said_json(story.beginning, teller), "latest": said_json(story.latest, teller)}
+        topics[story.movement].append({"terms": story.terms} | counts | quotes)
+    return topics

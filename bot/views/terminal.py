@@ -1,0 +1,87 @@
+"""Results as text for a terminal."""
+
+import re
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from bot.views.telling import Teller
+from engine.flow.quoting import Said
+
+if TYPE_CHECKING:
+    from engine.evidence.answer import Answer
+    from engine.evidence.opinions import Opinion
+    from engine.flow.digest import Digest
+    from engine.flow.graph import Graph
+    from engine.flow.topics import Flow
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_QUOTES = 2
+
+
+def show(*lines: str) -> None:
+    """To standard output. People's text cannot steer the terminal."""
+    print(_CONTROLS.sub("", "\n".join(lines)), flush=True)
+
+
+def warn(message: str) -> None:
+    print(_CONTROLS.sub("", message), file=sys.stderr, flush=True)
+
+
+def counted(number: int, unit: str, plural: str = "") -> str:
+    return f"{number:,} {unit if number == 1 else plural or unit + 's'}"
+
+
+def _quote(said: Said, teller: Teller, context: Said | None = None, lead: str = "") -> Iterator[str]:
+    if context:
+        yield f"   ({' '.join(teller.quote(context.text, context.utterance).split())})"
+    yield f"   {lead}「{' '.join(teller.quote(said.text, said.utterance).split())}」"
+    if origin := f"{teller.source(said.utterance)}  {said.utterance.url}".strip():
+        yield f"     {origin}"
+
+
+def answer_lines(answer: "Answer", teller: Teller) -> Iterator[str]:
+    x, y = answer.question
+    yield f"Object: {x}   Impression: {y}"
+    for rank, reason in enumerate(answer.reasons, 1):
+        in_slack = {bool(quote.said.utterance.ts) for quote in reason.quotes}
+        unit = ("voice",) if len(in_slack) > 1 else ("person", "people") if True in in_slack else ("document",)
+        yield f"\n{rank}. {reason.label}  ({counted(reason.voices, *unit)})"
+        for quote in reason.quotes[:_QUOTES]:
+            yield from _quote(quote.said, teller, quote.context)
+    if not answer.reasons:
+        yield f"No reasons found. {x} " + ("came up here:" if answer.talk else "never came up.")
+        for quote in answer.talk:
+            yield from _quote(quote.said, teller)
+    if answer.counter:
+        yield "\nAgainst:"
+        yield from _quote(answer.counter.said, teller, answer.counter.context)
+    if answer.opinions:
+        yield "\nWhat people do say of it: " + ", ".join(f"{opinion.label} ({opinion.voices})" for opinion in answer.opinions[:5])
+
+
+def opinion_lines(name: str, opinions: "list[Opinion] | None") -> Iterator[str]:
+    if not opinions:
+        yield f"{name} never came up." if opinions is None else f"{name} came up, but nobody says outright what it is like."
+    yield from (f"{opinion.voices:4}  {opinion.label}" for opinion in opinions or ())
+
+
+def flow_lines(flow: "Flow", graph: "Graph", teller: Teller) -> Iterator[str]:
+    from engine.flow.graph import NUMERALS
+
+    utterances = flow.conversation.utterances
+    yield f"{graph.title}: {counted(len(utterances), 'utterance')}, {counted(len(flow.topics), 'topic')}"
+    for numeral, topic in zip(NUMERALS, flow.topics, strict=False):
+        starts = ", ".join(graph.moment(start) for start, _ in topic.spans)
+        yield f"\n{numeral} {'・'.join(topic.names)}  (from {starts}; {counted(topic.size, 'utterance')})"
+        yield from _quote(topic.quote, teller)
+
+
+def digest_lines(digest: "Digest", teller: Teller) -> Iterator[str]:
+    yield f"{teller.period(digest.period)}: {counted(len(digest.messages), 'message')}" + ("" if digest.stories else ". Nothing moved.")
+    for story in digest.stories:
+        when = " just before" if story.movement == "fading" else f"; {story.earlier} before" if story.earlier else ""
+        tally = f"{counted(len(story.messages), 'message')} from {counted(story.people, 'person', 'people')}{when}"
+        yield f"\n{story.movement.capitalize()}: {'・'.join(story.terms)}  ({tally})"
+        yield from _quote(story.beginning, teller, lead="First ")
+        yield from _quote(story.latest, teller, lead="Last  ")

@@ -1,0 +1,98 @@
+"""Read the Web for a question, as the paper does, into a scratch store that is searched like any other."""
+
+import asyncio
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from aiohttp.abc import AbstractResolver
+
+from engine.evidence.paper.similar import similar_objects
+from engine.evidence.question import Question
+from engine.evidence.reading import Library, read_up
+from engine.sources.web.backends import Backend
+from engine.sources.web.cache import PageCache
+from engine.sources.web.fetching import FAILURES, Fetcher, fetching
+from engine.store.audience import OPERATOR, Audience
+from engine.store.documents import Document
+from engine.store.query import Query, Talk
+from engine.store.store import Store
+
+_PAGES, _PAGES_OF_SIMILAR = 40, 5
+_MOSTLY = 0.7  # once this share of the pages is in, the rest get only a moment more
+_MOMENT = 0.8
+
+
+@dataclass(frozen=True)
+class Web:
+    backends: Sequence[Backend]
+    cache: PageCache
+    contact: str = ""
+    seconds: tuple[float, float] = (4.5, 1.5)  # for the object, then for the similar objects
+    resolver: AbstractResolver | None = None
+
+
+@dataclass
+class _Fetched:
+    """Web pages are open to every reader."""
+
+    store: Store
+    name: str = "Web"
+
+    def find(self, audience: Audience, query: Query) -> Talk:
+        return self.store.search.find(OPERATOR, query)
+
+
+@contextmanager
+def with_pages(library: Library, web: Web, question: Question) -> Iterator[Library]:
+    """Only the question's two terms leave the machine, and similar objects found on the Web itself."""
+    with tempfile.TemporaryDirectory(prefix="naze-web-") as folder, Store(Path(folder), library.vocabulary) as scratch:
+        down: list[str] = []
+        loop = asyncio.new_event_loop()  # asyncio.run would wait for a name lookup that hangs
+        try:
+            loop.run_until_complete(_gather(web, question, scratch, down))
+        finally:
+            loop.close()
+        web.cache.prune()
+        yield replace(library, stores=[*library.stores, _Fetched(scratch)], unavailable=library.unavailable + down)
+
+
+async def _gather(web: Web, question: Question, scratch: Store, down: list[str]) -> None:
+    async with fetching([backend.url for backend in web.backends], web.cache, web.contact, web.resolver) as fetcher:
+        found = await asyncio.gather(*(_read(fetcher, backend, question, _PAGES, web.seconds[0]) for backend in web.backends))
+        down += [backend.name for backend, pages in zip(web.backends, found, strict=True) if pages is None]
+        pages = _distinct(found)
+        scratch.documents.replace("web", pages, shared=True)
+        reading = read_up(Library([scratch.search], OPERATOR, scratch.vocabulary), question)
+        searches = [
+            _read(fetcher, backend, question._replace(object=similar), _PAGES_OF_SIMILAR, web.seconds[1])
+            for similar in (similar_objects(reading) if reading else ())
+            for backend in web.backends
+            if backend.name not in down
+        ]
+        scratch.documents.replace("web", _distinct([pages, *await asyncio.gather(*searches)]), shared=True)
+
+
+def _distinct(found: Sequence[list[Document] | None]) -> list[Document]:
+    return list({page.id: page for pages in found for page in pages or ()}.values())
+
+
+async def _read(fetcher: Fetcher, backend: Backend, question: Question, most: int, seconds: float) -> list[Document] | None:
+    """The pages that arrive in time; None if the back end is down."""
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + seconds
+    try:
+        async with asyncio.timeout_at(deadline):
+            tasks = [asyncio.create_task(page) for page in await backend.search(fetcher, " ".join(question), most)]
+    except (*FAILURES, AttributeError):
+        return None
+    pending = set(tasks)
+    while pending and clock() < deadline:
+        _, pending = await asyncio.wait(pending, timeout=deadline - clock(), return_when=asyncio.FIRST_COMPLETED)
+        if len(pending) <= (1 - _MOSTLY) * len(tasks):
+            deadline = min(deadline, clock() + _MOMENT)
+    for task in pending:
+        task.cancel()
+    return [page for page in await asyncio.gather(*tasks, return_exceptions=True) if isinstance(page, Document)]

@@ -1,0 +1,1 @@
+"""The Web as a source: search services, and a careful fetcher."""

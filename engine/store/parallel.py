@@ -1,0 +1,27 @@
+"""Analyse a large import on every core."""
+
+import multiprocessing
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import TypeVar
+
+_Batch, _Result = TypeVar("_Batch"), TypeVar("_Result")
+_FEWEST_BATCHES = 6  # with fewer, starting processes costs more than it saves
+_MOST_WORKERS = 6  # past this, the one process that writes is the bottleneck
+
+
+def in_parallel(work: Callable[[_Batch], _Result], batches: Sequence[_Batch]) -> Iterator[_Result]:
+    """Results in order. Only a few are worked out ahead, so memory stays bounded."""
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    if len(batches) < _FEWEST_BATCHES or workers == 1:
+        yield from map(work, batches)
+        return
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        ahead: deque[Future[_Result]] = deque()
+        for batch in batches:
+            ahead.append(pool.submit(work, batch))
+            if len(ahead) > 2 * workers:
+                yield ahead.popleft().result()
+        yield from (future.result() for future in ahead)

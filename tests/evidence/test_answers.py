@@ -1,0 +1,116 @@
+import re
+
+import pytest
+
+from engine.evidence.answer import answer
+from engine.evidence.labels import Token, label_of
+from engine.evidence.opinions import opinions_of
+from engine.evidence.question import Question, read_question
+from engine.evidence.reading import Library, read_up
+from engine.store.audience import OPERATOR
+from engine.store.store import Store
+from engine.text.analysis import words_of
+from engine.text.vocabulary import Vocabulary
+from tests.evidence.shelves import chat_with, library_with
+
+
+def ask(library, text):
+    return answer(library, read_question(text))
+
+
+def quoted(found):
+    return " ".join(quote.said.text for reason in found.reasons for quote in reason.quotes)
+
+
+@pytest.mark.parametrize(
+    ("question", "grounds"),
+    [
+        ("なぜ経費精算は面倒なのか", ("領収書", "承認", "手入力", "パソコン", "科目", "糊付け")),
+        ("なぜ経費精算は評判が悪いのか", ("領収書", "承認", "手入力", "パソコン", "科目", "糊付け")),
+        ("なぜデプロイは遅いのか", ("テスト", "画像", "キャッシュ")),
+    ],
+)
+def test_every_reason_in_the_demo_is_a_real_one(demo_store, question, grounds):
+    reasons = ask(Library([demo_store.search], OPERATOR), question).reasons
+    assert len(reasons) >= 3
+    assert all(any(ground in reason.quotes[0].said.text for ground in grounds) for reason in reasons[:3])
+
+
+@pytest.mark.parametrize("question", ["なぜ社員食堂は人気なのか", "なぜ複合機は使いにくいのか", "なぜ方眼ノートは評判が悪いのか"])
+def test_talk_without_grounds_gives_no_reasons(demo_store, question):
+    found = ask(Library([demo_store.search], OPERATOR), question)
+    assert not found.reasons and found.talk
+
+
+def test_a_ground_needs_neither_the_object_nor_the_impression(store):
+    talk = ["U1 新しい勤怠システム、どうですか", "U2 打刻のたびにログインし直さないといけなくてつらい", "U3 しかもスマホだと画面が崩れて押せないんですよね", "U1 なるほど"]
+    assert "ログインし直さない" in quoted(ask(chat_with(store, talk), "なぜ勤怠システムは評判が悪いのか"))
+
+
+def test_people_are_counted_not_repeats_copies_or_bots(store):
+    copied = "経費精算は領収書を台紙に貼らないといけないから面倒です"
+    talk = [f"U1 {copied}", f"U1 {copied}", f"U2 {copied}", f"B1 {copied}", "U3 領収書を台紙に貼るのに時間がかかるので、経費精算は面倒"]
+    [reason] = ask(chat_with(store, talk), "なぜ経費精算は面倒なのか").reasons
+    assert sorted(quote.said.utterance.speaker for quote in reason.quotes) == ["U1", "U3"] and reason.voices == 2
+
+
+def test_a_denial_is_shown_apart(demo_store):
+    found = ask(Library([demo_store.search], OPERATOR), "なぜ経費精算は面倒なのか")
+    assert "面倒じゃない" not in quoted(found)
+    assert re.search("面倒(じゃ|では|だと思ったこと)ない", found.counter.said.text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "comes_up"),
+    [
+        ("猫", "ネコが好きです", True),
+        ("京都", "東京都に住んでいます", False),
+        ("Go", "Googleで調べた", False),
+        ("VSCode", "VS Code を入れた", True),
+        ("reflect", "`reflect.ValueOf` を呼ぶ", True),
+        ("fzf", "https://example.com/someone/fzf を見た", True),
+    ],
+)
+def test_what_counts_as_naming_the_object(store, name, text, comes_up):
+    assert bool(read_up(library_with(store, [text]), Question(name, "便利"))) == comes_up
+
+
+def test_a_channel_implies_part_of_the_object(store):
+    library = chat_with(store, ["U1 スライスの話です"], channel="golang")
+    implied = read_up(library, Question("Goのスライス", "難しい")).x.best
+    assert implied > 0.85 > 0.7 > read_up(library, Question("Rustのスライス", "難しい")).x.best
+
+
+def test_near_synonyms_and_denials_of_the_impression(store):
+    talk = ["U1 申請は面倒", "U2 申請めんどくさい", "U3 申請は手間がかかる", "U4 申請は面倒ではない", "U5 申請は楽です"]
+    y = read_up(chat_with(store, talk), Question("申請", "面倒")).y
+    assert (y.voiced.tolist(), y.against.tolist()) == ([True] * 3 + [False] * 2, [False] * 3 + [True] * 2)
+
+
+def test_the_vocabulary_applies_to_what_is_already_stored(store, tmp_path):
+    library_with(store, ["テレワは通勤がないから楽です", "京都銀行に行った"])
+    vocabulary = Vocabulary(compounds=["京都銀行"], synonyms=[["在宅勤務", "テレワ"]])
+    with Store(tmp_path / "data", vocabulary) as reopened:
+        before, after = Library([store.search], OPERATOR), Library([reopened.search], OPERATOR, vocabulary)
+        assert not read_up(before, Question("在宅勤務", "楽")) and "通勤がない" in quoted(ask(after, "なぜ在宅勤務は楽なのか"))
+        assert read_up(before, Question("京都", "好き")) and not read_up(after, Question("京都", "好き"))
+
+
+def test_impressions_count_people_and_join_synonyms(store):
+    talk = ["U1 申請は面倒", "U1 申請は本当に面倒です", "U2 申請めんどくさい", "U3 申請は画面が見にくい", "U4 申請は便利ですか?", "U5 申請を出した"]
+    assert opinions_of(chat_with(store, talk), "申請") == [("面倒", 2), ("画面が見にくい", 1)]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "label"),
+    [
+        ("申請は、スマホから出せないので面倒なんですよね。", "スマホから出せない"),
+        ("まあでも、承認に三日かかりました", "承認に三日かかった"),
+        ("申請が面倒なのは、下書きを保存できないからですね", "下書きを保存できない"),
+        ("項目が多すぎるせいで申請が面倒", "項目が多すぎる"),
+        ("画面はきれいだけど、添付ファイルが開けません", "添付ファイルが開けない"),
+        ("期限が通知されないのが面倒だと思います", "期限が通知されない"),
+    ],
+)
+def test_labels_read_as_answers_and_keep_their_negation(sentence, label):
+    assert label_of([Token(word, word.key == "申請", word.key == "面倒") for word in words_of(sentence)], -1) == label

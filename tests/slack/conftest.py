@@ -1,0 +1,46 @@
+from types import SimpleNamespace
+
+import pytest
+
+from bot.slack.api import SCOPES
+from tests.fake_slack import FakeSlack
+from tests.slack.office import COMPLAINTS, add_demo_company, running
+
+
+@pytest.fixture
+async def slack():
+    async with FakeSlack() as slack:
+        slack.scopes = set(SCOPES)
+        yield slack
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def team(slack):
+    """Three members in #general, each of whom has complained about 経費精算."""
+    people = [slack.add_user(name) for name in ("青木", "井口", "上田")]
+    general = slack.add_channel("general", list(people))
+    said = [
+        slack.add_history(general, {"user": person, "text": text, "ts": slack.new_ts()})
+        for person, text in zip(people, COMPLAINTS, strict=True)
+    ]
+    return SimpleNamespace(people=people, aoki=people[0], general=general, said=said)
+
+
+@pytest.fixture
+async def server(slack, team, folder):
+    async with running(slack, folder) as server:
+        yield server
+
+
+@pytest.fixture
+async def company(slack, folder):
+    """The demo's workspace, read through Slack's history, at the end of its last week."""
+    slack.now = lambda: 1777021200.0  # Friday 2026-04-24 18:00
+    channels = add_demo_company(slack)
+    async with running(slack, folder) as server:
+        yield SimpleNamespace(server=server, member=slack.channels[channels["dev"]].members[0], **channels)

@@ -1,0 +1,77 @@
+"""A running naze and the fake Slack that it talks to."""
+
+import asyncio
+import contextlib
+import json
+
+from bot.cli.demo import WORKSPACE
+from bot.settings import Settings
+from bot.slack.server import serving
+
+COMPLAINTS = (
+    "経費精算、領収書を一枚ずつ台紙に貼らないといけないから面倒なんだよなあ",
+    "承認が3段階もあって時間がかかるので、経費精算は面倒です",
+    "経費精算は会社のパソコンからしか申請できないのが不便で困る",
+)
+QUESTION = "なぜ経費精算は面倒なのか?"
+
+
+def environment(slack, folder, **more):
+    return {
+        "NAZE_DATA": str(folder),
+        "NAZE_SLACK_API_URL": slack.api_url,
+        "SLACK_BOT_TOKEN": slack.bot_token,
+        "SLACK_APP_TOKEN": slack.app_token,
+        "SLACK_SIGNING_SECRET": slack.signing_secret,
+        **more,
+    }
+
+
+@contextlib.asynccontextmanager
+async def running(slack, folder, *, over_http=False, waits=True, **more):
+    settings = Settings.model_validate(environment(slack, folder, **more))
+    async with serving(settings, "127.0.0.1", 0, over_http=over_http, clock=lambda: slack.now()) as server:
+        if over_http:
+            slack.http_url = f"http://127.0.0.1:{server.port}/slack/events"
+        else:
+            await slack.connected()
+        if waits:
+            await settled(server)
+        yield server
+    slack.http_url = None
+    await slack.drop_sockets()
+
+
+async def until(condition, timeout=30):
+    async with asyncio.timeout(timeout):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+async def settled(server):
+    """Until naze has nothing left to do."""
+    await until(lambda: server.sync.is_idle.is_set() and not server.indexer.waiting and not len(server.desk))
+
+
+async def ask(slack, channel, person, text, **options):
+    await slack.say(channel, person, f"<@{slack.bot_user}> {text}", **options)
+    return await slack.next_post()
+
+
+def button(post, label):
+    return next(button for button in post.buttons if label in button["text"]["text"])
+
+
+def add_demo_company(slack):
+    """Returns the ids of its channels, by name."""
+    for user in json.loads((WORKSPACE / "users.json").read_text()):
+        slack.add_user(user["profile"]["display_name"], id=user["id"], bot=user["is_bot"])
+    channels = {}
+    for file in ("channels.json", "groups.json"):
+        for listed in json.loads((WORKSPACE / file).read_text()):
+            channel = slack.add_channel(listed["name"], listed["members"], id=listed["id"], private=file == "groups.json")
+            channels[listed["name"]] = channel
+            for day in sorted((WORKSPACE / listed["name"]).glob("*.json")):
+                for message in json.loads(day.read_text()):
+                    slack.add_history(channel, message)
+    return channels

@@ -1,0 +1,102 @@
+from datetime import datetime
+
+import pytest
+
+from tests.conftest import TOKYO
+from tests.slack.office import add_demo_company, button, running, settled
+
+
+def at(month, day, hour):
+    return datetime(2026, month, day, hour, tzinfo=TOKYO).timestamp()
+
+
+class Clock:
+    def __init__(self, slack, now):
+        self.now = now
+        slack.now = lambda: self.now
+
+    async def advance(self, server, now):
+        self.now = now
+        await server.tick()
+        await settled(server)
+
+
+@pytest.fixture
+def clock(slack):
+    return Clock(slack, at(4, 20, 10))
+
+
+@pytest.fixture
+def dev(slack, clock):
+    return add_demo_company(slack)["dev"]
+
+
+def digests(slack):
+    return [post for post in slack.posts if not post.visible_to and post.text.startswith("話題のダイジェスト") and not post.file]
+
+
+async def command(slack, server, channel, text):
+    before = len(slack.posts)
+    await slack.command(channel, slack.channels[channel].members[0], text)
+    await settled(server)
+    return slack.posts[before]
+
+
+async def test_a_digest_is_set_listed_posted_once_across_restarts_and_stopped(slack, clock, dev, folder):
+    async with running(slack, folder) as server:
+        set_ = await command(slack, server, dev, "ダイジェスト 毎週月曜 9:00")
+        assert "次回は 4/27 9:00" in set_.shown and "プレビュー" in set_.shown
+    async with running(slack, folder) as server:
+        assert "毎週月曜 9:00" in (await command(slack, server, dev, "ダイジェスト 一覧")).shown
+        await clock.advance(server, at(4, 27, 8))
+        assert not digests(slack)
+        await clock.advance(server, at(4, 27, 9))
+        await clock.advance(server, at(4, 27, 10))
+    async with running(slack, folder) as server:
+        await clock.advance(server, at(4, 27, 11))
+        assert "停止しました" in (await command(slack, server, dev, "ダイジェスト 停止")).shown
+        assert not server.context.store.schedules.all()
+
+    [digest] = digests(slack)
+    order = [digest.shown.index(part) for part in ("新しい話題", "決済エラー", "増えた話題", "在庫連携", "落ち着いた話題", "サーバー移行")]
+    assert order == sorted(order) and len(digest.links) == 6 and not digest.pings
+    assert [post.channel for post in slack.posts if post.file][-1] == dev
+
+
+async def test_downtime_gives_one_catch_up_and_a_quiet_day_gives_nothing(slack, clock, dev, folder):
+    async with running(slack, folder) as server:
+        await command(slack, server, dev, "ダイジェスト 毎日 9:00")
+    clock.now = at(4, 25, 12)
+    async with running(slack, folder) as server:
+        await clock.advance(server, at(4, 25, 12))
+        await clock.advance(server, at(4, 26, 9))
+        [schedule] = server.context.store.schedules.all()
+
+    [digest] = digests(slack)
+    assert "4/20 9:00〜4/25 9:00" in digest.shown
+    assert schedule.reported_until == at(4, 26, 9)
+
+
+async def test_workdays_skip_holidays_and_the_next_digest_covers_the_gap(slack, team, folder):
+    clock = Clock(slack, at(5, 1, 10))
+    for number in range(30):
+        slack.add_history(team.general, {"user": team.aoki, "text": "資料を更新しました", "ts": f"{at(4, 28, 9) + number:.6f}"})
+    async with running(slack, folder) as server:
+        assert "次回は 5/7 9:00" in (await command(slack, server, team.general, "ダイジェスト 平日 9時")).shown
+        for number, text in enumerate(("新しい複合機が届きました", "複合機は便利ですね", "複合機の説明書はどこ?", "複合機は便利です") * 2):
+            await slack.say(team.general, team.people[number % 3], text, ts=f"{at(5, 2, 9) + number:.6f}")
+        await clock.advance(server, at(5, 6, 12))
+        assert not digests(slack)
+        await clock.advance(server, at(5, 7, 9))
+
+    [digest] = digests(slack)
+    assert "5/1 9:00〜5/7 9:00" in digest.shown and button(digest, "複合機はなぜ「便利」")
+
+
+async def test_a_digest_cannot_cover_what_its_readers_may_not_see(slack, company):
+    refusal = await command(slack, company.server, company.dev, f"ダイジェスト 毎日 9:00 <#{company.keiei}|keiei>")
+    assert "対象にできません" in refusal.shown and not company.server.context.store.schedules.all()
+
+
+async def test_an_unreadable_schedule_gets_examples(slack, team, server):
+    assert "毎週月曜 10:00" in (await command(slack, server, team.general, "ダイジェスト ときどき 25時")).shown

@@ -1,0 +1,92 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.slack.asks import Job
+from bot.slack.parsing import read_ask
+from engine.period import ALWAYS, Period
+from tests.conftest import TOKYO
+
+TODAY = date(2026, 4, 22)  # a Wednesday
+
+
+def read(text):
+    return read_ask(text, TODAY, TOKYO)
+
+
+@pytest.mark.parametrize(
+    ("text", "job"),
+    [
+        ("", Job.HELP),
+        ("使い方", Job.HELP),
+        ("ながれ", Job.FLOW),
+        ("このスレッドの流れを教えて", Job.FLOW),
+        ("今なんの話してる？", Job.NOW),
+        ("Zoomってどう?", Job.IMPRESSIONS),
+        ("Zoomの評判", Job.IMPRESSIONS),
+        ("なぜZoomの評判は悪いの", Job.WHY),
+        ("なぜ流れが遅いのか", Job.WHY),
+        ("ダイジェスト", Job.LIST_DIGESTS),
+        ("ダイジェスト　やめる", Job.STOP_DIGEST),
+        ("ダイジェスト 先週", Job.PREVIEW_DIGEST),
+        ("ダイジェスト 毎日 24:00", Job.UNREADABLE_SCHEDULE),
+        ("ダイジェスト 毎月1日 9:00", Job.UNREADABLE_SCHEDULE),
+        ("#no-such-channel なぜ猫はかわいいの", Job.UNREADABLE_CHANNEL),
+        ("なぜC#は便利なの", Job.WHY),
+    ],
+)
+def test_what_is_asked(text, job):
+    assert read(text).job is job
+
+
+@pytest.mark.parametrize(
+    ("text", "days", "minute"),
+    [
+        ("毎日 9:00", "daily", 540),
+        ("平日９時", "workdays", 540),
+        ("毎週月曜 10:00", "月", 600),
+        ("毎週日曜日の夜8時", "日", 1200),
+        ("月水金 18時15分", "月水金", 1095),
+        ("毎朝", "daily", 540),
+        ("平日 正午", "workdays", 720),
+    ],
+)
+def test_schedules(text, days, minute):
+    ask = read(f"ダイジェスト {text}")
+    assert (ask.job, ask.days, ask.minute) == (Job.SET_DIGEST, days, minute)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("流れ 昨日", (2026, 4, 21), (2026, 4, 21)),
+        ("今週の流れ", (2026, 4, 20), (2026, 4, 26)),
+        ("流れ 直近3日", (2026, 4, 20), (2026, 4, 22)),
+        ("流れ 12/28〜1/5", (2025, 12, 28), (2026, 1, 5)),
+        ("流れ 2020-03-26", (2020, 3, 26), (2020, 3, 26)),
+        ("なぜデプロイは遅いの? 先月", (2026, 3, 1), (2026, 3, 31)),
+        ("先週なぜデプロイは遅かったの", (2026, 4, 13), (2026, 4, 19)),
+    ],
+)
+def test_periods(text, first, last):
+    assert read(text).when == Period.of_days(date(*first), date(*last), TOKYO)
+
+
+def test_a_period_inside_the_object_does_not_narrow():
+    ask = read("先週のリリースはなぜ遅れたの")
+    assert (ask.object, ask.when) == ("先週のリリース", ALWAYS)
+
+
+def test_a_reply_s_permalink_names_its_thread():
+    ask = read("<https://a.slack.com/archives/C01/p1585000001000200?thread_ts=1585000000.000100&amp;cid=C01>")
+    assert (ask.job, ask.channels, ask.thread) == (Job.FLOW, ("C01",), "1585000000.000100")
+
+
+PIECES = "なぜ は が の 猫 流れ ダイジェスト 印象 毎週 月曜 9時 99/99 2/30 0月 直近0日 9999年 先週 <#C1|a> <@U1> 「 」 ? :a: \0 ㍿".split()
+
+
+@given(st.lists(st.sampled_from([*PIECES, " "]), max_size=7).map("".join))
+def test_any_text_is_some_ask(text):
+    assert read(text).job in Job

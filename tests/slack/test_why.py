@@ -1,0 +1,98 @@
+from tests.slack.office import QUESTION, ask, button, running, settled
+
+PNG = b"\x89PNG"
+
+
+async def test_a_mention_is_answered_once_in_its_thread_with_linked_quotes(slack, team, server):
+    asked = await slack.say(team.general, team.aoki, f"<@{slack.bot_user}> {QUESTION}")
+    post = await slack.next_post()
+    await settled(server)
+
+    assert slack.posts == [post]
+    assert (post.channel, post.thread_ts, post.visible_to) == (team.general, asked, None)
+    assert "領収書を一枚ずつ台紙に貼らないといけない" in post.shown
+    assert "青木 · #general" in post.shown
+    assert f"{slack.url}archives/{team.general}/p{team.said[0].replace('.', '')}" in post.links
+    assert not post.pings and not post.unfurls
+
+
+async def test_the_slash_command_answers_privately_and_can_share(slack, team, server):
+    await slack.command(team.general, team.aoki, QUESTION)
+    private = await slack.next_post()
+    await slack.press(private, team.aoki, button(private, "共有"))
+    shared = await slack.next_post()
+
+    assert private.visible_to == team.aoki and "領収書" in private.shown
+    assert shared.visible_to is None and shared.channel == team.general and "領収書" in shared.shown
+
+
+async def test_a_dm_is_answered_and_never_stored(slack, team, server):
+    await slack.dm(team.aoki, "経費精算は印鑑を押しに行かないといけないから面倒")
+    assert "こんなふうに話しかけて" in (await slack.next_post()).shown
+    await slack.dm(team.aoki, QUESTION)
+    post = await slack.next_post()
+
+    assert post.channel == slack.dm_channel(team.aoki) and "領収書" in post.shown and "印鑑" not in post.shown
+
+
+async def test_http_mode_answers_too(slack, team, folder):
+    async with running(slack, folder, over_http=True):
+        assert "領収書" in (await ask(slack, team.general, team.aoki, QUESTION)).shown
+
+
+async def test_quoted_markup_stays_text(slack, team, server):
+    text = f"<!channel> <@{team.people[1]}> 経費精算は *毎回* 手入力しないといけないから面倒 &lt;!here&gt; @everyone"
+    await slack.say(team.general, team.people[2], text)
+    post = await ask(slack, team.general, team.aoki, QUESTION)
+    echoed = await ask(slack, team.general, team.aoki, "なぜ&lt;!channel&gt;は便利なのか")
+
+    assert "@channel @井口 経費精算は *毎回* 手入力" in post.shown
+    assert not post.pings and not echoed.pings
+
+
+async def test_no_reasons_says_whether_the_object_came_up(slack, team, server):
+    await slack.say(team.general, team.aoki, "社員食堂は何時まででしたっけ")
+    came_up = await ask(slack, team.general, team.aoki, "なぜ社員食堂は人気なのか")
+    never = await ask(slack, team.general, team.aoki, "なぜ複合機はうるさいのか")
+
+    assert "話は出ていますが" in came_up.shown and "何時まで" in came_up.shown and came_up.links
+    assert "「複合機」についての発言が見つからず" in never.shown
+
+
+async def test_an_earlier_question_is_not_evidence(slack, team, server):
+    await ask(slack, team.general, team.aoki, "なぜ複合機はうるさいのか")
+    assert "発言が見つからず" in (await ask(slack, team.general, team.aoki, "なぜ複合機はうるさいのか")).shown
+
+
+async def test_impressions_lead_to_reasons(slack, team, server):
+    listed = await ask(slack, team.general, team.aoki, "経費精算の印象")
+    await slack.press(listed, team.aoki, button(listed, "面倒"))
+    answer = await slack.next_post()
+
+    assert answer.thread_ts == listed.thread_ts and "領収書" in answer.shown
+
+
+async def test_buttons_give_more_quotes_and_the_picture(slack, company):
+    post = await ask(slack, company.dev, company.member, QUESTION)
+    await slack.press(post, company.member, button(post, "引用をもっと"))
+    more = await slack.next_post()
+    await slack.press(post, company.member, button(post, "図で見る"))
+    _, picture = await slack.next_post(), await slack.next_post()
+
+    assert more.visible_to == company.member and not more.replaces and len(more.links) > len(post.links)
+    assert picture.file.startswith(PNG) and picture.thread_ts == post.thread_ts and "経費精算" in picture.alt_text
+
+
+async def test_a_question_can_be_narrowed_by_channel_and_period(slack, company):
+    in_sales = await ask(slack, company.dev, company.member, f"<#{company.sales}|sales> {QUESTION}")
+    last_week = await ask(slack, company.dev, company.member, f"先週 {QUESTION}")
+
+    assert in_sales.links and all(company.sales in link for link in in_sales.links)
+    assert "4/13〜4/19" in last_week.shown
+    assert last_week.links and all(1776006000 <= int(link.split("/p")[1][:10]) < 1776610800 for link in last_week.links)
+
+
+async def test_anything_else_gets_help(slack, team, server):
+    assert "@naze 流れ" in (await ask(slack, team.general, team.aoki, "こんにちは")).shown
+    assert "読み取れませんでした" in (await ask(slack, team.general, team.aoki, "なぜ?")).shown
+    assert "200文字以内" in (await ask(slack, team.general, team.aoki, "あ" * 3000)).shown
