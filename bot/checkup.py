@@ -35,21 +35,33 @@ async def check_everything(settings: Settings) -> list[Finding]:
     except NazeError as error:
         findings.append(Finding(False, str(error)))
     except FAILURES as error:
-        findings.append(Finding(False, f"Slack would not list naze's channels ({error_name(error)}). Mend the faults above, or try later."))
+        findings.append(
+            Finding(
+                False,
+                f"Slack would not list naze's channels ({error_name(error)}). Mend the faults above, or try later.",
+            )
+        )
     return findings
 
 
 def _check_store(store: Store, settings: Settings) -> Iterator[Finding]:
     path = store.database.path
     if faults := store.database.faults():
-        yield Finding(False, f"The store is damaged ({faults[0][:80]}). Restore a backup, or move {path.parent} aside: naze reads Slack again.")
+        yield Finding(
+            False,
+            f"The store is damaged ({faults[0][:80]}). Restore a backup, or move {path.parent} aside: naze "
+            "reads Slack again.",
+        )
     else:
         yield Finding(True, f"The store {path} is sound.")
     if exposed := [file for file in path.parent.glob("*.sqlite3*") if file.stat().st_mode & 0o077]:
         yield Finding(False, f"Others can read the store. Run: chmod 600 {' '.join(map(str, exposed))}")
     needed, free = 2 * path.stat().st_size + _SPARE_BYTES, shutil.disk_usage(path.parent).free
     if free < needed:
-        yield Finding(False, f"{free >> 20:,} MiB are free, and erasing deleted text needs {needed >> 20:,}. Free some space.")
+        yield Finding(
+            False,
+            f"{free >> 20:,} MiB are free, and erasing deleted text needs {needed >> 20:,}. Free some space.",
+        )
     known = {name for origin in store.read.channels(OPERATOR) for name in (origin.name, origin.channel)}
     for name in sorted(settings.excluded - known):
         yield Finding(True, f"NAZE_EXCLUDE_CHANNELS names {name}, which naze has not met. Check its spelling.")
@@ -65,7 +77,11 @@ async def _check_slack(settings: Settings, stored_team: str) -> AsyncIterator[Fi
         if stored_team not in ("", me.team):
             yield Finding(False, "The store belongs to another workspace. Set NAZE_DATA to another folder.")
         if missing := sorted(SCOPES - (SCOPES if me.scopes is None else me.scopes)):
-            yield Finding(False, f"The app lacks the scopes {', '.join(missing)}. Paste deploy/manifest.yaml under App Manifest, and reinstall it.")
+            yield Finding(
+                False,
+                f"The app lacks the scopes {', '.join(missing)}. "
+                "Paste deploy/manifest.yaml under App Manifest, and reinstall it.",
+            )
         elif me.scopes:
             yield Finding(True, "The app has every scope that it needs.")
         if settings.signing_secret and not settings.app_token:

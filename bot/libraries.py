@@ -27,6 +27,9 @@ def with_web(library: Library, settings: Settings, question: Question | None) ->
     from engine.sources.web.backends import Backend, MediaWiki, SearXNG
     from engine.sources.web.cache import PageCache
 
-    known: dict[str, Backend] = {"searxng": SearXNG(str(settings.searxng_url)), "mediawiki": MediaWiki(str(settings.mediawiki_url))}
+    known: dict[str, Backend] = {
+        "searxng": SearXNG(str(settings.searxng_url)),
+        "mediawiki": MediaWiki(str(settings.mediawiki_url)),
+    }
     backends = [backend for name, backend in known.items() if name in settings.web]
     return with_pages(library, Web(backends, PageCache(settings.data / "web-cache"), settings.web_contact), question)

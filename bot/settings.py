@@ -26,7 +26,9 @@ class Settings(BaseModel, frozen=True):
     zone: ZoneInfo = Field(default=ZoneInfo("Asia/Tokyo"), alias="NAZE_TIMEZONE")
     vocabulary: _Path | None = Field(default=None, alias="NAZE_VOCABULARY")
     retention_days: int | None = Field(default=None, gt=0, alias="NAZE_RETENTION_DAYS")
-    excluded: Annotated[frozenset[str], BeforeValidator(_names)] = Field(default=frozenset(), alias="NAZE_EXCLUDE_CHANNELS")
+    excluded: Annotated[frozenset[str], BeforeValidator(_names)] = Field(
+        default=frozenset(), alias="NAZE_EXCLUDE_CHANNELS"
+    )
     bot_token: SecretStr | None = Field(default=None, alias="SLACK_BOT_TOKEN")
     app_token: SecretStr | None = Field(default=None, alias="SLACK_APP_TOKEN")
     signing_secret: SecretStr | None = Field(default=None, alias="SLACK_SIGNING_SECRET")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from bot.settings import Settings
 from engine.errors import NazeError
-from engine.store.documents import DocumentStore
 from engine.sources.vocabulary_file import read_vocabulary
+from engine.store.documents import DocumentStore
 from engine.store.keeping import Keeping
 from engine.store.store import Store
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
@@ -31,13 +31,19 @@ def _cluster(url: str, index: str, vocabulary: Vocabulary) -> "Cluster":
     try:
         from engine.store.opensearch import Cluster
     except ModuleNotFoundError as error:
-        raise NazeError('NAZE_OPENSEARCH_URL needs an extra. In the naze folder, run: pip install ".[opensearch]"') from error
+        raise NazeError(
+            'NAZE_OPENSEARCH_URL needs an extra. In the naze folder, run: pip install ".[opensearch]"'
+        ) from error
     logging.getLogger("opensearch").setLevel(logging.CRITICAL)  # naze reports its faults itself
     return Cluster(url, index, vocabulary)
 
 
 def cluster_of(store: Store, settings: Settings) -> "Cluster | None":
-    return _cluster(str(settings.opensearch_url), settings.opensearch_index, store.vocabulary) if settings.opensearch_url else None
+    return (
+        _cluster(str(settings.opensearch_url), settings.opensearch_index, store.vocabulary)
+        if settings.opensearch_url
+        else None
+    )
 
 
 def document_stores(store: Store, settings: Settings) -> list[DocumentStore]:

@@ -182,9 +182,7 @@ async def test_upload(slack, client):
     slot = await start(filename="a", length=9)
     async with aiohttp.request("POST", slot["upload_url"], data=b"short") as response:
         assert response.status == 400
-    assert await refusal(client.files_completeUploadExternal(files=[{"id": slot["file_id"]}])) == (
-        "file_not_found"
-    )
+    assert await refusal(client.files_completeUploadExternal(files=[{"id": slot["file_id"]}])) == ("file_not_found")
 
 
 @pytest.mark.parametrize(

@@ -27,14 +27,24 @@ _SETTINGS = {
 
 
 def fit_forest(
-    names: list[str], table: Floats, labels: Flags, weights: Floats | None = None, *, trees: int, depth: int, **options: Any
+    names: list[str],
+    table: Floats,
+    labels: Flags,
+    weights: Floats | None = None,
+    *,
+    trees: int,
+    depth: int,
+    **options: Any,
 ) -> Forest:
     settings = _SETTINGS | {"max_depth": depth, "num_leaves": min(2**depth, 40)} | options
     booster = lightgbm.train(settings, lightgbm.Dataset(table.astype(np.float32), labels, weight=weights), trees)
     roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
     inner = 2**depth - 1
     features = np.zeros((len(roots), inner), np.intp)
-    thresholds, leaves = np.zeros((len(roots), inner), np.float32), np.zeros((len(roots), inner + 1), np.float32)
+    thresholds, leaves = (
+        np.zeros((len(roots), inner), np.float32),
+        np.zeros((len(roots), inner + 1), np.float32),
+    )
 
     def copy(tree: int, node: dict[str, Any], target: int) -> None:
         if target >= inner:
@@ -51,14 +61,16 @@ def fit_forest(
         copy(tree, root, 0)
     forest = Forest(names, features, thresholds, leaves)
     sample = table[:500].astype(np.float32)
-    if not np.allclose(forest.logits(names, sample), booster.predict(sample, raw_score=True), atol=1e-3):
+    if not np.allclose(forest.logits(names, sample), np.asarray(booster.predict(sample, raw_score=True)), atol=1e-3):
         raise RuntimeError("The copied trees score differently from LightGBM's.")
     return forest
 
 
 def averaged(forests: list[Forest]) -> Forest:
     """One forest whose logit is the mean of theirs. They must share features and depth."""
-    features, thresholds, leaves = (np.vstack([getattr(f, field) for f in forests]) for field in ("features", "thresholds", "leaves"))
+    features, thresholds, leaves = (
+        np.vstack([getattr(f, field) for f in forests]) for field in ("features", "thresholds", "leaves")
+    )
     return Forest(forests[0].names, features, thresholds, leaves / len(forests))
 
 

@@ -21,7 +21,9 @@ def fit_why_folds(examples: list[Example], kinds: KindData, work: Path) -> None:
     folds = folds_of([example.labelled for example in examples], FOLDS).tolist()
     for fold in range(FOLDS):
         unseen = [e.labelled for e, own in zip(examples, folds, strict=True) if own == fold and e.labelled.is_scored]
-        weights: Floats = kinds.fit(without={span[0] for labelled in unseen for group in labelled.reasons for span in group})
+        weights: Floats = kinds.fit(
+            without={span[0] for labelled in unseen for group in labelled.reasons for span in group}
+        )
         fit([e for e, own in zip(examples, folds, strict=True) if own != fold], weights, _folder(work, fold))
     routes = {example.labelled.question: fold for example, fold in zip(examples, folds, strict=True)}
     (work / "why-folds.json").write_text(json.dumps(routes))

@@ -19,7 +19,10 @@ def read_records(path: Path) -> list[Record]:
 
 
 def conversation_in(record: Record) -> Conversation:
-    turns = [(said["speaker"], plain_text(said["text"]), float(said["ts"]) if "ts" in said else None) for said in record["utterances"]]
+    turns = [
+        (said["speaker"], plain_text(said["text"]), float(said["ts"]) if "ts" in said else None)
+        for said in record["utterances"]
+    ]
     return conversation_of(turns, record["id"])
 
 

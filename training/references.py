@@ -27,7 +27,9 @@ def dialogue_of(record: Record) -> Dialogue:
     entities: dict[int, set[str]] = defaultdict(set)
     for utterance, term in zip(mentions.utterance.tolist(), mentions.term.tolist(), strict=True):
         entities[term] |= {
-            ref["entity"] for ref in references[utterance] if ref["kind"] == "overt" and ref["surface"] in mentions.names[term]
+            ref["entity"]
+            for ref in references[utterance]
+            if ref["kind"] == "overt" and ref["surface"] in mentions.names[term]
         }
     referred = [{ref["entity"] for ref in refs if ref["kind"] != "bridging"} for refs in references]
     history = History(mentions, 0, mentions.length - 1)

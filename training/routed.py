@@ -1,6 +1,6 @@
 """Stands in for naze under score.py, and has each case answered by the fold that never saw it.
 
-    NAZE="python -m training.routed WORK" score.py why
+NAZE="python -m training.routed WORK" score.py why
 """
 
 import json
@@ -23,7 +23,9 @@ def main() -> None:
             (file := Path(scratch) / "cases.jsonl").write_text(text := "\n".join(own) + "\n", encoding="utf-8")
             arguments = [sys.executable, "-m", "bot", command, *flags, source if source == "-" else str(file)]
             environment = os.environ | {"NAZE_MODELS": str(Path(work) / f"fold-{fold}")}
-            done = subprocess.run(arguments, input=text, stdout=subprocess.PIPE, encoding="utf-8", env=environment, check=True)
+            done = subprocess.run(
+                arguments, input=text, stdout=subprocess.PIPE, encoding="utf-8", env=environment, check=True
+            )
         results[fold] = iter(done.stdout.split("\n"))
     for fold in folds:
         print(next(results[fold]))

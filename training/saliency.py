@@ -18,7 +18,7 @@ from training.references import Dialogue, avg_pr, dialogue_of, eval_sal
 CREDIT = "J-CRe3 (RIKEN, CC BY-SA 4.0), with its annotators' reference labels"
 SUMS = ("freq", "gram", "pos")
 FEATURES = (*SUMS, *CUES)
-_NEGLIGIBLE = 0.001
+_NEGLIGIBLE = 0.0005
 _WIDTHS = np.round(np.geomspace(0.3, 20, 60), 2).tolist()
 _PARAMETERS: dict[Shape, list[float]] = {
     "rectangular": list(range(1, 21)),
@@ -51,7 +51,7 @@ def train(data: Path, out: Path) -> None:
 
 
 def _regression() -> LogisticRegression:
-    return LogisticRegression(solver="newton-cholesky")
+    return LogisticRegression(C=0.05, solver="newton-cholesky")  # the sums overlap, so their weights need holding in
 
 
 def _unfitted(dialogues: list[Dialogue], windows: dict[str, Window]) -> SaliencyModel:
@@ -91,7 +91,12 @@ def _folds(dialogues: list[Dialogue], windows: dict[str, Window]) -> list[_Fold]
         known, unknown = [dialogues[at] for at in fitting], [dialogues[at] for at in held_out]
         model = _unfitted(known, windows)
         folds.append(
-            _Fold(_features(model, known, FEATURES), _is_ref(known), _features(model, unknown, FEATURES), _is_ref(unknown))
+            _Fold(
+                _features(model, known, FEATURES),
+                _is_ref(known),
+                _features(model, unknown, FEATURES),
+                _is_ref(unknown),
+            )
         )
     return folds
 

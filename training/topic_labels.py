@@ -18,7 +18,9 @@ def labelled_conversations(data: Path) -> list[Record]:
             name, utterances = f"chat-{labels['chat']}", chats[labels["chat"]]
         else:
             name = f"slack-{labels['channel']}-{labels['first']}"
-            utterances = [said for said in timelines[labels["channel"]] if said["ts"] >= labels["first"]][: labels["messages"]]
+            utterances = [said for said in timelines[labels["channel"]] if said["ts"] >= labels["first"]][
+                : labels["messages"]
+            ]
         topics = [
             topic | {"terms": [plain_text(utterances[at]["text"])[start:end] for at, start, end in topic["names"]]}
             for topic in labels["topics"]
@@ -33,5 +35,7 @@ def _timelines(data: Path) -> dict[str, list[Record]]:
         for channel in export.channels:
             for record in (record for day in channel.days for record in export.records(day)):
                 if (message := read_message(record, "")) and not message.is_bot and not message.thread:
-                    timelines[channel.name].append({"speaker": message.speaker, "text": record["text"], "ts": message.ts})
+                    timelines[channel.name].append(
+                        {"speaker": message.speaker, "text": record["text"], "ts": message.ts}
+                    )
     return {name: sorted(said, key=lambda utterance: utterance["ts"]) for name, said in timelines.items()}

@@ -65,7 +65,9 @@ def _is_about(term: str, name: str) -> bool:
 def fit(examples: list[Example], out: Path) -> None:
     folds = np.arange(len(examples)) % _INNER_FOLDS
     # The trees must see cue scores as they will be on new text, so each comes from a fit that left it out.
-    held_out_cues = [_fit_cues([e for e, f in zip(examples, folds, strict=True) if f != fold]) for fold in range(_INNER_FOLDS)]
+    held_out_cues = [
+        _fit_cues([e for e, f in zip(examples, folds, strict=True) if f != fold]) for fold in range(_INNER_FOLDS)
+    ]
     tables = [with_cues(e.columns, e.cues @ held_out_cues[fold]) for e, fold in zip(examples, folds, strict=True)]
     labels = [example.is_shift for example in examples]
     halves = [_fit_trees(tables[half::2], labels[half::2], trees=200) for half in (1, 0)]
@@ -90,7 +92,9 @@ def _fit_cues(examples: list[Example]) -> Floats:
 
 
 def _fit_trees(tables: list[dict[str, Floats]], labels: list[Flags], trees: int) -> Forest:
-    return fit_forest(list(tables[0]), np.vstack([_matrix(t) for t in tables]), np.concatenate(labels), trees=trees, depth=4)
+    return fit_forest(
+        list(tables[0]), np.vstack([_matrix(t) for t in tables]), np.concatenate(labels), trees=trees, depth=4
+    )
 
 
 def _error(probabilities: list[Floats], labels: list[Flags], threshold: float) -> float:

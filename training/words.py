@@ -18,7 +18,13 @@ CREDIT = (
     "Megagon Labs' quasi Japanese reviews, and the vim-jp community's log. "
     "Vectors: chiVe (Works Applications and NINJAL, Apache 2.0), as pruned in GiNZA, reduced to fewer dimensions."
 )
-_CORPORA = ("realpersonachat", "multipartychat", "jaquad", "jsquad", "quasi_reviews")  # livedoor allows no derivatives
+_CORPORA = (
+    "realpersonachat",
+    "multipartychat",
+    "jaquad",
+    "jsquad",
+    "quasi_reviews",
+)  # livedoor allows no derivatives
 _DIMENSIONS = 128
 _RAREST = 3
 _BORROWED = 70_000  # of chiVe's commonest words, whether or not our corpora have them
@@ -83,4 +89,4 @@ def _reduce(vectors: Floats) -> Floats:
     centred = unit - unit.mean(axis=0)
     reduced: Floats = centred @ np.linalg.svd(centred, full_matrices=False)[2][:_DIMENSIONS].T
     reduced /= np.linalg.norm(reduced, axis=1, keepdims=True)
-    return reduced / np.abs(reduced).max()
+    return np.asarray(reduced / np.abs(reduced).max())

@@ -14,4 +14,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")])
 
     with desktop() as at:
         back_up(at.store, file)
-        show(f"Saved {file}. To restore it, stop naze, empty {at.settings.data} of naze.sqlite3*, and copy it there as naze.sqlite3.")
+        show(
+            f"Saved {file}. To restore it, stop naze, empty {at.settings.data} of naze.sqlite3*, and copy it "
+            "there as naze.sqlite3."
+        )

@@ -29,15 +29,34 @@ def demo() -> None:
     from engine.sources.importing import Importer
     from engine.store.audience import OPERATOR
 
-    with tempfile.TemporaryDirectory(prefix="naze-demo-") as folder, desktop(Settings.model_validate({"NAZE_DATA": folder})) as at:
+    with (
+        tempfile.TemporaryDirectory(prefix="naze-demo-") as folder,
+        desktop(Settings.model_validate({"NAZE_DATA": folder})) as at,
+    ):
         store, zone = at.store, at.settings.zone
         show("Importing the Slack export of こもれび文具. The company, its people and their messages are fictional.")
         if not import_one(Importer(store, store.documents, zone), WORKSPACE):
             raise NazeError("The bundled sample is damaged. Install naze again.")
         for question in QUESTIONS:
-            show(f"\n=== naze why {question}\n", *answer_lines(answer(library_of(store, at.settings, OPERATOR, ALWAYS), read_question(question)), at.teller))
+            show(
+                f"\n=== naze why {question}\n",
+                *answer_lines(
+                    answer(library_of(store, at.settings, OPERATOR, ALWAYS), read_question(question)),
+                    at.teller,
+                ),
+            )
         chart = (Path.cwd() if os.access(".", os.W_OK) else Path(tempfile.mkdtemp())) / "naze-demo.png"
         show(f"\n=== naze flow --channel general --thread {LONG_THREAD} -o {chart.name}\n")
-        report_flow(stored_talk(at, "general", LONG_THREAD, ALWAYS), at.teller, store.vocabulary, [], chart, as_json=False)
+        report_flow(
+            stored_talk(at, "general", LONG_THREAD, ALWAYS),
+            at.teller,
+            store.vocabulary,
+            [],
+            chart,
+            as_json=False,
+        )
         digest = digest_of(store, OPERATOR, [at.channel("dev")], Period.of_days(*LAST_WEEK, zone), zone)
-        show(f"\n=== naze digest --channel dev --since {LAST_WEEK[0]} --until {LAST_WEEK[1]}\n", *digest_lines(digest, at.teller))
+        show(
+            f"\n=== naze digest --channel dev --since {LAST_WEEK[0]} --until {LAST_WEEK[1]}\n",
+            *digest_lines(digest, at.teller),
+        )

@@ -29,7 +29,10 @@ class Desktop:
 
     def channel(self, name: str) -> str:
         """The id of the channel with this name or id."""
-        channels, wanted = self.store.read.channels(OPERATOR), unicodedata.normalize("NFC", name.lstrip("#＃"))
+        channels, wanted = (
+            self.store.read.channels(OPERATOR),
+            unicodedata.normalize("NFC", name.lstrip("#＃")),
+        )
         found = [origin.channel for origin in channels if wanted in (origin.name, origin.channel)]
         if len(found) > 1:
             raise NazeError(f"Several channels are called {wanted}. Give one's id: {', '.join(found)}.")

@@ -28,7 +28,10 @@ def digest(
     check_suffix(out, (".png", ".svg"))
     with desktop() as at:
         covered = list(dict.fromkeys(map(at.channel, channels)))
-        found, teller = digest_of(at.store, OPERATOR, covered, at.period(since, until), at.settings.zone), at.teller
+        found, teller = (
+            digest_of(at.store, OPERATOR, covered, at.period(since, until), at.settings.zone),
+            at.teller,
+        )
     if as_json:
         print_json(digest_json(found, teller))
     else:

@@ -19,14 +19,22 @@ _FURTHER_TERMS = 15  # that a page offers besides its topics
 
 
 def flow(
-    file: Annotated[Path | None, typer.Argument(help="A conversation: JSON Lines, a table, minutes or WebVTT captions.")] = None,
-    channel: Annotated[str | None, typer.Option(metavar="NAME", help="A stored channel; by default its latest active day.")] = None,
-    thread: Annotated[str | None, typer.Option(metavar="TS", help="A thread of that channel, by any of its messages.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="A conversation: JSON Lines, a table, minutes or WebVTT captions.")
+    ] = None,
+    channel: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A stored channel; by default its latest active day.")
+    ] = None,
+    thread: Annotated[
+        str | None, typer.Option(metavar="TS", help="A thread of that channel, by any of its messages.")
+    ] = None,
     since: Since = None,
     until: Until = None,
     as_json: AsJson = False,
     out: Annotated[Path | None, typer.Option("-o", "--out", help="Save the chart as .png, .svg or .html.")] = None,
-    terms: Annotated[list[str] | None, typer.Option("--term", metavar="WORD", help="Plot this word. May be repeated.")] = None,
+    terms: Annotated[
+        list[str] | None, typer.Option("--term", metavar="WORD", help="Plot this word. May be repeated.")
+    ] = None,
     text_columns: TextColumns = None,
     no_dates: NoDates = False,
 ) -> None:
@@ -47,12 +55,22 @@ def flow(
         from engine.sources.columns import TableOptions
         from engine.sources.transcripts import read_conversations
 
-        conversations = list(map(vocabulary.apply, read_conversations(file, settings.zone, TableOptions(text_columns or (), no_dates))))
+        conversations = list(
+            map(
+                vocabulary.apply,
+                read_conversations(file, settings.zone, TableOptions(text_columns or (), no_dates)),
+            )
+        )
     else:
         with desktop(settings) as at:
-            conversations, teller = [stored_talk(at, channel or "", thread, at.period(since, until))], at.teller
+            conversations, teller = (
+                [stored_talk(at, channel or "", thread, at.period(since, until))],
+                at.teller,
+            )
     if not conversations or (out and len(conversations) > 1):
-        raise NazeError(f"{file} holds {len(conversations)} conversations" + (", and -o draws one." if conversations else "."))
+        raise NazeError(
+            f"{file} holds {len(conversations)} conversations" + (", and -o draws one." if conversations else ".")
+        )
     for conversation in conversations:
         report_flow(conversation, teller, vocabulary, terms or [], out, as_json=as_json)
 
@@ -72,14 +90,23 @@ def stored_talk(at: "Desktop", name: str, thread: str | None, period: "Period") 
             raise NazeError(f"{name} has no message with the ts {thread}. A ts looks like 1584960010.342900.")
     elif period == ALWAYS:
         talk = latest_active_day(read, OPERATOR, channel, at.settings.zone)
-    elif len((talk := read.timeline(OPERATOR, channel, period, replies=True, last=MOST_UTTERANCES + 1)).utterances) > MOST_UTTERANCES:
+    elif (
+        len((talk := read.timeline(OPERATOR, channel, period, replies=True, last=MOST_UTTERANCES + 1)).utterances)
+        > MOST_UTTERANCES
+    ):
         raise NazeError(f"That period has more than {MOST_UTTERANCES:,} messages. Choose a shorter one.")
     days = f"（{at.teller.days_of(talk.utterances)}）" if talk.utterances else ""
     return replace(without_bots(talk), id=f"#{name.lstrip('#')}{' のスレッド' if thread else ''}{days}")
 
 
 def report_flow(
-    conversation: "Conversation", teller: "Teller", vocabulary: "Vocabulary", terms: list[str], out: Path | None, *, as_json: bool
+    conversation: "Conversation",
+    teller: "Teller",
+    vocabulary: "Vocabulary",
+    terms: list[str],
+    out: Path | None,
+    *,
+    as_json: bool,
 ) -> None:
     from bot.cli.desktop import print_json, write_file
     from bot.views.as_json import flow_json
@@ -101,12 +128,20 @@ def report_flow(
         show(*flow_lines(found, graph, teller))
     if len(conversation.utterances) < FEWEST_UTTERANCES or not graph.lines:
         if out or not as_json:
-            warn(f"Too little to chart: that takes {FEWEST_UTTERANCES} utterances with a subject." + (f" {out} was not written." if out else ""))
+            warn(
+                f"Too little to chart: that takes {FEWEST_UTTERANCES} utterances with a subject."
+                + (f" {out} was not written." if out else "")
+            )
     elif out and out.suffix.lower() == ".html":
         from engine.flow.page import write_page
 
-        others = [name for name in leading_terms(found.saliency, teller.people.values(), _FURTHER_TERMS) if name not in terms]
-        write_file(out, write_page(graph, term_lines(found.saliency, others, vocabulary), teller.text, teller.speaker))
+        others = [
+            name for name in leading_terms(found.saliency, teller.people.values(), _FURTHER_TERMS) if name not in terms
+        ]
+        write_file(
+            out,
+            write_page(graph, term_lines(found.saliency, others, vocabulary), teller.text, teller.speaker),
+        )
         warn(f"Saved the page to {out}")
     elif out:
         from engine.flow.chart import draw

@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 def forget(
     channel: Annotated[str | None, typer.Option(metavar="NAME", help="A channel, by name or id.")] = None,
-    person: Annotated[str | None, typer.Option(metavar="NAME", help="A person's messages, by display name or member id.")] = None,
-    imported: Annotated[Path | None, typer.Option("--import", metavar="PATH", help="An imported file, folder or export.")] = None,
+    person: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A person's messages, by display name or member id.")
+    ] = None,
+    imported: Annotated[
+        Path | None, typer.Option("--import", metavar="PATH", help="An imported file, folder or export.")
+    ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Let naze read that channel or person again.")] = False,
 ) -> None:
     """Erase a channel, a person or an import, from the disk too. No later sync brings it back."""
@@ -35,7 +39,12 @@ def forget(
         if imported:
             erased = _forget_import(at, imported)
         else:
-            erased = counted(erase.forget_channel(at.channel(channel)) if channel else erase.forget_person(_person(at, person or "")), "message")
+            erased = counted(
+                erase.forget_channel(at.channel(channel))
+                if channel
+                else erase.forget_person(_person(at, person or "")),
+                "message",
+            )
         warn("Rewriting the store's file…")
         erase.scrub()
         inbox = Inbox(at.settings.data)
@@ -63,9 +72,17 @@ def _forget_import(at: "Desktop", path: Path) -> str:
     def is_named(file: str) -> bool:
         return Path(file).is_relative_to(identity_of(path))
 
-    files = [(shelf, held.file) for shelf in document_stores(at.store, at.settings) for held in shelf.files(OPERATOR) if is_named(held.file)]
+    files = [
+        (shelf, held.file)
+        for shelf in document_stores(at.store, at.settings)
+        for held in shelf.files(OPERATOR)
+        if is_named(held.file)
+    ]
     exports = list(filter(is_named, at.store.inventory.exports()))
     if not files and not exports:
         raise NazeError(f"Nothing was imported from {path}. `naze status` lists the imports.")
-    documents, messages = sum(shelf.forget(file) for shelf, file in files), sum(map(at.store.erase.forget_export, exports))
+    documents, messages = (
+        sum(shelf.forget(file) for shelf, file in files),
+        sum(map(at.store.erase.forget_export, exports)),
+    )
     return f"{counted(documents, 'document')} and {counted(messages, 'message')}"

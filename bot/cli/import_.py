@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 
 def import_(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Slack exports, documents, or folders of them.")],
-    share: Annotated[bool, typer.Option("--share", help="Let Slack's full members get quotes from these documents.")] = False,
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Slack exports, documents, or folders of them.")
+    ],
+    share: Annotated[
+        bool, typer.Option("--share", help="Let Slack's full members get quotes from these documents.")
+    ] = False,
     text_columns: TextColumns = None,
     no_dates: NoDates = False,
 ) -> None:
@@ -34,13 +38,19 @@ def import_(
         raise NazeError("There is nothing to import there.")
     with desktop() as at:
         *others, target = document_stores(at.store, at.settings)
-        importer = Importer(at.store, target, at.settings.zone, share, TableOptions(text_columns or (), no_dates), others)
+        importer = Importer(
+            at.store, target, at.settings.zone, share, TableOptions(text_columns or (), no_dates), others
+        )
         reports = [import_one(importer, file) for file in files]
     if any(report and report.unit == "document" for report in reports):
-        readers = "full members in Slack, and at the terminal" if share else "the terminal only. Import them with --share to use them in Slack"
+        readers = (
+            "full members in Slack, and at the terminal"
+            if share
+            else "the terminal only. Import them with --share to use them in Slack"
+        )
         show(f"These documents are for {readers}.")
     if broken := reports.count(None):
-        raise NazeError(f"{broken} of {len(files)} could not be imported.") if len(files) > 1 else typer.Exit(1)
+        raise (NazeError(f"{broken} of {len(files)} could not be imported.") if len(files) > 1 else typer.Exit(1))
 
 
 def import_one(importer: "Importer", path: Path) -> "Report | None":
@@ -65,5 +75,9 @@ def import_one(importer: "Importer", path: Path) -> "Report | None":
         return None
     removed = f", {report.removed:,} removed" if report.removed else ""
     skipped = [f"  Skipped {count:,}: {cause}" for cause, count in report.skipped.items() if count]
-    show(f"{path}: {counted(report.found, report.unit)}, {report.stored:,} new or changed{removed}", *(f"  {note}" for note in report.notes), *skipped)
+    show(
+        f"{path}: {counted(report.found, report.unit)}, {report.stored:,} new or changed{removed}",
+        *(f"  {note}" for note in report.notes),
+        *skipped,
+    )
     return report

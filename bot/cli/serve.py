@@ -6,8 +6,12 @@ import typer
 
 
 def serve(
-    http: Annotated[bool, typer.Option("--http", help="Take Slack's requests at /slack/events, in place of Socket Mode.")] = False,
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="For /healthz, and with --http for Slack.")] = 3000,
+    http: Annotated[
+        bool, typer.Option("--http", help="Take Slack's requests at /slack/events, in place of Socket Mode.")
+    ] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="For /healthz, and with --http for Slack.")
+    ] = 3000,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
     """Run the Slack bot until it gets SIGTERM or Ctrl-C."""

@@ -12,24 +12,34 @@ def status() -> None:
 
     with desktop() as at:
         store, teller = at.store, at.teller
-        show(f"Store: {store.database.path} ({store.database.path.stat().st_size / 2**20:,.1f} MiB)", "\nChannels:")
+        show(
+            f"Store: {store.database.path} ({store.database.path.stat().st_size / 2**20:,.1f} MiB)",
+            "\nChannels:",
+        )
         channels = store.inventory.channels(OPERATOR)
         for held in channels:
             span = f", {teller.day(held.first)} to {teller.day(held.last)}" if held.first and held.last else ""
-            state = "imported" if not held.is_member else "history read" if held.is_complete else "still reading history"
+            state = (
+                "imported" if not held.is_member else "history read" if held.is_complete else "still reading history"
+            )
             show(f"  #{held.name} ({held.channel}): {counted(held.messages, 'message')}{span}; {state}")
         if not channels:
             show("  none. Invite naze to a channel, or run: naze import EXPORT.zip")
         names = {origin.channel: f"#{origin.name}" for origin in store.read.channels(OPERATOR)}
         digests = [
-            f"{names.get(s.channel, s.channel)}: {timetable_text(Timetable(s.days, s.minute))}, covering {' '.join(names.get(c, c) for c in s.covers)}"
+            f"{names.get(s.channel, s.channel)}: {timetable_text(Timetable(s.days, s.minute))}, covering "
+            f"{' '.join(names.get(c, c) for c in s.covers)}"
             for s in store.schedules.all()
         ]
-        show("\nDigests:", *(f"  {line}" for line in digests or ["none. In a channel, type: /naze ダイジェスト 平日 9:00"]))
+        show(
+            "\nDigests:",
+            *(f"  {line}" for line in digests or ["none. In a channel, type: /naze ダイジェスト 平日 9:00"]),
+        )
         if forgotten := store.inventory.forgotten():
             show("\nForgotten:", *(f"  {name}" for name in forgotten))
         imports = [f"{file}: a Slack export" for file in store.inventory.exports()] + [
-            f"{held.file}: {counted(held.documents, 'document')}, {'shared with Slack' if held.is_shared else 'terminal only'}"
+            f"{held.file}: {counted(held.documents, 'document')}, "
+            f"{'shared with Slack' if held.is_shared else 'terminal only'}"
             for shelf in document_stores(store, at.settings)
             for held in shelf.files(OPERATOR)
         ]

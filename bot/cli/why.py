@@ -10,14 +10,18 @@ from engine.evidence.method import Method
 
 
 def why(
-    question: Annotated[str, typer.Argument(help="Such as なぜ経費精算は面倒なのか?, or - to read one question a line.")],
+    question: Annotated[
+        str, typer.Argument(help="Such as なぜ経費精算は面倒なのか?, or - to read one question a line.")
+    ],
     as_json: AsJson = False,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="At most this many reasons.")] = 5,
     method: Annotated[Method | None, typer.Option(help="One of the paper's rankings, in place of naze's own.")] = None,
     channels: Channels = None,
     since: Since = None,
     until: Until = None,
-    web: Annotated[bool, typer.Option("--web", help="Also search the Web. This sends the object and the impression out.")] = False,
+    web: Annotated[
+        bool, typer.Option("--web", help="Also search the Web. This sends the object and the impression out.")
+    ] = False,
 ) -> None:
     """Answer why X is Y, with ranked reasons and verbatim quotes."""
     from bot.cli.desktop import desktop, print_json
@@ -43,7 +47,9 @@ def why(
                 if as_json:  # so that results still line up with questions
                     print_json({"object": None, "impression": None, "reasons": [], "error": str(error)})
                 continue
-            with with_web(library_of(at.store, at.settings, audience, period), at.settings, asked if web else None) as library:
+            with with_web(
+                library_of(at.store, at.settings, audience, period), at.settings, asked if web else None
+            ) as library:
                 found = answer(library, asked, method, top)
             for source in found.unavailable:
                 warn(f"{source} could not be reached, so this answer comes from the other sources.")

@@ -40,7 +40,11 @@ class Access:
                 return Readers(alone)
             return Readers(Audience(alone.channels | await self._public_channels(), shared_documents=True))
         except FAILURES as error:
-            log.warning("Slack did not confirm who reads %s (%s), so the reply draws on it alone", channel, error_name(error))
+            log.warning(
+                "Slack did not confirm who reads %s (%s), so the reply draws on it alone",
+                channel,
+                error_name(error),
+            )
             return Readers(alone, is_confirmed=False)
 
     async def of_person(self, person: str) -> Readers:
@@ -61,11 +65,19 @@ class Access:
         return Readers(Audience(own), is_confirmed)
 
     async def channel_info(self, channel: str) -> Json:
-        info: Json = (await self._cached("info", channel, lambda: self._api.call("conversations.info", channel=channel)))["channel"]
+        info: Json = (
+            await self._cached("info", channel, lambda: self._api.call("conversations.info", channel=channel))
+        )["channel"]
         return info
 
     async def members(self, channel: str) -> frozenset[str]:
-        return frozenset(await self._cached("members", channel, lambda: self._api.listed("conversations.members", "members", channel=channel)))
+        return frozenset(
+            await self._cached(
+                "members",
+                channel,
+                lambda: self._api.listed("conversations.members", "members", channel=channel),
+            )
+        )
 
     async def has_all(self, channel: str, *people: str) -> bool:
         """Raises if Slack is failing for now; a channel that naze cannot see has no members."""
@@ -77,7 +89,9 @@ class Access:
             return False
 
     async def _channels_of(self, person: str) -> frozenset[str]:
-        channels = await self._api.listed("users.conversations", "channels", user=person, types="public_channel,private_channel")
+        channels = await self._api.listed(
+            "users.conversations", "channels", user=person, types="public_channel,private_channel"
+        )
         return frozenset(channel["id"] for channel in channels)
 
     async def _public_channels(self) -> frozenset[str]:
@@ -90,7 +104,9 @@ class Access:
 
     async def _full_members(self) -> frozenset[str]:
         async def fetch() -> frozenset[str]:
-            return frozenset(user["id"] for user in await self._api.listed("users.list", "members") if self._is_full(user))
+            return frozenset(
+                user["id"] for user in await self._api.listed("users.list", "members") if self._is_full(user)
+            )
 
         full: frozenset[str] = await self._cached("full", "", fetch)
         return full

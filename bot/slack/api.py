@@ -18,7 +18,13 @@ from engine.errors import NazeError
 Json = dict[str, Any]
 FAILURES = (SlackClientError, aiohttp.ClientError, TimeoutError, OSError)
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
-_PASSING = BAD_TOKEN | {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+_PASSING = BAD_TOKEN | {
+    "ratelimited",
+    "internal_error",
+    "fatal_error",
+    "service_unavailable",
+    "request_timeout",
+}
 _TIMEOUT = 20
 SCOPES = frozenset(
     "app_mentions:read channels:history channels:read groups:history groups:read im:history im:read im:write "
@@ -37,7 +43,9 @@ class Identity(NamedTuple):
 class Api:
     def __init__(self, settings: Settings, session: aiohttp.ClientSession) -> None:
         if not settings.bot_token:
-            raise NazeError("SLACK_BOT_TOKEN is not set. Copy the Bot User OAuth Token from the app's OAuth & Permissions page.")
+            raise NazeError(
+                "SLACK_BOT_TOKEN is not set. Copy the Bot User OAuth Token from the app's OAuth & Permissions page."
+            )
         self.session = session
         token, url = settings.bot_token.get_secret_value(), str(settings.slack_api_url).rstrip("/") + "/"
         patient = AsyncRateLimitErrorRetryHandler(max_retry_count=8)
@@ -82,7 +90,9 @@ class Api:
         if not settings.app_token:
             raise NazeError(f"SLACK_APP_TOKEN is not set. {advice}")
         try:
-            return str((await self.reader.apps_connections_open(app_token=settings.app_token.get_secret_value()))["url"])
+            return str(
+                (await self.reader.apps_connections_open(app_token=settings.app_token.get_secret_value()))["url"]
+            )
         except FAILURES as error:
             raise _explained(error, "SLACK_APP_TOKEN", advice) from error
 

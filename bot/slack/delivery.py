@@ -23,7 +23,10 @@ class Delivery:
         self._me = context.me.user
 
     async def send(self, request: Request, reply: Reply, *, since: float | None) -> None:
-        """`since` is when the request came, if an earlier attempt may have posted. Raises only where trying again may help."""
+        """`since` is when the request came, if an earlier attempt may have posted.
+
+        Raises only where trying again may help.
+        """
         try:
             has_text, has_picture = await self._already_posted(request, since) if since else (False, False)
             if not has_text:
@@ -41,7 +44,11 @@ class Delivery:
         """Whether the text, and a picture after it, are there. An ephemeral reply leaves no trace to look for."""
         if request.is_private and not request.is_dm:
             return False, False
-        where = {"channel": request.channel, "oldest": f"{since - _CLOCK_SKEW:.6f}", "include_all_metadata": True}
+        where = {
+            "channel": request.channel,
+            "oldest": f"{since - _CLOCK_SKEW:.6f}",
+            "include_all_metadata": True,
+        }
         if request.thread:
             records = await self._api.listed("conversations.replies", "messages", ts=request.thread, **where)
         else:
@@ -54,7 +61,9 @@ class Delivery:
         message = {"text": reply.fallback, "blocks": reply.fitted_blocks(), **_QUIET}
         if not request.is_private or request.is_dm:
             thread = request.thread or None
-            await self._api.poster.chat_postMessage(channel=request.channel, thread_ts=thread, metadata=_metadata(request), **message)
+            await self._api.poster.chat_postMessage(
+                channel=request.channel, thread_ts=thread, metadata=_metadata(request), **message
+            )
         elif not await self._respond(request, message):
             await self._api.poster.chat_postMessage(channel=await self._dm(request.person), **message)
 
@@ -83,12 +92,14 @@ class Delivery:
             log.warning("Could not send a notice to %s (%s)", request.person, error_name(error))
 
     async def _respond(self, request: Request, message: Json) -> bool:
-        """Through the response URL, which works outside naze's channels too. False if there is none, or it has expired."""
+        """Through the response URL, which works outside naze's channels too. False if it is missing or expired."""
         if not request.response_url:
             return False
         private = {"response_type": "ephemeral", "replace_original": False}
         in_thread = {"thread_ts": request.thread} if request.thread and request.is_pressed else {}
-        async with self._api.session.post(request.response_url, json=message | private | in_thread, proxy=self._api.poster.proxy) as response:
+        async with self._api.session.post(
+            request.response_url, json=message | private | in_thread, proxy=self._api.poster.proxy
+        ) as response:
             if response.status >= 500 or response.status == 429:
                 raise SlackClientError(response.status)
             return response.status == 200
@@ -99,4 +110,7 @@ class Delivery:
 
 def _metadata(request: Request) -> Json:
     """Others can read metadata, so it holds only a hash."""
-    return {"event_type": "naze_reply", "event_payload": {"request": hashlib.sha256(request.key.encode()).hexdigest()[:24]}}
+    return {
+        "event_type": "naze_reply",
+        "event_payload": {"request": hashlib.sha256(request.key.encode()).hexdigest()[:24]},
+    }

@@ -45,7 +45,7 @@ class Desk:
         return any(key.startswith(key_prefix) for key in self._tasks)
 
     def open(self, answer: Callable[[Request, float, int], Awaitable[None]]) -> None:
-        """`answer` gets the request, when it came, and how many attempts came before. If it raises, it is tried again."""
+        """`answer` gets the request, when it came, and its attempts so far. If it raises, it is tried again."""
         self._answer = answer
         for waiting in self._left_over:
             self._start(Request.model_validate_json(waiting.body), waiting.received, waiting.attempts)
@@ -54,7 +54,9 @@ class Desk:
 
     async def accept(self, request: Request) -> Intake:
         context, now = self._context, self._context.clock()
-        is_busy = bool(request.person) and (self._waiting[request.person] >= MOST_PER_PERSON or len(self) >= MOST_WAITING)
+        is_busy = bool(request.person) and (
+            self._waiting[request.person] >= MOST_PER_PERSON or len(self) >= MOST_WAITING
+        )
         self._waiting[request.person] += 1  # holds its place while it is being written
         try:
             body = None if is_busy else request.model_dump_json()

@@ -20,7 +20,9 @@ class History:
         self._context = context
         self._store = context.store
 
-    async def walk(self, channel: str, *, oldest: float, before: str, recheck_before: float) -> AsyncIterator[tuple[str, list[Json]]]:
+    async def walk(
+        self, channel: str, *, oldest: float, before: str, recheck_before: float
+    ) -> AsyncIterator[tuple[str, list[Json]]]:
         """Reconcile page by page, newest first, yielding the oldest ts reached and the records read.
 
         A thread is read if its replies have changed in number, or it was last read before `recheck_before`.
@@ -32,7 +34,12 @@ class History:
             # Listed before asking: only what was stored by then must be in Slack's answer.
             held = await context.write(self._store.memberships.stored, channel, "", floor, before, 2 * _PAGE)
             page = await context.api.call(
-                "conversations.history", channel=channel, oldest=floor if oldest else None, latest=before or None, cursor=cursor, limit=_PAGE
+                "conversations.history",
+                channel=channel,
+                oldest=floor if oldest else None,
+                latest=before or None,
+                cursor=cursor,
+                limit=_PAGE,
             )
             records = page["messages"]
             is_last = not page.get("has_more") and not next_cursor(page)
@@ -40,9 +47,15 @@ class History:
                 continue
             reached = min((record["ts"] for record in records), key=position_of, default=before)
             shown_from = f"{max(oldest, context.clock() - _SURELY_SHOWN):.6f}"
-            covered = min(filter(None, (reached if records else "", shown_from if is_last else "")), key=position_of, default=shown_from)
+            covered = min(
+                filter(None, (reached if records else "", shown_from if is_last else "")),
+                key=position_of,
+                default=shown_from,
+            )
             parents = {record["ts"]: record for record in records if record.get("reply_count")}
-            await context.write(self._apply, channel, records, [ts for ts in held if position_of(ts) >= position_of(covered)])
+            await context.write(
+                self._apply, channel, records, [ts for ts in held if position_of(ts) >= position_of(covered)]
+            )
             orphaned = await context.write(self._store.memberships.threads, channel, covered, before)
             for parent in dict.fromkeys([*parents, *orphaned]):
                 signature = _signature(parents.get(parent, {}))
@@ -70,7 +83,9 @@ class History:
         return records
 
     def _apply(self, channel: str, records: list[Json], held: list[str]) -> None:
-        messages = {message.ts: message for record in records if (message := read_message(record, self._context.me.user))}
+        messages = {
+            message.ts: message for record in records if (message := read_message(record, self._context.me.user))
+        }
         with self._store.database.transaction():
             self._store.messages.put(channel, messages.values(), from_history=True)
             for ts in set(held) - set(messages):

@@ -98,7 +98,9 @@ class Indexer:
             log.warning("Could not look up %s (%s), so its history will be read later", channel, error_name(error))
             self._sync.want()
             return False
-        if not info.get("is_member", True) or not await context.write(self._store.messages.name_channel, channel, info["name"]):
+        if not info.get("is_member", True) or not await context.write(
+            self._store.messages.name_channel, channel, info["name"]
+        ):
             return False
         await context.write(self._store.memberships.add, channel)
         self._sync.want()
@@ -115,17 +117,31 @@ class Indexer:
     def _apply(self, event: Json, joined: set[str]) -> None:
         kind, messages = event["type"], self._store.messages
         if kind in LEAVING:
-            log.info("No longer in %s: erased %d messages", event["channel"], self._store.erase.leave_channel(event["channel"]))
+            log.info(
+                "No longer in %s: erased %d messages",
+                event["channel"],
+                self._store.erase.leave_channel(event["channel"]),
+            )
             joined.discard(event["channel"])
         elif kind == "channel_id_changed":
             messages.change_channel_id(event["old_channel_id"], event["new_channel_id"])
         elif kind in ("reaction_added", "reaction_removed"):
             if (item := event["item"]).get("channel") in joined:
-                messages.react(item["channel"], item["ts"], event["user"], event["reaction"], is_added=kind == "reaction_added")
+                messages.react(
+                    item["channel"],
+                    item["ts"],
+                    event["user"],
+                    event["reaction"],
+                    is_added=kind == "reaction_added",
+                )
         elif event.get("subtype") == "message_deleted":
             messages.delete(event["channel"], event["deleted_ts"])
         elif event["channel"] in joined:
-            self._apply_message(event["channel"], event.get("message", event) if event.get("subtype") == "message_changed" else event, event)
+            self._apply_message(
+                event["channel"],
+                event.get("message", event) if event.get("subtype") == "message_changed" else event,
+                event,
+            )
 
     def _apply_message(self, channel: str, record: Json, event: Json) -> None:
         if message := read_message(record, self._context.me.user):

@@ -23,7 +23,13 @@ from engine.errors import NazeError
 from engine.period import DAY
 
 log = logging.getLogger(__name__)
-_ACCESS_EVENTS = ("member_joined_channel", "member_left_channel", "channel_shared", "channel_unshared", "user_change")
+_ACCESS_EVENTS = (
+    "member_joined_channel",
+    "member_left_channel",
+    "channel_shared",
+    "channel_unshared",
+    "user_change",
+)
 _RENAMES = ("channel_rename", "group_rename")
 _STORED_EVENTS = (*LEAVING, "channel_id_changed", "reaction_added", "reaction_removed")
 _NOTICE_PAUSE = 30  # seconds between refusals to one person
@@ -45,7 +51,13 @@ class Listeners:
         async def authorize() -> AuthorizeResult:
             # Bolt's own would call auth.test on the first event, and drop events if that failed.
             me = context.me
-            return AuthorizeResult(enterprise_id=None, team_id=me.team, bot_user_id=me.user, bot_id=me.bot, bot_token=context.api.reader.token)
+            return AuthorizeResult(
+                enterprise_id=None,
+                team_id=me.team,
+                bot_user_id=me.user,
+                bot_id=me.bot,
+                bot_token=context.api.reader.token,
+            )
 
         app = AsyncApp(
             name="naze",
@@ -79,10 +91,14 @@ class Listeners:
             self._sync.want()
         elif kind == "app_home_opened" and event.get("tab") == "home":
             key = f"home {event['user']} {event.get('event_ts')}"
-            await self._desk.accept(Request(key=key, ask=Ask(job=Job.HOME), person=event["user"], channel="", is_private=True))
+            await self._desk.accept(
+                Request(key=key, ask=Ask(job=Job.HOME), person=event["user"], channel="", is_private=True)
+            )
         elif kind == "app_uninstalled" or (kind == "tokens_revoked" and event["tokens"].get("bot")):
             context.faults["slack"] = "Slack revoked the bot token."
-            log.error("Slack revoked the bot token. Install the app again, set the new SLACK_BOT_TOKEN, and restart naze")
+            log.error(
+                "Slack revoked the bot token. Install the app again, set the new SLACK_BOT_TOKEN, and restart naze"
+            )
 
     async def _message(self, event: Json) -> None:
         if event.get("channel_type") == "im":

@@ -15,15 +15,31 @@ from engine.sources.slack_message import plain_text
 _MOST_CHANNELS = 20
 _CHANNEL = re.compile(r"<#([A-Z0-9]{1,30})(?:\|[^>]*)?>(?: ?(?:の中で|では?|内で|の(?!に)|と|[、,]))?")
 _UNLINKED_CHANNEL = re.compile(r"(?:^| )#[^\s\d#]\S*(?: |$)")
-_PERMALINK = re.compile(r"<?https?://[^\s/<>]+/archives/([A-Z0-9]{1,30})/p(\d{7,11})(\d{6})(?:\?([^\s<>|]*))?(?:\|[^>]*)?>?の?")
-_PLEASE = r"(?:[をは]?(?:教えて|おしえて|見せて|みせて|知りたい|見たい|お願い|どう)(?:ください|します|ですか)?|[をは]|って)?"
+_PERMALINK = re.compile(
+    r"<?https?://[^\s/<>]+/archives/([A-Z0-9]{1,30})/p(\d{7,11})(\d{6})(?:\?([^\s<>|]*))?(?:\|[^>]*)?>?の?"
+)
+_PLEASE = (
+    r"(?:[をは]?(?:教えて|おしえて|見せて|みせて|知りたい|見たい|お願い|どう)(?:ください|します|ですか)?|[をは]|って)?"
+)
 # Inside a question, a period narrows it only when set apart: in 「先週のリリースはなぜ遅れた」 it is part of X.
-_PERIOD_APART = re.compile(rf"(?:^|(?<=[ 、,?。]))({PERIOD})(?:の(?:話|発言)で|で|に限って|だけ)?(?=[ 、,?。]|$|なぜ|なんで|どうして)")
+_PERIOD_APART = re.compile(
+    rf"(?:^|(?<=[ 、,?。]))({PERIOD})(?:の(?:話|発言)で|で|に限って|だけ)?(?=[ 、,?。]|$|なぜ|なんで|どうして)"
+)
 _PERIOD_IN_COMMAND = re.compile(rf"(?:^|(?<=[ 、,])|(?<=流れ))({PERIOD})(?:の|(?=[ 、,]|$))")
 _DIGEST = re.compile(r"(?:ダイジェスト|digest)[をはの]?", re.IGNORECASE)
-_FLOW = re.compile(rf"(?:この)?(?:スレッドの|スレの|チャンネルの)?(?:(?:話題?|会話|議論)の)?(?:流れ|ながれ|flow){_PLEASE}(?:[ 、,](.*))?", re.IGNORECASE)
-_NOW = re.compile(rf"(?:いま|今|now)(?:の話題|[ 、]?(?:何|なん)の話(?:してる|をしている|してるの)?)?{_PLEASE}", re.IGNORECASE)
-_IMPRESSIONS = re.compile(rf"(.+?) ?(?:(?:の|について の?|についての)(?:印象|イメージ|評判){_PLEASE}|(?:って|は)どう(?:なの|ですか|思われて(?:る|いる)の?)?)|印象 (.+)")
+_FLOW = re.compile(
+    r"(?:この)?(?:スレッドの|スレの|チャンネルの)?(?:(?:話題?|会話|議論)の)?(?:流れ|ながれ|flow)"
+    rf"{_PLEASE}(?:[ 、,](.*))?",
+    re.IGNORECASE,
+)
+_NOW = re.compile(
+    rf"(?:いま|今|now)(?:の話題|[ 、]?(?:何|なん)の話(?:してる|をしている|してるの)?)?{_PLEASE}",
+    re.IGNORECASE,
+)
+_IMPRESSIONS = re.compile(
+    rf"(.+?) ?(?:(?:の|について の?|についての)(?:印象|イメージ|評判){_PLEASE}|(?:って|は)どう(?:なの|ですか|"
+    r"思われて(?:る|いる)の?)?)|印象 (.+)"
+)
 _STOP = re.compile(r"(?:停止|解除|中止|削除|やめ|止め|オフ|off|stop).{0,8}", re.IGNORECASE)
 _LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?", re.IGNORECASE)
 
@@ -42,7 +58,13 @@ def read_ask(markup: str, today: date, zone: tzinfo) -> Ask:
         if is_why_question(text):
             text, period = _without_period(_PERIOD_APART, text, today, zone)
             question = read_question(text)
-            return Ask(job=Job.WHY, object=question.object, impression=question.impression, channels=channels, period=period)
+            return Ask(
+                job=Job.WHY,
+                object=question.object,
+                impression=question.impression,
+                channels=channels,
+                period=period,
+            )
         text, period = _without_period(_PERIOD_IN_COMMAND, text.rstrip("?!。 "), today, zone)
     except UnreadableQuestion:
         return Ask(job=Job.UNREADABLE_QUESTION)

@@ -61,7 +61,9 @@ class Responder:
         """Raises where trying again may help."""
         context = self._context
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._sync.is_recent_read.wait(), max(0, _STARTUP_PATIENCE - (context.clock() - received)))
+            await asyncio.wait_for(
+                self._sync.is_recent_read.wait(), max(0, _STARTUP_PATIENCE - (context.clock() - received))
+            )
         try:
             await self._answer(request, received, attempts)
         except StoreError:
@@ -78,9 +80,15 @@ class Responder:
 
     async def _answer(self, request: Request, received: float, attempts: int) -> None:
         context = self._context
-        ask = request.ask or await context.think(read_ask, request.typed, day_of(received, context.settings.zone), context.settings.zone)
+        ask = request.ask or await context.think(
+            read_ask, request.typed, day_of(received, context.settings.zone), context.settings.zone
+        )
         # Nobody posts through naze where they are not.
-        is_barred = request.is_pressed and not request.is_private and not await context.access.has_all(request.channel, request.person, context.me.user)
+        is_barred = (
+            request.is_pressed
+            and not request.is_private
+            and not await context.access.has_all(request.channel, request.person, context.me.user)
+        )
         if is_barred:
             request = request.model_copy(update={"is_private": True})
         if ask.job is Job.POST_DIGEST:
@@ -146,11 +154,15 @@ class Responder:
         drawn_on = [member for member in joined if not ask.channels or member.channel in ask.channels]
         complete = sum(member.is_complete for member in drawn_on)
         notes = [notices.partly_read(complete, len(drawn_on))] if complete < len(drawn_on) else []
-        return reply and _for_readers(reply, request, ask, notes + ([] if readers.is_confirmed else [notices.unconfirmed()]))
+        return reply and _for_readers(
+            reply, request, ask, notes + ([] if readers.is_confirmed else [notices.unconfirmed()])
+        )
 
     async def _complete_thread(self, channel: str, thread: str) -> None:
         """The history sync may not have reached it yet."""
-        if not self._sync.is_caught_up.is_set() or not await self._context.think(self._store.memberships.holds, channel, thread):
+        if not self._sync.is_caught_up.is_set() or not await self._context.think(
+            self._store.memberships.holds, channel, thread
+        ):
             try:
                 await asyncio.wait_for(self._sync.history.read_thread(channel, thread), _STARTUP_PATIENCE)
             except FAILURES as error:
@@ -176,7 +188,11 @@ def _for_readers(reply: Reply, request: Request, ask: Ask, notes: list[dict[str,
 
 
 def _held_channels(task: Task) -> set[str]:
-    return {channel for channel in task.ask.channels if task.store.read.timeline(task.audience, channel, replies=True, last=1).utterances}
+    return {
+        channel
+        for channel in task.ask.channels
+        if task.store.read.timeline(task.audience, channel, replies=True, last=1).utterances
+    }
 
 
 def _home(task: Task) -> list[dict[str, object]]:
@@ -184,4 +200,9 @@ def _home(task: Task) -> list[dict[str, object]]:
     for shelf in document_stores(task.store, task.settings):
         with contextlib.suppress(SourceDown):
             documents += sum(holding.documents for holding in shelf.files(task.audience))
-    return home_blocks(task.store.inventory.channels(task.audience), documents, visible_schedules(task.store, task.audience), task.teller)
+    return home_blocks(
+        task.store.inventory.channels(task.audience),
+        documents,
+        visible_schedules(task.store, task.audience),
+        task.teller,
+    )

@@ -65,12 +65,19 @@ class Server:
             self.sync.want(after_gap=True)
             self._loops.append(asyncio.create_task(self.sync.run()))
             stack.callback(self._schedule().shutdown, wait=False)
-            log.info("Listening %s; /healthz is on %s:%d", "over HTTP" if over_http else "in Socket Mode", host, self.port)
+            log.info(
+                "Listening %s; /healthz is on %s:%d",
+                "over HTTP" if over_http else "in Socket Mode",
+                host,
+                self.port,
+            )
             yield
 
     async def until(self, stop: asyncio.Event) -> None:
         """The loops never end by themselves. If one does, the process should exit and be restarted."""
-        ended, _ = await asyncio.wait([*self._loops, asyncio.create_task(stop.wait())], return_when=asyncio.FIRST_COMPLETED)
+        ended, _ = await asyncio.wait(
+            [*self._loops, asyncio.create_task(stop.wait())], return_when=asyncio.FIRST_COMPLETED
+        )
         if not stop.is_set():
             log.error("A background task ended", exc_info=ended.pop().exception())
             raise NazeError("naze stopped because of the error above. Nothing is lost: start it again.")
@@ -137,7 +144,10 @@ class Server:
             try:
                 await web.TCPSite(runner, host, port).start()
             except OSError as error:
-                raise NazeError(f"Cannot listen on {host}:{port}: {error.strerror}. If no other naze is running, choose another --port.") from error
+                raise NazeError(
+                    f"Cannot listen on {host}:{port}: {error.strerror}. "
+                    "If no other naze is running, choose another --port."
+                ) from error
             self.port = runner.addresses[0][1]
             yield
         finally:
@@ -175,16 +185,25 @@ class Server:
 
 @contextlib.asynccontextmanager
 async def serving(
-    settings: Settings, host: str, port: int, *, over_http: bool = False, clock: Callable[[], float] = time.time
+    settings: Settings,
+    host: str,
+    port: int,
+    *,
+    over_http: bool = False,
+    clock: Callable[[], float] = time.time,
 ) -> AsyncIterator[Server]:
     if over_http and not settings.signing_secret:
-        raise NazeError("SLACK_SIGNING_SECRET is not set, and --http needs it. Copy it from the app's Basic Information page.")
+        raise NazeError(
+            "SLACK_SIGNING_SECRET is not set, and --http needs it. Copy it from the app's Basic Information page."
+        )
     async with new_session() as session, contextlib.AsyncExitStack() as stack:
         api = Api(settings, session)
         me = await api.identify()
         store = stack.enter_context(open_store(settings))
         if store.facts.get("team") not in ("", me.team):
-            raise NazeError(f"The store in {settings.data} belongs to another workspace. Set NAZE_DATA to another folder.")
+            raise NazeError(
+                f"The store in {settings.data} belongs to another workspace. Set NAZE_DATA to another folder."
+            )
         store.facts.set("team", me.team)
         store.facts.set("bot_user", me.user)
         store.facts.set("workspace_url", me.url.rstrip("/") + "/")

@@ -28,7 +28,9 @@ class Sync:
         self._on_missed = on_missed
         self.history = History(context)
         self._wanted = asyncio.Event()
-        self._gap_ended = self._deaf_until = context.clock()  # whatever was last read before this may have changed unseen
+        self._gap_ended = self._deaf_until = (
+            context.clock()
+        )  # whatever was last read before this may have changed unseen
         self._heard_until = float(self._store.facts.get("heard_until") or self._deaf_until)
         self._recent_read: dict[str, float] = {}
         self._all_read: dict[str, float] = {}
@@ -37,7 +39,7 @@ class Sync:
         self.is_idle = asyncio.Event()
 
     def want(self, *, after_gap: bool = False, is_brief: bool = False) -> None:
-        """Ask for a round soon. After a gap in the events every channel is read again; unless it was brief, every thread too."""
+        """Ask for a round soon. A gap in the events has each channel read again; a long one, each thread too."""
         if after_gap:
             self._gap_ended = self._context.clock()
             self._deaf_until = self._deaf_until if is_brief else self._gap_ended
@@ -90,19 +92,29 @@ class Sync:
             return
         self.is_caught_up.set()
         for member in members:
-            if await context.write(self._store.memberships.has_thread_checked_before, member.channel, self._thorough_before()):
+            if await context.write(
+                self._store.memberships.has_thread_checked_before, member.channel, self._thorough_before()
+            ):
                 await self._walk(member, recheck_before=self._thorough_before(), gives_way=True)
 
     def _thorough_before(self) -> float:
         return max(self._deaf_until, self._context.clock() - _THOROUGH)
 
     async def _walk(
-        self, member: Membership, *, oldest: float = 0, recheck_before: float = 0, is_backfill: bool = False, gives_way: bool = False
+        self,
+        member: Membership,
+        *,
+        oldest: float = 0,
+        recheck_before: float = 0,
+        is_backfill: bool = False,
+        gives_way: bool = False,
     ) -> bool:
         """True if it got to the end."""
         context, channel, reached = self._context, member.channel, member.read_back_to
         oldest = max(oldest, self._store.messages.keeping.oldest)
-        pages = self.history.walk(channel, oldest=oldest, before=reached if is_backfill else "", recheck_before=recheck_before)
+        pages = self.history.walk(
+            channel, oldest=oldest, before=reached if is_backfill else "", recheck_before=recheck_before
+        )
         try:
             async for reached, records in pages:
                 if is_backfill:
@@ -118,7 +130,12 @@ class Sync:
             log.warning("Slack will not show the history of %s (%s)", channel, error_name(error))
             return False
         if is_backfill:
-            await context.write(self._store.memberships.advance, channel, reached or f"{context.clock():.6f}", is_complete=True)
+            await context.write(
+                self._store.memberships.advance,
+                channel,
+                reached or f"{context.clock():.6f}",
+                is_complete=True,
+            )
             log.info("Read the history of %s", channel)
         return True
 
@@ -128,10 +145,16 @@ class Sync:
         listed = await self._context.api.own_channels()
 
         def note() -> list[Membership]:
-            kept = {channel["id"] for channel in listed if self._store.messages.name_channel(channel["id"], channel["name"])}
+            kept = {
+                channel["id"] for channel in listed if self._store.messages.name_channel(channel["id"], channel["name"])
+            }
             for member in known:
                 if member.channel not in kept:
-                    log.info("No longer in %s: erased %d messages", member.channel, self._store.erase.leave_channel(member.channel))
+                    log.info(
+                        "No longer in %s: erased %d messages",
+                        member.channel,
+                        self._store.erase.leave_channel(member.channel),
+                    )
             for channel in kept:
                 self._store.memberships.add(channel)
             return self._store.memberships.all()
@@ -141,6 +164,8 @@ class Sync:
     async def _name_people(self) -> None:
         try:
             async for page in self._context.api.pages("users.list"):
-                await self._context.write(self._store.messages.name_people, {u["id"]: display_name(u) for u in page["members"]})
+                await self._context.write(
+                    self._store.messages.name_people, {u["id"]: display_name(u) for u in page["members"]}
+                )
         except FAILURES as error:
             log.warning("Could not read the members' names (%s)", error_name(error))

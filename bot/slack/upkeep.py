@@ -18,7 +18,9 @@ async def tidy(context: Context) -> None:
         await context.receive(context.inbox.tidy, now - _KEYS_KEPT)
         if erased := await context.write(store.erase.apply_rules):
             log.info("Erased %d messages that are past the retention period or in excluded channels", erased)
-        if now - float(await context.write(store.facts.get, "scrubbed") or 0) >= _SCRUB_EVERY and await context.write(store.erase.scrub):
+        if now - float(await context.write(store.facts.get, "scrubbed") or 0) >= _SCRUB_EVERY and await context.write(
+            store.erase.scrub
+        ):
             await context.write(store.facts.set, "scrubbed", str(now))
     except NazeError as error:
         log.error("Could not erase deleted text from the disk, and will try again within the hour. %s", error)
@@ -31,7 +33,11 @@ async def check_slack(context: Context) -> None:
         name = error_name(error)
         fault = f"Slack refused the bot token ({name})." if name in BAD_TOKEN else f"Cannot reach Slack ({name})."
         if context.faults.get("slack") != fault:
-            log.error("%s %s", fault, "Set a new SLACK_BOT_TOKEN and restart naze" if name in BAD_TOKEN else "naze keeps trying")
+            log.error(
+                "%s %s",
+                fault,
+                "Set a new SLACK_BOT_TOKEN and restart naze" if name in BAD_TOKEN else "naze keeps trying",
+            )
         context.faults["slack"] = fault
     else:
         context.faults.pop("slack", None)

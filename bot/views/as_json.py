@@ -33,7 +33,12 @@ def _quote_json(quote: "Quote", teller: Teller) -> Json:
 
 def answer_json(answer: "Answer", teller: Teller) -> Json:
     reasons = [
-        {"label": r.label, "score": round(r.score, 4), "count": r.voices, "quotes": [_quote_json(q, teller) for q in r.quotes]}
+        {
+            "label": r.label,
+            "score": round(r.score, 4),
+            "count": r.voices,
+            "quotes": [_quote_json(q, teller) for q in r.quotes],
+        }
         for r in answer.reasons
     ]
     return {
@@ -49,7 +54,12 @@ def answer_json(answer: "Answer", teller: Teller) -> Json:
 
 
 def opinions_json(name: str, opinions: "list[Opinion] | None", unavailable: list[str]) -> Json:
-    return {"object": name, "impressions": _opinions_json(opinions or []), "came_up": opinions is not None, "unavailable": unavailable}
+    return {
+        "object": name,
+        "impressions": _opinions_json(opinions or []),
+        "came_up": opinions is not None,
+        "unavailable": unavailable,
+    }
 
 
 def _opinions_json(opinions: "list[Opinion]") -> list[Json]:
@@ -59,16 +69,26 @@ def _opinions_json(opinions: "list[Opinion]") -> list[Json]:
 def flow_json(flow: "Flow", graph: "Graph") -> Json:
     return {
         "id": flow.conversation.id,
-        "topics": [{"start": stretch.start, "topic": stretch.topic, "terms": stretch.terms} for stretch in flow.stretches],
+        "topics": [
+            {"start": stretch.start, "topic": stretch.topic, "terms": stretch.terms} for stretch in flow.stretches
+        ],
         "plotted": [line.name for line in graph.lines],
-        "saliency": [{term: round(chance, 4) for term, chance in entry.items()} for entry in flow.saliency.by_utterance(_SALIENT_TERMS)],
+        "saliency": [
+            {term: round(chance, 4) for term, chance in entry.items()}
+            for entry in flow.saliency.by_utterance(_SALIENT_TERMS)
+        ],
     }
 
 
 def digest_json(digest: "Digest", teller: Teller) -> Json:
     topics: dict[str, list[Json]] = {"new": [], "rising": [], "fading": []}
     for story in digest.stories:
-        counts = {"messages": len(story.messages), "people": story.people, "earlier": story.earlier, "channels": story.channels}
+        counts = {
+            "messages": len(story.messages),
+            "people": story.people,
+            "earlier": story.earlier,
+            "channels": story.channels,
+        }
         quotes = {"beginning": said_json(story.beginning, teller), "latest": said_json(story.latest, teller)}
         topics[story.movement].append({"terms": story.terms} | counts | quotes)
     return topics

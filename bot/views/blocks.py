@@ -78,7 +78,10 @@ def channel(channel_id: str) -> Block:
 
 
 def line(*parts: Block | str) -> Block:
-    return {"type": "rich_text_section", "elements": [text(part) if isinstance(part, str) else part for part in parts if part]}
+    return {
+        "type": "rich_text_section",
+        "elements": [text(part) if isinstance(part, str) else part for part in parts if part],
+    }
 
 
 def quotation(*parts: Block | str) -> Block:

@@ -4,7 +4,20 @@ from collections.abc import Sequence
 
 from bot.slack.asks import Ask, Job
 from bot.slack.timetable import DAILY, WORKDAYS, Timetable
-from bot.views.blocks import ASK_ACTION, Block, Picture, Reply, bullets, buttons, channel, line, note, rich, saying, text
+from bot.views.blocks import (
+    ASK_ACTION,
+    Block,
+    Picture,
+    Reply,
+    bullets,
+    buttons,
+    channel,
+    line,
+    note,
+    rich,
+    saying,
+    text,
+)
 from bot.views.flow import alt_text
 from bot.views.notices import SCHEDULE_EXAMPLES
 from bot.views.quotes import quote_block
@@ -25,7 +38,9 @@ def counts(story: Story) -> str:
     return f"{tally}（それまでは{story.earlier}件）" if story.movement == "rising" else tally
 
 
-def digest_reply(digest: Digest, graph: Graph, png: bytes, questions: Sequence[Question], ask: Ask, teller: Teller) -> Reply:
+def digest_reply(
+    digest: Digest, graph: Graph, png: bytes, questions: Sequence[Question], ask: Ask, teller: Teller
+) -> Reply:
     places = [part for channel_id in ask.channels for part in (" ", channel(channel_id))]
     blocks = [rich(line(text(graph.title, "bold"), *places))]
     for movement, heading in MOVEMENTS.items():
@@ -33,7 +48,8 @@ def digest_reply(digest: Digest, graph: Graph, png: bytes, questions: Sequence[Q
         blocks += [note(heading)] if stories else []
         blocks += [_story(NUMERALS[at], story, teller) for at, story in stories]
     choices = [
-        (f"{clip(x, 14)}はなぜ「{clip(y, 12)}」?", ASK_ACTION, Ask(job=Job.WHY, object=x, impression=y)) for x, y in questions
+        (f"{clip(x, 14)}はなぜ「{clip(y, 12)}」?", ASK_ACTION, Ask(job=Job.WHY, object=x, impression=y))
+        for x, y in questions
     ]
     summary = f"{graph.title}: {'、'.join(story.terms[0] for story in digest.stories)}"
     return Reply(summary, blocks + buttons(*choices), Picture(png, "naze-digest.png", graph.title, alt_text(graph)))
@@ -58,9 +74,16 @@ def timetable_text(timetable: Timetable) -> str:
 def scheduled(schedule: Schedule, due: float, preview: Reply, teller: Teller) -> Reply:
     when = timetable_text(Timetable(schedule.days, schedule.minute))
     opening = saying(
-        f"{when} に、", channel(schedule.channel), f" へダイジェストを投稿します。次回は {teller.moment(due)} です。動きがなかった回は投稿しません。"
+        f"{when} に、",
+        channel(schedule.channel),
+        f" へダイジェストを投稿します。次回は {teller.moment(due)} です。動きがなかった回は投稿しません。",
     )
-    blocks = [*opening.blocks, {"type": "divider"}, note("プレビュー: いま投稿すると、こうなります。"), *preview.blocks]
+    blocks = [
+        *opening.blocks,
+        {"type": "divider"},
+        note("プレビュー: いま投稿すると、こうなります。"),
+        *preview.blocks,
+    ]
     return Reply(f"ダイジェストを {when} に設定しました。", blocks, preview.picture)
 
 
@@ -68,12 +91,27 @@ def schedule_blocks(schedules: Sequence[Schedule]) -> list[Block]:
     def described(schedule: Schedule) -> Block:
         covers = [part for covered in schedule.covers for part in (" ", channel(covered))]
         scope = ["　対象:", *covers] if schedule.covers != (schedule.channel,) else []
-        return line(channel(schedule.channel), f"　{timetable_text(Timetable(schedule.days, schedule.minute))}", *scope)
+        return line(
+            channel(schedule.channel),
+            f"　{timetable_text(Timetable(schedule.days, schedule.minute))}",
+            *scope,
+        )
 
     example = text(f"/naze ダイジェスト {SCHEDULE_EXAMPLES[1]}", "code")
     if not schedules:
-        return [rich(line("ダイジェストは設定されていません。チャンネルで ", example, " のように入力すると始まります。"))]
-    return [*(rich(bullets(described(schedule))) for schedule in schedules[:40]), note("やめるときは、そのチャンネルで /naze ダイジェスト 停止 と入力します。")]
+        return [
+            rich(
+                line(
+                    "ダイジェストは設定されていません。チャンネルで ",
+                    example,
+                    " のように入力すると始まります。",
+                )
+            )
+        ]
+    return [
+        *(rich(bullets(described(schedule))) for schedule in schedules[:40]),
+        note("やめるときは、そのチャンネルで /naze ダイジェスト 停止 と入力します。"),
+    ]
 
 
 def schedules_reply(schedules: Sequence[Schedule]) -> Reply:
@@ -81,14 +119,26 @@ def schedules_reply(schedules: Sequence[Schedule]) -> Reply:
 
 
 def stopped(was_set: bool) -> Reply:
-    return saying("このチャンネルのダイジェストを停止しました。" if was_set else "このチャンネルにダイジェストは設定されていません。")
+    return saying(
+        "このチャンネルのダイジェストを停止しました。"
+        if was_set
+        else "このチャンネルにダイジェストは設定されていません。"
+    )
 
 
 def cannot_cover(channel_id: str) -> Reply:
     return saying(
-        channel(channel_id), " は対象にできません。対象にできるのは、naze が参加していて、このチャンネルの全員が読めるチャンネルです。ゲストや社外の人がいるチャンネルでは、そのチャンネル自身だけが対象になります。"
+        channel(channel_id),
+        " は対象にできません。"
+        "対象にできるのは、naze が参加していて、このチャンネルの全員が読めるチャンネルです。"
+        "ゲストや社外の人がいるチャンネルでは、そのチャンネル自身だけが対象になります。",
     )
 
 
 def set_in_a_channel() -> Reply:
-    return saying("ダイジェストは、投稿先のチャンネルで設定します。あなたと naze がどちらも参加しているチャンネルで入力してください（招待は ", text("/invite @naze", "code"), "）。")
+    return saying(
+        "ダイジェストは、投稿先のチャンネルで設定します。"
+        "あなたと naze がどちらも参加しているチャンネルで入力してください（招待は ",
+        text("/invite @naze", "code"),
+        "）。",
+    )

@@ -21,7 +21,9 @@ def title_of(place: str, when: str, *, zoomed: str = "") -> str:
 
 def alt_text(graph: Graph) -> str:
     peaks = "、".join(f"「{drawn.name}」は {graph.moment(int(drawn.curve.argmax()))}" for drawn in graph.lines)
-    order = "、".join(band.name for at, band in enumerate(graph.bands) if not at or graph.bands[at - 1].name != band.name)
+    order = "、".join(
+        band.name for at, band in enumerate(graph.bands) if not at or graph.bands[at - 1].name != band.name
+    )
     topics = f"話題は、{order}の順に移ります。" if order else ""
     return f"{graph.title}。横軸は発言の順、縦軸は注目度の折れ線グラフです。注目度の山は、{peaks} ごろです。{topics}"
 
@@ -37,7 +39,11 @@ def flow_reply(flow: Flow, graph: Graph, png: bytes, ask: Ask, teller: Teller, m
         if FEWEST_UTTERANCES <= topic.size < len(utterances)
     ]
     notes = [note(f"「{'」「'.join(missing)}」はこの範囲に出てきませんでした。")] if missing else []
-    return Reply(graph.title, blocks + buttons(*zooms) + notes, Picture(png, "naze-flow.png", graph.title, alt_text(graph)))
+    return Reply(
+        graph.title,
+        blocks + buttons(*zooms) + notes,
+        Picture(png, "naze-flow.png", graph.title, alt_text(graph)),
+    )
 
 
 def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, teller: Teller) -> Block:
@@ -45,7 +51,13 @@ def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, teller: Teller)
     first, *returns = (link(f"{graph.moment(start)}〜", utterances[start].url) for start, _ in topic.spans)
     again = [part for later in returns[:_MOST_RETURNS] for part in (" ", later)]
     others = f"（{'・'.join(topic.names[1:])}）" if topic.names[1:] else "　"
-    heading = line(text(f"{numeral} {topic.names[0]}", "bold"), others, first, f"　{topic.size}件", *(["　再び", *again] if again else []))
+    heading = line(
+        text(f"{numeral} {topic.names[0]}", "bold"),
+        others,
+        first,
+        f"　{topic.size}件",
+        *(["　再び", *again] if again else []),
+    )
     return rich(heading, quote_block(teller, topic.quote, width=90))
 
 
@@ -53,7 +65,13 @@ def _zoom(topic: Topic, flow: Flow, ask: Ask) -> Ask:
     utterances = flow.conversation.utterances
     longest = sorted(sorted(topic.spans, key=lambda span: span[0] - span[1])[:_MOST_SPANS])
     spans = tuple((utterances[start].ts, utterances[end - 1].ts) for start, end in longest)
-    return Ask(job=Job.ZOOM, channels=ask.channels, thread=ask.thread if ask.job is not Job.AROUND else "", spans=spans, object=topic.names[0])
+    return Ask(
+        job=Job.ZOOM,
+        channels=ask.channels,
+        thread=ask.thread if ask.job is not Job.AROUND else "",
+        spans=spans,
+        object=topic.names[0],
+    )
 
 
 def too_little(count: int, ask: Ask) -> Reply:
@@ -62,7 +80,9 @@ def too_little(count: int, ask: Ask) -> Reply:
     if count >= FEWEST_UTTERANCES:
         reply = saying(f"{place}には、図にできるほどまとまった話題が見つかりませんでした。")
     elif count:
-        reply = saying(f"{place}の発言は{count}件だけなので、図にするには足りません（{FEWEST_UTTERANCES}件から描けます）。")
+        reply = saying(
+            f"{place}の発言は{count}件だけなので、図にするには足りません（{FEWEST_UTTERANCES}件から描けます）。"
+        )
     else:
         reply = saying(f"{place}には、読み込んだ発言がありません。")
     offer = buttons(("前後のチャンネルの流れを見る", ASK_ACTION, ask.but(job=Job.AROUND))) if is_thread else []

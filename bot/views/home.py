@@ -12,7 +12,9 @@ from engine.store.schedules import Schedule
 _MOST_CHANNELS = 30
 
 
-def home_blocks(channels: Sequence[ChannelHolding], documents: int, schedules: Sequence[Schedule], teller: Teller) -> list[Block]:
+def home_blocks(
+    channels: Sequence[ChannelHolding], documents: int, schedules: Sequence[Schedule], teller: Teller
+) -> list[Block]:
     def described(holding: ChannelHolding) -> Block:
         span = f"（{teller.day(holding.first)}〜{teller.day(holding.last)}）" if holding.first and holding.last else ""
         state = "　読み込み中" if holding.is_member and not holding.is_complete else ""

@@ -16,7 +16,10 @@ SCHEDULE_EXAMPLES = ("毎日 9:00", "平日 9時", "毎週月曜 10:00")
 def examples() -> list[Block]:
     return [
         rich(bullets(*(line(text(typed, "code"), f"　{effect}") for typed, effect in EXAMPLES))),
-        note("#チャンネル名 や「先週」「今月」を添えると絞り込めます。/naze や DM で聞くと、答えはあなたにだけ表示されます。"),
+        note(
+            "#チャンネル名 や「先週」「今月」を添えると絞り込めます。"
+            "/naze や DM で聞くと、答えはあなたにだけ表示されます。"
+        ),
     ]
 
 
@@ -49,19 +52,37 @@ def unreadable_question() -> Reply:
 
 def unreadable_schedule() -> Reply:
     shown = [part for example in SCHEDULE_EXAMPLES for part in ("\n", text(f"/naze ダイジェスト {example}", "code"))]
-    return saying("曜日や時刻を読み取れませんでした。次のように指定してください。", *shown, "\n確認は「一覧」、やめるときは「停止」です。")
+    return saying(
+        "曜日や時刻を読み取れませんでした。次のように指定してください。",
+        *shown,
+        "\n確認は「一覧」、やめるときは「停止」です。",
+    )
 
 
 def unreadable_channel() -> Reply:
-    return saying("指定されたチャンネルは、ここでは参照できません。名前が合っているか、naze が参加しているかを確かめてください。非公開チャンネルについては、その中か DM で聞いてください。")
+    return saying(
+        "指定されたチャンネルは、ここでは参照できません。"
+        "名前が合っているか、naze が参加しているかを確かめてください。"
+        "非公開チャンネルについては、その中か DM で聞いてください。"
+    )
 
 
 def not_in_channel(channel_id: str) -> Reply:
-    return saying("naze は ", channel(channel_id), " の発言を読んでいません。そのチャンネルで ", text("/invite @naze", "code"), " を実行してください。")
+    return saying(
+        "naze は ",
+        channel(channel_id),
+        " の発言を読んでいません。そのチャンネルで ",
+        text("/invite @naze", "code"),
+        " を実行してください。",
+    )
 
 
 def name_a_channel() -> Reply:
-    return saying("どのチャンネルかを添えてください。例: ", text("流れ #general", "code"), "　メッセージのリンクを貼ることもできます。")
+    return saying(
+        "どのチャンネルかを添えてください。例: ",
+        text("流れ #general", "code"),
+        "　メッセージのリンクを貼ることもできます。",
+    )
 
 
 def cannot_share() -> Block:
@@ -73,27 +94,43 @@ def too_long() -> Reply:
 
 
 def busy() -> Reply:
-    return saying("質問が立て込んでいて、一部を受け付けられませんでした。すみませんが、先の回答が届いてからもう一度お願いします。")
+    return saying(
+        "質問が立て込んでいて、一部を受け付けられませんでした。すみませんが、先の回答が届いてからもう一度お願いします。"
+    )
 
 
 def store_failing() -> Reply:
-    return saying("naze の保存先に書き込めないため、いまは答えられません。管理者に、ディスクの空きと naze のログを確認するよう伝えてください。")
+    return saying(
+        "naze の保存先に書き込めないため、いまは答えられません。"
+        "管理者に、ディスクの空きと naze のログを確認するよう伝えてください。"
+    )
 
 
 def failed() -> Reply:
-    return saying("すみません、処理の途中でエラーが起きました。続くようなら、管理者に naze のログを確認するよう伝えてください。")
+    return saying(
+        "すみません、処理の途中でエラーが起きました。続くようなら、管理者に naze のログを確認するよう伝えてください。"
+    )
 
 
 def upload_failed() -> Reply:
-    return saying("図をアップロードできませんでした。少し待ってからもう一度お試しください。続くようなら、管理者に ", text("naze doctor", "code"), " の実行を頼んでください。")
+    return saying(
+        "図をアップロードできませんでした。少し待ってからもう一度お試しください。続くようなら、管理者に ",
+        text("naze doctor", "code"),
+        " の実行を頼んでください。",
+    )
 
 
 def not_posted(error: str, channel_id: str) -> Reply:
-    return saying(channel(channel_id), f" に投稿できませんでした（{error}）。naze が参加しているか、投稿が制限されていないかを確かめてください。")
+    return saying(
+        channel(channel_id),
+        f" に投稿できませんでした（{error}）。naze が参加しているか、投稿が制限されていないかを確かめてください。",
+    )
 
 
 def partly_read(complete: int, total: int) -> Block:
-    return note(f"過去の発言を読み込んでいる途中です（{total}チャンネル中{complete}チャンネルが完了）。あとで聞き直すと、結果が変わることがあります。")
+    return note(
+        f"過去の発言を読み込んでいる途中です（{total}チャンネル中{complete}チャンネルが完了）。あとで聞き直すと、結果が変わることがあります。"
+    )
 
 
 def unconfirmed() -> Block:

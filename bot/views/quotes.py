@@ -13,6 +13,9 @@ def quote_block(teller: Teller, said: Said, context: Said | None = None, *, widt
     if context:
         other = context.utterance.speaker
         who = f"{clip(teller.speaker(other), 20)}: " if other != said.utterance.speaker else ""
-        parts += [text(who + clip(teller.quote(context.text, context.utterance), _LONGEST_CONTEXT), "italic"), "\n↳ "]
+        parts += [
+            text(who + clip(teller.quote(context.text, context.utterance), _LONGEST_CONTEXT), "italic"),
+            "\n↳ ",
+        ]
     parts += with_emoji(clip(teller.quote(said.text, said.utterance), width))[:20]
     return quotation(*parts, "\n", link(teller.source(said.utterance), said.utterance.url))

@@ -30,7 +30,11 @@ class Teller:
 
     def day(self, moment: float) -> str:
         day = day_of(moment, self.zone)
-        return f"{day.month}/{day.day}" if day.year == day_of(self.now, self.zone).year else f"{day.year}/{day.month}/{day.day}"
+        return (
+            f"{day.month}/{day.day}"
+            if day.year == day_of(self.now, self.zone).year
+            else f"{day.year}/{day.month}/{day.day}"
+        )
 
     def moment(self, moment: float) -> str:
         when = datetime.fromtimestamp(moment, self.zone)
@@ -57,7 +61,9 @@ class Teller:
     def source(self, utterance: Utterance) -> str:
         """Who said it, where and when. A name is plain text, so nobody is pinged."""
         origin = utterance.origin
-        parts = [clip(self.speaker(utterance.speaker), 20), f"#{origin.name}"] if origin.channel else [_document(utterance)]
+        parts = (
+            [clip(self.speaker(utterance.speaker), 20), f"#{origin.name}"] if origin.channel else [_document(utterance)]
+        )
         return " · ".join([*parts, *([self.day(utterance.time)] if utterance.time else [])])
 
 

@@ -57,12 +57,18 @@ def answer_lines(answer: "Answer", teller: Teller) -> Iterator[str]:
         yield "\nAgainst:"
         yield from _quote(answer.counter.said, teller, answer.counter.context)
     if answer.opinions:
-        yield "\nWhat people do say of it: " + ", ".join(f"{opinion.label} ({opinion.voices})" for opinion in answer.opinions[:5])
+        yield "\nWhat people do say of it: " + ", ".join(
+            f"{opinion.label} ({opinion.voices})" for opinion in answer.opinions[:5]
+        )
 
 
 def opinion_lines(name: str, opinions: "list[Opinion] | None") -> Iterator[str]:
     if not opinions:
-        yield f"{name} never came up." if opinions is None else f"{name} came up, but nobody says outright what it is like."
+        yield (
+            f"{name} never came up."
+            if opinions is None
+            else f"{name} came up, but nobody says outright what it is like."
+        )
     yield from (f"{opinion.voices:4}  {opinion.label}" for opinion in opinions or ())
 
 
@@ -78,7 +84,9 @@ def flow_lines(flow: "Flow", graph: "Graph", teller: Teller) -> Iterator[str]:
 
 
 def digest_lines(digest: "Digest", teller: Teller) -> Iterator[str]:
-    yield f"{teller.period(digest.period)}: {counted(len(digest.messages), 'message')}" + ("" if digest.stories else ". Nothing moved.")
+    yield f"{teller.period(digest.period)}: {counted(len(digest.messages), 'message')}" + (
+        "" if digest.stories else ". Nothing moved."
+    )
     for story in digest.stories:
         when = " just before" if story.movement == "fading" else f"; {story.earlier} before" if story.earlier else ""
         tally = f"{counted(len(story.messages), 'message')} from {counted(story.people, 'person', 'people')}{when}"

@@ -1,7 +1,19 @@
 """Why-answers and impressions in Slack."""
 
 from bot.slack.asks import Ask, Job
-from bot.views.blocks import ASK_ACTION, PRIVATE_ACTION, Block, Picture, Reply, buttons, channel, line, note, rich, text
+from bot.views.blocks import (
+    ASK_ACTION,
+    PRIVATE_ACTION,
+    Block,
+    Picture,
+    Reply,
+    buttons,
+    channel,
+    line,
+    note,
+    rich,
+    text,
+)
 from bot.views.quotes import quote_block
 from bot.views.telling import Teller
 from engine.clipping import clip
@@ -61,8 +73,12 @@ def graph_reply(answer: Answer, png: bytes) -> Reply:
     x, y = answer.question
     title = f"「{x}」「{y}」の理由のつながり"
     labels = [reason.label for reason in answer.reasons]
-    links = "".join(f"「{labels[link.start]}」は「{labels[link.end]}」と一緒に語られています。" for link in answer.links)
-    explanation = note("右向きの矢印が太いほど有力な理由です。左の矢印は、ある理由が出た会話で別の理由も語られていることを表します。")
+    links = "".join(
+        f"「{labels[link.start]}」は「{labels[link.end]}」と一緒に語られています。" for link in answer.links
+    )
+    explanation = note(
+        "右向きの矢印が太いほど有力な理由です。左の矢印は、ある理由が出た会話で別の理由も語られていることを表します。"
+    )
     picture = Picture(png, "naze-reasons.png", title, f"{title}。理由は、{'、'.join(labels)}。{links}")
     return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
 
@@ -72,7 +88,10 @@ def opinions_reply(opinions: list[Opinion] | None, ask: Ask, teller: Teller) -> 
         opening = f"「{ask.object}」についての発言は見つかりませんでした。"
     elif not opinions:
         example = f"なぜ{ask.object}は使いにくいのか?"
-        opening = f"「{ask.object}」の話は出ていますが、印象をはっきり述べた発言は見つかりませんでした。「{example}」のように聞くと、具体的な不満や評価を探せます。"
+        opening = (
+            f"「{ask.object}」の話は出ていますが、印象をはっきり述べた発言は見つかりませんでした。"
+            f"「{example}」のように聞くと、具体的な不満や評価を探せます。"
+        )
     else:
         opening = f"「{ask.object}」は、こう言われています（かっこ内は人数）。押すと理由を探します。"
     return Reply(opening, [_opening(opening, ask, teller), *_opinion_buttons(opinions or [], ask)])
@@ -80,7 +99,14 @@ def opinions_reply(opinions: list[Opinion] | None, ask: Ask, teller: Teller) -> 
 
 def _opinion_buttons(opinions: list[Opinion], ask: Ask) -> list[Block]:
     return buttons(
-        *((f"{clip(o.label, 24)}（{o.voices}）", ASK_ACTION, ask.but(job=Job.WHY, impression=o.label, web=False)) for o in opinions)
+        *(
+            (
+                f"{clip(o.label, 24)}（{o.voices}）",
+                ASK_ACTION,
+                ask.but(job=Job.WHY, impression=o.label, web=False),
+            )
+            for o in opinions
+        )
     )
 
 

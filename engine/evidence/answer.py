@@ -93,11 +93,21 @@ def _by_model(found: Answer, reading: Reading, most: int) -> Answer:
         if len(labelled) < most:
             labelled.setdefault(_label(reading, group), group)
     reasons = [
-        Reason(label, group.score, len(group.passages), [quote_of(reading, p.first, p.last) for p in group.passages[:_MOST_QUOTES]])
+        Reason(
+            label,
+            group.score,
+            len(group.passages),
+            [quote_of(reading, p.first, p.last) for p in group.passages[:_MOST_QUOTES]],
+        )
         for label, group in labelled.items()
     ]
     quoted = np.array([passage.sentence for group in groups for passage in group.passages], int)
-    return replace(found, reasons=reasons, links=_links(reading, list(labelled.values())), counter=_counter(reading, candidates, quoted))
+    return replace(
+        found,
+        reasons=reasons,
+        links=_links(reading, list(labelled.values())),
+        counter=_counter(reading, candidates, quoted),
+    )
 
 
 def _label(reading: Reading, group: Group) -> str:
@@ -109,12 +119,14 @@ def _label(reading: Reading, group: Group) -> str:
 
 
 def _links(reading: Reading, groups: list[Group]) -> list[Link]:
-    """Which reasons lead to which (section 5.1): of the stretches of talk that give one, the share that give the other."""
+    """Section 5.1: of the stretches of talk that give one reason, the share that also give another."""
     holds = np.zeros((reading.sheet.stretch[-1] + 1, len(groups)))
     for column, group in enumerate(groups):
         holds[reading.sheet.stretch[[passage.sentence for passage in group.passages]], column] = 1
     shares = association(csr_array(holds), np.ones(len(holds), bool)).toarray()
-    return [Link(int(start), int(end), float(shares[start, end])) for start, end in np.argwhere(shares >= _WEAKEST_LINK)]
+    return [
+        Link(int(start), int(end), float(shares[start, end])) for start, end in np.argwhere(shares >= _WEAKEST_LINK)
+    ]
 
 
 def _counter(reading: Reading, candidates: Candidates, quoted: Ints) -> Quote | None:

@@ -57,7 +57,10 @@ def grouped(reading: Reading, shortlist: Candidates, chances: Floats, is_alike: 
         if not group.passages or (is_new_voice and not denies[passage.sentence]):
             group.passages.append(passage)
     best, *others = sorted(groups, key=lambda group: -group.score)
-    return [best, *(group for group in others if group.score >= max(_WEAKEST_REASON, _WEAKEST_BESIDE_BEST * best.score))]
+    return [
+        best,
+        *(group for group in others if group.score >= max(_WEAKEST_REASON, _WEAKEST_BESIDE_BEST * best.score)),
+    ]
 
 
 def _with_neighbour(sheet: Sheet, at: int, chance_at: dict[int, float]) -> Passage:

@@ -50,7 +50,10 @@ def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
     core, groups = _listed(whole)
     if whole.senses[-2:] == ("方", "良い"):
         is_against = any(word.key in NEGATIONS or word.key in _GIVING_UP for word in words)
-        core, groups = whole, _listed(expression_of(words_of("おすすめしない" if is_against else "おすすめ")))[1]
+        core, groups = (
+            whole,
+            _listed(expression_of(words_of("おすすめしない" if is_against else "おすすめ")))[1],
+        )
     elif not groups:
         core, groups = _predicate(words), _listed(expression_of(words_of(text)))[1]
     before_core = set(whole.senses) - set(core.senses) - STOP_WORDS
@@ -90,6 +93,6 @@ def _predicate(words: Words) -> Expression:
 def _polarity(words: Words, negated: bool) -> float:
     listed = [value for word in words if (value := polarity(word))]
     tone = sum(float(tones()[background().row(word.key)]) for word in words if carries_meaning(word))
-    value = float(np.clip(listed[-1] * 0.8 if listed else tone, -1, 1))
+    leaning = float(np.clip(listed[-1] * 0.8 if listed else tone, -1, 1))
     # Denying what is not bad in itself (進まない, 合わない) is nearly always a complaint.
-    return (-value if value < -0.5 else -0.8) if negated else value
+    return (-leaning if leaning < -0.5 else -0.8) if negated else leaning

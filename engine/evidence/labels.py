@@ -18,7 +18,8 @@ _BUT = frozenset({"けど", "けれど", "けども", "けれども", "が", "�
 _OPENING = re.compile(
     r"^(?:(?:あと|後|まあ|まぁ|でも|ただ|ただし|また|そして|それに|しかも|だから|なので|つまり|ちなみに|そもそも|とりあえず|要は|"
     r"なんか|何か|なにより|何より|やっぱり?|やはり|確かに|たしかに|正直|実際|実は|結局|特に|とくに|逆に|基本的に|個人的には?|いや|"
-    r"(?:私|わたし|僕|ぼく|俺|自分|うち)(?:的には|的に|の場合|は|も)は?|(?:それ|これ|あれ|そこ)(?:は|も|って|(?=、))|理由は|原因は)[、, ]*)+"
+    r"(?:私|わたし|僕|ぼく|俺|自分|うち)(?:的には|的に|の場合|は|も)は?|(?:それ|これ|あれ|そこ)(?:は|も|って|"
+    r"(?=、))|理由は|原因は)[、, ]*)+"
 )
 # What may follow a statement without changing it: hedges, the copula and final particles.
 _CLOSING = re.compile(
@@ -94,7 +95,11 @@ def _joint(words: Words, at: int) -> str | None:
         continues = after is not None and (after.pos is Pos.PARTICLE or after.key in ("欲しい", "良い"))
         is_particle = spell(words[max(0, at - 2) : at]) in ("とし", "につい", "によっ", "にとっ", "に対し")
         return None if word.key == "て" and (continues or is_particle) else word.surface
-    if before.pos is Pos.NOMINALIZER and word.surface in ("で", "に") and not (after and after.key in ("は", "も", "有る")):
+    if (
+        before.pos is Pos.NOMINALIZER
+        and word.surface in ("で", "に")
+        and not (after and after.key in ("は", "も", "有る"))
+    ):
         return before.surface + word.surface
     if word.surface == "で" and before.surface in ("せい", "おかげ") and at > 1 and words[at - 2].surface != "の":
         return before.surface + "で"
@@ -118,9 +123,21 @@ def _without_opening(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
         filler = _OPENING.match(spell(words))
         cut = _word_at(words, filler.end()) if filler else 0
         is_noise = words[0].pos in MARKS | PARTICLES | {Pos.CONJUNCTION, Pos.INTERJECTION, Pos.AUXILIARY}
-        named = next((at for at, token in enumerate(tokens) if not token.is_object and token.word.pos is not Pos.SPACE), 0)
-        asked = next((at for at, token in enumerate(tokens) if token.word.pos not in GRAMMAR and not (token.is_object or token.is_impression)), 0)
-        if spell(words[:asked]).rstrip("、,").endswith(("のは", "のって")) and any(token.is_impression for token in tokens[:asked]):
+        named = next(
+            (at for at, token in enumerate(tokens) if not token.is_object and token.word.pos is not Pos.SPACE),
+            0,
+        )
+        asked = next(
+            (
+                at
+                for at, token in enumerate(tokens)
+                if token.word.pos not in GRAMMAR and not (token.is_object or token.is_impression)
+            ),
+            0,
+        )
+        if spell(words[:asked]).rstrip("、,").endswith(("のは", "のって")) and any(
+            token.is_impression for token in tokens[:asked]
+        ):
             cut = asked  # 「XがYなのは」 only repeats the question
         elif not cut and named and words[named].surface in ("は", "って", "、", ","):
             cut = named + 1  # the question has named the object already
@@ -134,11 +151,17 @@ def _without_closing(tokens: tuple[Token, ...], joint: str) -> tuple[Token, ...]
     while tokens:
         words = _words(tokens)
         last, hedge = words[-1], _CLOSING.search(spell(words))
-        is_polite = last.key in ("です", "だ") or (last.key == "た" and len(words) > 1 and words[-2].key in ("です", "だ"))
+        is_polite = last.key in ("です", "だ") or (
+            last.key == "た" and len(words) > 1 and words[-2].key in ("です", "だ")
+        )
         is_noise = last.pos in MARKS | PARTICLES | {Pos.INTERJECTION} and last.surface not in _BRACKETS.values()
         if hedge and (cut := _word_at(words, hedge.start())):
             tokens = tokens[:cut]
-        elif (is_noise and last.key not in ("たり", "だけ", "ばかり", "しか")) or is_polite or (joint in _BECAUSE and last.surface in ("ため", "為", "せい", "おかげ")):
+        elif (
+            (is_noise and last.key not in ("たり", "だけ", "ばかり", "しか"))
+            or is_polite
+            or (joint in _BECAUSE and last.surface in ("ため", "為", "せい", "おかげ"))
+        ):
             tokens = tokens[:-1]
         elif cut := _before_verdict(tokens):
             tokens = tokens[:cut]
@@ -154,7 +177,9 @@ def _before_verdict(tokens: tuple[Token, ...]) -> int:
         at -= 1
     is_verdict = any(token.is_impression for token in tokens[at:])
     is_denied = any(token.word.key in NEGATIONS for token in tokens[at:])
-    nominalised = at > 5 and tokens[at - 2].word.pos is Pos.NOMINALIZER and tokens[at - 1].word.key in ("が", "は", "も")
+    nominalised = (
+        at > 5 and tokens[at - 2].word.pos is Pos.NOMINALIZER and tokens[at - 1].word.key in ("が", "は", "も")
+    )
     # 「片付けるのが面倒」 names the chore, so only a state can stand alone.
     is_state = nominalised and tokens[at - 3].word.pos is not Pos.VERB and tokens[at - 3].word.key != "為る"
     return at - 2 if is_verdict and is_state and not is_denied else 0
@@ -171,11 +196,17 @@ def _word_at(words: Words, offset: int) -> int:
 
 def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, shared: frozenset[str]) -> float:
     words = _words(tokens)
-    fresh = {t.word for t in tokens if t.word.pos in CONTENT and t.word.key not in STOP_WORDS and not (t.is_object or t.is_impression)}
+    fresh = {
+        t.word
+        for t in tokens
+        if t.word.pos in CONTENT and t.word.key not in STOP_WORDS and not (t.is_object or t.is_impression)
+    }
     information = sum(background().weight(word.key) ** 0.5 * (1.5 if word.key in shared else 1) for word in fresh)
     predicates = predicates_of(words)
     denied = {at for p in predicates if p.negated for at in range(p.start - 2, p.end)}
-    leaning = sum(polarity(t.word) * side * (-1 if at in denied else 1) for at, t in enumerate(tokens) if not t.is_impression)
+    leaning = sum(
+        polarity(t.word) * side * (-1 if at in denied else 1) for at, t in enumerate(tokens) if not t.is_impression
+    )
     lacks = any(word.key in NEGATIONS or word.key in ("過ぎる", "仕舞う", "ちゃう") for word in words)
     joint, inner = run[-1].joint, [clause.joint for clause in run[:-1]]
     return (
@@ -184,7 +215,8 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
         - 0.5 * side * lacks
         + 0.9 * (joint in _BECAUSE)
         + 0.5 * any(token.is_impression for token in tokens)
-        - 1.5 * (len(run) > 1 and not any(token.word in fresh for token in run[-1].tokens) and run[-2].joint in _BECAUSE)
+        - 1.5
+        * (len(run) > 1 and not any(token.word in fresh for token in run[-1].tokens) and run[-2].joint in _BECAUSE)
         - 1.2 * (joint in _BUT)
         - 0.5 * (joint in ("て", "で"))
         - 1.2 * sum(link in _BUT or not link for link in inner)
@@ -199,10 +231,15 @@ def _shortened(tokens: tuple[Token, ...]) -> str:
     """Japanese says the main thing last, so a long phrase loses its beginning, but never its last triple."""
     words = _words(tokens)
     last = predicates_of(words)[-1:]
-    has_predicate = last and last[0].end == len(words) and not (len(words) - last[0].start == 1 and words[-1].pos in NOUNS)
+    has_predicate = (
+        last and last[0].end == len(words) and not (len(words) - last[0].start == 1 and words[-1].pos in NOUNS)
+    )
     end, ending = (last[0].start, tensed(words, last[0])) if has_predicate else (len(words), "")
     triple_start = max((s.start for s in statements_in(words) if s.end == len(words)), default=end)
-    starts = [0, *(at + 1 for at in range(triple_start) if words[at].surface in ("、", ",") or words[at].pos in PARTICLES)]
+    starts = [
+        0,
+        *(at + 1 for at in range(triple_start) if words[at].surface in ("、", ",") or words[at].pos in PARTICLES),
+    ]
     starts = [at for at in starts if at == 0 or (at < len(words) and words[at].pos not in GRAMMAR | {Pos.LIGHT_VERB})]
     start = next((at for at in starts if width_of(spell(words[at:end]) + ending) <= _WIDEST), starts[-1])
     text = _balanced(spell(words[start:end]) + ending)

@@ -71,7 +71,7 @@ class ObjectMarks:
         channels = {u.origin.name for u in sheet.utterances if u.origin.channel}
         implying = {name for name in channels if part.implied_by(name)}
         implied = np.array([u.origin.name in implying for u in sheet.utterances])[sheet.utterance]
-        return np.maximum(known, _IMPLIED * np.maximum(in_heading[sheet.stretch], implied))
+        return np.asarray(np.maximum(known, _IMPLIED * np.maximum(in_heading[sheet.stretch], implied)))
 
     def _passages(self) -> Ints:
         """By sentence: the number of its passage about X, or −1. A passage stands for the paper's Web page."""

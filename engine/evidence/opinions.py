@@ -23,8 +23,17 @@ from engine.text.words import ADJECTIVES, NOUNS, VERBS, Pos, Words
 _MATCHES_READ = 1500
 _NAMED = 0.69  # how fully a sentence must name the object
 # They grade or quantify, and say nothing of what a thing is like.
-_EMPTY = frozenset("有る 多い 少ない 同じ 同様 可能 必要 大丈夫 別 逆 色々 様々 普通 久し振り 欲しい 詳しい 近い 確か 結構 本当 如何 どんな そんな".split())
-_DEGREES = frozenset("凄い 本当 結構 滅茶 滅茶苦茶 一番 全然 割 普通 地味 非常 絶対 正直 確か 意外 特 超 まじ マジ 最近 相変わらず".split())
+_EMPTY = frozenset(
+    (
+        "有る 多い 少ない 同じ 同様 可能 必要 大丈夫 別 逆 色々 様々 普通 久し振り 欲しい 詳しい 近い 確か 結構 "
+        "本当 如何 どんな そんな"
+    ).split()
+)
+_DEGREES = frozenset(
+    (
+        "凄い 本当 結構 滅茶 滅茶苦茶 一番 全然 割 普通 地味 非常 絶対 正直 確か 意外 特 超 まじ マジ 最近 相変わらず"
+    ).split()
+)
 _TOPIC_MARKS = frozenset({"は", "が", "も", "って", "、", ",", " ", "自体"})
 
 
@@ -61,7 +70,9 @@ def opinions_in(sheet: Sheet, x: ObjectMarks) -> list[Opinion]:
     for end in ends.tolist():
         at = int(sheet.sentence_of[end])
         start = starts[np.searchsorted(starts, end, side="right") - 1]
-        for label, expression in _said_of(sheet.sentences[at].words, start - sheet.start[at], end + 1 - sheet.start[at]):
+        for label, expression in _said_of(
+            sheet.sentences[at].words, start - sheet.start[at], end + 1 - sheet.start[at]
+        ):
             groups = synonym_groups().get(expression)
             kind = groups[0].name if groups else expression
             voices[kind].add(int(sheet.voice[at]))
@@ -85,10 +96,14 @@ def _said_of(words: Words, start: int, end: int) -> Iterator[tuple[str, Expressi
         yield predicate.plain, expression_of(words[predicate.start : predicate.end])
     elif at < len(words) and words[at].key == "人気" and not predicate_at(words, _after_marks(words, at + 1)):
         yield "人気", Expression(("人気",), False)
-    elif words[end:at] and words[end].key != " " and (term := next((t for t in terms_of(words) if t.start == at), None)):
+    elif (
+        words[end:at] and words[end].key != " " and (term := next((t for t in terms_of(words) if t.start == at), None))
+    ):
         has_ga = term.end < len(words) and words[term.end].key == "が"
         inner = predicate_at(words, _after_marks(words, term.end)) if has_ga else None
-        if inner and (_is_impression(words, inner, aspect=True) or expression_of(words[at : inner.end]) in synonym_groups()):
+        if inner and (
+            _is_impression(words, inner, aspect=True) or expression_of(words[at : inner.end]) in synonym_groups()
+        ):
             yield f"{term.text}が{inner.plain}", expression_of(words[at : inner.end])
 
 
@@ -111,8 +126,15 @@ def _is_impression(words: Words, predicate: Predicate, *, aspect: bool = False) 
     after = words[predicate.end] if predicate.end < len(words) else None
     is_supposed = chain[-1].surface in ("たら", "なら") or (after is not None and after.key in ("ば", "か", "かしら"))
     modifies_noun = after is not None and after.pos in NOUNS and after.key not in STOP_WORDS
-    is_adverb = any(word.surface == "に" for word in chain) or (chain[0].surface.endswith("く") and not predicate.negated)
+    is_adverb = any(word.surface == "に" for word in chain) or (
+        chain[0].surface.endswith("く") and not predicate.negated
+    )
     is_adverb = is_adverb and not (after and after.key == "て") and not any(word.key == "成る" for word in chain)
-    if is_supposed or modifies_noun or is_adverb or (predicate.key in _EMPTY and not (aspect and predicate.key.endswith("い"))):
+    if (
+        is_supposed
+        or modifies_noun
+        or is_adverb
+        or (predicate.key in _EMPTY and not (aspect and predicate.key.endswith("い")))
+    ):
         return False
     return any(word.pos in ADJECTIVES and word.key != "無い" for word in chain) or abs(polarity(chain[0])) == 2

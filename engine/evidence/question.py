@@ -15,14 +15,19 @@ _WHY = r"(?:なぜ|ナゼ|何故|なんで(?!も)|何で(?!も)|どうして(?!�
 _PLEASE = r"(?:を|について|が|は|って|とは)?[、 ]?(?:何|なに|なん|教えて|おしえて|知りたい|しりたい|ある|あり).{0,14}"
 _BRACKETED = re.compile(r"[「『“\"]([^「」『』“”\"]+)[」』”\"]")
 _WHY_LAST = re.compile(
-    rf"(?:の|ん)?(?:は|って)?[、, ]*{_WHY}(?:な?[のん]|です|でしょう|だろう|だ|かな|かしら|っけ|[かねよ])*(?:{_PLEASE})?$"
+    rf"(?:の|ん)?(?:は|って)?[、, ]*{_WHY}(?:な?[のん]|です|でしょう|だろう|だ|かな|かしら|っけ|[かねよ])"
+    rf"*(?:{_PLEASE})?$"
     rf"|の?(?:理由|原因|根拠|要因|わけ)(?:{_PLEASE}|は|って|とは)?$"
 )
 _WHY_WORD = re.compile(rf"[、, ]*{_WHY}(?:に(?=[^ぁ-ん]))?[、, ]*")
-_OPENER = re.compile(r"^(?:(?:ねえ|ねぇ|すみません|質問です|教えて|ところで|そもそも|ちなみに|みんな|そういえば|結局)[、,。:! ]*)+")
+_OPENER = re.compile(
+    r"^(?:(?:ねえ|ねぇ|すみません|質問です|教えて|ところで|そもそも|ちなみに|みんな|そういえば|結局)[、,。:! ]*)+"
+)
 _DEGREE = re.compile(r"[こそあ]んなにも?|[こそあ]れほど|[こそあ]こまで|いつも|一体|いったい")
 _CLOSER = re.compile(rf"(?:(?<=か){_PLEASE}|[。?] ?(?:教えて|おしえて).*)$")
-_HEARSAY = re.compile(r"(?:と|って)(?:よく)?(?:(?:言わ|いわ|思わ|呼ば|さ|評さ)れ(?:る|て(?:い?る|い?ます|いた)|ます|た|がち)|感じる|思う|言う)$")
+_HEARSAY = re.compile(
+    r"(?:と|って)(?:よく)?(?:(?:言わ|いわ|思わ|呼ば|さ|評さ)れ(?:る|て(?:い?る|い?ます|いた)|ます|た|がち)|感じる|思う|言う)$"
+)
 _COMPARISON = re.compile(r"(?P<than>[^は]+より)?(?P<object>[^は]+)の(?:ほう|方)が(?P<impression>.+)")
 _TRAILING = "?!。.…〜~ 、,"
 _KEPT_ENDINGS = frozenset({"ない", "ず", "た", "れる", "られる", "てる", "たい", "せる", "させる", "ちゃう", "ます"})
@@ -88,7 +93,7 @@ def _implicit(text: str) -> Question | None:
 
 def _without_ending(text: str) -> Words:
     """Drop のでしょうか, と言われる and the like, and leave the predicate in its plain form."""
-    text = re.sub("[「」『』“”\"]", "", text).strip(_TRAILING)
+    text = re.sub('[「」『』“”"]', "", text).strip(_TRAILING)
     words = words_of(text)
     while words and words[-1].pos in GRAMMAR and words[-1].key not in _KEPT_ENDINGS:
         words = words[:-1]
@@ -104,7 +109,9 @@ def _divide(words: Words) -> int:
     """Where Y starts: after the topic, else after the subject, else at the last predicate."""
     for marks in (("は", "って", "とは"), ("が",), ("、", ",")):
         for at, word in enumerate(words[1:-1], 1):
-            is_denial = word.key == "は" and words[at + 1].key in ("無い", "有る", "行く", "成る") and at + 3 >= len(words)
+            is_denial = (
+                word.key == "は" and words[at + 1].key in ("無い", "有る", "行く", "成る") and at + 3 >= len(words)
+            )
             is_denial = is_denial and words[at - 1].pos not in NOUNS
             is_advice = word.key == "が" and words[at - 1].key == "方" and words[at + 1].key == "良い"
             if word.surface in marks and word.pos is not Pos.CONJUNCTIVE and not is_denial and not is_advice:

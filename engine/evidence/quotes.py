@@ -48,7 +48,12 @@ def mentions_of(reading: Reading) -> list[Quote]:
     """Where the object came up: a sentence from each of the stretches that say most about it."""
     sheet, x = reading.sheet, reading.x
     places = np.flatnonzero(x.mention & reading.quotable & (x.cover >= max(_CAME_UP, 0.8 * x.best)))
-    merit = sheet.around(x.said * x.cover, 10, 10) ** 0.5 + 2 * x.said + 2 * reading.y.voiced + np.minimum(sheet.size, 15) / 10
+    merit = (
+        sheet.around(x.said * x.cover, 10, 10) ** 0.5
+        + 2 * x.said
+        + 2 * reading.y.voiced
+        + np.minimum(sheet.size, 15) / 10
+    )
     best: dict[int, int] = {}
     for at in places[np.argsort(-merit[places], kind="stable")].tolist():
         best.setdefault(int(sheet.stretch[at]), at)

@@ -51,7 +51,7 @@ def gate_inputs(shortlist: Candidates, chances: Floats) -> Floats:
 
 
 def likeness_inputs(shortlist: Candidates) -> Floats:
-    """For each two sentences: how alike their meanings are, the words that they share, and whether one message holds both."""
+    """For each two sentences: their likeness in meaning, their shared words, and whether one message holds both."""
     meanings = shortlist.meanings.astype(np.float32)
     shared = (shortlist.keys @ shortlist.keys.T).toarray()
     together = shortlist.utterance[:, None] == shortlist.utterance

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Flags, Floats, Ints
-from engine.evidence.traits import BITS, traits_of
+from engine.evidence.traits import BITS, Traits, traits_of
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Utterance
 from engine.text.words import Word
@@ -38,28 +38,33 @@ class Sheet:
         self.last = np.searchsorted(self.stretch, self.stretch, side="right") - 1
 
         tokens = list(chain.from_iterable(sentence.words for sentence in self.sentences))
-        numbers = {word: number for number, word in enumerate(dict.fromkeys(tokens))}
-        self.words = list(numbers)
+        numbers: dict[Word, int] = defaultdict(count().__next__)
         self.word = np.fromiter(map(numbers.__getitem__, tokens), np.intp, len(tokens))
+        self.words = list(numbers)
         self.size = np.array([len(sentence.words) for sentence in self.sentences], int)
         self.start = np.cumsum(self.size) - self.size
         self.sentence_of = np.repeat(self.index, self.size)
-        kinds, rows, polarities, idfs, weights = zip(*map(traits_of, self.words), strict=True) if tokens else [()] * 5
+        traits = zip(*map(traits_of, self.words), strict=True) if tokens else [()] * len(Traits._fields)
+        kinds, rows, polarities, idfs, weights, *symbols = traits
         self.kinds = np.array(kinds, np.int64)[self.word]
-        self.rows, self.polarity = np.array(rows, int), np.array(polarities, float)  # these four, by distinct word
+        self.symbols = np.array(symbols, np.int64).T[self.word]
+        # These four run over distinct words.
+        self.rows, self.polarity = np.array(rows, int), np.array(polarities, float)
         self.idf, self.weight = np.array(idfs, float), np.array(weights, np.float32)
 
     def __len__(self) -> int:
         return len(self.sentences)
 
     def utterance_at(self, sentence: int) -> Utterance:
-        return self.utterances[self.utterance[sentence]]
+        return self.utterances[int(self.utterance[sentence])]
 
     def text(self, first: int, last: int | None = None) -> str:
         """A sentence, or a run of them, verbatim. A run may cross the lines of a document."""
         last = first if last is None else last
         whole = "".join(u.text for u in self.utterances[self.utterance[first] : self.utterance[last] + 1])
-        return whole[self.sentences[first].start : len(whole) - len(self.utterance_at(last).text) + self.sentences[last].end]
+        return whole[
+            self.sentences[first].start : len(whole) - len(self.utterance_at(last).text) + self.sentences[last].end
+        ]
 
     def of_kind(self, *kinds: str) -> Flags:
         flags: Flags = self.kinds & sum(BITS[kind] for kind in kinds) != 0
@@ -83,7 +88,7 @@ class Sheet:
         starts = np.flatnonzero(holds[0][self.word[among[: len(among) - len(slots) + 1]]])
         tokens = among[starts[:, None] + np.arange(len(slots))]
         fits = holds[np.arange(len(slots)), self.word[tokens]].all(axis=1)
-        return tokens[fits & (self.sentence_of[tokens[:, 0]] == self.sentence_of[tokens[:, -1]])]
+        return np.asarray(tokens[fits & (self.sentence_of[tokens[:, 0]] == self.sentence_of[tokens[:, -1]])])
 
     def total(self, by_token: Floats | Flags) -> Floats:
         return np.add.reduceat(by_token.astype(float), self.start)
@@ -95,7 +100,7 @@ class Sheet:
         """Sum over the neighbouring sentences of the same stretch, the sentence itself included."""
         sums = np.concatenate([[0.0], np.cumsum(values, dtype=float)])
         low, high = np.maximum(self.index - before, self.first), np.minimum(self.index + after, self.last)
-        return np.round(sums[high + 1] - sums[low], 6)
+        return np.asarray(np.round(sums[high + 1] - sums[low], 6))
 
     def shifted(self, values: Floats | Flags, by: int) -> Floats:
         """The value `by` sentences on, or 0 outside the stretch."""
@@ -167,7 +172,9 @@ class Sheet:
         """A unit vector for each sentence, from its counted tokens."""
         tokens = np.flatnonzero(counted & (self.rows >= 0)[self.word])
         words, vectors = self.word[tokens], background().vectors
-        weights = csr_array((self.weight[words], (self.sentence_of[tokens], self.rows[words])), (len(self), len(vectors)))
+        weights = csr_array(
+            (self.weight[words], (self.sentence_of[tokens], self.rows[words])), (len(self), len(vectors))
+        )
         return unit(weights @ vectors)
 
 

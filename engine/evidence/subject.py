@@ -68,7 +68,9 @@ def _part(words: Words, vocabulary: Vocabulary) -> Part:
     is_noun = words[-1].pos not in VERBS | {Pos.ADJECTIVE}
     others = [*parses(text), words_of(_other_kana(text))] if is_noun else []
     readings = [words, *(vocabulary.rewrite(other) for other in others)]
-    spellings = [tuple(word.key for word in reading if word.pos not in GRAMMAR and word.key != "御") for reading in readings]
+    spellings = [
+        tuple(word.key for word in reading if word.pos not in GRAMMAR and word.key != "御") for reading in readings
+    ]
     if is_noun and any(word.pos in GRAMMAR for word in readings[-1]):
         spellings.pop()  # in the other kana it is no longer a word
     pieces = list(spellings[0])

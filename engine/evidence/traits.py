@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 from engine.flow.mentions import DEMONSTRATIVES
 from engine.text.background import background
@@ -9,6 +10,8 @@ from engine.text.sentiment import NEGATIONS, carries_meaning, polarity
 from engine.text.terms import STOP_WORDS
 from engine.text.words import ADJECTIVES, CONTENT, LATIN, NOUNS, Pos, Word
 
+_COMMON = 3e-4  # share of sentences; a rarer word is masked
+_MASKED = NOUNS | {Pos.NUMBER, Pos.LINK}
 _BY_KEY = {
     "cause": "為 せい 所為 御陰 御蔭 陰 理由 原因 要因 結果 影響 故 因る 従う",
     "negation": " ".join(NEGATIONS),
@@ -61,7 +64,13 @@ _BY_POS = {
 }
 KINDS = (*_BY_KEY, *_CONJUNCTIVES, *_BY_POS, "content", "meaningful", "ends_denial", "de")
 BITS = {kind: 1 << at for at, kind in enumerate(KINDS)}
-_ENDS_DENIAL = CONTENT - {Pos.ADJECTIVE_SUFFIX} | {Pos.SYMBOL, Pos.SPACE, Pos.CONJUNCTIVE, Pos.NOMINALIZER, Pos.FINAL}
+_ENDS_DENIAL = CONTENT - {Pos.ADJECTIVE_SUFFIX} | {
+    Pos.SYMBOL,
+    Pos.SPACE,
+    Pos.CONJUNCTIVE,
+    Pos.NOMINALIZER,
+    Pos.FINAL,
+}
 
 
 def _bits_by_key(kinds: dict[str, str]) -> dict[str, int]:
@@ -81,6 +90,8 @@ class Traits(NamedTuple):
     polarity: int
     idf: float
     weight: float
+    masked: int  # its hash in an n-gram
+    own: int  # and alone, where any word that is no thing's name keeps its identity
 
 
 @lru_cache(maxsize=1 << 16)
@@ -97,4 +108,14 @@ def traits_of(word: Word) -> Traits:
     kinds |= sum(BITS[kind] for kind, holds in flags.items() if holds)
     words = background()
     row, weight = (words.row(word.key), words.weight(word.key)) if is_content else (-1, 0.0)
-    return Traits(kinds, row, polarity(word), min(words.idf(word.key), 12.0) * is_content, weight)
+    return Traits(kinds, row, polarity(word), min(words.idf(word.key), 12.0) * is_content, weight, *_hashes(word))
+
+
+def _hashes(word: Word) -> tuple[int, int]:
+    is_masked = word.pos in _MASKED or (word.pos in CONTENT and background().share(word.key) < _COMMON)
+    kind, leaning = "noun" if word.pos in NOUNS else word.pos, polarity(word)
+    own, masked = (
+        crc32(f"{word.key} {kind}".encode()),
+        crc32(f"{kind} {(leaning > 0) - (leaning < 0)}".encode()),
+    )
+    return masked if is_masked else own, masked if word.pos in _MASKED and not leaning else own

@@ -48,7 +48,10 @@ class _Fetched:
 @contextmanager
 def with_pages(library: Library, web: Web, question: Question) -> Iterator[Library]:
     """Only the question's two terms leave the machine, and similar objects found on the Web itself."""
-    with tempfile.TemporaryDirectory(prefix="naze-web-") as folder, Store(Path(folder), library.vocabulary) as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="naze-web-") as folder,
+        Store(Path(folder), library.vocabulary) as scratch,
+    ):
         down: list[str] = []
         loop = asyncio.new_event_loop()  # asyncio.run would wait for a name lookup that hangs
         try:
@@ -61,7 +64,9 @@ def with_pages(library: Library, web: Web, question: Question) -> Iterator[Libra
 
 async def _gather(web: Web, question: Question, scratch: Store, down: list[str]) -> None:
     async with fetching([backend.url for backend in web.backends], web.cache, web.contact, web.resolver) as fetcher:
-        found = await asyncio.gather(*(_read(fetcher, backend, question, _PAGES, web.seconds[0]) for backend in web.backends))
+        found = await asyncio.gather(
+            *(_read(fetcher, backend, question, _PAGES, web.seconds[0]) for backend in web.backends)
+        )
         down += [backend.name for backend, pages in zip(web.backends, found, strict=True) if pages is None]
         pages = _distinct(found)
         scratch.documents.replace("web", pages, shared=True)
@@ -79,7 +84,9 @@ def _distinct(found: Sequence[list[Document] | None]) -> list[Document]:
     return list({page.id: page for pages in found for page in pages or ()}.values())
 
 
-async def _read(fetcher: Fetcher, backend: Backend, question: Question, most: int, seconds: float) -> list[Document] | None:
+async def _read(
+    fetcher: Fetcher, backend: Backend, question: Question, most: int, seconds: float
+) -> list[Document] | None:
     """The pages that arrive in time; None if the back end is down."""
     clock = asyncio.get_running_loop().time
     deadline = clock() + seconds

@@ -31,7 +31,9 @@ def bags_of(utterances: Sequence[Utterance], ignored: frozenset[str]) -> Bags:
     where: list[int] = []
     which: list[int] = []
     for index, utterance in enumerate(utterances):
-        said = {word.key: word.pos for sentence in utterance.sentences for word in sentence.words if word.pos in CONTENT}
+        said = {
+            word.key: word.pos for sentence in utterance.sentences for word in sentence.words if word.pos in CONTENT
+        }
         for key, pos in said.items():
             if key not in STOP_WORDS and key not in ignored:
                 is_noun.setdefault(key, pos in NOUNS)

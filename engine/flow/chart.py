@@ -57,7 +57,11 @@ def _draw_bands(plot: Axes, strip: Axes, bands: list[Band]) -> None:
     left, right = strip.get_xlim()
     characters_per_utterance = _WIDTH * _STRIP[2] / (right - left) / (_BAND_SIZE * _PIXELS_PER_POINT)
     for band in bands:
-        colour, start, length = FAINT if band.colour is None else COLOURS[band.colour], band.start - 0.5, band.end - band.start
+        colour, start, length = (
+            FAINT if band.colour is None else COLOURS[band.colour],
+            band.start - 0.5,
+            band.end - band.start,
+        )
         strip.add_patch(Rectangle((start, 0), length, 1, facecolor=(colour, 0.4), edgecolor="white", linewidth=2))
         plot.axvspan(start, start + length, color=colour, alpha=0.06, linewidth=0)
         room = length * characters_per_utterance - 0.2
@@ -113,7 +117,10 @@ def _label_lines(plot: Axes, lines: list[Line]) -> None:
 
 def _free_box(anchor: Floats, size: tuple[float, float], frame: Bbox, taken: list[Bbox], inked: Floats) -> Bbox:
     width, height = size
-    across, up = np.arange(frame.x0 + 2, frame.x1 - width, 8), np.arange(frame.y0 + 2, frame.y1 - height + 6, 6)
+    across, up = (
+        np.arange(frame.x0 + 2, frame.x1 - width, 8),
+        np.arange(frame.y0 + 2, frame.y1 - height + 6, 6),
+    )
     x, y = np.meshgrid(across, up, indexing="ij")
     rise = y - anchor[1] - 6
     cost = np.abs(x + width / 2 - anchor[0]) + np.where(rise >= 0, rise, -3 * rise)
@@ -127,4 +134,6 @@ def _free_box(anchor: Floats, size: tuple[float, float], frame: Bbox, taken: lis
 
 def _pixels(plot: Axes, line: Line) -> Floats:
     places = np.linspace(0, len(line.curve) - 1, 300)
-    return plot.transData.transform(np.column_stack([places, np.interp(places, np.arange(len(line.curve)), line.curve)]))
+    return plot.transData.transform(
+        np.column_stack([places, np.interp(places, np.arange(len(line.curve)), line.curve)])
+    )

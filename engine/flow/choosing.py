@@ -23,4 +23,10 @@ def latest_active_day(read: Reading, audience: Audience, channel: str, zone: tzi
     days = Counter(day_of(utterance.time or 0, zone) for utterance in recent.utterances)
     if not (active := [day for day, count in days.items() if count >= FEWEST_UTTERANCES]):
         return recent
-    return read.timeline(audience, channel, Period.of_days(active[-1], active[-1], zone), replies=True, last=MOST_UTTERANCES + 1)
+    return read.timeline(
+        audience,
+        channel,
+        Period.of_days(active[-1], active[-1], zone),
+        replies=True,
+        last=MOST_UTTERANCES + 1,
+    )

@@ -19,15 +19,16 @@ def _title(history: History) -> Floats:
 
 
 def _rivals(history: History) -> Floats:
-    """How many terms have been named since this one last was."""
-    named_so_far = np.searchsorted(history.mentions.utterance, history.utterance, side="right")
-    return np.log(named_so_far - history.latest, dtype=float)
+    """How many things have been named since this one last was."""
+    things = np.cumsum(history.mentions.is_thing)
+    last_named = np.searchsorted(history.mentions.utterance, history.utterance, side="right") - 1
+    return np.asarray(np.log1p(things[last_named] - things[history.latest], dtype=float))
 
 
 def _pointed_at(history: History) -> Floats:
     """The utterance says それ, and the term was among the last named."""
     is_later = history.mentions.utterance[history.latest] < history.utterance
-    return np.where(is_later & history.mentions.points_back[history.utterance], np.exp(-_rivals(history)), 0.0)
+    return np.where(is_later & history.mentions.does("points_back")[history.utterance], np.exp(-_rivals(history)), 0.0)
 
 
 def _brevity(history: History) -> Floats:
@@ -39,9 +40,21 @@ def _current(history: History) -> Floats:
     return np.where(history.mentions.utterance[history.latest] == history.utterance, 1.0, 0.0)
 
 
-def _count(history: History) -> Floats:
-    """The paper's freq, within reach."""
-    return np.log(history.total(np.ones(len(history.dist))))
+def _words_since(history: History) -> Floats:
+    spoken = np.cumsum(history.mentions.sizes)
+    return np.asarray(
+        np.log1p(spoken[history.utterance] - spoken[history.mentions.utterance[history.latest]], dtype=float)
+    )
+
+
+def _asked_about(history: History) -> Floats:
+    """A question invites an answer about what it names."""
+    return _current(history) * history.mentions.does("asks")[history.utterance]
+
+
+def _request(history: History) -> Floats:
+    """What follows a request is mostly a bare yes."""
+    return history.mentions.does("requests")[history.utterance].astype(float)
 
 
 CUES: dict[str, Callable[[History], Floats]] = {
@@ -50,5 +63,7 @@ CUES: dict[str, Callable[[History], Floats]] = {
     "pointed_at": _pointed_at,
     "brevity": _brevity,
     "current": _current,
-    "count": _count,
+    "words_since": _words_since,
+    "asked_about": _asked_about,
+    "request": _request,
 }

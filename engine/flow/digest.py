@@ -78,7 +78,12 @@ class Digest:
         saliency = saliency_of(Conversation(tuple(utterances)))
         numbers = {key: number for number, key in enumerate(saliency.mentions.keys)}
         lines = [
-            Line(story.terms[0], NUMERALS[at], at, smooth(saliency.curve([numbers.get(t.key, -1) for t in story.trends])))
+            Line(
+                story.terms[0],
+                NUMERALS[at],
+                at,
+                smooth(saliency.curve([numbers.get(t.key, -1) for t in story.trends])),
+            )
             for at, story in enumerate(moving or self.stories)
         ]
         return Graph(title, utterances, lines, [], zone)
@@ -125,7 +130,8 @@ def _gather(found: list[tuple[Trend, list[Utterance], list[int]]], everything: l
     for trend, _, places in found:
         alike = [item for item in stories if (item[0].movement == "fading") == (trend.movement == "fading")]
         fits = [
-            1.0 if any(other.key == trend.key for other in story.trends) else share_inside(places, own) for story, own in alike
+            1.0 if any(other.key == trend.key for other in story.trends) else share_inside(places, own)
+            for story, own in alike
         ]
         if max(fits, default=0) >= _TOGETHER:
             story, own = alike[fits.index(max(fits))]

@@ -69,7 +69,9 @@ def smooth(curve: Floats) -> Floats:
 
 def term_lines(saliency: Saliency, words: Sequence[str], vocabulary: Vocabulary = NO_VOCABULARY) -> list[Line]:
     """A line for each of the words that came up."""
-    found = [(word, terms) for word in dict.fromkeys(words) if (terms := terms_like(saliency.mentions, word, vocabulary))]
+    found = [
+        (word, terms) for word in dict.fromkeys(words) if (terms := terms_like(saliency.mentions, word, vocabulary))
+    ]
     return [Line(word, "", at % MOST_TOPICS, smooth(saliency.curve(terms))) for at, (word, terms) in enumerate(found)]
 
 

@@ -18,8 +18,13 @@ from engine.text.words import Pos
 
 _TITLE = re.compile("(?:さん|くん|君|ちゃん|さま|様|氏|部長|課長|社長)$")
 NOW = 4  # utterances; the very last alone would favour whatever it happened to end on
-_NEVER = (Pos.CODE, Pos.VERB, Pos.NA_ADJECTIVE)
-_ROLES = {"topic": ("は", "って"), "subject": ("が",), "object": ("を",), "genitive": ("の",), "bare": ("none", "copula")}
+_ROLES = {
+    "topic": ("は", "って"),
+    "subject": ("が",),
+    "object": ("を",),
+    "genitive": ("の",),
+    "bare": ("none", "copula"),
+}
 _PARTS = (Pos.NAME, Pos.PROPER, Pos.PERSON, Pos.VERBAL_NOUN, Pos.ADJECTIVAL_NOUN, Pos.ADVERBIAL_NOUN)
 
 
@@ -30,14 +35,16 @@ def member_names(names: Iterable[str]) -> frozenset[str]:
 
 
 def nameable(mentions: Mentions, members: frozenset[str]) -> Flags:
-    """By term: it can name a topic. Code, members, and words used only as predicates cannot."""
-    as_thing = np.bincount(mentions.term, ~np.isin(mentions.pos, _NEVER), len(mentions.keys)) > 0
+    """By term: it can name a topic. Stop words, code, members, and words used only as predicates cannot."""
+    as_thing = (
+        np.bincount(mentions.term, mentions.is_thing & ~np.isin(mentions.pos, [Pos.CODE]), len(mentions.keys)) > 0
+    )
     titled = {term for term, pos in zip(mentions.term.tolist(), mentions.pos, strict=True) if pos == Pos.PERSON}
     is_member = [
         _TITLE.sub("", name).casefold() in members or (term in titled and bool(_TITLE.search(name)) and len(name) > 3)
         for term, name in enumerate(mentions.names)
     ]
-    return as_thing & ~np.array(is_member, bool)
+    return np.asarray(as_thing & ~np.array(is_member, bool))
 
 
 @dataclass(frozen=True)
@@ -101,7 +108,9 @@ def _word_columns(bags: Bags, mentions: Mentions, stretch_of: Ints, stretch: Int
     """What the words inside each term tell: 回転寿司 gains from each 寿司."""
     words, numbers = background(), {key: number for number, key in enumerate(bags.keys)}
     rarest = [max(keys, key=words.idf) for keys in mentions.word_keys]
-    vectors = unit(np.array([words.vectors[[words.row(key) for key in keys]].sum(axis=0) for keys in mentions.word_keys]))
+    vectors = unit(
+        np.array([words.vectors[[words.row(key) for key in keys]].sum(axis=0) for keys in mentions.word_keys])
+    )
     said = np.sort(stretch_of[bags.utterance] * 10**7 + bags.key)
     wanted = stretch * 10**7 + np.array([numbers.get(key, 10**7 - 1) for key in rarest], int)[term]
     centres = np.zeros((stretch_of[-1] + 1, bags.meanings.shape[1]), np.float32)
@@ -130,9 +139,13 @@ def terms_like(mentions: Mentions, text: str, vocabulary: Vocabulary) -> list[in
 def leading_terms(saliency: Saliency, members: Iterable[str], most: int) -> list[str]:
     """The names of the things that held the most attention, by their summed saliency. A rare word counts for more."""
     mentions = saliency.mentions
-    totals = np.bincount(saliency.term, saliency.probability, len(mentions.keys)) * nameable(mentions, member_names(members))
+    totals = np.bincount(saliency.term, saliency.probability, len(mentions.keys)) * nameable(
+        mentions, member_names(members)
+    )
     totals *= [max(map(background().weight, keys), default=0) ** 0.5 for keys in mentions.word_keys]
-    return [mentions.names[term] for term in np.argsort(-totals, kind="stable")[:most] if totals[term] > 0.1 * totals.max()]
+    return [
+        mentions.names[term] for term in np.argsort(-totals, kind="stable")[:most] if totals[term] > 0.1 * totals.max()
+    ]
 
 
 def salient_terms(conversation: Conversation, members: Iterable[str], most: int) -> list[str]:

@@ -17,9 +17,16 @@ def write_page(graph: Graph, further: list[Line], shown: Callable[[str], str], s
     """`further` lines start switched off. `shown` and `speaker` turn stored text and ids into what readers see."""
     data = {
         "lines": [_line(line, True) for line in graph.lines] + [_line(line, False) for line in further],
-        "bands": [band._asdict() | {"colour": FAINT if band.colour is None else COLOURS[band.colour]} for band in graph.bands],
+        "bands": [
+            band._asdict() | {"colour": FAINT if band.colour is None else COLOURS[band.colour]} for band in graph.bands
+        ],
         "utterances": [
-            {"moment": graph.moment(at), "speaker": speaker(u.speaker), "text": shown(u.text), "url": u.url if u.ts else ""}
+            {
+                "moment": graph.moment(at),
+                "speaker": speaker(u.speaker),
+                "text": shown(u.text),
+                "url": u.url if u.ts else "",
+            }
             for at, u in enumerate(graph.utterances)
         ],
     }
@@ -31,4 +38,9 @@ def write_page(graph: Graph, further: list[Line], shown: Callable[[str], str], s
 def _line(line: Line, is_on: bool) -> dict[str, object]:
     # Plotly reads tags in a name, and decodes entities.
     name = html.escape(line.label, quote=False)
-    return {"name": name, "colour": COLOURS[line.colour], "on": is_on, "curve": np.round(line.curve, 4).tolist()}
+    return {
+        "name": name,
+        "colour": COLOURS[line.colour],
+        "on": is_on,
+        "curve": np.round(line.curve, 4).tolist(),
+    }

@@ -8,6 +8,7 @@ features in `cues.py`.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from engine.flow.mentions import Mentions, mentions_in
 from engine.flow.windows import Window
 from engine.models import read_model
 from engine.text.conversation import Conversation
+from engine.trees import sigmoid
 
 _BLOCK = 256  # utterances at a time, which bounds memory
 _FLOOR = 1e-6  # keeps the logarithm finite where a window is zero
@@ -40,7 +42,10 @@ class SaliencyModel:
         """Σ W(dist), times avgPr for gram and pos (figure 4)."""
         weights = self.windows[name].weigh(history.dist)
         if name in self.avg_pr:
-            values, table = history.mentions.role if name == "gram" else history.mentions.pos, self.avg_pr[name]
+            values, table = (
+                history.mentions.role if name == "gram" else history.mentions.pos,
+                self.avg_pr[name],
+            )
             linked, links = np.unique(history.mention, return_counts=True)
             weights = weights * np.repeat([table.get(values[at], table[""]) for at in linked.tolist()], links)
         return history.total(weights)
@@ -48,13 +53,13 @@ class SaliencyModel:
     def feature(self, history: History, name: str) -> Floats:
         if name not in self.windows:
             return CUES[name](history)
-        return np.log(self.window_sum(history, name) + _FLOOR)
+        return np.asarray(np.log(self.window_sum(history, name) + _FLOOR))
 
     def probability(self, history: History) -> Floats:
         logit = np.full(len(history.term), self.bias, float)
         for name, weight in self.weights.items():
             logit += weight * self.feature(history, name)
-        return 1 / (1 + np.exp(-logit))
+        return sigmoid(logit)
 
 
 @cache
@@ -73,7 +78,7 @@ class Saliency:
 
     def by_utterance(self, most: int) -> Iterator[dict[str, float]]:
         bounds = np.searchsorted(self.utterance, np.arange(self.mentions.length + 1))
-        for start, end in zip(bounds[:-1], bounds[1:], strict=True):
+        for start, end in pairwise(bounds):
             names = [self.mentions.names[term] for term in self.term[start:end].tolist()]
             ranked = sorted(zip((-self.probability[start:end]).tolist(), names, strict=True))
             yield {name: -negated for negated, name in ranked[:most]}

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.flow.bags import Bags
 from engine.flow.saliency import Saliency
 from engine.text.background import background, unit
@@ -23,7 +23,13 @@ def shift_features(utterances: Sequence[Utterance], bags: Bags, saliency: Salien
     """One value for each utterance, about the gap just before it."""
     index = np.arange(len(utterances), dtype=float)
     columns = {"from_start": np.minimum(index, 15), "to_end": np.minimum(index[::-1], 15)}
-    for group in (_cohesion(bags), _chains(bags), _saliency(saliency), _speakers(utterances), _pauses(utterances)):
+    for group in (
+        _cohesion(bags),
+        _chains(bags),
+        _saliency(saliency),
+        _speakers(utterances),
+        _pauses(utterances),
+    ):
         columns |= group
     return columns | dict(with_neighbours("words", saliency.mentions.sizes.astype(float), (-2, -1, 1)))
 
@@ -83,10 +89,13 @@ def _chains(bags: Bags) -> Columns:
         yield from _valley(f"ties_{reach}", np.round(np.cumsum(steps)[:count], 6).astype(float))
     soon = np.searchsorted(key * 10**7 + at, key * 10**7 + at + 20) - np.arange(len(key)) - 1
 
-    def by_utterance(values: Floats) -> Floats:
+    def by_utterance(values: Floats | Flags) -> Floats:
         return np.bincount(at, weight * values, count).astype(float)
 
-    begun, ended = by_utterance((gap > 20) * np.log1p(soon) * (gap_after <= 10)), by_utterance((gap <= 12) & (gap_after > 20))
+    begun, ended = (
+        by_utterance((gap > 20) * np.log1p(soon) * (gap_after <= 10)),
+        by_utterance((gap <= 12) & (gap_after > 20)),
+    )
     yield from with_neighbours("begins", begun, (-2, -1, 1, 2))
     yield from with_neighbours("continues", by_utterance(gap <= 8), (-1, 1))
     yield from with_neighbours("new", by_utterance(gap > 20), (-2, -1, 1))

@@ -24,19 +24,28 @@ class ShiftModel(NamedTuple):
 
 def with_cues(columns: dict[str, Floats], cue_scores: Floats) -> dict[str, Floats]:
     best_nearby = nearby(cue_scores, 4).max(axis=1)
-    return columns | dict(with_neighbours("cue", cue_scores, (-2, -1, 1, 2))) | {"cue_below_best": best_nearby - cue_scores}
+    return (
+        columns
+        | dict(with_neighbours("cue", cue_scores, (-2, -1, 1, 2)))
+        | {"cue_below_best": best_nearby - cue_scores}
+    )
 
 
 def find_shifts(utterances: Sequence[Utterance], bags: Bags, saliency: Saliency, model: ShiftModel) -> list[int]:
     if len(utterances) < 2 * _SHORTEST:
         return []
     rows, buckets, values = cue_words(utterances)
-    columns = with_cues(shift_features(utterances, bags, saliency), np.bincount(rows, model.cues[buckets] * values).astype(float))
-    return pick_shifts(model.forest.probabilities(list(columns), np.column_stack(list(columns.values()))), model.threshold)
+    columns = with_cues(
+        shift_features(utterances, bags, saliency),
+        np.bincount(rows, model.cues[buckets] * values).astype(float),
+    )
+    return pick_shifts(
+        model.forest.probabilities(list(columns), np.column_stack(list(columns.values()))), model.threshold
+    )
 
 
 def pick_shifts(probabilities: Floats, threshold: float) -> list[int]:
-    """The likeliest utterances, apart from each other. A shift that may be one of several neighbours counts them all."""
+    """The likeliest utterances, apart from each other. Each also counts the chances of its neighbours."""
     count = len(probabilities)
     mass = nearby(probabilities, 2) @ np.array([0.5, 0.7, 1.0, 0.7, 0.5])
     # A longer talk is summarised more coarsely: 10,000 utterances get at most a hundred shifts.

@@ -39,7 +39,9 @@ def usual_period(period: Period) -> Period:
     return Period(period.start - max(28 * DAY, period.end - period.start), period.start)
 
 
-def trends_in(said: Sequence[Utterance], period: Period, members: frozenset[str], zone: tzinfo, channels: int) -> Iterator[Trend]:
+def trends_in(
+    said: Sequence[Utterance], period: Period, members: frozenset[str], zone: tzinfo, channels: int
+) -> Iterator[Trend]:
     """`said` runs from the start of the usual period to the end of this one. `channels` share the chance of error."""
     times = np.array([utterance.time for utterance in said], float)
     first = int(np.searchsorted(times, period.start))
@@ -60,14 +62,25 @@ def trends_in(said: Sequence[Utterance], period: Period, members: frozenset[str]
         return [at for at in places[term] if start <= at < end]
 
     def commoner(start: int, end: int, other_start: int, other_end: int, side: str) -> Iterator[tuple[int, list[int]]]:
-        inside, outside = (np.array([len(within(t, *span)) for t in terms], int) for span in ((start, end), (other_start, other_end)))
-        for at in np.flatnonzero(beyond_chance(inside, outside, end - start, other_end - other_start, _ALPHA[side] / channels)):
+        inside, outside = (
+            np.array([len(within(t, *span)) for t in terms], int) for span in ((start, end), (other_start, other_end))
+        )
+        for at in np.flatnonzero(
+            beyond_chance(inside, outside, end - start, other_end - other_start, _ALPHA[side] / channels)
+        ):
             found = within(terms[at], start, end)
             if len(found) >= _FEWEST_MESSAGES and len({said[index].speaker for index in found}) > 1:
                 yield terms[at], found
 
     def trend(movement: Movement, term: int, found: list[int]) -> Trend:
-        return Trend(movement, mentions.keys[term], mentions.names[term], rarity[term], found, len(within(term, 0, first)))
+        return Trend(
+            movement,
+            mentions.keys[term],
+            mentions.names[term],
+            rarity[term],
+            found,
+            len(within(term, 0, first)),
+        )
 
     for term, found in commoner(first, len(said), 0, first, "up"):
         earlier = within(term, 0, first)

@@ -22,7 +22,7 @@ class Window(NamedTuple):
         if self.shape == "rectangular":
             return (dist <= self.parameter).astype(float)
         if self.shape == "gaussian":
-            return np.exp(-(dist**2) / self.parameter**2)
+            return np.asarray(np.exp(-(dist**2) / self.parameter**2))
         if self.shape == "exponential":
-            return np.exp(-dist / self.parameter)
+            return np.asarray(np.exp(-dist / self.parameter))
         return dist**-self.parameter

@@ -13,11 +13,13 @@ from engine.sources.tables import Sheet
 
 _HEADER_WITHIN = 30  # rows
 _USUAL = {
-    "text": "本文 コメント 自由記述 自由記述欄 自由回答 回答 回答内容 内容 感想 ご感想 意見 ご意見 レビュー 口コミ 発言 発言内容 発話 メッセージ テキスト "
+    "text": "本文 コメント 自由記述 自由記述欄 自由回答 回答 回答内容 内容 感想 ご感想 意見 ご意見 レビュー "
+    "口コミ 発言 発言内容 発話 メッセージ テキスト "
     "text body comment comments content review message utterance answer response feedback",
     "title": "タイトル 件名 題名 見出し 対象 商品名 製品名 title subject",
     "url": "url リンク link",
-    "date": "日付 日時 年月日 回答日 回答日時 投稿日 投稿日時 作成日 作成日時 記入日 受付日 タイムスタンプ 開始時刻 date datetime timestamp createdat ts",
+    "date": "日付 日時 年月日 回答日 回答日時 投稿日 投稿日時 作成日 作成日時 記入日 受付日 タイムスタンプ "
+    "開始時刻 date datetime timestamp createdat ts",
     "speaker": "話者 話者名 発言者 発話者 名前 氏名 投稿者 speaker name user author",
 }
 _TEXT_LIKE = re.compile("自由記述|自由回答|自由に|意見|感想|コメント|本文|理由|要望|comment|feedback")
@@ -56,13 +58,20 @@ class Table:
         }
 
     def used(self, *roles: str) -> str:
-        others = [f'{role} from "{self.header[column]}"' for role in roles if (column := self._columns.get(role)) is not None]
-        return ", ".join(["text from " + " and ".join(f'"{self.header[column]}"' for column in self.text_columns), *others])
+        others = [
+            f'{role} from "{self.header[column]}"' for role in roles if (column := self._columns.get(role)) is not None
+        ]
+        return ", ".join(
+            ["text from " + " and ".join(f'"{self.header[column]}"' for column in self.text_columns), *others]
+        )
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         for number, cells in self._rows:
             if any(cells[len(self.header) :]):
-                raise NazeError(f'{self._place}, row {number}: more cells than the header has. Put text that holds a delimiter in "quotes".')
+                raise NazeError(
+                    f"{self._place}, row {number}: more cells than the header has. "
+                    'Put text that holds a delimiter in "quotes".'
+                )
             if cells[: len(self.header)] != self.header:  # repeated on each printed page
                 yield number, cells + [""] * (len(self.header) - len(cells))
 
@@ -97,14 +106,24 @@ class Table:
         if not wanted and any(_is_text_like(name) for name in sheet.rows[first][1]) and filled[first] > 1:
             return first, [self._only_text_column(sheet.rows[first][1])]
         number, cells = sheet.rows[first]
-        problem = f"has no column {_listed(self._options.text_columns)}" if wanted else "has no column with a usual name for text, such as 本文"
-        raise NoTextColumn(f"{self._place} {problem}. Row {number} has {_listed(cells)}. Name one with --text-column, or add a header row.")
+        problem = (
+            f"has no column {_listed(self._options.text_columns)}"
+            if wanted
+            else "has no column with a usual name for text, such as 本文"
+        )
+        raise NoTextColumn(
+            f"{self._place} {problem}. Row {number} has {_listed(cells)}. "
+            "Name one with --text-column, or add a header row."
+        )
 
     def _only_text_column(self, header: list[str]) -> int:
         columns = [column for column, name in enumerate(header) if is_usual(name, "text") or _is_text_like(name)]
         if len(columns) > 1:
             candidates = _listed([header[column] for column in columns])
-            raise NazeError(f"{self._place}: the text could be in {candidates}. Choose with --text-column; repeat it to take several.")
+            raise NazeError(
+                f"{self._place}: the text could be in {candidates}. "
+                "Choose with --text-column; repeat it to take several."
+            )
         return columns[0]
 
 

@@ -53,7 +53,12 @@ def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[
     found, refusals = [], []
     for sheet in tables.read_sheets(path):
         try:
-            found.append((sheet.name, Table(sheet, f'{path}, sheet "{sheet.name}"' if sheet.name else str(path), options)))
+            found.append(
+                (
+                    sheet.name,
+                    Table(sheet, f'{path}, sheet "{sheet.name}"' if sheet.name else str(path), options),
+                )
+            )
         except NoTextColumn as refusal:
             refusals.append(refusal)
             skipped[f'sheet with no text column ("{sheet.name}")'] += 1
@@ -72,5 +77,7 @@ def _from_table(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
             text = "\n".join(cells[column] for column in table.text_columns if cells[column])
             name = ":".join(filter(None, (name_of(path), sheet, str(number))))
             time = table.time(number, cells, zone) if text else None
-            contents.documents.append(Document(name, text, table.cell(cells, "title") or asked, table.cell(cells, "url"), time))
+            contents.documents.append(
+                Document(name, text, table.cell(cells, "title") or asked, table.cell(cells, "url"), time)
+            )
     return contents

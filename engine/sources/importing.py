@@ -69,7 +69,9 @@ class Importer:
             with open_export(path) as export:
                 return self._export(export, identity_of(path), progress)
         contents = read_documents(path, self.zone, self.options)
-        stored, removed = self.documents.replace(identity_of(path), contents.documents, shared=self.shared, progress=progress)
+        stored, removed = self.documents.replace(
+            identity_of(path), contents.documents, shared=self.shared, progress=progress
+        )
         for other in self.superseded:
             other.forget(identity_of(path))
         return Report("document", len(contents.documents), stored, removed, contents.notes, contents.skipped)
@@ -84,7 +86,11 @@ class Importer:
             for records, day in self._days(export, channel):
                 done, spoken = done + records, spoken + len(day)
                 if is_kept and day:
-                    messages.note_export(file, channel.id, *(extreme(day, key=lambda m: float(m.ts)).ts for extreme in (min, max)))
+                    messages.note_export(
+                        file,
+                        channel.id,
+                        *(extreme(day, key=lambda m: float(m.ts)).ts for extreme in (min, max)),
+                    )
                     kept = messages.keepable(channel.id, day)
                     report.found += len(kept)
                     report.stored += messages.put(channel.id, kept)

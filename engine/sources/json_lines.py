@@ -39,7 +39,11 @@ def read_conversations(path: Path, zone: tzinfo) -> list[Conversation]:
         if not isinstance(said, list) or not all(isinstance(item, dict) for item in said):
             raise NazeError(f'{place}: "utterances" must be a list of {{"speaker", "text"}} objects.')
         turns = [
-            (_field(item, "speaker", place), plain_text(_field(item, "text", place, required=True)), _time(item.get("ts"), place, zone))
+            (
+                _field(item, "speaker", place),
+                plain_text(_field(item, "text", place, required=True)),
+                _time(item.get("ts"), place, zone),
+            )
             for item in said
         ]
         conversations.append(conversation_of(turns, _field(record, "id", place), _field(record, "title", place)))

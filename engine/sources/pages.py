@@ -1,6 +1,7 @@
 """The readable text of HTML and Markdown."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n)*?---\n")
@@ -31,7 +32,7 @@ def read_markdown(markdown: str) -> Page:
 
     tokens = MarkdownIt("commonmark").enable("table").parse(_FRONT_MATTER.sub("", markdown))
     title, lines = "", []
-    for before, token in zip(tokens, tokens[1:], strict=False):
+    for before, token in pairwise(tokens):
         if token.type == "inline":
             pieces = (
                 "\n" if child.type.endswith("break") else child.content

@@ -40,7 +40,9 @@ def _delimited(path: Path) -> Sheet:
     text = text[declared.end() :] if declared else text
     delimiters = "\t,;" if kind_of(path) == ".tsv" else ",\t;|"
     delimiter = declared[1] if declared else max(delimiters, key=lambda candidate: _regularity(text, candidate))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+    )
     rows, line = [], 1
     try:
         for number, cells in enumerate(reader, 1):
@@ -48,7 +50,11 @@ def _delimited(path: Path) -> Sheet:
             line = reader.line_num + 1
     except csv.Error as error:
         is_long = "field limit" in str(error)
-        cause = f"a cell is longer than {LONGEST_RECORD:,} characters" if is_long else 'a quotation mark (") is not closed where its cell ends'
+        cause = (
+            f"a cell is longer than {LONGEST_RECORD:,} characters"
+            if is_long
+            else 'a quotation mark (") is not closed where its cell ends'
+        )
         raise NazeError(f"{path}, line {line}: {cause}.") from error
     return _sheet("", rows)
 
@@ -57,7 +63,11 @@ def _regularity(text: str, delimiter: str) -> float:
     """How many of the first rows split into the same number of cells, if that is most of them."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
-        widths.update(len(cells) for cells in islice(csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter), _SAMPLED_ROWS) if cells)
+        widths.update(
+            len(cells)
+            for cells in islice(csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter), _SAMPLED_ROWS)
+            if cells
+        )
     rows = max((count for width, count in widths.items() if width > 1), default=0)
     return rows if 3 * rows >= widths.total() else 0
 
@@ -68,10 +78,25 @@ def _workbook(path: Path) -> list[Sheet]:
         _check_size(zipfile.ZipFile(data), path)
         data.seek(0)
         workbook = CalamineWorkbook.from_filelike(data)
-        tables = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names}
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError) as error:
-        raise NazeError(f"{path} cannot be read as a workbook ({error}). If it has a password, save a copy without.") from error
-    sheets = [_sheet(name, [(number, [_cell(value) for value in row]) for number, row in enumerate(rows, 1)]) for name, rows in tables.items()]
+        tables = {
+            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names
+        }
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ValueError,
+        OverflowError,
+    ) as error:
+        raise NazeError(
+            f"{path} cannot be read as a workbook ({error}). If it has a password, save a copy without."
+        ) from error
+    sheets = [
+        _sheet(name, [(number, [_cell(value) for value in row]) for number, row in enumerate(rows, 1)])
+        for name, rows in tables.items()
+    ]
     filled = [sheet for sheet in sheets if sheet.rows]
     return filled if len(filled) > 1 else [sheet._replace(name="") for sheet in filled]
 
@@ -86,9 +111,14 @@ def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
             for address in _CELL_ADDRESS.finditer(archive.read(name)):
                 columns.add(address[1])
                 height = max(height, int(address[2]))
-            width = max((sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1])) for column in columns), default=0)
+            width = max(
+                (sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1])) for column in columns),
+                default=0,
+            )
             if width * height > MOST_CELLS:
-                raise NazeError(f"{path} has a sheet of more than {MOST_CELLS:,} cells. Clear stray cells, or split it.")
+                raise NazeError(
+                    f"{path} has a sheet of more than {MOST_CELLS:,} cells. Clear stray cells, or split it."
+                )
 
 
 def _cell(value: object) -> str:

@@ -20,7 +20,9 @@ _TURN = re.compile(
     rf"(?:[-・●○◯◆■*]\s*)?(?:[\[(（]?{_CLOCK}[\])）]?\s*)?"
     rf"(?:【(?P<boxed>[^】]{{1,30}})】\s*[:：]?|(?P<speaker>[^\s\d:：。、][^:：。、]{{0,29}}?)\s*(?:[\[(（]{_CLOCK}[\])）])?\s*[:：](?!//))\s*(?P<text>.*)"
 )
-_FRONT_PAGE = frozenset("日時 日付 場所 会場 出席 出席者 参加者 欠席 欠席者 議題 件名 会議名 書記 記録 作成者 作成日 資料".split())
+_FRONT_PAGE = frozenset(
+    "日時 日付 場所 会場 出席 出席者 参加者 欠席 欠席者 議題 件名 会議名 書記 記録 作成者 作成日 資料".split()
+)
 _KINDS = ".jsonl, .csv, .tsv, .xlsx, .txt, .md or .vtt"
 
 
@@ -60,7 +62,13 @@ def _minutes(text: str) -> list[Turn]:
     for line, turn in zip(lines, turns, strict=True):
         if turn and (speaker := (turn["boxed"] or turn["speaker"]).strip()) not in _FRONT_PAGE:
             clock = [int(part) for part in (*turn.group(1, 2, 3), *turn.group(6, 7, 8)) if part]
-            said.append((speaker, turn["text"], sum(part * 60 ** (2 - at) for at, part in enumerate(clock[:3])) if clock else None))
+            said.append(
+                (
+                    speaker,
+                    turn["text"],
+                    sum(part * 60 ** (2 - at) for at, part in enumerate(clock[:3])) if clock else None,
+                )
+            )
         elif said and not turn:
             said[-1] = (said[-1][0], f"{said[-1][1]}\n{line}".strip(), said[-1][2])
     return [turn for turn in said if turn[1]]
@@ -76,8 +84,14 @@ def _captions(text: str, path: Path) -> Iterator[Turn]:
     except (MalformedCaptionError, MalformedFileError) as error:
         raise NazeError(f"{path} is not WebVTT ({error}). It must begin with the line WEBVTT.") from error
     if len(captions) < (cues := len(re.findall(r"-->.*\n.", text))):
-        raise NazeError(f"{path}: {cues - len(captions)} of its {cues} cues cannot be read. Times must look like 00:01:02.000.")
+        raise NazeError(
+            f"{path}: {cues - len(captions)} of its {cues} cues cannot be read. Times must look like 00:01:02.000."
+        )
     for caption in captions:
         words = html.unescape(caption.text).replace("\n", "")
         turn = None if caption.voice else re.fullmatch(r"([^:：。、]{1,40})(?:: |：)(.*)", words)
-        yield (turn[1], turn[2], caption.start_in_seconds) if turn else (html.unescape(caption.voice or ""), words, caption.start_in_seconds)
+        yield (
+            (turn[1], turn[2], caption.start_in_seconds)
+            if turn
+            else (html.unescape(caption.voice or ""), words, caption.start_in_seconds)
+        )

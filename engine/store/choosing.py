@@ -2,23 +2,17 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 
 _TYPICAL_PAUSE = 60_000_000  # microseconds; stands in for one utterance, where positions are times
 NEAR = 4  # utterances
 _NEAREST_SHARE = 5 / 6
 
 
-class Hint(NamedTuple):
-    matches: Ints
-    total: int  # in the whole store: a rare hint says more
-
-
-def choose(matches: Ints, hints: Sequence[Hint], limit: int) -> Ints:
+def choose(matches: Ints, hints: Sequence[Ints], limit: int) -> Ints:
     """Mostly the matches nearest to the hints, then an even sample of the others.
 
     A match is a row that begins with its source's lot, its thread and its position. Among equals, newer
@@ -26,15 +20,20 @@ def choose(matches: Ints, hints: Sequence[Hint], limit: int) -> Ints:
     """
     if len(matches) <= limit:
         return matches
-    is_chat = matches[:, 2] > _TYPICAL_PAUSE
+    is_chat = is_message(matches)
     nearness = np.zeros(len(matches))
     for hint in hints:
-        distance = _distances(matches, hint.matches) / np.where(is_chat, _TYPICAL_PAUSE, 1)
-        nearness += np.where(distance <= NEAR, 1 / (1 + distance), 0) / math.log(3 + hint.total)
+        distance = _distances(matches, hint) / np.where(is_chat, _TYPICAL_PAUSE, 1)
+        is_near = distance <= NEAR
+        nearness += np.where(is_near, 1 / (1 + distance), 0) / math.log(3 + is_near.sum())  # a rare hint says more
     order = np.lexsort((matches[:, 2], matches[:, 0], -matches[:, 2] * is_chat, -nearness))
-    near = min(int(limit * _NEAREST_SHARE), np.count_nonzero(nearness))
+    near = min(int(limit * _NEAREST_SHARE), int(np.count_nonzero(nearness)))
     others, room = order[near:], limit - near
     return matches[np.append(order[:near], others[np.arange(room) * len(others) // room])]
+
+
+def is_message(matches: Ints) -> Flags:
+    return matches[:, 2] > _TYPICAL_PAUSE  # no document has that many lines
 
 
 def _distances(matches: Ints, others: Ints) -> Floats:

@@ -20,7 +20,7 @@ class StoreError(NazeError):
 class Database:
     def __init__(self, path: Path, migrations: str = "migrations", settings: str = "") -> None:
         self.path = path
-        self._settings = f"PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; {settings}"
+        self._settings = f"PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000; {settings}"
         self.on_rollback: list[Callable[[], None]] = []
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []

@@ -34,7 +34,9 @@ class FileHolding(NamedTuple):
 
 
 class DocumentStore(Protocol):
-    def replace(self, file: str, documents: Sequence[Document], *, shared: bool, progress: Progress = ...) -> tuple[int, int]:
+    def replace(
+        self, file: str, documents: Sequence[Document], *, shared: bool, progress: Progress = ...
+    ) -> tuple[int, int]:
         """Make these the file's documents. Returns how many were new or changed, and how many were removed."""
 
     def forget(self, file: str) -> int: ...

@@ -25,7 +25,10 @@ class Erasure:
 
     def forget_channel(self, channel: str) -> int:
         with self._database.transaction() as connection:
-            connection.execute("INSERT OR IGNORE INTO forgotten SELECT channel, '#' || name FROM sources WHERE channel = ?", (channel,))
+            connection.execute(
+                "INSERT OR IGNORE INTO forgotten SELECT channel, '#' || name FROM sources WHERE channel = ?",
+                (channel,),
+            )
             return self.leave_channel(channel)
 
     def forget_person(self, person: str) -> int:
@@ -39,7 +42,9 @@ class Erasure:
     def forget_export(self, file: str) -> int:
         """All that its channels hold from the time that it covered."""
         with self._database.transaction():
-            spans = self._database.rows("UPDATE exports SET is_forgotten = 1 WHERE file = ? RETURNING channel, first, last", (file,))
+            spans = self._database.rows(
+                "UPDATE exports SET is_forgotten = 1 WHERE file = ? RETURNING channel, first, last", (file,)
+            )
             return sum(self._messages(f"{_OF_CHANNEL} AND position BETWEEN ? AND ?", span) for span in spans)
 
     def allow_again(self, channel_or_person: str) -> bool:
@@ -55,7 +60,9 @@ class Erasure:
             if self._keeping.excludes(channel, name):
                 erased += self.leave_channel(channel)
             elif self._keeping.days:
-                erased += self._messages(f"{_OF_CHANNEL} AND position < ?", (channel, int(self._keeping.oldest * MICROSECONDS)))
+                erased += self._messages(
+                    f"{_OF_CHANNEL} AND position < ?", (channel, int(self._keeping.oldest * MICROSECONDS))
+                )
         return erased
 
     def _messages(self, condition: str, parameters: tuple[object, ...]) -> int:
@@ -65,7 +72,7 @@ class Erasure:
             return self._utterances.remove(condition, parameters)
 
     def scrub(self) -> bool:
-        """Leave no trace of removed text in the words table, the index, free pages or the log. False if none was due."""
+        """Leave no trace of removed text in the words, the index, free pages or the log. False if none was due."""
         removals = self._database.value("SELECT value FROM facts WHERE name = 'removals'")
         if removals is None:
             return False

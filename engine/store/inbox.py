@@ -43,7 +43,10 @@ class Inbox:
         return bool(self.database.rows(add, (key, person, body, now)))
 
     def requests(self) -> list[Waiting]:
-        return [Waiting(*row) for row in self.database.rows("SELECT * FROM requests WHERE body IS NOT NULL ORDER BY received")]
+        return [
+            Waiting(*row)
+            for row in self.database.rows("SELECT * FROM requests WHERE body IS NOT NULL ORDER BY received")
+        ]
 
     def count_attempt(self, key: str) -> None:
         self.database.rows("UPDATE requests SET attempts = attempts + 1 WHERE key = ?", (key,))

@@ -25,15 +25,20 @@ class Inventory:
         condition, parameters = visible(audience)
         rows = self._database.rows(
             f"SELECT channel, name, count(position), min(position) * 1.0 / {MICROSECONDS},"
-            f" max(position) * 1.0 / {MICROSECONDS}, memberships.source IS NOT NULL, coalesce(is_complete, 0) FROM sources"
-            " LEFT JOIN memberships ON memberships.source = sources.id LEFT JOIN utterances ON utterances.source = sources.id"
+            f" max(position) * 1.0 / {MICROSECONDS}, memberships.source IS NOT NULL, coalesce(is_complete, 0) "
+            "FROM sources"
+            " LEFT JOIN memberships ON memberships.source = sources.id LEFT JOIN utterances ON "
+            "utterances.source = sources.id"
             f" WHERE channel IS NOT NULL AND {condition} GROUP BY channel ORDER BY name",
             parameters,
         )
         return [holding for row in rows if (holding := ChannelHolding(*row)).messages or holding.is_member]
 
     def exports(self) -> list[str]:
-        return [file for (file,) in self._database.rows("SELECT DISTINCT file FROM exports WHERE NOT is_forgotten ORDER BY 1")]
+        return [
+            file
+            for (file,) in self._database.rows("SELECT DISTINCT file FROM exports WHERE NOT is_forgotten ORDER BY 1")
+        ]
 
     def forgotten(self) -> list[str]:
         return [name for (name,) in self._database.rows("SELECT name FROM forgotten ORDER BY name")]

@@ -16,7 +16,8 @@ from engine.text.analysis import Sentence
 from engine.text.words import Pos, Word
 
 _LARGEST_CACHE = 100_000
-_Key, _Value = TypeVar("_Key"), TypeVar("_Value")
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 
 class _Cache(dict[_Key, _Value], Generic[_Key, _Value]):

@@ -16,7 +16,12 @@ class LocalDocuments:
         self._utterances = utterances
 
     def replace(
-        self, file: str, documents: Sequence[Document], *, shared: bool, progress: Progress = lambda done, total: None
+        self,
+        file: str,
+        documents: Sequence[Document],
+        *,
+        shared: bool,
+        progress: Progress = lambda done, total: None,
     ) -> tuple[int, int]:
         """It writes in short transactions, so a running server hardly waits, and an interrupted run can be repeated."""
         held = dict(self._database.rows("SELECT name, lot FROM sources WHERE file = ?", (file,)))
@@ -25,7 +30,10 @@ class LocalDocuments:
         for batch, (lengths, packed) in zip(batches, in_parallel(_prepare, batches), strict=True):
             with self._database.transaction():
                 sources = [self._put_source(file, document, shared) for document in batch]
-                self._utterances.add([source for source, length in zip(sources, lengths, strict=True) for _ in range(length)], packed)
+                self._utterances.add(
+                    [source for source, length in zip(sources, lengths, strict=True) for _ in range(length)],
+                    packed,
+                )
             progress(done := done + len(batch), len(documents))
         with self._database.transaction() as connection:
             connection.execute("UPDATE sources SET shared = ?1 WHERE file = ?2 AND shared != ?1", (shared, file))
@@ -39,12 +47,22 @@ class LocalDocuments:
     def files(self, audience: Audience) -> list[FileHolding]:
         condition, parameters = visible(audience)
         count = f"SELECT file, count(*), max(shared) FROM sources WHERE file IS NOT NULL AND {condition} GROUP BY file"
-        return [FileHolding(file, documents, bool(shared)) for file, documents, shared in self._database.rows(count, parameters)]
+        return [
+            FileHolding(file, documents, bool(shared))
+            for file, documents, shared in self._database.rows(count, parameters)
+        ]
 
     def _put_source(self, file: str, document: Document, shared: bool) -> int:
         self._remove("file = ? AND name = ?", (file, document.id))
-        add = "INSERT INTO sources (name, file, shared, title, url, time, lot) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id"
-        return int(self._database.value(add, (document.id, file, shared, document.title, document.url, document.time, document.checksum)))
+        add = (
+            "INSERT INTO sources (name, file, shared, title, url, time, lot) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id"
+        )
+        return int(
+            self._database.value(
+                add,
+                (document.id, file, shared, document.title, document.url, document.time, document.checksum),
+            )
+        )
 
     def _remove(self, condition: str, parameters: tuple[object, ...]) -> int:
         sources = self._database.rows(f"SELECT id FROM sources WHERE {condition}", parameters)

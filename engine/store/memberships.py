@@ -33,7 +33,9 @@ class Memberships:
         return [Membership(channel, name, ts_of(reached), bool(complete)) for channel, name, reached, complete in rows]
 
     def add(self, channel: str) -> None:
-        self._database.rows("INSERT OR IGNORE INTO memberships (source) SELECT id FROM sources WHERE channel = ?", (channel,))
+        self._database.rows(
+            "INSERT OR IGNORE INTO memberships (source) SELECT id FROM sources WHERE channel = ?", (channel,)
+        )
 
     def advance(self, channel: str, read_back_to: str, *, is_complete: bool) -> None:
         update = f"UPDATE memberships SET read_back_to = ?, is_complete = ? WHERE source = {_SOURCE}"
@@ -49,12 +51,18 @@ class Memberships:
         return [ts_of(position) for (position,) in rows]
 
     def holds(self, channel: str, ts: str) -> bool:
-        return bool(self._database.value(f"SELECT 1 FROM utterances WHERE source = {_SOURCE} AND position = ?", (channel, position_of(ts))))
+        return bool(
+            self._database.value(
+                f"SELECT 1 FROM utterances WHERE source = {_SOURCE} AND position = ?",
+                (channel, position_of(ts)),
+            )
+        )
 
     def threads(self, channel: str, oldest: str, before: str) -> list[str]:
         """The parents of the replies held, in a range."""
         rows = self._database.rows(
-            f"SELECT DISTINCT thread FROM utterances WHERE source = {_SOURCE} AND thread != 0 AND thread >= ? AND thread < ?",
+            f"SELECT DISTINCT thread FROM utterances WHERE source = {_SOURCE} AND thread != 0 AND thread >= ? "
+            "AND thread < ?",
             (channel, position_of(oldest), position_of(before) or 2**62),
         )
         return [ts_of(position) for (position,) in rows]
@@ -64,7 +72,11 @@ class Memberships:
         return ThreadCheck(*(self._database.rows(find, (channel, position_of(thread))) or [("", 0.0)])[0])
 
     def has_thread_checked_before(self, channel: str, moment: float) -> bool:
-        return bool(self._database.value(f"SELECT 1 FROM thread_checks WHERE source = {_SOURCE} AND checked < ?", (channel, moment)))
+        return bool(
+            self._database.value(
+                f"SELECT 1 FROM thread_checks WHERE source = {_SOURCE} AND checked < ?", (channel, moment)
+            )
+        )
 
     def note_thread_check(self, channel: str, thread: str, check: ThreadCheck) -> None:
         add = "INSERT OR REPLACE INTO thread_checks SELECT id, ?, ?, ? FROM sources WHERE channel = ?"

@@ -30,7 +30,7 @@ class Messages:
         self.keeping = keeping
 
     def name_channel(self, channel: str, name: str, *, is_current: bool = True) -> bool:
-        """Returns whether the channel's messages are kept. An export's name never replaces that of a channel naze is in."""
+        """Returns whether the channel's messages are kept. An export never renames a channel that naze is in."""
         with self._database.transaction() as connection:
             rename = "UPDATE sources SET name = ? WHERE id = ? AND (? OR id NOT IN (SELECT source FROM memberships))"
             connection.execute(rename, (name, self._source(channel)[0], is_current))
@@ -38,9 +38,16 @@ class Messages:
 
     def change_channel_id(self, old: str, new: str) -> None:
         with self._database.transaction() as connection:
-            for table, column in (("sources", "channel"), ("exports", "channel"), ("forgotten", "id"), ("schedules", "channel")):
+            for table, column in (
+                ("sources", "channel"),
+                ("exports", "channel"),
+                ("forgotten", "id"),
+                ("schedules", "channel"),
+            ):
                 connection.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", (new, old))
-            connection.execute("UPDATE schedules SET covers = replace(covers, json_quote(?), json_quote(?))", (old, new))
+            connection.execute(
+                "UPDATE schedules SET covers = replace(covers, json_quote(?), json_quote(?))", (old, new)
+            )
 
     def name_people(self, names: Mapping[str, str]) -> None:
         with self._database.transaction() as connection:
@@ -69,7 +76,9 @@ class Messages:
                     if held:
                         self._utterances.remove(_AT, place)
                     thread, sentences = position_of(message.thread), analyse(message.text)
-                    rows[place[1]] = Row(place[1], message.text, sentences, thread, message.speaker, message.is_bot, edited)
+                    rows[place[1]] = Row(
+                        place[1], message.text, sentences, thread, message.speaker, message.is_bot, edited
+                    )
             self._utterances.add([source] * len(rows), pack(rows[position] for position in sorted(rows)))
             return len(rows)
 
@@ -82,14 +91,18 @@ class Messages:
             place = (self._source(channel)[0], position_of(ts))
             self._utterances.remove(_AT, place)
             connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
-            remember = "INSERT INTO deletions VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET is_inferred = min(is_inferred, ?3)"
+            remember = (
+                "INSERT INTO deletions VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET is_inferred = min(is_inferred, ?3)"
+            )
             connection.execute(remember, (*place, is_inferred))
 
     def react(self, channel: str, ts: str, person: str, emoji: str, *, is_added: bool) -> None:
         with self._database.transaction() as connection:
             place = (self._source(channel)[0], position_of(ts))
             if not is_added:
-                connection.execute(f"DELETE FROM reactions WHERE {_AT} AND person = ? AND emoji = ?", (*place, person, emoji))
+                connection.execute(
+                    f"DELETE FROM reactions WHERE {_AT} AND person = ? AND emoji = ?", (*place, person, emoji)
+                )
             elif self._database.value(f"SELECT 1 FROM utterances WHERE {_AT}", place):
                 self._add_reactions(place, [(person, emoji)])
 

@@ -13,7 +13,7 @@ from opensearchpy import NotFoundError, OpenSearch, OpenSearchException, Request
 from engine.arrays import Ints
 from engine.period import ALWAYS
 from engine.store.audience import Audience
-from engine.store.choosing import NEAR, Hint, choose, joined
+from engine.store.choosing import NEAR, choose, joined
 from engine.store.documents import TITLE, Document, FileHolding, Progress, hash_of, in_batches, rows_of
 from engine.store.keys import AnyOf, index_tokens, stored_groups
 from engine.store.parallel import in_parallel
@@ -57,12 +57,17 @@ class Cluster:
         with _reaching():
             near = [{"constant_score": {"filter": self._holding(hint, "around")}} for hint in query.hints]
             matches, total = self._matches({"filter": [*scope, self._holding(query.anchor)], "should": near})
-            hints = [self._hint(scope, hint, matches) for hint in query.hints] if len(matches) > query.limit else []
+            hints = [self._beside(scope, hint, matches) for hint in query.hints] if len(matches) > query.limit else []
             chosen = choose(matches, hints, query.limit)
             return Talk(list(self._stretches(scope, chosen, query)), total - len(chosen))
 
     def replace(
-        self, file: str, documents: Sequence[Document], *, shared: bool, progress: Progress = lambda done, total: None
+        self,
+        file: str,
+        documents: Sequence[Document],
+        *,
+        shared: bool,
+        progress: Progress = lambda done, total: None,
     ) -> tuple[int, int]:
         """An entry's id and version come from its content, so importers can run at once, even on the same file."""
         version = hash_of(f"{shared} {[document.checksum for document in documents]}")
@@ -72,9 +77,17 @@ class Cluster:
             batches, done, stored = in_batches(documents), 0, 0
             for batch, lines in zip(batches, in_parallel(_entries, batches), strict=True):
                 own = {"file": file, "shared": shared, "version": version}
-                actions = ({"_id": f"{hash_of(file)}:{line['lot']}:{line['position']}", "_source": line | own} for line in lines)
-                results = helpers.streaming_bulk(self._client, actions, 5000, max_retries=6, index=self._index, request_timeout=120)
-                stored += sum(result["index"]["result"] == "created" and result["index"]["_id"].endswith(":0") for _, result in results)
+                actions = (
+                    {"_id": f"{hash_of(file)}:{line['lot']}:{line['position']}", "_source": line | own}
+                    for line in lines
+                )
+                results = helpers.streaming_bulk(
+                    self._client, actions, 5000, max_retries=6, index=self._index, request_timeout=120
+                )
+                stored += sum(
+                    result["index"]["result"] == "created" and result["index"]["_id"].endswith(":0")
+                    for _, result in results
+                )
                 progress(done := done + len(batch), len(documents))
             return stored, self._delete(stale)
 
@@ -88,11 +101,18 @@ class Cluster:
     def files(self, audience: Audience) -> list[FileHolding]:
         if not (audience.everything or audience.shared_documents):
             return []
-        by_file = {"terms": {"field": "file", "size": _MOST_HITS}, "aggs": {"shared": {"max": {"field": "shared"}}}}
+        by_file = {
+            "terms": {"field": "file", "size": _MOST_HITS},
+            "aggs": {"shared": {"max": {"field": "shared"}}},
+        }
         with _reaching():
-            found = self._search({"filter": [*_visible(audience), {"term": {"position": 0}}]}, size=0, aggs={"files": by_file})
+            found = self._search(
+                {"filter": [*_visible(audience), {"term": {"position": 0}}]}, size=0, aggs={"files": by_file}
+            )
         buckets = found.get("aggregations", {"files": {"buckets": []}})["files"]["buckets"]
-        return sorted(FileHolding(bucket["key"], bucket["doc_count"], bool(bucket["shared"]["value"])) for bucket in buckets)
+        return sorted(
+            FileHolding(bucket["key"], bucket["doc_count"], bool(bucket["shared"]["value"])) for bucket in buckets
+        )
 
     def _create_index(self) -> None:
         settings = {"merge.policy.expunge_deletes_allowed": 0, "codec": "best_compression"}
@@ -106,7 +126,9 @@ class Cluster:
         """Returns how many documents that was."""
         self._client.indices.refresh(index=self._index, request_timeout=120)
         documents = self._search({"filter": [query, {"term": {"position": 0}}]}, size=0)["hits"]["total"]["value"]
-        self._client.delete_by_query(index=self._index, body={"query": query}, conflicts="proceed", refresh=True, request_timeout=3600)
+        self._client.delete_by_query(
+            index=self._index, body={"query": query}, conflicts="proceed", refresh=True, request_timeout=3600
+        )
         return int(documents)
 
     def _search(self, clauses: Json, **options: Any) -> Json:
@@ -117,18 +139,22 @@ class Cluster:
             return {"hits": {"hits": [], "total": {"value": 0}}}
 
     def _holding(self, wanted: AnyOf, field: str = "keys") -> Json:
-        groups = [{"bool": {"filter": [{"term": {field: key}} for key in group]}} for group in stored_groups(wanted, self._vocabulary)]
+        groups = [
+            {"bool": {"filter": [{"term": {field: key}} for key in group]}}
+            for group in stored_groups(wanted, self._vocabulary)
+        ]
         return {"bool": {"should": groups, "minimum_should_match": 1}}
 
     def _matches(self, clauses: Json) -> tuple[Ints, int]:
-        hits = self._search(clauses, size=_MOST_HITS, sort=["_score", "lot", "position"], stored_fields="_none_")["hits"]
+        hits = self._search(clauses, size=_MOST_HITS, sort=["_score", "lot", "position"], stored_fields="_none_")[
+            "hits"
+        ]
         rows = [(hit["sort"][1], 0, hit["sort"][2]) for hit in hits["hits"]]
         return np.array(rows, np.int64).reshape(-1, 3), hits["total"]["value"]
 
-    def _hint(self, scope: list[Json], wanted: AnyOf, matches: Ints) -> Hint:
-        everywhere = [*scope, self._holding(wanted)]
-        beside, _ = self._matches({"filter": [*everywhere, {"terms": {"lot": np.unique(matches[:, 0]).tolist()}}]})
-        return Hint(beside, self._search({"filter": everywhere}, size=0)["hits"]["total"]["value"])
+    def _beside(self, scope: list[Json], hint: AnyOf, matches: Ints) -> Ints:
+        documents = {"terms": {"lot": np.unique(matches[:, 0]).tolist()}}
+        return self._matches({"filter": [*scope, self._holding(hint), documents]})[0]
 
     def _stretches(self, scope: list[Json], chosen: Ints, query: Query) -> Iterator[Conversation]:
         places = defaultdict(list)
@@ -139,10 +165,19 @@ class Cluster:
         lots = list(wanted)
         for start in range(0, len(lots), 100):  # a query may have only so many clauses
             clauses = [
-                {"bool": {"filter": [{"term": {"lot": lot}}, {"terms": {"position": [at for a, b in wanted[lot] for at in range(a, b + 1)]}}]}}
+                {
+                    "bool": {
+                        "filter": [
+                            {"term": {"lot": lot}},
+                            {"terms": {"position": [at for a, b in wanted[lot] for at in range(a, b + 1)]}},
+                        ]
+                    }
+                }
                 for lot in lots[start : start + 100]
             ]
-            for hit in self._search({"filter": scope, "should": clauses, "minimum_should_match": 1}, size=_MOST_HITS)["hits"]["hits"]:
+            for hit in self._search({"filter": scope, "should": clauses, "minimum_should_match": 1}, size=_MOST_HITS)[
+                "hits"
+            ]["hits"]:
                 lines[hit["_source"]["lot"]][hit["_source"]["position"]] = self._utterance(hit["_source"])
         for lot in lots:
             for first, last in wanted[lot][1:]:
@@ -150,7 +185,10 @@ class Cluster:
                     yield Conversation(run, heading=lines[lot].get(TITLE))
 
     def _utterance(self, entry: Json) -> Utterance:
-        sentences = tuple(Sentence(start, end, tuple(map(_word, words.split("\n")))) for start, end, words in json.loads(entry["analysis"]))
+        sentences = tuple(
+            Sentence(start, end, tuple(map(_word, words.split("\n"))))
+            for start, end, words in json.loads(entry["analysis"])
+        )
         origin = Origin(entry["name"], "", entry["title"], entry["url"])
         return Utterance(entry["text"], self._vocabulary.rewrite_sentences(sentences), "", entry["time"], origin)
 
@@ -173,7 +211,13 @@ def _entries(documents: list[Document]) -> list[Json]:
     for document in documents:
         rows = rows_of(document)
         tokens = [index_tokens(row.sentences) for row in rows]
-        shared = {"lot": document.checksum, "name": document.id, "title": document.title, "url": document.url, "time": document.time}
+        shared = {
+            "lot": document.checksum,
+            "name": document.id,
+            "title": document.title,
+            "url": document.url,
+            "time": document.time,
+        }
         for at, row in enumerate(rows):
             analysis = [(start, end, "\n".join(map("\t".join, words))) for start, end, words in row.sentences]
             around = " ".join(tokens[max(0, at - NEAR) : at + NEAR + 1])

@@ -1,5 +1,6 @@
 """Analyse a large import on every core."""
 
+import gc
 import multiprocessing
 import os
 from collections import deque
@@ -7,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import TypeVar
 
-_Batch, _Result = TypeVar("_Batch"), TypeVar("_Result")
+_Batch = TypeVar("_Batch")
+_Result = TypeVar("_Result")
 _FEWEST_BATCHES = 6  # with fewer, starting processes costs more than it saves
 _MOST_WORKERS = 6  # past this, the one process that writes is the bottleneck
 
@@ -18,7 +20,9 @@ def in_parallel(work: Callable[[_Batch], _Result], batches: Sequence[_Batch]) ->
     if len(batches) < _FEWEST_BATCHES or workers == 1:
         yield from map(work, batches)
         return
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(
+        workers, multiprocessing.get_context("spawn"), gc.set_threshold, gc.get_threshold()
+    ) as pool:
         ahead: deque[Future[_Result]] = deque()
         for batch in batches:
             ahead.append(pool.submit(work, batch))

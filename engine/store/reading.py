@@ -35,7 +35,13 @@ class Reading:
         return Conversation(utterances[-last:] if last > 0 else utterances, ts, parent[0] if parent else None)
 
     def timeline(
-        self, audience: Audience, channel: str, period: Period = ALWAYS, *, replies: bool = False, last: int = -1
+        self,
+        audience: Audience,
+        channel: str,
+        period: Period = ALWAYS,
+        *,
+        replies: bool = False,
+        last: int = -1,
     ) -> Conversation:
         """The channel's messages in the period, or only the `last` few. Replies count when they were posted."""
         with self._database.transaction(writing=False):
@@ -50,7 +56,9 @@ class Reading:
         with self._database.transaction(writing=False):
             if not (source := self._source(audience, channel)):
                 return Conversation(())
-            before = self._utterances.load(source, "position < ? ORDER BY position DESC LIMIT ?", (position_of(ts), reach))
+            before = self._utterances.load(
+                source, "position < ? ORDER BY position DESC LIMIT ?", (position_of(ts), reach)
+            )
             after = self._utterances.load(source, "position >= ? ORDER BY position LIMIT ?", (position_of(ts), reach))
         return Conversation((*reversed(before), *after), source.origin.name)
 

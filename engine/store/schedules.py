@@ -27,10 +27,14 @@ class Schedules:
         record = (schedule.channel, json.dumps(schedule.covers), *schedule[2:])
         # A changed schedule goes on from its last digest, so no period is told twice.
         change = "covers = ?2, days = ?3, minute = ?4, owner = ?5, reported_until = max(reported_until, ?6)"
-        self._database.rows(f"INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET {change}", record)
+        self._database.rows(
+            f"INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET {change}", record
+        )
 
     def mark_reported(self, channel: str, until: float) -> None:
-        self._database.rows("UPDATE schedules SET reported_until = max(reported_until, ?) WHERE channel = ?", (until, channel))
+        self._database.rows(
+            "UPDATE schedules SET reported_until = max(reported_until, ?) WHERE channel = ?", (until, channel)
+        )
 
     def stop(self, channel: str) -> bool:
         return bool(self._database.rows("DELETE FROM schedules WHERE channel = ? RETURNING 1", (channel,)))

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.period import ALWAYS
 from engine.store.audience import Audience, visible
-from engine.store.choosing import Hint, choose, joined
+from engine.store.choosing import NEAR, choose, is_message, joined
 from engine.store.database import Database
 from engine.store.documents import TITLE
 from engine.store.keys import AnyOf, stored_groups
@@ -29,11 +29,11 @@ class Search:
 
     def find(self, audience: Audience, query: Query) -> Talk:
         with self._database.transaction(writing=False):
-            matches = self._matches(audience, query, query.anchor)
-            hinted = [self._matches(audience, query, hint) for hint in query.hints] if len(matches) > query.limit else []
-            chosen = choose(matches, [Hint(found, len(found)) for found in hinted], query.limit)
+            matches = self._matches(audience, query)
+            hints = [self._beside(matches, hint) for hint in query.hints] if len(matches) > query.limit else []
+            chosen = choose(matches, hints, query.limit)
             places: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-            for _, thread, position, source in sorted(chosen.tolist()):
+            for _, thread, position, source, _ in sorted(chosen.tolist()):
                 places[source][thread].append(position)
             among = "id IN (SELECT value FROM json_each(?)) ORDER BY lot"
             stretches = [
@@ -43,19 +43,51 @@ class Search:
             ]
         return Talk(stretches, len(matches) - len(chosen))
 
-    def _matches(self, audience: Audience, query: Query, wanted: AnyOf) -> Ints:
-        """Rows of lot, thread, position and source."""
-        groups = [" AND ".join(f'"{key}"' for key in group) for group in stored_groups(wanted, self._utterances.vocabulary)]
+    def _matches(self, audience: Audience, query: Query) -> Ints:
+        """Rows of lot, thread, position, source and id."""
         condition, parameters = visible(audience)
         if query.period != ALWAYS:
             condition += " AND iif(channel IS NULL, time * 1e6, position) BETWEEN ? AND ?"
             parameters += positions_of(query.period)
-        rows = self._database.rows(
-            "SELECT lot, thread, position, source FROM postings CROSS JOIN utterances ON utterances.id = postings.rowid"
-            f" CROSS JOIN sources ON sources.id = source WHERE postings MATCH ? AND {condition}",
-            (" OR ".join(f"({group})" for group in groups) or '""', *parameters),
+        return self._rows(
+            "postings", f"postings MATCH ? AND {condition}", (self._expression(query.anchor), *parameters)
         )
-        return np.array(rows, np.int64).reshape(-1, 4)
+
+    def _beside(self, matches: Ints, hint: AnyOf) -> Ints:
+        """The hint's matches in the same sources, which the audience may therefore read."""
+        expression, is_chat = self._expression(hint), is_message(matches)
+        inside = "source IN (SELECT value FROM json_each(?))"
+        found = [matches[:0]]
+        if is_chat.any():
+            channels = json.dumps(np.unique(matches[is_chat, 3]).tolist())
+            found.append(self._rows("postings", f"postings MATCH ? AND {inside}", (expression, channels)))
+        if not is_chat.all():
+            # A document's lines have ids in a row, so most of the hint's matches need no look-up.
+            listed = self._database.value(
+                "SELECT group_concat(rowid) FROM postings WHERE postings MATCH ?", (expression,)
+            )
+            near = matches[~is_chat, 4, None] + np.arange(-NEAR, NEAR + 1)
+            ids = np.fromstring(listed or "", np.int64, sep=",")
+            wanted = json.dumps(ids[np.isin(ids, near)].tolist())
+            found.append(
+                self._rows("(SELECT value AS rowid FROM json_each(?)) AS postings", "channel IS NULL", (wanted,))
+            )
+        return np.vstack(found)
+
+    def _rows(self, postings: str, condition: str, parameters: tuple[object, ...]) -> Ints:
+        # As one string: a tuple for each of 100,000 rows would take longer than the search.
+        listed = self._database.value(
+            "SELECT group_concat(printf('%d,%d,%d,%d,%d', lot, thread, position, source, utterances.id)) "
+            f"FROM {postings}"
+            " CROSS JOIN utterances ON utterances.id = postings.rowid"
+            f" CROSS JOIN sources ON sources.id = source WHERE {condition}",
+            parameters,
+        )
+        return np.fromstring(listed or "", np.int64, sep=",").reshape(-1, 5)
+
+    def _expression(self, wanted: AnyOf) -> str:
+        groups = stored_groups(wanted, self._utterances.vocabulary)
+        return " OR ".join("(" + " AND ".join(f'"{key}"' for key in group) + ")" for group in groups) or '""'
 
     def _stretches(self, source: Source, threads: dict[int, list[int]], query: Query) -> Iterator[Conversation]:
         if source.origin.channel:
@@ -74,7 +106,9 @@ class Search:
         if not source.origin.channel:
             return max(0, position - query.before), position + query.after
         earliest, latest = positions_of(query.period)
-        first, last = (self._step(source, thread, position, steps * _CHAT_REACH) for steps in (-query.before, query.after))
+        first, last = (
+            self._step(source, thread, position, steps * _CHAT_REACH) for steps in (-query.before, query.after)
+        )
         return max(earliest, first), min(latest, last)
 
     def _step(self, source: Source, thread: int, position: int, steps: int) -> int:

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Self
 
 from engine.store.database import Database
-from engine.store.local_documents import LocalDocuments
 from engine.store.erasure import Erasure
+from engine.store.facts import Facts
 from engine.store.inventory import Inventory
 from engine.store.keeping import KEEP_ALL, Keeping
+from engine.store.local_documents import LocalDocuments
 from engine.store.memberships import Memberships
-from engine.store.facts import Facts
 from engine.store.messages import Messages
 from engine.store.reading import Reading
 from engine.store.schedules import Schedules

@@ -78,7 +78,11 @@ class Utterances:
         )
         # Slack forwards a link without the workspace's name to the reader's own workspace.
         return [
-            Source(n, Origin(name, channel or "", title, (workspace or "https://slack.com/") if channel else url), time)
+            Source(
+                n,
+                Origin(name, channel or "", title, (workspace or "https://slack.com/") if channel else url),
+                time,
+            )
             for n, name, channel, title, url, time in rows
         ]
 
@@ -88,12 +92,25 @@ class Utterances:
         if not origin.channel:
             rows = self._database.rows(f"SELECT text, analysis {chosen}", (source.id, *parameters))
             return [Utterance(text, unpack(analysis), "", source.time, origin) for text, analysis in rows]
-        reactions = "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
+        reactions = (
+            "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
+        )
         rows = self._database.rows(
-            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}) {chosen}", (source.id, *parameters)
+            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}) {chosen}",
+            (source.id, *parameters),
         )
         return [
-            Utterance(text, unpack(analysis), speaker, at / MICROSECONDS, origin, ts_of(at), ts_of(thread), bool(is_bot), liked)
+            Utterance(
+                text,
+                unpack(analysis),
+                speaker,
+                at / MICROSECONDS,
+                origin,
+                ts_of(at),
+                ts_of(thread),
+                bool(is_bot),
+                liked,
+            )
             for at, thread, speaker, is_bot, text, analysis, liked in rows
         ]
 

@@ -17,13 +17,16 @@ class Origin(NamedTuple):
     url: str = ""  # the document's address, or the workspace's
 
 
+NOWHERE = Origin()
+
+
 @dataclass(frozen=True, slots=True)
 class Utterance:
     text: str
     sentences: tuple[Sentence, ...]
     speaker: str = ""
     time: float | None = None
-    origin: Origin = Origin()
+    origin: Origin = NOWHERE
     ts: str = ""  # a Slack message's id within its channel
     thread: str = ""  # a reply's parent
     is_bot: bool = False

@@ -11,7 +11,17 @@ _TAILS = frozenset({Pos.AUXILIARY, Pos.LIGHT_VERB, Pos.ADJECTIVE_SUFFIX})
 _POLITE = frozenset({"ます", "です"})
 # Auxiliaries that add a stance, not a fact.
 _STANCES = frozenset({"だ", "た", "らしい", "様", "みたい", "べし", "まい", "下さる"}) | _POLITE
-_OBLIGATIONS = ("なければ", "なきゃ", "なくちゃ", "ないといけ", "ないとだめ", "ないとダメ", "なくてはい", "なくてはな", "ねば")
+_OBLIGATIONS = (
+    "なければ",
+    "なきゃ",
+    "なくちゃ",
+    "ないといけ",
+    "ないとだめ",
+    "ないとダメ",
+    "なくてはい",
+    "なくてはな",
+    "ねば",
+)
 _PAST_ENDINGS = dict(zip("うつるくぐすぬぶむ", "った った った いた いだ した んだ んだ んだ".split(), strict=True))
 _A_ROW = dict(zip("うくぐすつぬぶむる", "わかがさたなばまら", strict=True))
 
@@ -60,7 +70,7 @@ def tensed(words: Words, predicate: Predicate) -> str:
     """
     chain, plain = words[predicate.start : predicate.end], predicate.plain
     past = next((at for at, word in enumerate(chain) if word.key == "た" and word.surface in ("た", "だ")), 0)
-    if not past or chain[past - 1].key in ("だ", "です") and not predicate.negated:
+    if not past or (chain[past - 1].key in ("だ", "です") and not predicate.negated):
         return plain
     if plain.endswith("ない"):
         return plain[:-1] + "かった"

@@ -35,7 +35,11 @@ class Synonyms(NamedTuple):
 def sense(word: Word) -> str:
     """The key, but 使える apart from 使う, which share one."""
     is_potential = word.pos in VERBS and word.base[-2:-1] in "えけげせてねべめれケ" and word.key[-2:] != word.base[-2:]
-    return f"{word.key}+" if is_potential and word.key[-2:-1] not in "えけげせてねべめれ" and len(word.base) > 2 else word.key
+    return (
+        f"{word.key}+"
+        if is_potential and word.key[-2:-1] not in "えけげせてねべめれ" and len(word.base) > 2
+        else word.key
+    )
 
 
 def carries_meaning(word: Word) -> bool:

@@ -26,7 +26,7 @@ class Term(NamedTuple):
     text: str
     start: int  # word offsets in the sentence
     end: int
-    pos: Pos  # of its last noun; VERB or NA_ADJECTIVE where that is used as one
+    pos: Pos  # of its last noun; VERB or NA_ADJECTIVE where that is used as one; or STOP
 
 
 def terms_of(words: Words) -> list[Term]:
@@ -36,12 +36,17 @@ def terms_of(words: Words) -> list[Term]:
     >>> [term.text for term in terms_of(words_of("今日は原子力発電所とGitHub Actionsの話"))]
     ['原子力発電所', 'GitHub Actions']
     """
+    return [term for term in nouns_of(words) if term.pos is not Pos.STOP]
+
+
+def nouns_of(words: Words) -> list[Term]:
+    """With the stop words too, since 今日 and the 上 of 机の上 are referred to like anything else."""
     found = []
     end = 0
     for start, word in enumerate(words):
-        if start < end or word.pos not in _OPENING or _stands_apart(word):
+        if start < end or word.pos not in _OPENING:
             continue
-        end = _compound_end(words, start)
+        end = start + 1 if _stands_apart(word) else _compound_end(words, start)
         if term := _term(words, start, end):
             found.append(term)
     return found
@@ -96,7 +101,9 @@ def _term(words: Words, start: int, end: int) -> Term | None:
         return None
     text = spell(parts)
     key = "".join(word.key for word in parts if word.key not in ("御", " "))
-    if key in STOP_WORDS or text in STOP_WORDS or len(text) > _LONGEST_TERM:
+    if key in STOP_WORDS or text in STOP_WORDS:
+        return Term(key, text, start, end, Pos.STOP)
+    if len(text) > _LONGEST_TERM:
         return None
     if _SCRAP.fullmatch(text.casefold()) and (len(key) > 1 or key == text.casefold()):
         return None

@@ -16,7 +16,10 @@ Keys = tuple[str, ...]
 
 class Vocabulary:
     def __init__(
-        self, compounds: Iterable[str] = (), synonyms: Iterable[Sequence[str]] = (), stop_words: Iterable[str] = ()
+        self,
+        compounds: Iterable[str] = (),
+        synonyms: Iterable[Sequence[str]] = (),
+        stop_words: Iterable[str] = (),
     ) -> None:
         self._rules: dict[str, str | None] = {}  # an entry as it is written, or as keys → its key; None for a stop word
         self._beginnings: set[str] = set()
@@ -86,7 +89,12 @@ def _merge(words: Words, key: str | None) -> Word:
     if key is None:
         return Word(surface, surface, surface, Pos.STOP)
     if last.pos in VERBS | ADJECTIVES - {Pos.ADJECTIVAL_NOUN} or (len(words) == 1 and last.pos is Pos.ADJECTIVAL_NOUN):
-        return Word(surface, key, spell(words[:-1]) + last.base, Pos.ADJECTIVE if last.pos is Pos.ADJECTIVE_SUFFIX else last.pos)
+        return Word(
+            surface,
+            key,
+            spell(words[:-1]) + last.base,
+            Pos.ADJECTIVE if last.pos is Pos.ADJECTIVE_SUFFIX else last.pos,
+        )
     return Word(surface, key, surface, Pos.PROPER)
 
 

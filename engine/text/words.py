@@ -37,7 +37,7 @@ class Pos(StrEnum):
     SPACE = auto()
     LINK = auto()
     MENTION = auto()
-    STOP = auto()  # a word that the team told naze to ignore
+    STOP = auto()  # names no subject: in the stop list, or the team's own
 
 
 LATIN = frozenset({Pos.NAME, Pos.CODE})

@@ -16,6 +16,10 @@ def chat_with(store, lines, channel="general"):
     store.messages.name_channel("C1", channel)
     said = (line.split(" ", 1) for line in lines)
     store.messages.put(
-        "C1", [Message(f"{1700000000 + 60 * n}.000100", text, who, is_bot=who.startswith("B")) for n, (who, text) in enumerate(said)]
+        "C1",
+        [
+            Message(f"{1700000000 + 60 * n}.000100", text, who, is_bot=who.startswith("B"))
+            for n, (who, text) in enumerate(said)
+        ],
     )
     return Library([store.search], OPERATOR, store.vocabulary)

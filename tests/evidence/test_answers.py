@@ -36,20 +36,33 @@ def test_every_reason_in_the_demo_is_a_real_one(demo_store, question, grounds):
     assert all(any(ground in reason.quotes[0].said.text for ground in grounds) for reason in reasons[:3])
 
 
-@pytest.mark.parametrize("question", ["なぜ社員食堂は人気なのか", "なぜ複合機は使いにくいのか", "なぜ方眼ノートは評判が悪いのか"])
+@pytest.mark.parametrize(
+    "question", ["なぜ社員食堂は人気なのか", "なぜ複合機は使いにくいのか", "なぜ方眼ノートは評判が悪いのか"]
+)
 def test_talk_without_grounds_gives_no_reasons(demo_store, question):
     found = ask(Library([demo_store.search], OPERATOR), question)
     assert not found.reasons and found.talk
 
 
 def test_a_ground_needs_neither_the_object_nor_the_impression(store):
-    talk = ["U1 新しい勤怠システム、どうですか", "U2 打刻のたびにログインし直さないといけなくてつらい", "U3 しかもスマホだと画面が崩れて押せないんですよね", "U1 なるほど"]
+    talk = [
+        "U1 新しい勤怠システム、どうですか",
+        "U2 打刻のたびにログインし直さないといけなくてつらい",
+        "U3 しかもスマホだと画面が崩れて押せないんですよね",
+        "U1 なるほど",
+    ]
     assert "ログインし直さない" in quoted(ask(chat_with(store, talk), "なぜ勤怠システムは評判が悪いのか"))
 
 
 def test_people_are_counted_not_repeats_copies_or_bots(store):
     copied = "経費精算は領収書を台紙に貼らないといけないから面倒です"
-    talk = [f"U1 {copied}", f"U1 {copied}", f"U2 {copied}", f"B1 {copied}", "U3 領収書を台紙に貼るのに時間がかかるので、経費精算は面倒"]
+    talk = [
+        f"U1 {copied}",
+        f"U1 {copied}",
+        f"U2 {copied}",
+        f"B1 {copied}",
+        "U3 領収書を台紙に貼るのに時間がかかるので、経費精算は面倒",
+    ]
     [reason] = ask(chat_with(store, talk), "なぜ経費精算は面倒なのか").reasons
     assert sorted(quote.said.utterance.speaker for quote in reason.quotes) == ["U1", "U3"] and reason.voices == 2
 
@@ -82,7 +95,13 @@ def test_a_channel_implies_part_of_the_object(store):
 
 
 def test_near_synonyms_and_denials_of_the_impression(store):
-    talk = ["U1 申請は面倒", "U2 申請めんどくさい", "U3 申請は手間がかかる", "U4 申請は面倒ではない", "U5 申請は楽です"]
+    talk = [
+        "U1 申請は面倒",
+        "U2 申請めんどくさい",
+        "U3 申請は手間がかかる",
+        "U4 申請は面倒ではない",
+        "U5 申請は楽です",
+    ]
     y = read_up(chat_with(store, talk), Question("申請", "面倒")).y
     assert (y.voiced.tolist(), y.against.tolist()) == ([True] * 3 + [False] * 2, [False] * 3 + [True] * 2)
 
@@ -92,12 +111,21 @@ def test_the_vocabulary_applies_to_what_is_already_stored(store, tmp_path):
     vocabulary = Vocabulary(compounds=["京都銀行"], synonyms=[["在宅勤務", "テレワ"]])
     with Store(tmp_path / "data", vocabulary) as reopened:
         before, after = Library([store.search], OPERATOR), Library([reopened.search], OPERATOR, vocabulary)
-        assert not read_up(before, Question("在宅勤務", "楽")) and "通勤がない" in quoted(ask(after, "なぜ在宅勤務は楽なのか"))
+        assert not read_up(before, Question("在宅勤務", "楽")) and "通勤がない" in quoted(
+            ask(after, "なぜ在宅勤務は楽なのか")
+        )
         assert read_up(before, Question("京都", "好き")) and not read_up(after, Question("京都", "好き"))
 
 
 def test_impressions_count_people_and_join_synonyms(store):
-    talk = ["U1 申請は面倒", "U1 申請は本当に面倒です", "U2 申請めんどくさい", "U3 申請は画面が見にくい", "U4 申請は便利ですか?", "U5 申請を出した"]
+    talk = [
+        "U1 申請は面倒",
+        "U1 申請は本当に面倒です",
+        "U2 申請めんどくさい",
+        "U3 申請は画面が見にくい",
+        "U4 申請は便利ですか?",
+        "U5 申請を出した",
+    ]
     assert opinions_of(chat_with(store, talk), "申請") == [("面倒", 2), ("画面が見にくい", 1)]
 
 

@@ -62,7 +62,9 @@ def test_equation_5_sends_support_back_to_the_reason_that_evokes_another():
 def test_equation_5_restarts_in_proportion_to_dep():
     # Each evokes the other. s0 = .85·s1 + .15·¾ and s0 + s1 = 1.
     first = (0.85 + 0.15 * 3 / 4) / 1.85
-    assert support(csr_array(np.array([[0, 1.0], [1.0, 0]])), np.array([3.0, 1.0])) == approx([first, 1 - first], abs=1e-6)
+    assert support(csr_array(np.array([[0, 1.0], [1.0, 0]])), np.array([3.0, 1.0])) == approx(
+        [first, 1 - first], abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(("beta", "expected"), [(1, 2 / 3), (2, 5 / 6), (0.5, 5 / 9)])

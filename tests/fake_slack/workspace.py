@@ -55,9 +55,7 @@ class Channel:
         message = copy.deepcopy(self.messages[ts])
         if replies := self.replies(ts):
             users = list(dict.fromkeys(m["user"] for m in replies if "user" in m))
-            message.update(
-                thread_ts=ts, reply_count=len(replies), latest_reply=replies[-1]["ts"], reply_users=users
-            )
+            message.update(thread_ts=ts, reply_count=len(replies), latest_reply=replies[-1]["ts"], reply_users=users)
         elif message.get("thread_ts") == ts:
             for key in ("thread_ts", "reply_count", "latest_reply", "reply_users"):
                 message.pop(key, None)

@@ -11,14 +11,33 @@ from tests.conftest import TOKYO
 
 START = midnight(date(2026, 3, 1), TOKYO)
 TODAY = Period(START + 14 * DAY, START + 15 * DAY)
-USUAL = ("レビューをお願いします", "リリースしました", "資料を更新しました", "了解です", "会議室を取りました", "お昼に行きます")
-NEWS = ("複合機が壊れたみたいです", "複合機のトナーを替えても動きません", "複合機の業者を呼びました", "複合機が直りました、トナーの詰まりでした", "複合機ありがとう")
+USUAL = (
+    "レビューをお願いします",
+    "リリースしました",
+    "資料を更新しました",
+    "了解です",
+    "会議室を取りました",
+    "お昼に行きます",
+)
+NEWS = (
+    "複合機が壊れたみたいです",
+    "複合機のトナーを替えても動きません",
+    "複合機の業者を呼びました",
+    "複合機が直りました、トナーの詰まりでした",
+    "複合機ありがとう",
+)
 
 
 def post(store, channel, day, texts, people=3, offset=0, **fields):
     store.messages.name_channel(channel, channel.lower())
     moments = (START + day * DAY + 36000 + offset + 60 * at for at in range(len(texts)))
-    store.messages.put(channel, [Message(f"{t:.6f}", text, f"U{at % people}", **fields) for at, (t, text) in enumerate(zip(moments, texts, strict=True))])
+    store.messages.put(
+        channel,
+        [
+            Message(f"{t:.6f}", text, f"U{at % people}", **fields)
+            for at, (t, text) in enumerate(zip(moments, texts, strict=True))
+        ],
+    )
 
 
 @pytest.fixture
@@ -35,7 +54,11 @@ def stories(store, channels=("C1",), period=TODAY):
 
 def test_the_demo_s_last_week(demo_store):
     found = stories(demo_store, ["C0DEMO002"], Period.of_days(date(2026, 4, 20), date(2026, 4, 24), TOKYO))
-    assert [(story.movement, story.terms[0]) for story in found] == [("new", "決済エラー"), ("rising", "在庫連携"), ("fading", "サーバー移行")]
+    assert [(story.movement, story.terms[0]) for story in found] == [
+        ("new", "決済エラー"),
+        ("rising", "在庫連携"),
+        ("fading", "サーバー移行"),
+    ]
 
 
 def test_a_new_subject_is_named_with_its_counts_and_quotes(usual):

@@ -88,7 +88,9 @@ def test_rolling_through_the_store_equals_a_replay_from_the_start(demo_store, tm
             now = salient_now(live.read.thread(OPERATOR, "C1", LONG_THREAD, last=REACH))
             rolled = {now.mentions.keys[term]: chance for term, chance in zip(now.term, now.probability, strict=True)}
             here = replay.utterance == at
-            assert rolled == approx({replay.mentions.keys[t]: p for t, p in zip(replay.term[here], replay.probability[here], strict=True)})
+            assert rolled == approx(
+                {replay.mentions.keys[t]: p for t, p in zip(replay.term[here], replay.probability[here], strict=True)}
+            )
 
 
 def test_saliency_never_looks_ahead(demo_store):

@@ -33,7 +33,14 @@ def test_a_returning_topic_keeps_one_name_and_entry(thread):
 
 
 def test_greetings_names_links_emoji_and_code_are_never_topics():
-    noise = ["おはようございます", "了解です :bow:", "山田さん、鈴木です", "https://example.com/a", "`make build` しました", "```\nfoo()\n```"]
+    noise = [
+        "おはようございます",
+        "了解です :bow:",
+        "山田さん、鈴木です",
+        "https://example.com/a",
+        "`make build` しました",
+        "```\nfoo()\n```",
+    ]
     assert flow_of(talk(noise * 4)).topics == []
 
 
@@ -45,7 +52,11 @@ def test_the_vocabulary_joins_and_silences_terms():
 
 @pytest.mark.parametrize("length", [0, 1, 9, 10, 10_000])
 def test_any_length_works_and_shows_seven_topics_at_most(demo_store, length):
-    said = [u for o in demo_store.read.channels(OPERATOR) for u in demo_store.read.timeline(OPERATOR, o.channel, replies=True).utterances]
+    said = [
+        u
+        for o in demo_store.read.channels(OPERATOR)
+        for u in demo_store.read.timeline(OPERATOR, o.channel, replies=True).utterances
+    ]
     flow = flow_of(Conversation(tuple((said * 30)[:length])))
     assert len(flow.topics) <= MOST_TOPICS and sum(stretch.end - stretch.start for stretch in flow.stretches) == length
 

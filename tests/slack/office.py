@@ -69,7 +69,9 @@ def add_demo_company(slack):
     channels = {}
     for file in ("channels.json", "groups.json"):
         for listed in json.loads((WORKSPACE / file).read_text()):
-            channel = slack.add_channel(listed["name"], listed["members"], id=listed["id"], private=file == "groups.json")
+            channel = slack.add_channel(
+                listed["name"], listed["members"], id=listed["id"], private=file == "groups.json"
+            )
             channels[listed["name"]] = channel
             for day in sorted((WORKSPACE / listed["name"]).glob("*.json")):
                 for message in json.loads(day.read_text()):

@@ -32,7 +32,11 @@ def dev(slack, clock):
 
 
 def digests(slack):
-    return [post for post in slack.posts if not post.visible_to and post.text.startswith("話題のダイジェスト") and not post.file]
+    return [
+        post
+        for post in slack.posts
+        if not post.visible_to and post.text.startswith("話題のダイジェスト") and not post.file
+    ]
 
 
 async def command(slack, server, channel, text):
@@ -58,7 +62,10 @@ async def test_a_digest_is_set_listed_posted_once_across_restarts_and_stopped(sl
         assert not server.context.store.schedules.all()
 
     [digest] = digests(slack)
-    order = [digest.shown.index(part) for part in ("新しい話題", "決済エラー", "増えた話題", "在庫連携", "落ち着いた話題", "サーバー移行")]
+    order = [
+        digest.shown.index(part)
+        for part in ("新しい話題", "決済エラー", "増えた話題", "在庫連携", "落ち着いた話題", "サーバー移行")
+    ]
     assert order == sorted(order) and len(digest.links) == 6 and not digest.pings
     assert [post.channel for post in slack.posts if post.file][-1] == dev
 
@@ -80,10 +87,15 @@ async def test_downtime_gives_one_catch_up_and_a_quiet_day_gives_nothing(slack, 
 async def test_workdays_skip_holidays_and_the_next_digest_covers_the_gap(slack, team, folder):
     clock = Clock(slack, at(5, 1, 10))
     for number in range(30):
-        slack.add_history(team.general, {"user": team.aoki, "text": "資料を更新しました", "ts": f"{at(4, 28, 9) + number:.6f}"})
+        slack.add_history(
+            team.general,
+            {"user": team.aoki, "text": "資料を更新しました", "ts": f"{at(4, 28, 9) + number:.6f}"},
+        )
     async with running(slack, folder) as server:
         assert "次回は 5/7 9:00" in (await command(slack, server, team.general, "ダイジェスト 平日 9時")).shown
-        for number, text in enumerate(("新しい複合機が届きました", "複合機は便利ですね", "複合機の説明書はどこ?", "複合機は便利です") * 2):
+        for number, text in enumerate(
+            ("新しい複合機が届きました", "複合機は便利ですね", "複合機の説明書はどこ?", "複合機は便利です") * 2
+        ):
             await slack.say(team.general, team.people[number % 3], text, ts=f"{at(5, 2, 9) + number:.6f}")
         await clock.advance(server, at(5, 6, 12))
         assert not digests(slack)

@@ -61,6 +61,8 @@ async def test_a_short_thread_says_so_and_offers_the_talk_around_it(slack, compa
 
 async def test_now_follows_the_talk(slack, team, server):
     assert "中心は「経費精算」" in (await ask(slack, team.general, team.aoki, "いま")).shown
-    for person, text in zip(team.people, ("忘年会はどこにしますか", "忘年会は駅前がいいです", "それでいきましょう"), strict=True):
+    for person, text in zip(
+        team.people, ("忘年会はどこにしますか", "忘年会は駅前がいいです", "それでいきましょう"), strict=True
+    ):
         await slack.say(team.general, person, text)
     assert "中心は「忘年会」" in (await ask(slack, team.general, team.aoki, "いま")).shown

@@ -84,7 +84,10 @@ def test_a_reply_s_permalink_names_its_thread():
     assert (ask.job, ask.channels, ask.thread) == (Job.FLOW, ("C01",), "1585000000.000100")
 
 
-PIECES = "なぜ は が の 猫 流れ ダイジェスト 印象 毎週 月曜 9時 99/99 2/30 0月 直近0日 9999年 先週 <#C1|a> <@U1> 「 」 ? :a: \0 ㍿".split()
+PIECES = (
+    "なぜ は が の 猫 流れ ダイジェスト 印象 毎週 月曜 9時 99/99 2/30 0月 直近0日 9999年 先週 <#C1|a> "
+    "<@U1> 「 」 ? :a: \0 ㍿"
+).split()
 
 
 @given(st.lists(st.sampled_from([*PIECES, " "]), max_size=7).map("".join))

@@ -24,7 +24,13 @@ def test_a_name_is_one_word(name):
 
 
 @pytest.mark.parametrize(
-    "spellings", [("猫", "ネコ", "ねこ", "ﾈｺ"), ("おいしい", "美味しい"), ("Vim", "ＶＩＭ", "vim"), ("サーバ", "サーバー")]
+    "spellings",
+    [
+        ("猫", "ネコ", "ねこ", "ﾈｺ"),
+        ("おいしい", "美味しい"),
+        ("Vim", "ＶＩＭ", "vim"),
+        ("サーバ", "サーバー"),
+    ],
 )
 def test_spellings_share_a_key(spellings):
     assert len({keys(f"{spelling}です")[0] for spelling in spellings}) == 1

@@ -32,10 +32,14 @@ def print_ablation(examples: list[Example]) -> None:
         keep = partial(_lacks, prefixes)
         lists = shortlists(sample, folds, keep)
         ranks: dict[bool, list[float]] = {False: [], True: []}
-        for (example, _), chances in zip(lists, held_out(lists, folds, partial(fit_second, keep=keep), second_chances), strict=True):
+        for (example, _), chances in zip(
+            lists, held_out(lists, folds, partial(fit_second, keep=keep), second_chances), strict=True
+        ):
             if example.labelled.reasons and not example.labelled.store.endswith(AS_DOCUMENTS):
                 ranks[example.labelled.store == "corpus"].append(_first_ground(example, chances))
-        figures = [figure for found in ranks.values() for figure in (np.mean(np.equal(found, 1)), np.mean(np.divide(1, found)))]
+        figures = [
+            figure for found in ranks.values() for figure in (np.mean(np.equal(found, 1)), np.mean(np.divide(1, found)))
+        ]
         print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |", flush=True)
 
 

@@ -5,6 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,13 +31,24 @@ class Example:
     document: Ints  # a number for each message or document
 
     def taking(self, candidates: Candidates, rows: Ints) -> "Example":
-        columns = (self.ground, self.counter, self.was_read, self.may_teach_words, self.document)
-        return Example(self.labelled, candidates, *(np.asarray(column[rows]) for column in columns))
+        columns: tuple[Any, ...] = (
+            self.ground,
+            self.counter,
+            self.was_read,
+            self.may_teach_words,
+            self.document,
+        )
+        return Example(self.labelled, candidates, *(column[rows] for column in columns))
 
 
 def fill_stores(questions: list[Labelled], data: Path, work: Path) -> None:
     with ProcessPoolExecutor() as pool:
-        list(pool.map(partial(fill_store, data=data, folder=work), sorted({question.store for question in questions})))
+        list(
+            pool.map(
+                partial(fill_store, data=data, folder=work),
+                sorted({question.store for question in questions}),
+            )
+        )
 
 
 def examples_of(questions: list[Labelled], data: Path, work: Path, kinds: KindWeights) -> list[Example]:
@@ -65,7 +77,15 @@ def _example(labelled: Labelled, data: Path, work: Path, kinds: KindWeights) -> 
     was_read = number_of(spans, [labelled.read]) >= 0 if labelled.read else np.ones(len(spans), bool)
     counter = number_of(spans, [labelled.counter]) >= 0
     may_teach_words = np.array([not document.startswith("livedoor:") for document, _, _ in spans])
-    return Example(labelled, candidates, ground, counter, was_read | (ground >= 0), may_teach_words, np.unique([span[0] for span in spans], return_inverse=True)[1])
+    return Example(
+        labelled,
+        candidates,
+        ground,
+        counter,
+        was_read | (ground >= 0),
+        may_teach_words,
+        np.unique([span[0] for span in spans], return_inverse=True)[1],
+    )
 
 
 def spans_of(reading: Reading, sentences: Ints, data: Path) -> list[Span]:
@@ -85,7 +105,14 @@ def number_of(spans: list[Span], groups: list[list[Span]]) -> Ints:
         for document, start, end in group:
             by_document[document].append((start, end, number))
     numbers = [
-        next((n for a, b, n in by_document.get(document, ()) if 2 * (min(b, end) - max(a, start)) >= min(b - a, end - start)), -1)
+        next(
+            (
+                n
+                for a, b, n in by_document.get(document, ())
+                if 2 * (min(b, end) - max(a, start)) >= min(b - a, end - start)
+            ),
+            -1,
+        )
         for document, start, end in spans
     ]
     return np.array(numbers, int)

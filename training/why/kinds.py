@@ -21,7 +21,12 @@ from training.data import LABELS, read_records
 
 _FOLDS = 4
 _STRENGTH = 1.5
-_STORES = ("slack", "fictional-engineers", "fictional-volunteers", "fictional-company")  # read from end to end
+_STORES = (
+    "slack",
+    "fictional-engineers",
+    "fictional-volunteers",
+    "fictional-company",
+)  # read from end to end
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,9 @@ class KindWeights:
     def held_out(self, sheet: Sheet) -> Floats:
         """Each sentence's chances from a fit that left out its whole day of talk, as for text never seen."""
         inputs = kind_inputs(sheet)
-        chances: Floats = np.array([kind_chances(inputs, weights) for weights in self.without_fold])[_folds(sheet), sheet.index]
+        chances: Floats = np.array([kind_chances(inputs, weights) for weights in self.without_fold])[
+            _folds(sheet), sheet.index
+        ]
         return chances
 
 
@@ -51,9 +58,14 @@ class KindData:
         wording, rest = kind_inputs(sheet)
         self._table = hstack([wording, csr_array(rest)], format="csr")
         self._table.sum_duplicates()
-        marked = [labels.get(sheet.utterance_at(at).document, {}) for at in sheet.index]
+        marked = [labels.get(sheet.utterance_at(at).document, {}) for at in range(len(sheet))]
         self._truth = [
-            np.array([[start, end] in spans.get(kind, ()) for (start, end, _), spans in zip(sheet.sentences, marked, strict=True)])
+            np.array(
+                [
+                    [start, end] in spans.get(kind, ())
+                    for (start, end, _), spans in zip(sheet.sentences, marked, strict=True)
+                ]
+            )
             for kind in KINDS
         ]
 
@@ -68,7 +80,9 @@ class KindData:
         return KindWeights([self._fit(np.flatnonzero(folds != fold)) for fold in range(_FOLDS)])
 
     def _fit(self, rows: Ints) -> Floats:
-        return np.column_stack([fit_sparse(self._table[rows], is_kind[rows], None, _STRENGTH) for is_kind in self._truth])
+        return np.column_stack(
+            [fit_sparse(self._table[rows], is_kind[rows], None, _STRENGTH) for is_kind in self._truth]
+        )
 
 
 def _day(utterance: Utterance) -> str:

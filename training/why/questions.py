@@ -41,7 +41,13 @@ class Labelled:
 
 def labelled_questions(data: Path) -> list[Labelled]:
     questions = [
-        Labelled(record["question"], "slack", True, [[_span("/".join(ground))] for ground in record["grounds"]], is_grouped=False)
+        Labelled(
+            record["question"],
+            "slack",
+            True,
+            [[_span("/".join(ground))] for ground in record["grounds"]],
+            is_grouped=False,
+        )
         for record in read_records(data / "why/slack.jsonl")
     ]
     for record in read_records(data / "why/questions.jsonl"):
@@ -62,7 +68,9 @@ def folds_of(questions: list[Labelled], count: int) -> Ints:
     """Questions that share an object, or a message that gives a ground, share a fold."""
     graph: nx.Graph[object] = nx.Graph()
     for number, labelled in enumerate(questions):
-        messages = [span[0] for group in (*labelled.reasons, labelled.read) for span in group if labelled.store != "corpus"]
+        messages = [
+            span[0] for group in (*labelled.reasons, labelled.read) for span in group if labelled.store != "corpus"
+        ]
         graph.add_edges_from((number, key) for key in (read_question(labelled.question).object.casefold(), *messages))
     groups = sorted(sorted(node for node in nodes if isinstance(node, int)) for nodes in nx.connected_components(graph))
     folds = np.zeros(len(questions), int)
@@ -98,7 +106,9 @@ def fill_store(name: str, data: Path, folder: Path) -> None:
     with Store(folder / name) as store:
         if name.endswith(AS_DOCUMENTS):
             records = read_records(LABELS / f"{name.removesuffix(AS_DOCUMENTS)}.jsonl")
-            store.documents.replace(name, [Document(f"{r['channel']}/{r['ts']}", r["text"]) for r in records], shared=False)
+            store.documents.replace(
+                name, [Document(f"{r['channel']}/{r['ts']}", r["text"]) for r in records], shared=False
+            )
             return
         if name.startswith("fictional"):
             channels = defaultdict(list)

@@ -22,7 +22,7 @@ def label_weights(example: Example, chances: Floats | None = None) -> Floats:
         share = is_ground * (1.0 if chances is None else chances**1.5)
         weights[is_ground] = share[is_ground] / np.bincount(example.document, share)[example.document[is_ground]]
     elif labelled.reasons:
-        # Labellers read only near the impression: there an unread sentence is unknown, and further off it is rarely a reason.
+        # Labellers read only near the impression: there an unread sentence is unknown; further off, rarely a reason.
         weights[_is_near_impression(example) & ~example.was_read] = 0.5 if labelled.is_scored else 0
     return weights
 
@@ -30,8 +30,15 @@ def label_weights(example: Example, chances: Floats | None = None) -> Floats:
 def sampled_weights(example: Example, chances: Floats | None, random: np.random.Generator) -> Floats:
     """For the first pass: most of the easy negatives are dropped, and a question with many grounds counts each less."""
     weights, is_ground, count = label_weights(example, chances), example.ground >= 0, len(example.ground)
-    is_hard = _is_near_impression(example) if example.labelled.store == "corpus" else example.candidates.column("aboutness.said") > 0
-    kept = np.minimum(1, np.where(is_hard, 130 / max(1, is_hard.sum()), (50 if example.labelled.store == "corpus" else 120) / count))
+    is_hard = (
+        _is_near_impression(example)
+        if example.labelled.store == "corpus"
+        else example.candidates.column("aboutness.said") > 0
+    )
+    kept = np.minimum(
+        1,
+        np.where(is_hard, 130 / max(1, is_hard.sum()), (50 if example.labelled.store == "corpus" else 120) / count),
+    )
     kept[is_ground | example.counter | (example.was_read & example.labelled.is_flipped)] = 1
     weights = weights * (random.random(count) < kept) / np.sqrt(kept)
     weights[is_ground] *= np.clip((_FEW_GROUNDS / max(1e-9, weights[is_ground].sum())) ** 0.4, 0.4, 2)

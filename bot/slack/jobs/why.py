@@ -1,10 +1,10 @@
 """Why-questions, their quotes and picture, and impressions."""
 
+from bot.libraries import library_of, with_web
 from bot.slack.asks import Job
 from bot.slack.jobs.task import Task
 from bot.views import why
 from bot.views.blocks import Reply
-from bot.libraries import library_of, with_web
 from engine.evidence.answer import answer
 from engine.evidence.opinions import opinions_of
 from engine.evidence.picture import draw_reasons

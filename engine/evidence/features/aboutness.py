@@ -32,7 +32,10 @@ def aboutness(reading: Reading) -> Columns:
         yield f"before_{kind}", sheet.highest(last & sheet.next_token(sheet.of_kind(kind)))
     as_topic = sheet.highest(last & sheet.next_token(sheet.of_kind("topic", "subject")))
     yield "last_was_topic", at(as_topic, sheet.previous(x.mention))
-    yield "words_before", np.where(x.said > 0, 100 - sheet.highest(x.token * (100 - _places(reading))), np.nan)
+    yield (
+        "words_before",
+        np.where(x.said > 0, 100 - sheet.highest(x.token * (100 - _places(reading))), np.nan),
+    )
     other = sheet.noun_ends & ~x.token
     yield "other_topic", sheet.highest(other & sheet.next_token(sheet.of_kind("topic")))
     other_topics = np.cumsum(sheet.total(other & sheet.next_token(sheet.of_kind("topic"))))
@@ -40,7 +43,10 @@ def aboutness(reading: Reading) -> Columns:
     terms = sheet.around(sheet.total(sheet.noun_ends), 3, 3)
     yield "share_of_terms", sheet.around(sheet.total(last), 3, 3) / (1 + terms)
     yield "stretch_mentions", np.bincount(sheet.stretch, x.said * x.cover)[sheet.stretch]
-    yield "stretch_share", np.bincount(sheet.stretch, x.said * x.cover)[sheet.stretch] / (x.said * x.cover).sum()
+    yield (
+        "stretch_share",
+        np.bincount(sheet.stretch, x.said * x.cover)[sheet.stretch] / (x.said * x.cover).sum(),
+    )
     names = np.cumsum(sheet.total(other & sheet.of_kind("name")))
     yield "names_since", names - at(names, sheet.previous(x.mention))
     yield "names_with_last", at(np.diff(names, prepend=0), sheet.previous(x.mention))
@@ -50,7 +56,7 @@ def aboutness(reading: Reading) -> Columns:
 
 def _places(reading: Reading) -> Floats:
     sheet = reading.sheet
-    return np.minimum(np.arange(len(sheet.word)) - sheet.start[sheet.sentence_of], 99.0)
+    return np.asarray(np.minimum(np.arange(len(sheet.word)) - sheet.start[sheet.sentence_of], 99.0))
 
 
 def saliency(reading: Reading) -> Columns:
@@ -75,7 +81,7 @@ def saliency(reading: Reading) -> Columns:
         role=roles,
         pos=["noun"] * len(tokens),
         sizes=sizes,
-        points_back=np.zeros(len(sizes), bool),
+        acts=np.zeros(len(sizes), int),
     )
     history = History(mentions, 0, len(sizes), only=_OBJECT)
     by_slot = np.zeros(len(sizes))

@@ -24,4 +24,7 @@ def distances(sheet: Sheet, flags: Flags, name: str) -> Columns:
         yield f"{name}_utterances_{side}", np.abs(at(sheet.utterance, places) - sheet.utterance)
         yield f"{name}_nouns_{side}", np.abs(at(nouns, places) - nouns)
         yield f"{name}_seconds_{side}", np.abs(at(sheet.time, places) - sheet.time)
-        yield f"{name}_same_speaker_{side}", np.where(np.isnan(sheet.time), np.nan, at(sheet.voice, places) == sheet.voice)
+        yield (
+            f"{name}_same_speaker_{side}",
+            np.where(np.isnan(sheet.time), np.nan, at(sheet.voice, places) == sheet.voice),
+        )

@@ -34,5 +34,8 @@ def form(reading: Reading) -> Columns:
     asks = sheet.highest(sheet.of_kind("asking", "inquiry"))
     yield "after_question", sheet.around(asks, 2, 0) - asks
     yield "message_asks", sheet.in_utterance(asks)
-    yield "same_speaker_before", np.where(np.isnan(sheet.time), np.nan, sheet.shifted(sheet.voice + 1.0, -1) == sheet.voice + 1)
+    yield (
+        "same_speaker_before",
+        np.where(np.isnan(sheet.time), np.nan, sheet.shifted(sheet.voice + 1.0, -1) == sheet.voice + 1),
+    )
     yield "new_words_before", sheet.shifted(news, -1)

@@ -30,7 +30,10 @@ def kinds(reading: Reading, chances: Floats) -> Columns:
     sheet, side = reading.sheet, reading.impression.polarity
     complaint, praise, dislike, like, explanation = chances.T
     good = np.clip(0.5 + side, 0, 1)
-    concrete_for, concrete_against = good * praise + (1 - good) * complaint, good * complaint + (1 - good) * praise
+    concrete_for, concrete_against = (
+        good * praise + (1 - good) * complaint,
+        good * complaint + (1 - good) * praise,
+    )
     bare_for, bare_against = good * like + (1 - good) * dislike, good * dislike + (1 - good) * like
     net = concrete_for + bare_for - concrete_against - bare_against
     yield "concrete_for", concrete_for

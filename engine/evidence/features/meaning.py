@@ -28,7 +28,10 @@ def vectors(reading: Reading) -> Columns:
         others = meanings[among].sum(axis=0) - meanings * among[:, None]
         yield f"like_{name}", (unit(others - overall * (among.sum() - among)[:, None]) * meanings).sum(axis=1)
     last = sheet.previous(reading.x.mention)
-    yield "like_last_mention", np.where((last >= 0) & (last != sheet.index), (meanings * meanings[last]).sum(axis=1), np.nan)
+    yield (
+        "like_last_mention",
+        np.where((last >= 0) & (last != sheet.index), (meanings * meanings[last]).sum(axis=1), np.nan),
+    )
 
 
 def _holds(sheet: Sheet, tokens: Flags, rows: Ints) -> csr_array:

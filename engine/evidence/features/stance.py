@@ -19,7 +19,9 @@ def impression(reading: Reading) -> Columns:
     yield "aspect_around", sheet.around(np.nan_to_num(y.aspect), 4, 4) + y.aspect * 0
     yield "in_message", sheet.in_utterance(y.voiced)
     yield from distances(sheet, y.voiced, "y")
-    before, after = (np.abs(at(sheet.index, places) - sheet.index) for places in (sheet.previous(y.core), sheet.following(y.core)))
+    before, after = (
+        np.abs(at(sheet.index, places) - sheet.index) for places in (sheet.previous(y.core), sheet.following(y.core))
+    )
     yield "core_distance", np.fmin(before, after)
     yield "around", sheet.around(y.voiced, 5, 5)
     claims = y.voiced & (sheet.around(x.mention, 1, 0) > 0)
@@ -28,7 +30,10 @@ def impression(reading: Reading) -> Columns:
     yield from _said_of(reading)
     counted = reading.counted
     yield "claims", (claims & counted).sum()
-    yield "against_claims", (y.against & counted & (sheet.around(x.mention, 1, 0) > 0)).sum() / (1 + (claims & counted).sum())
+    yield (
+        "against_claims",
+        (y.against & counted & (sheet.around(x.mention, 1, 0) > 0)).sum() / (1 + (claims & counted).sum()),
+    )
     yield "passage_share", reading.passage_has_y.sum() / reading.passage_weights.sum()
     expected = min(background().share(sense.removesuffix("+")) for sense in reading.impression.core.senses or ("",))
     seen = (y.core & counted).sum() / (counted.sum() * reading.passage_weights.mean() + 5)
@@ -54,13 +59,21 @@ def _said_of(reading: Reading) -> Columns:
     yield "of_other_around", sheet.around(sheet.highest(of_other) + modifies, 2, 2)
     yield "of_object_count", (direct * reading.counted).sum()
     yield "of_object_share", (direct * reading.counted).sum() / (1 + (y.voiced & reading.counted).sum())
-    for name, kinds in (("cause", ("because", "cause", "de", "besides")), ("and", ("and",)), ("when", ("when",)), ("but", ("but",))):
+    for name, kinds in (
+        ("cause", ("because", "cause", "de", "besides")),
+        ("and", ("and",)),
+        ("when", ("when",)),
+        ("but", ("but",)),
+    ):
         flags = sheet.of_kind(*kinds)
         latest = np.maximum.accumulate(np.where(flags, tokens, -1))
         gap = np.where(y.first_token & (latest >= opening), 50 - np.minimum(tokens - latest, 49), 0)
         yield f"{name}_before", sheet.highest(gap)
     seen = np.cumsum(sheet.of_kind("content") & ~x.token & ~y.token)
-    yield "new_words_before", np.where(y.voiced, sheet.highest(y.first_token * (seen - np.append(0, seen)[opening])), np.nan)
+    yield (
+        "new_words_before",
+        np.where(y.voiced, sheet.highest(y.first_token * (seen - np.append(0, seen)[opening])), np.nan),
+    )
     asked = y.voiced & (sheet.highest(sheet.of_kind("asking", "inquiry")) > 0)
     yield "after_asking", sheet.around(asked, 2, 0) - asked
 

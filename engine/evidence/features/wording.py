@@ -1,7 +1,6 @@
 """A sentence as hashed n-grams of its wording, with everything that names a thing masked."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
@@ -10,39 +9,30 @@ from scipy.sparse import csr_array
 from engine.arrays import Ints
 from engine.evidence.reading import Reading
 from engine.evidence.sheet import Sheet
-from engine.text.background import background
-from engine.text.sentiment import polarity
-from engine.text.words import CONTENT, NOUNS, Pos, Word
 
 BUCKETS = 32_749  # a prime spreads them best
-_COMMON = 3e-4  # share of sentences; a rarer word is masked
 _X, _Y, _FOR, _AGAINST, _EDGE, _APART = (crc32(name.encode()) for name in ("X", "Y", "for", "against", "edge", "apart"))
-_MASKED = NOUNS | {Pos.NUMBER, Pos.LINK}
-
-
-@lru_cache(maxsize=1 << 16)
-def _symbols(word: Word) -> tuple[int, int]:
-    """The word in an n-gram, and the word alone, where any that is no thing's name keeps its identity."""
-    is_masked = word.pos in _MASKED or (word.pos in CONTENT and background().share(word.key) < _COMMON)
-    kind = "noun" if word.pos in NOUNS else word.pos
-    own = crc32(f"{word.key} {kind}".encode())
-    masked = crc32(f"{kind} {np.sign(polarity(word))}".encode())
-    return masked if is_masked else own, masked if word.pos in _MASKED and not polarity(word) else own
 
 
 def plain_wording(sheet: Sheet) -> csr_array:
     """Every sentence of the sheet, apart from any question."""
-    masked, own = np.array([_symbols(word) for word in sheet.words], np.int64)[sheet.word].T
+    masked, own = sheet.symbols.T
     leaning = sheet.polarity[sheet.word].astype(int) * 2 + sheet.denied
     pairs, triples = _grams(sheet, masked)
-    grams = (masked, own * 3 + sheet.denied + _APART, pairs, triples, np.where(sheet.polarity[sheet.word], leaning + 9, 0))
+    grams = (
+        masked,
+        own * 3 + sheet.denied + _APART,
+        pairs,
+        triples,
+        np.where(sheet.polarity[sheet.word], leaning + 9, 0),
+    )
     return _table(sheet, sheet.index, grams, (1, 1.5, 1, 0.6, 2))
 
 
 def wording(reading: Reading, sentences: Ints) -> csr_array:
     """With X and Y marked, and again with the impression's sign: できない grounds a complaint."""
     sheet, side = reading.sheet, float(np.sign(reading.impression.polarity))
-    masked, own = np.array([_symbols(word) for word in sheet.words], np.int64)[sheet.word].T
+    masked, own = sheet.symbols.T
     leaning = sheet.polarity[sheet.word] * side
     symbols = np.select([reading.x.token, reading.y.token, leaning > 0, leaning < 0], [_X, _Y, _FOR, _AGAINST], masked)
     pairs, triples = _grams(sheet, symbols)

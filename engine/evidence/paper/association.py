@@ -46,4 +46,4 @@ def support(associations: csr_array, deps: Floats, alpha: float = ALPHA) -> Floa
 def evid(deps: Floats, supports: Floats, beta: float) -> Floats:
     """Equation 6, after scaling both to a largest value of 1. A larger β leans on Dep."""
     deps, supports = deps / deps.max(), supports / supports.max()
-    return (1 + beta**2) * deps * supports / (deps + beta**2 * supports)
+    return np.asarray((1 + beta**2) * deps * supports / (deps + beta**2 * supports))

@@ -29,7 +29,14 @@ def statements_in(words: Words) -> list[Statement]:
     found = []
     for term in terms_of(words):
         if (quality := _quality_before(words, term)) and quality.end == term.start:
-            found.append(Statement(Triple(term.key, quality.key, False), f"{quality.plain}な{term.text}", quality.start, term.end))
+            found.append(
+                Statement(
+                    Triple(term.key, quality.key, False),
+                    f"{quality.plain}な{term.text}",
+                    quality.start,
+                    term.end,
+                )
+            )
         if term.end < len(words) and words[term.end].key in ("が", "は", "を") and (said := _said_of(words, term)):
             label = term.text + words[term.end].surface + said.plain
             found.append(Statement(Triple(term.key, said.key, said.negated), label, term.start, said.end))

@@ -34,7 +34,9 @@ class SearXNG:
         reply = await fetcher.ask(address, {"q": query, "format": "json", "language": "ja", "pageno": 1})
         if not reply["results"] and reply.get("unresponsive_engines"):
             raise NazeError("its engines did not respond")
-        urls = dict.fromkeys(storable(result["url"]) for result in reply["results"] if isinstance(result.get("url"), str))
+        urls = dict.fromkeys(
+            storable(result["url"]) for result in reply["results"] if isinstance(result.get("url"), str)
+        )
         return [fetcher.page(url) for url in list(urls)[:most]]
 
 
@@ -49,13 +51,22 @@ class MediaWiki:
     async def search(self, fetcher: Fetcher, words: str, most: int) -> list[Pending]:
         # In quotes, so that insource:, - and * are text.
         query = " ".join(f'"{word}"' for word in words.replace('"', " ").replace("\\", " ").split())
-        reply = await self._call(fetcher, action="query", list="search", srsearch=query, srwhat="text", srlimit=min(most, self._MOST))
+        reply = await self._call(
+            fetcher,
+            action="query",
+            list="search",
+            srsearch=query,
+            srwhat="text",
+            srlimit=min(most, self._MOST),
+        )
         return [self._page(fetcher, int(hit["pageid"])) for hit in reply["query"]["search"]]
 
     async def _page(self, fetcher: Fetcher, number: int) -> Document:
         if cached := fetcher.cache.get(name := f"{self.url} {number}"):
             return cached
-        reply = await self._call(fetcher, action="query", prop="extracts|info", inprop="url", explaintext=1, pageids=number)
+        reply = await self._call(
+            fetcher, action="query", prop="extracts|info", inprop="url", explaintext=1, pageids=number
+        )
         page = reply["query"]["pages"][str(number)]
         if (text := page.get("extract")) is None:  # the wiki lacks the TextExtracts extension
             parsed = await self._call(fetcher, action="parse", prop="text", disableeditsection=1, pageid=number)

@@ -32,7 +32,13 @@ class _Response(NamedTuple):
 
 
 class Fetcher:
-    def __init__(self, trusted: aiohttp.ClientSession, guarded: aiohttp.ClientSession, own: Iterable[str], cache: PageCache) -> None:
+    def __init__(
+        self,
+        trusted: aiohttp.ClientSession,
+        guarded: aiohttp.ClientSession,
+        own: Iterable[str],
+        cache: PageCache,
+    ) -> None:
         self._trusted, self._guarded = trusted, guarded
         self._own = {(url.host, url.port) for url in map(URL, own)}
         self._robots: dict[URL, asyncio.Future[Protego]] = {}
@@ -56,7 +62,11 @@ class Fetcher:
             if not response.location:
                 break
             url = url.join(URL(response.location)).with_user(None)
-        if response.status != 200 or response.kind not in ("text/html", "application/xhtml+xml", "text/plain"):
+        if response.status != 200 or response.kind not in (
+            "text/html",
+            "application/xhtml+xml",
+            "text/plain",
+        ):
             return None
         page = await asyncio.to_thread(_read, response)
         document = Document(address, storable(page.text[:LONGEST_TEXT]), storable(page.title), address)
@@ -101,7 +111,9 @@ def _read(response: _Response) -> Page:
 
 
 @asynccontextmanager
-async def fetching(own: Iterable[str], cache: PageCache, contact: str, resolver: AbstractResolver | None = None) -> AsyncIterator[Fetcher]:
+async def fetching(
+    own: Iterable[str], cache: PageCache, contact: str, resolver: AbstractResolver | None = None
+) -> AsyncIterator[Fetcher]:
     """`own` are the back ends' addresses, the only private ones that may be reached."""
     shared: dict[str, Any] = {
         "headers": {"User-Agent": f"naze/0.1 ({contact or 'a self-hosted Slack bot'})"},
@@ -109,7 +121,9 @@ async def fetching(own: Iterable[str], cache: PageCache, contact: str, resolver:
     }
     async with (
         aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=resolver), **shared) as trusted,
-        aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=resolver, socket_factory=public_socket), **shared) as guarded,
+        aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(resolver=resolver, socket_factory=public_socket), **shared
+        ) as guarded,
     ):
         fetcher = Fetcher(trusted, guarded, own, cache)
         try:

@@ -1,0 +1,1 @@
+"""Benchmarks. docs/figures.md has their commands and results."""
