@@ -9,9 +9,11 @@ from bot.slack.api import FAILURES, SCOPES, Api, error_name, new_session
 from bot.wiring import cluster_of, open_store
 from engine.errors import NazeError
 from engine.store.audience import OPERATOR
+from engine.store.database import StoreError
 from engine.store.store import Store
 
 _SPARE_BYTES = 100 * 2**20
+_RESTORE = "Restore a backup, or move the folder aside: naze reads Slack again."
 
 
 class Finding(NamedTuple):
@@ -27,6 +29,8 @@ async def check_everything(settings: Settings) -> list[Finding]:
         with open_store(settings) as store:
             team = store.facts.get("team")
             findings.extend(_check_store(store, settings))
+    except StoreError as error:
+        findings.append(Finding(False, f"{error} If its owner and the free space are right, it is damaged. {_RESTORE}"))
     except NazeError as error:
         findings.append(Finding(False, str(error)))
     try:
@@ -47,11 +51,7 @@ async def check_everything(settings: Settings) -> list[Finding]:
 def _check_store(store: Store, settings: Settings) -> Iterator[Finding]:
     path = store.database.path
     if faults := store.database.faults():
-        yield Finding(
-            False,
-            f"The store is damaged ({faults[0][:80]}). Restore a backup, or move {path.parent} aside: naze "
-            "reads Slack again.",
-        )
+        yield Finding(False, f"The store {path} is damaged ({faults[0][:80]}). {_RESTORE}")
     else:
         yield Finding(True, f"The store {path} is sound.")
     if exposed := [file for file in path.parent.glob("*.sqlite3*") if file.stat().st_mode & 0o077]:

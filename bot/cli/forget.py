@@ -1,6 +1,7 @@
 """naze forget"""
 
 import re
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,20 +37,16 @@ def forget(
                 raise NazeError(f"{channel or person} is not forgotten. `naze status` lists what is.")
             show("naze may read it again. Restart `naze serve` to fetch what Slack still has.")
             return
-        if imported:
-            erased = _forget_import(at, imported)
-        else:
-            erased = counted(
-                erase.forget_channel(at.channel(channel))
-                if channel
-                else erase.forget_person(_person(at, person or "")),
-                "message",
-            )
-        warn("Rewriting the store's file…")
-        erase.scrub()
-        inbox = Inbox(at.settings.data)
-        inbox.database.empty_log()
-        inbox.database.close()
+        with closing((inbox := Inbox(at.settings.data)).database):
+            if imported:
+                erased = _forget_import(at, imported)
+            else:
+                target = at.channel(channel) if channel else _person(at, person or "")
+                erased = counted((erase.forget_channel if channel else erase.forget_person)(target), "message")
+                inbox.forget(target)
+            warn("Rewriting the store's file…")
+            erase.scrub()
+            inbox.database.empty_log()
         show(f"Erased {erased}. Backups made earlier still hold them.")
 
 

@@ -33,7 +33,7 @@ class Desk:
         self._turns: dict[str, asyncio.Lock] = {}
         self._places = asyncio.Semaphore(_AT_ONCE)
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._in_hand: set[str] = set()
+        self._in_hand: set[asyncio.Future[None]] = set()  # one for each attempt under way
         self._is_open = asyncio.Event()
         self._answer: Callable[[Request, float, int], Awaitable[None]]
         self._left_over = context.inbox.requests()
@@ -72,8 +72,8 @@ class Desk:
     async def close(self, patience: float) -> None:
         """Finish what is in hand. The rest stays in the inbox for the next start."""
         self._is_open.clear()
-        if in_hand := [self._tasks[key] for key in self._in_hand]:
-            await asyncio.wait(in_hand, timeout=patience)
+        if self._in_hand:
+            await asyncio.wait(self._in_hand, timeout=patience)
         for task in (tasks := list(self._tasks.values())):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
@@ -102,7 +102,7 @@ class Desk:
         # Each person has at most one request in line for a place, so people take turns.
         async with self._turns.setdefault(request.person, asyncio.Lock()), self._places:
             await self._is_open.wait()
-            self._in_hand.add(request.key)
+            self._in_hand.add(attempt := asyncio.get_running_loop().create_future())
             try:
                 if request.person and context.clock() - received > _GIVE_UP_AFTER:
                     log.warning("Gave up on a request in %s after a day", request.channel)
@@ -115,5 +115,6 @@ class Desk:
                 log.warning("Could not reply in %s (%s). It will be tried again", request.channel, cause)
                 return False
             finally:
-                self._in_hand.discard(request.key)
+                self._in_hand.discard(attempt)
+                attempt.set_result(None)
         return True

@@ -1,6 +1,6 @@
 """Make the store agree with one channel's history: what was missed, edited or deleted."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from slack_sdk.errors import SlackApiError
 
@@ -16,14 +16,14 @@ _PAGE = 999
 
 
 class History:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, on_read: Callable[[str, list[Json]], Awaitable[None]]) -> None:
+        """`on_read` sees records before they count as read, so a crash cannot hide them from it."""
+        self._on_read = on_read
         self._context = context
         self._store = context.store
 
-    async def walk(
-        self, channel: str, *, oldest: float, before: str, recheck_before: float
-    ) -> AsyncIterator[tuple[str, list[Json]]]:
-        """Reconcile page by page, newest first, yielding the oldest ts reached and the records read.
+    async def walk(self, channel: str, *, oldest: float, before: str, recheck_before: float) -> AsyncIterator[str]:
+        """Reconcile page by page, newest first, yielding the oldest ts reached.
 
         A thread is read if its replies have changed in number, or it was last read before `recheck_before`.
         Pages are asked for by time, which unlike a cursor never expires.
@@ -52,6 +52,7 @@ class History:
                 key=position_of,
                 default=shown_from,
             )
+            await self._on_read(channel, records)
             parents = {record["ts"]: record for record in records if record.get("reply_count")}
             await context.write(
                 self._apply, channel, records, [ts for ts in held if position_of(ts) >= position_of(covered)]
@@ -61,13 +62,13 @@ class History:
                 signature = _signature(parents.get(parent, {}))
                 check = await context.write(self._store.memberships.thread_check, channel, parent)
                 if check.signature != signature or check.checked < recheck_before:
-                    records = records + await self.read_thread(channel, parent, signature)
-            yield reached, records
+                    await self.read_thread(channel, parent, signature)
+            yield reached
             if is_last or reached == before:
                 return
             before, cursor = reached, None
 
-    async def read_thread(self, channel: str, ts: str, signature: str = "") -> list[Json]:
+    async def read_thread(self, channel: str, ts: str, signature: str = "") -> None:
         context, began = self._context, self._context.clock()
         held = await context.write(self._store.memberships.stored, channel, ts, "", "")
         try:
@@ -78,15 +79,17 @@ class History:
             records, held = [], held if float(ts) > began - _SURELY_SHOWN else []
         if records and (parent := records[0].get("thread_ts", ts)) != ts:  # given a reply, Slack returns only that
             return await self.read_thread(channel, parent)
+        await self._on_read(channel, records)
         await context.write(self._apply, channel, records, held)
         await context.write(self._store.memberships.note_thread_check, channel, ts, ThreadCheck(signature, began))
-        return records
 
     def _apply(self, channel: str, records: list[Json], held: list[str]) -> None:
         messages = {
             message.ts: message for record in records if (message := read_message(record, self._context.me.user))
         }
         with self._store.database.transaction():
+            if not self._store.memberships.includes(channel):
+                return  # naze was removed while Slack was answering, and nothing would erase these again
             self._store.messages.put(channel, messages.values(), from_history=True)
             for ts in set(held) - set(messages):
                 self._store.messages.delete(channel, ts, is_inferred=True)

@@ -57,7 +57,7 @@ class Indexer:
                 if "store" in context.faults:
                     await context.receive(context.inbox.prove_writable)
                 if batch := await context.receive(context.inbox.events, _BATCH):
-                    await self._apply_batch([json.loads(body) for _, body in batch])
+                    await self._apply_batch([json.loads(body) for _, body in batch if body])
                     await context.receive(context.inbox.drop_events, batch[-1][0])
             except NazeError as error:
                 self._fail(error)
@@ -86,7 +86,10 @@ class Indexer:
         for channel in {event["channel"] for event in events if event["type"] == "message"} - joined:
             if await self._join(channel):
                 joined.add(channel)
-        await context.write(self._apply_all, events, joined)
+        doubted: list[tuple[str, str]] = []
+        await context.write(self._apply_all, events, joined, doubted)
+        for channel, ts in doubted:
+            self._sync.want_message(channel, ts)
         if any(event["type"] in (*LEAVING, "channel_id_changed") for event in events):
             self._sync.want()
 
@@ -98,23 +101,23 @@ class Indexer:
             log.warning("Could not look up %s (%s), so its history will be read later", channel, error_name(error))
             self._sync.want()
             return False
-        if not info.get("is_member", True) or not await context.write(
-            self._store.messages.name_channel, channel, info["name"]
-        ):
+        if info.get("is_im") or info.get("is_mpim") or not info.get("is_member", True):
+            return False
+        if not await context.write(self._store.messages.name_channel, channel, info["name"]):
             return False
         await context.write(self._store.memberships.add, channel)
         self._sync.want()
         return True
 
-    def _apply_all(self, events: list[Json], joined: set[str]) -> None:
+    def _apply_all(self, events: list[Json], joined: set[str], doubted: list[tuple[str, str]]) -> None:
         with self._store.database.transaction():
             for event in events:
                 try:
-                    self._apply(event, joined)
+                    self._apply(event, joined, doubted)
                 except (KeyError, TypeError, ValueError, AttributeError):
                     log.exception("Skipped an event of an unexpected shape")
 
-    def _apply(self, event: Json, joined: set[str]) -> None:
+    def _apply(self, event: Json, joined: set[str], doubted: list[tuple[str, str]]) -> None:
         kind, messages = event["type"], self._store.messages
         if kind in LEAVING:
             log.info(
@@ -137,15 +140,14 @@ class Indexer:
         elif event.get("subtype") == "message_deleted":
             messages.delete(event["channel"], event["deleted_ts"])
         elif event["channel"] in joined:
-            self._apply_message(
-                event["channel"],
-                event.get("message", event) if event.get("subtype") == "message_changed" else event,
-                event,
-            )
+            self._apply_message(event, doubted)
 
-    def _apply_message(self, channel: str, record: Json, event: Json) -> None:
+    def _apply_message(self, event: Json, doubted: list[tuple[str, str]]) -> None:
+        messages, channel = self._store.messages, event["channel"]
+        record = event.get("message", event) if event.get("subtype") == "message_changed" else event
         if message := read_message(record, self._context.me.user):
-            self._store.messages.put(channel, [message])
+            if not messages.put(channel, [message]) and messages.is_presumed_deleted(channel, message.ts):
+                doubted.append((channel, message.ts))  # it is back, or this event is late: only Slack knows which
         elif record is not event:
             # Deleting a parent leaves a tombstone. An edit may also empty a message, or turn it into a question.
-            self._store.messages.delete(channel, record["ts"], is_inferred=record.get("subtype") != "tombstone")
+            messages.delete(channel, record["ts"], is_inferred=record.get("subtype") != "tombstone")

@@ -32,6 +32,7 @@ _ACCESS_EVENTS = (
 )
 _RENAMES = ("channel_rename", "group_rename")
 _STORED_EVENTS = (*LEAVING, "channel_id_changed", "reaction_added", "reaction_removed")
+_COPIES = ("previous_message", "root")  # of other text, which the inbox has no need to hold
 _NOTICE_PAUSE = 30  # seconds between refusals to one person
 
 
@@ -106,7 +107,7 @@ class Listeners:
         elif event.get("channel_type") != "mpim":
             await self.offer(event["channel"], event)
             if event["type"] == "message":
-                await self._indexer.accept({name: value for name, value in event.items() if name != "previous_message"})
+                await self._indexer.accept({name: value for name, value in event.items() if name not in _COPIES})
 
     async def offer(self, channel: str, record: Json) -> None:
         """Take a channel's message as a request if it is one. A mention comes twice, and again when edited."""

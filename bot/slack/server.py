@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
@@ -11,8 +10,6 @@ from typing import Any
 
 from aiohttp import web
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
-from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
-from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 
 from bot.settings import Settings
 from bot.slack import upkeep
@@ -25,6 +22,7 @@ from bot.slack.indexer import Indexer
 from bot.slack.listeners import Listeners
 from bot.slack.responder import Responder
 from bot.slack.sync import Sync
+from bot.slack.transports import connected, listening, slack_route
 from bot.wiring import open_store
 from engine.errors import NazeError
 from engine.evidence.answer import warm_up
@@ -53,14 +51,16 @@ class Server:
 
     @contextlib.asynccontextmanager
     async def running(self, host: str, port: int, *, over_http: bool) -> AsyncIterator[None]:
+        settings = self.context.settings
         async with contextlib.AsyncExitStack() as stack:
             stack.push_async_callback(self._stop_work)
-            socket_url = None if over_http else await self.context.api.open_socket_url(self.context.settings)
-            await stack.enter_async_context(self._serving(host, port, over_http))
+            socket_url = None if over_http else await self.context.api.open_socket_url(settings)
+            routes = [web.get("/healthz", self._health), *([slack_route(self._app, settings)] if over_http else [])]
+            self.port = await stack.enter_async_context(listening(host, port, routes))
             self.desk.open(Responder(self.context, self.indexer, self.sync).answer)
             self._loops = [asyncio.create_task(self.indexer.run())]
             if socket_url:
-                await stack.enter_async_context(self._connected(socket_url))
+                self._socket = await stack.enter_async_context(connected(self._app, settings, socket_url, self.sync))
             # Only now, so that nothing falls between the history and the first event.
             self.sync.want(after_gap=True)
             self._loops.append(asyncio.create_task(self.sync.run()))
@@ -104,61 +104,6 @@ class Server:
         scheduler.start()
         return scheduler
 
-    @contextlib.asynccontextmanager
-    async def _connected(self, url: str) -> AsyncIterator[None]:
-        token = self.context.settings.app_token
-        handler = AsyncSocketModeHandler(self._app, token.get_secret_value() if token else None)
-        self._socket = handler.client
-        greetings, is_planned = 0, False
-
-        async def notice_gaps(_client: object, message: Json, _raw: str | None) -> None:
-            nonlocal greetings, is_planned
-            if message.get("type") == "hello":
-                if greetings:
-                    self.sync.want(after_gap=True, is_brief=is_planned)
-                greetings, is_planned = greetings + 1, False
-
-        async def notice_refresh(frame: Any) -> None:
-            nonlocal is_planned
-            if isinstance(frame.data, str) and '"disconnect"' in frame.data[:200]:
-                is_planned = json.loads(frame.data).get("type") == "disconnect"
-
-        self._socket.message_listeners.append(notice_gaps)
-        self._socket.on_message_listeners.append(notice_refresh)
-        self._socket.wss_uri = url
-        try:
-            await self._socket.connect()
-            yield
-        finally:
-            await self._socket.close()
-
-    @contextlib.asynccontextmanager
-    async def _serving(self, host: str, port: int, over_http: bool) -> AsyncIterator[None]:
-        site = web.Application()
-        site.router.add_get("/healthz", self._health)
-        if over_http:
-            site.router.add_post("/slack/events", self._slack_request)
-        runner = web.AppRunner(site, access_log=None, shutdown_timeout=3)
-        await runner.setup()
-        try:
-            try:
-                await web.TCPSite(runner, host, port).start()
-            except OSError as error:
-                raise NazeError(
-                    f"Cannot listen on {host}:{port}: {error.strerror}. "
-                    "If no other naze is running, choose another --port."
-                ) from error
-            self.port = runner.addresses[0][1]
-            yield
-        finally:
-            await runner.cleanup()
-
-    async def _slack_request(self, request: web.Request) -> web.Response:
-        try:
-            return await to_aiohttp_response(await self._app.async_dispatch(await to_bolt_request(request)))
-        except ValueError:  # Bolt parses the body before it checks the signature
-            return web.Response(status=400)
-
     async def _faults(self) -> list[str]:
         faults = list(self.context.faults.values())
         if self._socket and not await self._socket.is_connected():
@@ -192,10 +137,6 @@ async def serving(
     over_http: bool = False,
     clock: Callable[[], float] = time.time,
 ) -> AsyncIterator[Server]:
-    if over_http and not settings.signing_secret:
-        raise NazeError(
-            "SLACK_SIGNING_SECRET is not set, and --http needs it. Copy it from the app's Basic Information page."
-        )
     async with new_session() as session, contextlib.AsyncExitStack() as stack:
         api = Api(settings, session)
         me = await api.identify()
@@ -207,6 +148,7 @@ async def serving(
         store.facts.set("team", me.team)
         store.facts.set("bot_user", me.user)
         store.facts.set("workspace_url", me.url.rstrip("/") + "/")
+        store.facts.set("heard_until", store.facts.get("heard_until") or str(clock()))
         store.erase.apply_rules()
         inbox = Inbox(settings.data)
         stack.callback(inbox.database.close)

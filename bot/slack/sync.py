@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Awaitable, Callable
 
 from bot.slack.api import FAILURES, Json, error_name, is_passing
@@ -18,6 +19,7 @@ _RECENT = 3 * DAY
 _ROUTINE = 6 * 3600  # seconds between syncs when nothing asks for one
 _THOROUGH = 7 * DAY  # between readings of every thread, for edits whose events never came
 _LONGEST_PAUSE = 300
+PATIENCE = 20  # seconds that a reply waits for history
 
 
 class Sync:
@@ -26,15 +28,16 @@ class Sync:
         self._context = context
         self._store = context.store
         self._on_missed = on_missed
-        self.history = History(context)
+        self.history = History(context, self._offer_missed)
         self._wanted = asyncio.Event()
-        self._gap_ended = self._deaf_until = (
-            context.clock()
-        )  # whatever was last read before this may have changed unseen
-        self._heard_until = float(self._store.facts.get("heard_until") or self._deaf_until)
+        # Whatever was last read before these may have changed unseen.
+        self._gap_ended = self._deaf_until = context.clock()
+        self._heard_until = float(self._store.facts.get("heard_until"))
+        self._doubted: set[tuple[str, str]] = set()
         self._recent_read: dict[str, float] = {}
         self._all_read: dict[str, float] = {}
-        self.is_recent_read = asyncio.Event()
+        self._is_recent_read = asyncio.Event()
+        self._patient_until = time.monotonic() + PATIENCE
         self.is_caught_up = asyncio.Event()
         self.is_idle = asyncio.Event()
 
@@ -42,10 +45,22 @@ class Sync:
         """Ask for a round soon. A gap in the events has each channel read again; a long one, each thread too."""
         if after_gap:
             self._gap_ended = self._context.clock()
-            self._deaf_until = self._deaf_until if is_brief else self._gap_ended
             self.is_caught_up.clear()
+            if not is_brief:
+                self._deaf_until = self._gap_ended
+                self._is_recent_read.clear()
+                self._patient_until = time.monotonic() + PATIENCE
         self.is_idle.clear()
         self._wanted.set()
+
+    def want_message(self, channel: str, ts: str) -> None:
+        self._doubted.add((channel, ts))
+        self.want()
+
+    async def recent_read(self) -> None:
+        """After a gap, wait a while for recent history, so that what was deleted meanwhile is not quoted."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._is_recent_read.wait(), self._patient_until - time.monotonic())
 
     async def run(self) -> None:
         pause = 1.0
@@ -70,6 +85,7 @@ class Sync:
         context = self._context
         members = await self._list_channels()
         await self._name_people()
+        await self._read_doubted()
         stale = max(self._gap_ended, context.clock() - _ROUTINE)
         recent = context.clock() - _RECENT
         for member in members:
@@ -77,7 +93,8 @@ class Sync:
                 began = context.clock()
                 await self._walk(member, oldest=recent, recheck_before=stale)
                 self._recent_read[member.channel] = began
-        self.is_recent_read.set()
+        if self._gap_ended <= stale:  # no new gap meanwhile
+            self._is_recent_read.set()
         for member in members:
             began = context.clock()
             if not member.is_complete and await self._walk(member, is_backfill=True) and not member.read_back_to:
@@ -88,17 +105,35 @@ class Sync:
             began = context.clock()
             if self._all_read.get(member.channel, -1) < stale and await self._walk(member):
                 self._all_read[member.channel] = began
+            if self._wanted.is_set():
+                return
         if self._wanted.is_set():
             return
         self.is_caught_up.set()
         for member in members:
-            if await context.write(
-                self._store.memberships.has_thread_checked_before, member.channel, self._thorough_before()
-            ):
-                await self._walk(member, recheck_before=self._thorough_before(), gives_way=True)
+            await self._reread_threads(member)
 
-    def _thorough_before(self) -> float:
-        return max(self._deaf_until, self._context.clock() - _THOROUGH)
+    async def _read_doubted(self) -> None:
+        for place in list(self._doubted):
+            try:
+                await self.history.read_thread(*place)
+            except FAILURES as error:
+                if is_passing(error):
+                    raise
+            self._doubted.remove(place)
+
+    async def _reread_threads(self, member: Membership) -> None:
+        write, checks = self._context.write, self._store.memberships
+        before = max(self._deaf_until, self._context.clock() - _THOROUGH)
+        is_due = await write(checks.has_thread_checked_before, member.channel, before)
+        if is_due and await self._walk(member, recheck_before=before, gives_way=True):
+            # Those left are of threads that are gone, and would call for this walk in every round.
+            await write(checks.drop_thread_checks_before, member.channel, before)
+
+    async def _offer_missed(self, channel: str, records: list[Json]) -> None:
+        for record in records:
+            if float(record["ts"]) > max(self._heard_until - 60, self._context.clock() - DAY):
+                await self._on_missed(channel, record)
 
     async def _walk(
         self,
@@ -116,12 +151,9 @@ class Sync:
             channel, oldest=oldest, before=reached if is_backfill else "", recheck_before=recheck_before
         )
         try:
-            async for reached, records in pages:
+            async for reached in pages:
                 if is_backfill:
                     await context.write(self._store.memberships.advance, channel, reached, is_complete=False)
-                for record in records:
-                    if float(record["ts"]) > max(self._heard_until - 60, context.clock() - DAY):
-                        await self._on_missed(channel, record)
                 if (is_backfill or gives_way) and self._wanted.is_set():
                     return False
         except FAILURES as error:

@@ -42,10 +42,21 @@ class Reply:
         while len(body) > 1 and body[-1]["type"] in ("actions", "context"):
             ending.insert(0, body.pop())
         cut: list[Block] = []
-        while len(body) > 1 and not _fits(body + cut + ending):
-            body.pop()
-            cut = [note("長くなるため、続きは省略しました。")]
-        return body + cut + ending if _fits(body + cut + ending) else body + cut
+        while body and not _fits(body + cut + ending):
+            body, cut = _shortened(body), [note("長くなるため、続きは省略しました。")]
+        return body + cut + ending
+
+
+def _shortened(nodes: list[Block], *, is_all: bool = True) -> list[Block]:
+    """Without the last line. If a single line is all there is, it loses its end."""
+    *rest, last = nodes
+    is_all = is_all and not rest
+    if last["type"] in ("rich_text", "rich_text_list") or (is_all and "elements" in last):
+        inner = _shortened(last["elements"], is_all=is_all) if last["elements"] else []
+        return [*rest, last | {"elements": inner}] if inner else rest
+    if is_all and last["type"] == "text" and len(last["text"]) > 1:
+        return [last | {"text": last["text"][: len(last["text"]) // 2]}]
+    return rest
 
 
 def _fits(blocks: list[Block]) -> bool:

@@ -30,7 +30,11 @@ class Database:
                 path.touch(mode=0o600)  # SQLite gives its side files the same mode
         except OSError as error:
             raise NazeError(f"Cannot create the store in {path.parent}: {error.strerror}.") from error
-        self._migrate(migrations)
+        try:
+            self._migrate(migrations)
+        except NazeError:
+            self.close()  # or its side files would stay
+            raise
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -58,11 +62,11 @@ class Database:
     @contextmanager
     def transaction(self, *, writing: bool = True) -> Iterator[sqlite3.Connection]:
         """Commit everything inside, or nothing. A reading one sees a single moment. They may nest."""
-        connection = self.connection
-        if connection.in_transaction:
-            yield connection
-            return
         with self._explaining():
+            connection = self.connection
+            if connection.in_transaction:
+                yield connection
+                return
             connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
                 yield connection

@@ -27,6 +27,7 @@ class Inbox:
         return int(self.database.value("INSERT INTO events (body) VALUES (?) RETURNING id", (body,)))
 
     def events(self, most: int) -> list[tuple[int, str]]:
+        """An empty body is only a place in the line."""
         return self.database.rows("SELECT id, body FROM events ORDER BY id LIMIT ?", (most,))
 
     def event_range(self) -> tuple[int, int]:
@@ -55,7 +56,13 @@ class Inbox:
         self.database.rows("UPDATE requests SET body = NULL, person = '' WHERE key = ?", (key,))
 
     def prove_writable(self) -> None:
-        self.database.rows("DELETE FROM events WHERE id = ?", (self.add_event("{}"),))
+        self.database.rows("DELETE FROM events WHERE id = ?", (self.add_event(""),))
+
+    def forget(self, channel_or_person: str) -> None:
+        """Blank their waiting events and drop their requests. The rows stay, since a running server counts them."""
+        named = "?1 IN (body ->> '$.channel', body ->> '$.user', body ->> '$.message.user', body ->> '$.person')"
+        self.database.rows(f"UPDATE events SET body = '' WHERE body != '' AND {named}", (channel_or_person,))
+        self.database.rows(f"UPDATE requests SET body = NULL, person = '' WHERE {named}", (channel_or_person,))
 
     def tidy(self, before: float) -> None:
         """Drop old keys, and empty the write-ahead log, which still holds the text of past events."""

@@ -32,6 +32,9 @@ class Memberships:
         )
         return [Membership(channel, name, ts_of(reached), bool(complete)) for channel, name, reached, complete in rows]
 
+    def includes(self, channel: str) -> bool:
+        return bool(self._database.value(f"SELECT 1 FROM memberships WHERE source = {_SOURCE}", (channel,)))
+
     def add(self, channel: str) -> None:
         self._database.rows(
             "INSERT OR IGNORE INTO memberships (source) SELECT id FROM sources WHERE channel = ?", (channel,)
@@ -78,6 +81,9 @@ class Memberships:
             )
         )
 
+    def drop_thread_checks_before(self, channel: str, moment: float) -> None:
+        self._database.rows(f"DELETE FROM thread_checks WHERE source = {_SOURCE} AND checked < ?", (channel, moment))
+
     def note_thread_check(self, channel: str, thread: str, check: ThreadCheck) -> None:
-        add = "INSERT OR REPLACE INTO thread_checks SELECT id, ?, ?, ? FROM sources WHERE channel = ?"
+        add = f"INSERT OR REPLACE INTO thread_checks SELECT source, ?, ?, ? FROM memberships WHERE source = {_SOURCE}"
         self._database.rows(add, (position_of(thread), *check, channel))

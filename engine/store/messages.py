@@ -96,6 +96,11 @@ class Messages:
             )
             connection.execute(remember, (*place, is_inferred))
 
+    def is_presumed_deleted(self, channel: str, ts: str) -> bool:
+        """Only history can then bring it back."""
+        place = (self._source(channel)[0], position_of(ts))
+        return bool(self._database.value(f"SELECT is_inferred FROM deletions WHERE {_AT}", place))
+
     def react(self, channel: str, ts: str, person: str, emoji: str, *, is_added: bool) -> None:
         with self._database.transaction() as connection:
             place = (self._source(channel)[0], position_of(ts))

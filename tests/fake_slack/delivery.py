@@ -19,6 +19,7 @@ class Delivery:
     def __init__(self):
         super().__init__()
         self.missed = []  # events that came up while the app was offline
+        self._withheld = None
         self._sockets = []
         self._socket_open = asyncio.Event()
         self._acks = {}
@@ -42,6 +43,15 @@ class Delivery:
         for socket in self._retire_sockets():
             await socket.send_json({"type": "disconnect", "reason": "refresh_requested"})
 
+    @contextlib.contextmanager
+    def withholding(self):
+        """Collect the events instead of sending them, to lose, repeat or reorder them."""
+        self._withheld = events = []
+        try:
+            yield events
+        finally:
+            self._withheld = None
+
     async def send_event(self, event, *, event_id=None, retry=0):
         """Returns the event id, so that a test can send the same event again as a retry."""
         event_id = event_id or self.new_id("Ev")
@@ -63,6 +73,8 @@ class Delivery:
         return event_id
 
     async def _send_all(self, events):
+        if self._withheld is not None:
+            return self._withheld.extend(events)
         for event in events:
             await self.send_event(event)
 
@@ -71,7 +83,8 @@ class Delivery:
 
         async def send():
             with contextlib.suppress(AssertionError):  # the app may stop right after posting
-                await self._send_all(events)
+                for event in events:
+                    await self.send_event(event)
 
         task = asyncio.create_task(send())
         self._echoes.add(task)

@@ -25,6 +25,16 @@ class Members:
     async def delete(self, channel, ts):
         await self._send_all(self._remove(channel, ts))
 
+    async def react(self, channel, ts, user, emoji, *, remove=False):
+        message = self.channels[channel].messages[ts]
+        people = {reaction["name"]: set(reaction["users"]) for reaction in message.get("reactions", [])}
+        (people.setdefault(emoji, set()).discard if remove else people.setdefault(emoji, set()).add)(user)
+        message["reactions"] = [{"name": n, "users": sorted(u), "count": len(u)} for n, u in people.items() if u]
+        if "reactions:read" in self.scopes and self.bot_user in self.channels[channel].members:
+            item = {"type": "message", "channel": channel, "ts": ts}
+            event = {"user": user, "reaction": emoji, "item": item, "event_ts": self.new_ts()}
+            await self._send_all([{"type": "reaction_removed" if remove else "reaction_added", **event}])
+
     async def command(self, channel, user, text):
         assert not self._is_external(user), "Slack offers no commands to external users"
         payload = {
@@ -97,6 +107,30 @@ class Members:
         if self._can_see(self.channels[channel]):
             await self._channel_event("channel_shared", channel, connected_team_id=self.other_team_id)
 
+    async def unshare(self, channel):
+        self.channels[channel].shared = False
+        await self._channel_event("channel_unshared", channel, previously_connected_team_id=self.other_team_id)
+
+    async def rename(self, channel, name):
+        self.channels[channel].name = name
+        await self._channel_event(f"{self.channels[channel].type}_rename", {"id": channel, "name": name})
+
+    async def change_id(self, old):
+        """As when a private channel is shared. Returns the new id."""
+        channel = self.channels.pop(old)
+        channel.id = self.new_id("C")
+        self.channels[channel.id] = channel
+        await self._send_all([{"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": channel.id}])
+        return channel.id
+
+    async def make_guest(self, user):
+        self.users[user]["is_restricted"] = True
+        await self._send_all([{"type": "user_change", "user": self.users[user]}])
+
+    async def revoke_token(self):
+        self.bot_token += "-new"
+        await self._send_all([{"type": "tokens_revoked", "tokens": {"bot": [self.bot_user]}}])
+
     async def remove_bot(self, channel):
         # No member_left_channel: the bot is no longer there to hear it.
         self.channels[channel].members.remove(self.bot_user)
@@ -113,7 +147,7 @@ class Members:
         await self._send_all(self._notice(channel, user, f"channel_convert_to_{to}", f"made it {to}"))
 
     async def _channel_event(self, kind, channel, **fields):
-        await self.send_event({"type": kind, "channel": channel, "event_ts": self.new_ts(), **fields})
+        await self._send_all([{"type": kind, "channel": channel, "event_ts": self.new_ts(), **fields}])
 
     def _notice(self, channel, user, subtype, text):
         message = {"subtype": subtype, "user": user, "text": text, "ts": self.new_ts()}

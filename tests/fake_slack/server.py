@@ -21,6 +21,7 @@ class Fault:
     status: int
     times: float
     retry_after: int | None
+    takes_effect: bool
 
 
 class FakeSlack(Members, MessageEvents, ReadApi, WriteApi, Delivery, Workspace):
@@ -52,21 +53,26 @@ class FakeSlack(Members, MessageEvents, ReadApi, WriteApi, Delivery, Workspace):
         await self._stop_delivery()
         await self._runner.cleanup()
 
-    def fail(self, method, error=None, *, status=200, times=1, retry_after=None):
-        """Refuse the next calls of a Web API method, of "upload" or of "response_url"."""
+    def fail(self, method, error=None, *, status=200, times=1, retry_after=None, takes_effect=False):
+        """Refuse the next calls of a Web API method, of any ("*"), of "upload" or of "response_url".
+
+        With `takes_effect`, a Web API call is carried out and only its reply is lost.
+        """
         if status == 200 and (retry_after is not None or error == "ratelimited"):
             status = 429
         if status == 429 and retry_after is None:
             retry_after = 1
         error = error or ("ratelimited" if status == 429 else "internal_error")
-        self._faults.append(Fault(method, error, status, math.inf if times is None else times, retry_after))
+        self._faults.append(
+            Fault(method, error, status, math.inf if times is None else times, retry_after, takes_effect)
+        )
 
     def heal(self):
         self._faults.clear()
 
-    def _injected(self, method):
+    def _injected(self, method, *, takes_effect=False):
         for fault in self._faults:
-            if fault.method == method and fault.times > 0:
+            if fault.method in (method, "*") and fault.times > 0 and fault.takes_effect == takes_effect:
                 fault.times -= 1
                 headers = {} if fault.retry_after is None else {"Retry-After": str(fault.retry_after)}
                 return self._refuse(method, Refusal(fault.error), fault.status, headers)
@@ -100,7 +106,9 @@ class FakeSlack(Members, MessageEvents, ReadApi, WriteApi, Delivery, Workspace):
             if handler is None:
                 raise Refusal("unknown_method")
             self._check_token(method, token)
-            return web.json_response({"ok": True, **handler(args)}, headers=headers)
+            reply = web.json_response({"ok": True, **handler(args)}, headers=headers)
+            lost = self._injected(method, takes_effect=True)
+            return reply if lost is None else lost
         except Refusal as refusal:
             return self._refuse(method, refusal, 200, headers)
 

@@ -20,6 +20,7 @@ MANIFEST_SCOPES = (
     "im:history",
     "im:read",
     "im:write",
+    "reactions:read",
     "users:read",
 )
 
@@ -34,6 +35,7 @@ class Channel:
     archived: bool = False
     dm_with: str | None = None
     messages: dict = field(default_factory=dict)  # by ts, replies included
+    threads: dict = field(default_factory=dict)  # the ts of replies by parent, deleted ones included
 
     @property
     def type(self):
@@ -44,7 +46,7 @@ class Channel:
         return f"{family}:{action}"
 
     def replies(self, ts):
-        found = [m for m in self.messages.values() if m.get("thread_ts") == ts != m["ts"]]
+        found = [self.messages[reply] for reply in self.threads.get(ts, ()) if reply in self.messages]
         return sorted(found, key=lambda m: Decimal(m["ts"]))
 
     def root(self, ts):
@@ -113,6 +115,8 @@ class Workspace:
         if "ts" not in message:
             message["ts"] = self.new_ts()
         self.channels[channel].messages[message["ts"]] = message
+        if message.get("thread_ts", message["ts"]) != message["ts"]:
+            self.channels[channel].threads.setdefault(message["thread_ts"], set()).add(message["ts"])
         return message["ts"]
 
     def dm_channel(self, user):

@@ -24,6 +24,7 @@ class WriteApi:
     def __init__(self):
         super().__init__()
         self.posts = []
+        self.on_post = lambda post: None  # called before the app learns that its post went through
         self.homes = {}
         self._unread = asyncio.Queue()
         self._uploads = {}
@@ -189,6 +190,7 @@ class WriteApi:
     def _record(self, post):
         self.posts.append(post)
         self._unread.put_nowait(post)
+        self.on_post(post)
         return post
 
     def _rewrite(self, channel, ts, post):

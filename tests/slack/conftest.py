@@ -2,7 +2,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.slack.api import SCOPES
 from tests.fake_slack import FakeSlack
 from tests.slack.office import COMPLAINTS, add_demo_company, running
 
@@ -10,7 +9,6 @@ from tests.slack.office import COMPLAINTS, add_demo_company, running
 @pytest.fixture
 async def slack():
     async with FakeSlack() as slack:
-        slack.scopes = set(SCOPES)
         yield slack
 
 

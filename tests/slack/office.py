@@ -4,9 +4,13 @@ import asyncio
 import contextlib
 import json
 
+import aiohttp
+
 from bot.cli.demo import WORKSPACE
 from bot.settings import Settings
 from bot.slack.server import serving
+from engine.store.audience import OPERATOR
+from tests.fake_slack import Post
 
 COMPLAINTS = (
     "経費精算、領収書を一枚ずつ台紙に貼らないといけないから面倒なんだよなあ",
@@ -56,6 +60,36 @@ async def settled(server):
 async def ask(slack, channel, person, text, **options):
     await slack.say(channel, person, f"<@{slack.bot_user}> {text}", **options)
     return await slack.next_post()
+
+
+async def ask_privately(slack, channel, person, text):
+    await slack.command(channel, person, text)
+    return await slack.next_post()
+
+
+async def forge(slack, channel, person, action, value, *, is_ephemeral=True):
+    """Press a button that naze never made."""
+    control = {"type": "button", "action_id": action, "value": value if isinstance(value, str) else json.dumps(value)}
+    post = Post(
+        channel, blocks=[{"type": "actions", "elements": [control]}], visible_to=person if is_ephemeral else None
+    )
+    post.ts = slack.add_history(channel, {"user": slack.bot_user, "text": "…"})
+    await slack.press(post, person, control)
+
+
+async def stored(server, channel):
+    """The channel's texts, once naze has nothing left to do."""
+    await settled(server)
+    return [u.text for u in server.context.store.read.timeline(OPERATOR, channel, replies=True).utterances]
+
+
+async def health(server):
+    async with aiohttp.request("GET", f"http://127.0.0.1:{server.port}/healthz") as response:
+        return response.status, await response.json()
+
+
+def files_holding(folder, text):
+    return [file.name for file in folder.rglob("*") if file.is_file() and text.encode() in file.read_bytes()]
 
 
 def button(post, label):

@@ -1,0 +1,107 @@
+"""Deleted, forgotten, expired and excluded text leaves the disk and stays away."""
+
+import json
+import time
+
+import pytest
+
+from bot.slack import upkeep
+from engine.period import DAY
+from engine.store.inbox import Inbox
+from tests.slack.office import COMPLAINTS, files_holding, running, settled, stored
+
+WORD = "zanzibarite"  # in Latin letters, so that the index and the word table hold these very bytes
+SECRET = f"{WORD} の買収は来月です"
+
+
+async def test_deleted_and_edited_text_leaves_the_disk_within_a_day(slack, team, server, folder):
+    await upkeep.tidy(server.context)
+    deleted, edited = [await slack.say(team.general, team.aoki, SECRET) for _ in range(2)]
+    await settled(server)
+    await slack.delete(team.general, deleted)
+    await slack.edit(team.general, edited, "訂正します")
+    await settled(server)
+    assert files_holding(folder, WORD)
+
+    slack.now = lambda: time.time() + DAY * 0.9
+    await upkeep.tidy(server.context)
+    assert not files_holding(folder, WORD) and not files_holding(folder, "買収")
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "left"), [("--channel", "general", ()), ("--person", "青木", COMPLAINTS[1:])]
+)
+async def test_forget_beside_a_server_erases_for_good_until_undone(slack, team, folder, naze, option, name, left):
+    async with running(slack, folder) as server:
+        await slack.say(team.general, team.aoki, SECRET)
+        await settled(server)
+        assert files_holding(folder, WORD)
+        assert f"Erased {4 - len(left)} messages" in naze("forget", option, name).stdout
+        assert not [gone for gone in (WORD, "買収", "台紙") if files_holding(folder, gone)]
+        await slack.say(team.general, team.aoki, "その後の発言")
+        assert await stored(server, team.general) == list(left)
+    async with running(slack, folder) as server:
+        assert await stored(server, team.general) == list(left)
+
+    naze("forget", "--undo", option, name if option == "--channel" else team.aoki)
+    async with running(slack, folder) as server:
+        assert SECRET in await stored(server, team.general)
+
+
+async def test_forget_reaches_what_a_stopped_server_left_waiting(slack, team, folder, naze):
+    async with running(slack, folder):
+        pass
+    inbox = Inbox(folder)
+    inbox.add_event(json.dumps({"type": "message", "channel": team.general, "user": team.aoki, "text": SECRET}))
+    inbox.add_request("key", team.aoki, json.dumps({"person": team.aoki, "typed": SECRET}), time.time())
+    inbox.database.close()
+    naze("forget", "--person", team.aoki)
+
+    assert not files_holding(folder, WORD)
+    async with running(slack, folder) as server:
+        assert await stored(server, team.general) == list(COMPLAINTS[1:])
+
+
+async def test_a_forgotten_export_is_not_read_back_from_slack(slack, team, folder, naze, tmp_path):
+    said = slack.add_history(team.general, {"user": team.aoki, "text": SECRET})
+    (tmp_path / "export/general").mkdir(parents=True)
+    (tmp_path / "export/channels.json").write_text(json.dumps([{"id": team.general, "name": "general"}]))
+    (tmp_path / "export/general/2026-04-01.json").write_text(json.dumps([slack.channels[team.general].view(said)]))
+    (tmp_path / "memo.txt").write_text(SECRET)
+    naze("import", "export", "memo.txt")
+    assert "1 message" in naze("forget", "--import", "export").stdout
+    assert "1 document" in naze("forget", "--import", "memo.txt").stdout
+
+    async with running(slack, folder) as server:
+        assert await stored(server, team.general) == list(COMPLAINTS)
+    assert not files_holding(folder, WORD)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [(), ("--channel", "nowhere"), ("--person", "誰か"), ("--import", "none"), ("--undo", "--person", "U012345678")],
+)
+def test_forget_refuses_what_it_does_not_know(naze, arguments):
+    assert naze("forget", *arguments, fails=True).said
+
+
+async def test_retention_erases_old_text_and_never_reads_it_again(slack, team, folder):
+    slack.add_history(team.general, {"user": team.aoki, "text": SECRET, "ts": f"{time.time() - 40 * DAY:.6f}"})
+    async with running(slack, folder) as server:
+        assert SECRET in await stored(server, team.general)
+    async with running(slack, folder, NAZE_RETENTION_DAYS="30") as server:
+        await upkeep.tidy(server.context)
+        assert await stored(server, team.general) == list(COMPLAINTS) and not files_holding(folder, WORD)
+
+
+async def test_an_excluded_channel_is_erased_never_read_and_told_so(slack, team, folder):
+    jinji = slack.add_channel("jinji", team.people, with_bot=False)
+    async with running(slack, folder):
+        pass
+    async with running(slack, folder, NAZE_EXCLUDE_CHANNELS=f"#jinji, {team.general}") as server:
+        await slack.join(jinji, slack.bot_user)
+        await slack.say(jinji, team.aoki, SECRET)
+        assert not await stored(server, jinji) and not await stored(server, team.general)
+        await upkeep.tidy(server.context)
+        assert not files_holding(folder, WORD) and not files_holding(folder, "台紙")
+    assert "読み込みません" in slack.posts[0].shown

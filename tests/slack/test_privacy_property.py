@@ -1,0 +1,208 @@
+"""In random workspaces, every reply equals the one given when the text that its readers may not see does not exist."""
+
+import json
+import os
+import random
+from dataclasses import dataclass, field
+
+import pytest
+
+from engine.period import DAY
+from engine.sources.importing import Importer
+from engine.store.schedules import Schedule
+from engine.store.store import Store
+from tests.conftest import TOKYO
+from tests.fake_slack import FakeSlack
+from tests.fake_slack.posts import walk
+from tests.slack.office import QUESTION, forge, running, settled
+
+SEEDS = range(int(os.environ.get("NAZE_TEST_PRIVACY_SEEDS", 4)))
+NOW = 1777021200.0  # Friday 2026-04-24 18:00
+THINGS = ("領収書", "承認", "台紙", "印鑑", "締切", "交通費", "上司", "伝票", "口座", "規程", "通帳", "封筒")
+SAYINGS = (
+    "経費精算は{}を毎回確認しないといけないから面倒",
+    "{}の手続きに時間がかかるので、経費精算は面倒です",
+    "経費精算は{}のせいで不便だ",
+    "{}の件はどうなりましたか",
+    "{}を更新しました",
+)
+WHY = {"job": "why", "object": "経費精算", "impression": "面倒"}
+
+
+@dataclass
+class Room:
+    members: set
+    is_private: bool
+    is_shared: bool = False
+    is_exported: bool = False  # naze is not in it
+    messages: list = field(default_factory=list)
+
+
+class World:
+    """The rule of who may see what, written without any of naze's code."""
+
+    def __init__(self, seed):
+        self.chance = chance = random.Random(seed)
+        self.people = {"UFULL1": "full", "UFULL2": "full", "UFULL3": "full", "UGUEST": "guest", "UOUT": "outsider"}
+        self.rooms = {}
+        for number in range(7):
+            members = {"UFULL1", *chance.sample(["UFULL2", "UFULL3"], chance.randint(0, 2))}
+            members |= {"UGUEST"} if number == 1 or chance.random() < 0.15 else set()
+            members |= {"UOUT"} if number == 2 else set()
+            room = Room(members, chance.random() < 0.4, "UOUT" in members, is_exported=number >= 5)
+            things = chance.sample(THINGS, 3)
+            for at in range(30):
+                moment = NOW - (3 * DAY if at < 12 else DAY / 2) + 60 * at + number
+                text = chance.choice(SAYINGS).format(things[at // 10])
+                room.messages.append({"user": chance.choice(sorted(members)), "text": text, "ts": f"{moment:.6f}"})
+            self.rooms[f"CROOM{number}"] = room
+        self.documents = {name: SAYINGS[0].format(chance.choice(THINGS)) for name in ("shared", "unshared")}
+        self.start = (
+            dict(self.people),
+            {id: (sorted(r.members), r.is_private, r.is_shared) for id, r in self.rooms.items()},
+        )
+        self.joined = [id for id, room in self.rooms.items() if not room.is_exported]
+        self.missed, self.heard = [self.change() for _ in range(2)], [self.change() for _ in range(3)]
+
+    def change(self):
+        """Apply one change here, and return how to make it in Slack."""
+        id = self.chance.choice(self.joined)
+        room, kind = self.rooms[id], self.chance.choice(["private", "private", "public", "share", "in", "out", "guest"])
+        if kind in ("private", "public"):
+            room.is_private = kind == "private"
+            return f"make_{kind}", id
+        if kind == "share":
+            room.is_shared = True
+            return "share", id
+        if kind == "guest":
+            self.people["UFULL3"] = "guest"
+            return "make_guest", "UFULL3"
+        person = self.chance.choice(["UFULL2", "UFULL3", "UGUEST"])
+        room.members ^= {person}
+        return "join" if person in room.members else "leave", id, person
+
+    def readable(self, reader):
+        open_to_staff = {id for id, room in self.rooms.items() if not room.is_private} | {"shared"}
+        if room := self.rooms.get(reader):
+            is_staff_only = not room.is_shared and all(self.people[person] == "full" for person in room.members)
+            return {reader} | (open_to_staff if is_staff_only else set())
+        own = {id for id, room in self.rooms.items() if reader in room.members}
+        return own | (open_to_staff if self.people[reader] == "full" else set())
+
+
+def build(world, existing, slack, folder):
+    people, rooms = world.start
+    for person, kind in people.items():
+        slack.add_user(person.lower(), id=person, guest=kind == "guest", external=kind == "outsider")
+        slack.dm_channel(person)
+    lists = {"channels.json": [], "groups.json": []}
+    for id, (members, is_private, is_shared) in rooms.items():
+        room = world.rooms[id]
+        slack.add_channel(
+            id.lower(), members, id=id, private=is_private, shared=is_shared, with_bot=not room.is_exported
+        )
+        messages = room.messages if id in existing else []
+        for message in messages:
+            slack.add_history(id, message)
+        if room.is_exported:
+            lists["groups.json" if is_private else "channels.json"].append({"id": id, "name": id.lower()})
+            (folder / "export" / id.lower()).mkdir(parents=True)
+            (folder / "export" / id.lower() / "2026-04-24.json").write_text(json.dumps(messages))
+    for name, listed in lists.items():
+        (folder / "export" / name).write_text(json.dumps(listed))
+    with Store(folder / "data") as store:
+        Importer(store, store.documents, TOKYO).bring_in(folder / "export")
+        for name in existing & set(world.documents):
+            (file := folder / f"{name}.jsonl").write_text(json.dumps({"id": name, "text": world.documents[name]}))
+            Importer(store, store.documents, TOKYO, name == "shared").bring_in(file)
+
+
+def channel_paths(world, slack, server, here):
+    def mention(text):
+        return lambda: slack.say(here, "UFULL1", f"<@{slack.bot_user}> {text}")
+
+    async def digest():
+        server.context.store.schedules.put(Schedule(here, tuple(world.rooms), "daily", 17 * 60, "UFULL1", NOW - DAY))
+        await server.tick()
+
+    yield "mention", mention(QUESTION)
+    yield "impressions", mention("経費精算の印象")
+    yield "share", lambda: forge(slack, here, "UFULL1", "share", WHY)
+    yield "picture", lambda: forge(slack, here, "UFULL1", "ask", WHY | {"job": "graph"}, is_ephemeral=False)
+    yield "shortcut", lambda: slack.shortcut(here, "UFULL1", world.rooms[here].messages[0]["ts"])
+    yield "digest", digest
+    yield "digests", mention("ダイジェスト 一覧")
+    for id in world.rooms:
+        yield f"now {id}", mention(f"いま <#{id}>")
+        yield f"why {id}", lambda id=id: forge(slack, here, "UFULL1", "share", WHY | {"channels": [id]})
+        if id == here or id not in world.readable(here):
+            yield f"chart {id}", mention(f"流れ <#{id}>")
+        if id not in world.readable(here):
+            yield f"preview {id}", mention(f"ダイジェスト <#{id}>")
+
+
+def person_paths(world, slack, server, person):
+    here = next((id for id in world.joined if person in world.rooms[id].members), slack.dm_channel(person))
+    yield "button", lambda: forge(slack, here, person, "ask", WHY)
+    yield "quotes", lambda: forge(slack, here, person, "private", WHY | {"job": "quotes"}, is_ephemeral=False)
+    yield "dm", lambda: slack.dm(person, QUESTION)
+    yield "home", lambda: slack.open_home(person)
+    if world.people[person] != "outsider":
+        yield "command", lambda: slack.command(here, person, QUESTION)
+        yield "impressions", lambda: slack.command(here, person, "経費精算の印象")
+    for id, room in world.rooms.items():
+        yield f"now {id}", lambda id=id: slack.dm(person, f"いま <#{id}>")
+        if id not in world.readable(person):
+            around = {"job": "around", "channels": [id], "thread": room.messages[9]["ts"]}
+            yield f"chart {id}", lambda around=around: forge(slack, here, person, "ask", around)
+            yield f"preview {id}", lambda id=id: slack.dm(person, f"ダイジェスト <#{id}>")
+
+
+async def replies(world, existing, readers, folder):
+    """What each path gives each reader, where only the `existing` channels and documents have any text."""
+    seen = {reader: {} for reader in readers}
+    async with FakeSlack() as slack:
+        slack.now = lambda: NOW
+        build(world, existing, slack, folder)
+        async with running(slack, folder / "data") as server:
+            with slack.withholding():
+                for method, *arguments in world.missed:
+                    await getattr(slack, method)(*arguments)
+            for reader in readers:  # fill the caches, which the next changes must empty
+                access = server.context.access
+                await (access.of_channel if reader in world.rooms else access.of_person)(reader)
+            for method, *arguments in world.heard:
+                await getattr(slack, method)(*arguments)
+            for reader in readers:
+                for name, act in (channel_paths if reader in world.rooms else person_paths)(
+                    world, slack, server, reader
+                ):
+                    before = len(slack.posts)
+                    await act()
+                    await settled(server)
+                    posts = [
+                        (p.channel, p.visible_to, p.text, p.blocks, p.file, p.alt_text) for p in slack.posts[before:]
+                    ]
+                    seen[reader][name] = slack.homes[reader] if name == "home" else posts
+                server.context.store.schedules.stop(reader)
+    return seen
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tmp_path):
+    world = World(seed)
+    readers = [world.joined[seed % 5], list(world.people)[(seed + 1) % 5]]
+    whole = await replies(world, {*world.rooms, *world.documents}, readers, tmp_path / "whole")
+
+    for reader in readers:
+        readable = world.readable(reader)
+        reduced = await replies(world, readable, [reader], tmp_path / reader)
+        for path, reply in whole[reader].items():
+            assert reply == reduced[reader][path], (reader, path)
+            assert reply or path == "digest", (reader, path)
+        # Refusing everything would pass the above. Only a private channel without naze cannot be confirmed.
+        confirmable = {id for id, room in world.rooms.items() if not (room.is_exported and room.is_private)}
+        answered = {id for id in world.rooms if "参照できません" not in whole[reader][f"now {id}"][0][2]}
+        assert answered == readable & confirmable
+        if reader in world.people:
+            assert {node["channel_id"] for node in walk(whole[reader]["home"]) if "channel_id" in node} == answered
