@@ -22,6 +22,7 @@ _SETTINGS = {
     "seed": SEED,
     "deterministic": True,
     "force_col_wise": True,
+    "num_threads": 1,  # the tables are small, so fitting several forests at once pays better
     "verbose": -1,
 }
 
@@ -29,7 +30,7 @@ _SETTINGS = {
 def fit_forest(
     names: list[str],
     table: Floats,
-    labels: Flags,
+    labels: Flags | Floats,
     weights: Floats | None = None,
     *,
     trees: int,

@@ -10,7 +10,7 @@ from engine.arrays import Flags, Floats
 from engine.flow.bags import bags_of
 from engine.flow.naming import member_names, name_candidates, nameable
 from engine.flow.saliency import saliency_of
-from engine.flow.shift_features import BUCKETS, cue_words, shift_features
+from engine.flow.shift_features import BUCKETS, cue_words, nearby, shift_features
 from engine.flow.shifts import pick_shifts, with_cues
 from engine.trees import Forest
 from training.boosting import fit_forest, fit_sparse, save
@@ -20,6 +20,7 @@ from training.topic_labels import labelled_conversations
 CREDIT = "the multi-party chat corpus (Nagoya University) and the vim-jp community's log, with model-labelled topics."
 _INNER_FOLDS = 4
 _CUE_STRENGTH = 1.0
+_NEIGHBOUR = 0.3
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,18 @@ def fit(examples: list[Example], out: Path) -> None:
     ]
     tables = [with_cues(e.columns, e.cues @ held_out_cues[fold]) for e, fold in zip(examples, folds, strict=True)]
     labels = [example.is_shift for example in examples]
-    halves = [_fit_trees(tables[half::2], labels[half::2], trees=200) for half in (1, 0)]
+    # Labellers differ by an utterance or so, so the neighbours of a shift count as partly one.
+    blurred = [np.maximum(is_shift, _NEIGHBOUR * nearby(is_shift.astype(float), 1).max(axis=1)) for is_shift in labels]
+    halves = [_fit_shifts(tables[half::2], blurred[half::2]) for half in (1, 0)]
     unseen = [halves[at % 2].probabilities(list(table), _matrix(table)) for at, table in enumerate(tables)]
-    threshold = min(np.arange(0.2, 0.7, 0.025), key=lambda value: _error(unseen, labels, value))
+    threshold = min(np.arange(0.3, 0.8, 0.025), key=lambda value: _error(unseen, labels, value))
+    names = np.vstack([_matrix(example.name_columns) for example in examples])
+    is_name = np.concatenate([example.is_name for example in examples])
     parts: dict[str, Forest | Floats] = {
         "cues": _fit_cues(examples).astype(np.float16),
-        "shifts": _fit_trees(tables, labels, trees=300),
+        "shifts": _fit_shifts(tables, blurred),
         "threshold": np.array(threshold),
-        "names": _fit_trees([e.name_columns for e in examples], [e.is_name for e in examples], trees=150),
+        "names": fit_forest(list(examples[0].name_columns), names, is_name, trees=150, depth=4),
     }
     save(out / "topics.npz", CREDIT, parts)
 
@@ -91,14 +96,15 @@ def _fit_cues(examples: list[Example]) -> Floats:
     return fit_sparse(vstack([example.cues for example in examples], format="csr"), labels, None, _CUE_STRENGTH)
 
 
-def _fit_trees(tables: list[dict[str, Floats]], labels: list[Flags], trees: int) -> Forest:
+def _fit_shifts(tables: list[dict[str, Floats]], targets: list[Floats]) -> Forest:
+    table, options = np.vstack([_matrix(t) for t in tables]), {"objective": "xentropy", "extra_trees": True}
     return fit_forest(
-        list(tables[0]), np.vstack([_matrix(t) for t in tables]), np.concatenate(labels), trees=trees, depth=4
+        list(tables[0]), table, np.concatenate(targets), trees=250, depth=5, learning_rate=0.09, **options
     )
 
 
 def _error(probabilities: list[Floats], labels: list[Flags], threshold: float) -> float:
-    """Pk, less the share of shifts that have a counterpart within two utterances."""
+    """Twice Pk, less the share of shifts that have a counterpart within two utterances."""
     disagreements, paired, total = [], 0, 0
     for chances, is_shift in zip(probabilities, labels, strict=True):
         found = np.isin(np.arange(len(chances)), pick_shifts(chances, threshold))
@@ -107,4 +113,4 @@ def _error(probabilities: list[Floats], labels: list[Flags], threshold: float) -
         disagreements.append((ours != theirs).mean())
         paired += 2 * (found & (np.convolve(is_shift, np.ones(5), "same") > 0)).sum()
         total += found.sum() + is_shift.sum()
-    return float(np.mean(disagreements) - paired / total)
+    return float(2 * np.mean(disagreements) - paired / total)

@@ -24,8 +24,9 @@ from bot.views.quotes import quote_block
 from bot.views.telling import Teller
 from engine.clipping import clip
 from engine.evidence.question import Question
-from engine.flow.digest import Digest, Story
+from engine.flow.digest import Digest
 from engine.flow.graph import NUMERALS, Graph
+from engine.flow.stories import Story
 from engine.store.schedules import Schedule
 
 MOVEMENTS = {"new": "新しい話題", "rising": "増えた話題", "fading": "落ち着いた話題"}

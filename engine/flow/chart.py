@@ -9,7 +9,7 @@ from matplotlib.transforms import Bbox
 from engine.arrays import Floats
 from engine.clipping import width_of
 from engine.drawing import canvas, drawable, saved
-from engine.flow.graph import Band, Graph, Line
+from engine.flow.graph import Band, Graph, Line, smooth
 from engine.palette import COLOURS, FAINT
 
 _WIDTH, _HEIGHT = 1200, 720
@@ -19,7 +19,7 @@ _LABEL_SIZE = 24  # points: 11 pixels in a thumbnail 400 wide
 _BAND_SIZE = 21
 _SMALL_SIZE = 17
 _PIXELS_PER_POINT = 100 / 72
-_MOST_POINTS = 600
+_POINTS = 600
 
 
 def draw(graph: Graph, file_type: str = "png") -> bytes:
@@ -41,9 +41,18 @@ def draw(graph: Graph, file_type: str = "png") -> bytes:
 
 def _draw_lines(plot: Axes, graph: Graph) -> None:
     count = len(graph.utterances)
-    places = np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(int)
+    places = np.linspace(0, count - 1, _POINTS)
     for line in graph.lines:
-        plot.plot(places, line.curve[places], color=COLOURS[line.colour], linewidth=4, solid_capstyle="round")
+        # Interpolating a few utterances leaves corners, which a second, finer smoothing rounds off.
+        curve = smooth(np.interp(places, np.arange(count), line.curve), 0.4 * _POINTS / count)
+        is_own = np.array([(places >= start - 1) & (places <= end) for start, end in line.spans or [(0, count)]]).any(
+            axis=0
+        )
+        colour = COLOURS[line.colour]
+        plot.plot(places, curve, color=colour, linewidth=1.8, alpha=0.55)
+        plot.plot(
+            places, np.where(is_own, curve, np.nan), color=colour, linewidth=4.5, solid_capstyle="round", zorder=2.5
+        )
     plot.set_ylim(0, 1.3 * max([0.01, *(float(line.curve.max()) for line in graph.lines)]))
     plot.set_xticks([])
     plot.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
@@ -66,7 +75,7 @@ def _draw_bands(plot: Axes, strip: Axes, bands: list[Band]) -> None:
         plot.axvspan(start, start + length, color=colour, alpha=0.06, linewidth=0)
         room = length * characters_per_utterance - 0.2
         name = drawable(band.name, int(room - 1)) if room >= 4 or width_of(band.name) + 1 <= room else ""
-        if room >= 0.7:
+        if room >= 0.45:
             strip.text(start + length / 2, 0.47, band.numeral + name, size=_BAND_SIZE, ha="center", va="center")
     for shift in sorted({band.start for band in bands} - {0}):
         plot.axvline(shift - 0.5, color=FAINT, linewidth=1.2, linestyle=(0, (4, 4)), zorder=1)
@@ -103,16 +112,17 @@ def _label_lines(plot: Axes, lines: list[Line]) -> None:
         box = _free_box(anchor, (width, height), frame, taken, inked)
         taken.append(box)
         colour = COLOURS[line.colour]
+        centre = plot.transData.inverted().transform(box.get_points().mean(axis=0))
         plot.annotate(
             text,
-            (peak, float(line.curve[peak])),
-            tuple(plot.transData.inverted().transform(box.get_points().mean(axis=0))),
+            tuple(centre),
             size=_LABEL_SIZE,
             ha="center",
             va="center",
             bbox={"boxstyle": "round,pad=0.16", "facecolor": "white", "edgecolor": colour, "linewidth": 2.5},
-            arrowprops={"arrowstyle": "-", "color": colour, "linewidth": 1.5, "shrinkA": 0, "shrinkB": 0},
+            zorder=4,
         )
+        plot.plot([peak, centre[0]], [line.curve[peak], centre[1]], color=colour, linewidth=1.5)
 
 
 def _free_box(anchor: Floats, size: tuple[float, float], frame: Bbox, taken: list[Bbox], inked: Floats) -> Bbox:

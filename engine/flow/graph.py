@@ -60,8 +60,9 @@ class Graph:
         return f"{day} {clock}" if last - first < 4 * DAY else day if last - first < 300 * DAY else f"{when.year}/{day}"
 
 
-def smooth(curve: Floats) -> Floats:
-    sigma = max(0.8, len(curve) / 70)
+def smooth(curve: Floats, sigma: float = 0) -> Floats:
+    """By default, so that a talk of any length has a few dozen bends."""
+    sigma = sigma or max(1.0, len(curve) / 60)
     reach = int(3 * sigma) + 1
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
     return np.convolve(np.pad(curve, reach, mode="symmetric"), kernel / kernel.sum(), "valid")
@@ -77,8 +78,10 @@ def term_lines(saliency: Saliency, words: Sequence[str], vocabulary: Vocabulary 
 
 def graph_of(flow: Flow, title: str, zone: tzinfo, chosen: list[Line] | None = None) -> Graph:
     """A line for each topic, or else the chosen lines over the topics' bands."""
+    names = {topic.terms[0] for topic in flow.topics}
+    own = [[topic.terms[0], *(set(topic.terms) - names)] for topic in flow.topics]  # no line borrows another's name
     lines = chosen or [
-        Line(topic.names[0], NUMERALS[at], at, smooth(flow.saliency.curve(topic.terms)), topic.spans)
+        Line(topic.names[0], NUMERALS[at], at, smooth(flow.saliency.curve(own[at])), topic.spans)
         for at, topic in enumerate(flow.topics)
     ]
     bands = [

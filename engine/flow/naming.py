@@ -41,7 +41,7 @@ def nameable(mentions: Mentions, members: frozenset[str]) -> Flags:
     )
     titled = {term for term, pos in zip(mentions.term.tolist(), mentions.pos, strict=True) if pos == Pos.PERSON}
     is_member = [
-        _TITLE.sub("", name).casefold() in members or (term in titled and bool(_TITLE.search(name)) and len(name) > 3)
+        _TITLE.sub("", name).casefold() in members or (term in titled and bool(_TITLE.search(name)))
         for term, name in enumerate(mentions.names)
     ]
     return np.asarray(as_thing & ~np.array(is_member, bool))

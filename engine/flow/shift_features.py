@@ -60,6 +60,8 @@ def _cohesion(bags: Bags) -> Columns:
     """How alike in meaning the talk is on the two sides."""
     count = len(bags.meanings)
     damped = bags.meanings / np.sqrt(np.maximum(np.linalg.norm(bags.meanings, axis=1, keepdims=True), 1))
+    lengths = np.linalg.norm(damped, axis=1, keepdims=True)
+    damped = damped - lengths * damped.sum(axis=0) / max(lengths.sum(), 1)  # what the whole talk shares tells nothing
     sums = np.vstack([np.zeros_like(damped[:1]), np.cumsum(damped, axis=0, dtype=float)])
     index = np.arange(count)
 

@@ -20,6 +20,7 @@ from engine.trees import Forest, load_arrays, load_forest
 FEWEST_UTTERANCES = 10  # for a chart
 MOST_TOPICS = 7
 _TERMS = 3  # for each stretch and topic
+_AS_GOOD = 0.8
 _NAMELESS = 0.12  # a stretch with no likelier name is greetings or small talk
 
 
@@ -100,10 +101,17 @@ def flow_of(conversation: Conversation, members: Iterable[str] = (), model: Topi
 
 
 def _groups(bags: Bags, starts: list[int], chances: Floats, weighted: Floats) -> Ints:
-    """Number the topics in order of appearance. Two groups that would get the same name are one topic."""
-    groups = link(similarities(bags, starts, chances)).tolist()
+    """Number the topics in order of appearance. A group that could as well go by another's name joins it."""
+    groups = link(similarities(bags, starts, chances), MOST_TOPICS).tolist()
     totals = {group: weighted[np.equal(groups, group)].sum(axis=0) for group in groups}
-    identity = {group: int(total.argmax()) if total.any() else -1 - group for group, total in totals.items()}
+    names = {group: int(total.argmax()) for group, total in totals.items() if total.any()}
+    identity = {group: -1 - group for group in groups} | names
+    for group, name in names.items():
+        rivals = [
+            other for other in set(names.values()) - {name} if totals[group][other] >= _AS_GOOD * totals[group][name]
+        ]
+        if rivals and all(other in identity.values() for other in rivals):
+            identity[group] = max(rivals, key=totals[group].__getitem__)
     numbers: dict[int, int] = {}
     return np.array([numbers.setdefault(identity[group], len(numbers)) for group in groups])
 

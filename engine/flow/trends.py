@@ -1,6 +1,6 @@
 """What is new, rising or fading in one channel, against its own usual talk."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 from typing import Literal, NamedTuple
@@ -13,6 +13,7 @@ from engine.flow.naming import nameable
 from engine.period import DAY, Period, day_of
 from engine.text.background import background
 from engine.text.conversation import Utterance
+from engine.text.terms import terms_of
 
 Movement = Literal["new", "rising", "fading"]
 
@@ -53,8 +54,8 @@ def trends_in(
     for term, at in dict.fromkeys(zip(mentions.term.tolist(), mentions.utterance.tolist(), strict=True)):
         if allowed[term]:
             places[term].append(at)
-    rarity = {term: max(map(background().idf, mentions.word_keys[term])) for term in places}
-    terms = [term for term in places if rarity[term] > _TOO_GENERAL or len(mentions.word_keys[term]) > 1]
+    rarity = {term: sum(map(background().idf, mentions.word_keys[term])) for term in places}
+    terms = [term for term in places if rarity[term] > _TOO_GENERAL]
     days = [day_of(time, zone) for time in times[:first].tolist()]
     active_days = len(set(days))
 
@@ -73,14 +74,9 @@ def trends_in(
                 yield terms[at], found
 
     def trend(movement: Movement, term: int, found: list[int]) -> Trend:
-        return Trend(
-            movement,
-            mentions.keys[term],
-            mentions.names[term],
-            rarity[term],
-            found,
-            len(within(term, 0, first)),
-        )
+        key, uses = mentions.keys[term], (t for at in found for s in said[at].sentences for t in terms_of(s.words))
+        spelling = Counter(use.text for use in uses if use.key == key).most_common(1)[0][0]
+        return Trend(movement, key, spelling, rarity[term], found, len(within(term, 0, first)))
 
     for term, found in commoner(first, len(said), 0, first, "up"):
         earlier = within(term, 0, first)

@@ -1,6 +1,7 @@
 """Fit the ranking's parts in order. Each is fed its predecessors' scores on questions that those never saw."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -56,10 +57,9 @@ def held_out(
     fitter: Callable[[Weighted], _Model],
     use: Callable[[_Model, Example], _Result],
 ) -> Iterator[_Result]:
-    models = [
-        fitter([item for item, own in zip(weighted, folds, strict=True) if own != fold])
-        for fold in range(folds.max() + 1)
-    ]
+    known = [[item for item, own in zip(weighted, folds, strict=True) if own != fold] for fold in np.unique(folds)]
+    with ThreadPoolExecutor() as pool:
+        models = list(pool.map(fitter, known))
     return (use(models[fold], example) for (example, _), fold in zip(weighted, folds, strict=True))
 
 

@@ -1,0 +1,178 @@
+"""python -m benchmarks.speed DATA [PART...]: naze beside its floor and its peers, in one run and one table."""
+
+import asyncio
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from benchmarks.large import Recombiner
+from benchmarks.measuring import MEBIBYTE, NAZE, Cost, answer_times, cost_of, floor_cpu, wall_of, with_store
+from benchmarks.peers import text_tiler
+from benchmarks.resident import resident_memory
+from engine.flow.history import REACH
+from engine.flow.saliency import salient_now
+from engine.flow.topics import flow_of
+from engine.store.audience import OPERATOR
+from engine.store.messages import Message
+from engine.store.store import FILE_NAME, Store
+from engine.text.conversation import conversation_of
+from training.data import Record, read_records
+
+Rows = Iterator[tuple[str, str, str]]  # the work, the measurement, and how it compares
+WORST_QUESTIONS = [
+    "なぜ仕事は好きなのか",
+    "なぜ映画はいいのか",
+    "なぜ日本は多いのか",
+    "なぜ時間はないのか",
+    "なぜ人は楽しいのか",
+]
+_EMPTY_FIGURE = (
+    "import sys, matplotlib_fontja, matplotlib.figure as m; f = m.Figure((12, 7.2));"
+    "f.add_subplot().set_title('話題の流れ'); f.savefig(sys.argv[1])"
+)
+
+
+class Bench:
+    def __init__(self, data: Path, work: Path) -> None:
+        self._data, self._work = data, work
+        self._texts = [record["text"] for path in sorted((data / "corpus").iterdir()) for record in read_records(path)]
+        self._questions = [
+            record["question"] for record in read_records(data / "why/questions.jsonl")
+        ] + WORST_QUESTIONS
+        self._peers = [sys.executable, "-m", "benchmarks.peers", str(work / "bm25")]
+
+    def corpus(self) -> Rows:
+        floor, cost = self._floor, self._import
+        yield "The floor: bare fugashi on the corpus", f"{floor:.1f} s of CPU", "1×"
+        yield (
+            "Import",
+            f"{cost.cpu:.1f} s of CPU, {cost.wall:.1f} s, {cost.memory / MEBIBYTE:,.0f} MiB",
+            f"{cost.cpu / floor:.2f}× the floor",
+        )
+        peer = cost_of([*self._peers, "index", self._data / "corpus"])
+        yield (
+            "Import, bm25s",
+            f"{peer.cpu:.1f} s of CPU, {peer.memory / MEBIBYTE:,.0f} MiB",
+            f"{peer.cpu / floor:.2f}× the floor",
+        )
+        yield self._answers("Why", NAZE, "corpus")
+        yield self._answers("Why, bm25s", self._peers, "corpus")
+        yield "Why, bm25s: quality", self._score("why", self._peers), ""
+
+    def tenfold(self) -> Rows:
+        Recombiner(self._texts).write_corpus(self._work / "texts", 10)
+        cost = cost_of([*NAZE, "import", self._work / "texts"], with_store(self._work / "tenfold"))
+        yield (
+            "Import, ten times the text",
+            f"{cost.wall:.0f} s, {cost.memory / MEBIBYTE:,.0f} MiB",
+            f"{cost.wall / self._import.wall:.1f}× as long",
+        )
+        yield self._answers("Why, ten times the text", NAZE, "tenfold")
+
+    def flow(self) -> Rows:
+        said = [u for record in read_records(self._data / "flow/chats.jsonl.gz") for u in record["utterances"]]
+        yield from self._arriving(said)
+        (talk := self._work / "talk.jsonl").write_text(json.dumps({"id": "talk", "utterances": said[:830]}))
+        commands = [*NAZE, "flow", str(talk), "-o"], [sys.executable, "-c", _EMPTY_FIGURE]
+        chart, empty = np.median(
+            [[wall_of([*command, self._work / "out.png"]) for command in commands] for _ in range(7)], axis=0
+        )
+        yield "A chart of 830 utterances, whole command", f"{chart:.2f} s", f"{chart / empty:.2f}× an empty figure"
+
+        def analyse(count: int) -> float:
+            return _fastest(lambda: flow_of(conversation_of([(u["speaker"], u["text"], None) for u in said[:count]])))
+
+        tile, short, long = text_tiler(), analyse(1000), analyse(10_000)
+        peer = _fastest(lambda: tile([u["text"] for u in said[:1000]]))
+        yield "Flow analysis, 1,000 utterances", f"{short:.3f} s", f"{peer / short:.0f}× faster than MiniLM"
+        yield "Flow analysis, 10,000 utterances", f"{long:.2f} s", f"{long / short:.1f}× as long"
+        yield "Flow, MiniLM TextTiling", f"{peer:.1f} s for 1,000; {self._score('topics', self._peers)}", ""
+
+    def serve(self) -> Rows:
+        with Store(folder := self._work / "million") as store:
+            size = Recombiner(self._texts).fill_channels(store, 1_000_000)
+        stored = (folder / FILE_NAME).stat().st_size
+        yield "The store, 1 million messages", f"{stored / MEBIBYTE:,.0f} MiB", f"{stored / size:.2f}× the text"
+        total, own = asyncio.run(resident_memory(folder, self._questions))
+        yield (
+            "naze serve on it",
+            f"{total / MEBIBYTE:,.0f} MiB resident",
+            f"{own / MEBIBYTE:,.0f} MiB beside the dictionary",
+        )
+
+    @cached_property
+    def _floor(self) -> float:
+        return floor_cpu(self._texts)
+
+    @cached_property
+    def _import(self) -> Cost:
+        return cost_of([*NAZE, "import", self._data / "corpus"], with_store(self._work / "corpus"))
+
+    def _answers(self, name: str, command: list[str], store: str) -> tuple[str, str, str]:
+        times, unit = (
+            answer_times(command, self._questions, with_store(self._work / store)),
+            self._floor * 250_000 / sum(map(len, self._texts)),
+        )
+        middle, high = np.percentile(times, [50, 95])
+        return (
+            name,
+            f"median {middle:.3f} s, p95 {high:.3f} s",
+            f"{middle / unit:.2f}× and {high / unit:.2f}× the floor's 250,000 characters",
+        )
+
+    def _arriving(self, said: list[Record]) -> Rows:
+        """Store a message, and bring its timeline's saliency up to date. The two lengths take turns."""
+        messages = [
+            Message(f"{1_600_000_000 + at}.000100", u["text"], u["speaker"]) for at, u in enumerate(said[:10_100])
+        ]
+        times: dict[int, list[float]] = {100: [], 10_000: []}
+        with Store(self._work / "rolling") as store:
+            for length in times:
+                store.messages.put(str(length), messages[10_000 - length : 10_000])
+            for message in messages[10_000:]:
+                for length, spent in times.items():
+                    began = time.perf_counter()
+                    store.messages.put(str(length), [message])
+                    salient_now(store.read.timeline(OPERATOR, str(length), last=REACH))
+                    spent.append(time.perf_counter() - began)
+        early, late = map(median, times.values())
+        yield "One arriving message, at utterance 10,000", f"{1000 * late:.1f} ms", f"{late / early:.2f}× that at 100"
+
+    def _score(self, task: str, command: list[str]) -> str:
+        arguments = [sys.executable, self._data.parent / "score.py", task]
+        output = subprocess.run(
+            arguments, env=os.environ | {"NAZE": shlex.join(command)}, capture_output=True, check=True
+        ).stdout
+        return ", ".join(f"{name} {value:.2f}" for name, value in list(json.loads(output).items())[:3])
+
+
+def _fastest(work: Callable[[], object]) -> float:
+    times = []
+    for _ in range(3):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(prefix="naze-bench-") as work:
+        bench = Bench(Path(sys.argv[1]).resolve(), Path(work))
+        print("| Work | Measured | Ratio |\n|---|---|---|")
+        for part in sys.argv[2:] or ("corpus", "tenfold", "flow", "serve"):
+            for row in getattr(bench, part)():
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
