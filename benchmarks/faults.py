@@ -87,7 +87,7 @@ class Replay:
         if number % _DIGEST_EVERY == 1:
             channel = self.slack.add_channel(f"digest{number}", [])
             self.digest_channels.append(channel)
-            self.slack.on_post = lambda post: post.channel == channel and self.naze.kill()
+            self.slack.on_post = lambda post: self.naze.kill() if post.channel == channel else None
             since = replayed_until - 7 * DAY
             with Store(self.naze.data) as store:
                 store.schedules.put(Schedule(channel, tuple(self.channels), DAILY, 0, "", since))

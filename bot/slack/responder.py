@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 class Responder:
     def __init__(self, context: Context, indexer: Indexer, sync: Sync) -> None:
         self._context = context
-        self._store = context.store
         self._indexer = indexer
         self._sync = sync
         self._composer = Composer(context, sync)
@@ -30,8 +29,13 @@ class Responder:
 
     async def answer(self, request: Request, received: float, attempts: int) -> None:
         """Raises where trying again may help."""
-        context = self._context
+        context, schedules = self._context, self._context.store.schedules
         await self._sync.recent_read()
+        if digest := request.ask if request.ask and request.ask.job is Job.POST_DIGEST else None:
+            owners = [s.owner for s in await context.write(schedules.all) if s.channel == request.channel]
+            if not owners:
+                return  # stopped meanwhile
+            request = request.model_copy(update={"person": owners[0]})  # who hears of a failure
         try:
             await self._answer(request, received, attempts)
         except StoreError:
@@ -43,8 +47,8 @@ class Responder:
                 raise
             log.exception("Could not answer a request in %s (%s)", request.channel, error_name(error))
             await self._delivery.whisper(request, notices.failed())
-        if request.ask and request.ask.job is Job.POST_DIGEST:
-            await context.write(self._store.schedules.mark_reported, request.channel, request.ask.when.end)
+        if digest:
+            await context.write(schedules.mark_reported, request.channel, digest.when.end)
 
     async def _answer(self, request: Request, received: float, attempts: int) -> None:
         context = self._context
@@ -59,11 +63,6 @@ class Responder:
         )
         if is_barred:
             request = request.model_copy(update={"is_private": True})
-        if ask.job is Job.POST_DIGEST:
-            owners = [s.owner for s in await context.write(self._store.schedules.all) if s.channel == request.channel]
-            if not owners:
-                return
-            request = request.model_copy(update={"person": owners[0]})  # who hears of a failure
         while True:
             await self._indexer.settled()
             readers = await self._readers(request)

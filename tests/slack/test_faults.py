@@ -7,6 +7,8 @@ import pytest
 
 from bot.slack import desk, indexer
 from bot.views.blocks import Reply, bullets, line, note, rich, saying
+from engine.period import DAY
+from engine.store.schedules import Schedule
 from tests.fake_slack.blocks import check_blocks
 from tests.slack.office import QUESTION, ask, ask_privately, health, running, settled, stored, until
 
@@ -85,6 +87,15 @@ async def test_a_refused_post_is_explained_to_the_asker(slack, team, server):
     slack.fail("chat.postMessage", "restricted_action")
     notice = await ask(slack, team.general, team.aoki, QUESTION)
     assert notice.channel == slack.dm_channel(team.aoki) and "restricted_action" in notice.shown
+
+
+async def test_a_digest_that_cannot_be_made_is_explained_to_whoever_set_it(slack, team, server):
+    store = server.context.store
+    store.schedules.put(Schedule(team.general, (team.general,), "daily", 0, team.aoki, slack.now() - 2 * DAY))
+    store.database.rows("UPDATE utterances SET analysis = x'00', position = position - ?", (DAY * 1_000_000,))
+    await server.tick()
+    notice = await slack.next_post()
+    assert notice.channel == slack.dm_channel(team.aoki) and "エラーが起きました" in notice.shown
 
 
 @pytest.mark.parametrize("file", ["store", "inbox"])
