@@ -7,18 +7,19 @@ from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 from pydantic import BaseModel, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
 
 from engine.errors import NazeError
-from engine.sources.decoding import read_text
+from engine.sources.decoding import read_lines
 
 
 def _names(value: str) -> frozenset[str]:
-    return frozenset(name.lstrip("#") for name in value.replace(",", " ").replace("、", " ").split())
+    return frozenset(name.lstrip("#＃") for name in value.replace(",", " ").replace("、", " ").split())
 
 
-_Path = Annotated[Path, BeforeValidator(lambda value: Path(value).expanduser())]
+_Path = Annotated[Path, BeforeValidator(os.path.expanduser)]  # Path.expanduser raises for an unknown user
 
 
 class Settings(BaseModel, frozen=True):
@@ -35,17 +36,27 @@ class Settings(BaseModel, frozen=True):
     slack_api_url: HttpUrl = Field(default=HttpUrl("https://slack.com/api/"), alias="NAZE_SLACK_API_URL")
     searxng_url: HttpUrl | None = Field(default=None, alias="NAZE_SEARXNG_URL")
     mediawiki_url: HttpUrl = Field(default=HttpUrl("https://ja.wikipedia.org/w/api.php"), alias="NAZE_MEDIAWIKI_URL")
-    web: Annotated[frozenset[str], BeforeValidator(_names)] = Field(default=frozenset(), alias="NAZE_WEB")
+    web: Annotated[frozenset[str], BeforeValidator(lambda value: _names(value.lower()))] = Field(
+        default=frozenset(), alias="NAZE_WEB"
+    )
     web_contact: str = Field(default="", pattern=r"^[ -~]*$", alias="NAZE_WEB_CONTACT")
     opensearch_url: HttpUrl | None = Field(default=None, alias="NAZE_OPENSEARCH_URL")
     opensearch_index: str = Field(default="naze", pattern=r"^[a-z0-9][-_a-z0-9]*$", alias="NAZE_OPENSEARCH_INDEX")
 
 
+def _read_dotenv(file: Path) -> dict[str, str | None]:
+    text = read_lines(file)
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error:  # dotenv would pass over it, and it may be the line that excludes a channel
+            raise NazeError(f"{file}, line {binding.original.line}: write it as NAME=value, and close any quotes.")
+    return dotenv_values(stream=io.StringIO(text))
+
+
 def load_settings() -> Settings:
     """The environment wins over .env, and an empty value counts as unset."""
-    file = Path(".env")
-    from_file = dotenv_values(stream=io.StringIO(read_text(file))) if file.is_file() else {}
-    values = {name: value.strip() for source in (from_file, os.environ) for name, value in source.items() if value}
+    from_file = _read_dotenv(file) if (file := Path(".env")).is_file() else {}
+    given = ((name, (value or "").strip()) for source in (from_file, os.environ) for name, value in source.items())
+    values = {name: value for name, value in given if value}
     if "NAZE_MODELS" in values:
         os.environ["NAZE_MODELS"] = values["NAZE_MODELS"]  # the engine reads this one itself
     try:

@@ -1,17 +1,21 @@
 """Read the Web for a question, as the paper does, into a scratch store that is searched like any other."""
 
 import asyncio
+import logging
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aiohttp.abc import AbstractResolver
 
+from engine.errors import NazeError
 from engine.evidence.paper.similar import similar_objects
 from engine.evidence.question import Question
 from engine.evidence.reading import Library, read_up
+from engine.period import ALWAYS
 from engine.sources.web.backends import Backend
 from engine.sources.web.cache import PageCache
 from engine.sources.web.fetching import FAILURES, Fetcher, fetching
@@ -23,6 +27,8 @@ from engine.store.store import Store
 _PAGES, _PAGES_OF_SIMILAR = 40, 5
 _MOSTLY = 0.7  # once this share of the pages is in, the rest get only a moment more
 _MOMENT = 0.8
+_LOOKUPS = 64  # at once, so that names that hang do not hold up the others
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -36,13 +42,13 @@ class Web:
 
 @dataclass
 class _Fetched:
-    """Web pages are open to every reader."""
+    """Web pages are open to every reader, and have no date to narrow them by."""
 
     store: Store
     name: str = "Web"
 
     def find(self, audience: Audience, query: Query) -> Talk:
-        return self.store.search.find(OPERATOR, query)
+        return self.store.search.find(OPERATOR, query._replace(period=ALWAYS))
 
 
 @contextmanager
@@ -54,6 +60,7 @@ def with_pages(library: Library, web: Web, question: Question) -> Iterator[Libra
     ):
         down: list[str] = []
         loop = asyncio.new_event_loop()  # asyncio.run would wait for a name lookup that hangs
+        loop.set_default_executor(ThreadPoolExecutor(_LOOKUPS))
         try:
             loop.run_until_complete(_gather(web, question, scratch, down))
         finally:
@@ -87,13 +94,14 @@ def _distinct(found: Sequence[list[Document] | None]) -> list[Document]:
 async def _read(
     fetcher: Fetcher, backend: Backend, question: Question, most: int, seconds: float
 ) -> list[Document] | None:
-    """The pages that arrive in time; None if the back end is down."""
+    """The pages that arrive in time; None if the back end is down, or every page that it lists."""
     clock = asyncio.get_running_loop().time
     deadline = clock() + seconds
     try:
         async with asyncio.timeout_at(deadline):
             tasks = [asyncio.create_task(page) for page in await backend.search(fetcher, " ".join(question), most)]
-    except (*FAILURES, AttributeError):
+    except FAILURES as error:  # other messages may hold the question, or a password
+        _log.warning("%s failed: %s", backend.name, error if isinstance(error, NazeError) else type(error).__name__)
         return None
     pending = set(tasks)
     while pending and clock() < deadline:
@@ -102,4 +110,8 @@ async def _read(
             deadline = min(deadline, clock() + _MOMENT)
     for task in pending:
         task.cancel()
-    return [page for page in await asyncio.gather(*tasks, return_exceptions=True) if isinstance(page, Document)]
+    outcomes = await asyncio.gather(*tasks, return_exceptions=True)
+    if outcomes and all(isinstance(outcome, BaseException) for outcome in outcomes):
+        _log.warning("%s listed %d pages, and none could be fetched", backend.name, len(outcomes))
+        return None
+    return [page for page in outcomes if isinstance(page, Document)]

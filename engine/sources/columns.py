@@ -47,7 +47,7 @@ def is_usual(name: str, role: str) -> bool:
 
 class Table:
     def __init__(self, sheet: Sheet, place: str, options: TableOptions) -> None:
-        self._place, self._options = place, options
+        self.place, self._options = place, options
         at, self.text_columns = self._find_header(sheet)
         self.header = sheet.rows[at][1]
         self._rows = sheet.rows[at + 1 :]
@@ -69,11 +69,14 @@ class Table:
         for number, cells in self._rows:
             if any(cells[len(self.header) :]):
                 raise NazeError(
-                    f"{self._place}, row {number}: more cells than the header has. "
+                    f"{self.place}, row {number}: more cells than the header has. "
                     'Put text that holds a delimiter in "quotes".'
                 )
             if cells[: len(self.header)] != self.header:  # repeated on each printed page
                 yield number, cells + [""] * (len(self.header) - len(cells))
+
+    def text(self, cells: list[str]) -> str:
+        return "\n".join(cells[column] for column in self.text_columns if cells[column])
 
     def cell(self, cells: list[str], role: str) -> str:
         column = self._columns.get(role)
@@ -86,12 +89,12 @@ class Table:
             return float(text) if re.fullmatch(r"\d{10}(\.\d+)?", text) else parse_date(text, zone)
         except (ValueError, OverflowError):
             advice = "Write the year first, as in 2024/4/1, or pass --no-dates."
-            raise NazeError(f'{self._place}, row {number}: cannot read the date "{text[:40]}". {advice}') from None
+            raise NazeError(f'{self.place}, row {number}: cannot read the date "{text[:40]}". {advice}') from None
 
     def _find_header(self, sheet: Sheet) -> tuple[int, list[int]]:
         """A title or notes may stand above the header; they fill fewer cells than the table does."""
         if not sheet.rows:
-            raise NoTextColumn(f"{self._place} is empty.")
+            raise NoTextColumn(f"{self.place} is empty.")
         filled = [sum(map(bool, cells)) for _, cells in sheet.rows[: 2 * _HEADER_WITHIN]]
         usual = median(filled[len(filled) // 2 :])
         possible = [at for at in range(min(len(filled), _HEADER_WITHIN)) if filled[at] >= min(2, usual)]
@@ -112,7 +115,7 @@ class Table:
             else "has no column with a usual name for text, such as 本文"
         )
         raise NoTextColumn(
-            f"{self._place} {problem}. Row {number} has {_listed(cells)}. "
+            f"{self.place} {problem}. Row {number} has {_listed(cells)}. "
             "Name one with --text-column, or add a header row."
         )
 
@@ -121,7 +124,7 @@ class Table:
         if len(columns) > 1:
             candidates = _listed([header[column] for column in columns])
             raise NazeError(
-                f"{self._place}: the text could be in {candidates}. "
+                f"{self.place}: the text could be in {candidates}. "
                 "Choose with --text-column; repeat it to take several."
             )
         return columns[0]

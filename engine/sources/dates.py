@@ -28,6 +28,8 @@ def parse_date(text: str, zone: tzinfo) -> float:
     if not found:
         raise ValueError(text)
     year = int(found["year"] or _ERAS[found["era"].upper()] + int(found["reign"].replace("元", "1")))
+    if not 1000 <= year < 3000:  # 9999/12/31 and 0001-01-01 are placeholders
+        raise ValueError(text)
     hour = int(found["hour"] or 0)
     if half := found["half"] or found["half_after"]:
         hour = hour % 12 + (12 if half.upper() in ("午後", "PM") else 0)

@@ -35,10 +35,11 @@ def read_text(path: Path) -> str:
 
 def read_lines(path: Path) -> str:
     """Text with its line breaks as \\n, whichever system saved it."""
-    text = read_text(path)
-    if "\0" in text:
-        raise NazeError(f"{path} is not a text file.")
-    return re.sub("\r\n?", "\n", text).rstrip("\x1a")
+    text = re.sub("\r\n?", "\n", read_text(path)).rstrip("\x1a")
+    if (at := text.find("\0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise NazeError(f"{path}, line {line}: a NUL character, which text never holds. Save the file as UTF-8 text.")
+    return text
 
 
 def decode(data: bytes, name: str) -> str:

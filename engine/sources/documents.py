@@ -13,7 +13,7 @@ from engine.sources.pages import Page, read_html, read_markdown
 from engine.store.documents import Document
 
 _PAGES = {
-    ".txt": lambda text: Page("", text),
+    ".txt": lambda text: Page("", text.strip()),
     ".md": read_markdown,
     ".markdown": read_markdown,
     ".html": read_html,
@@ -53,12 +53,8 @@ def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[
     found, refusals = [], []
     for sheet in tables.read_sheets(path):
         try:
-            found.append(
-                (
-                    sheet.name,
-                    Table(sheet, f'{path}, sheet "{sheet.name}"' if sheet.name else str(path), options),
-                )
-            )
+            place = f'{path}, sheet "{sheet.name}"' if sheet.name else str(path)
+            found.append((sheet.name, Table(sheet, place, options)))
         except NoTextColumn as refusal:
             refusals.append(refusal)
             skipped[f'sheet with no text column ("{sheet.name}")'] += 1
@@ -74,7 +70,7 @@ def _from_table(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
         # A survey's question often names what its answers are about.
         asked = " ".join(name for column in table.text_columns if not is_usual(name := table.header[column], "text"))
         for number, cells in table.rows():
-            text = "\n".join(cells[column] for column in table.text_columns if cells[column])
+            text = table.text(cells)
             name = ":".join(filter(None, (name_of(path), sheet, str(number))))
             time = table.time(number, cells, zone) if text else None
             contents.documents.append(

@@ -97,7 +97,7 @@ class Importer:
                 progress(done, total)
         report.skipped["notices, empty posts or questions to naze"] = total - spoken
         report.skipped["excluded, forgotten, deleted or past the retention period"] = spoken - report.found
-        report.skipped["folders of DMs or canvases"] = export.unlisted_folders
+        report.skipped["folders of DMs, canvases or unlisted channels"] = export.unlisted_folders
         return report
 
     def _days(self, export: Export, channel: ExportedChannel) -> Iterator[tuple[int, list[Message]]]:

@@ -1,7 +1,6 @@
 """Documents and conversations in JSON Lines."""
 
 import json
-import math
 import re
 from collections.abc import Iterator
 from datetime import tzinfo
@@ -11,11 +10,13 @@ from typing import Any
 from engine.errors import NazeError
 from engine.sources.dates import parse_date
 from engine.sources.decoding import LONGEST_RECORD, read_text, storable
-from engine.sources.slack_message import TS, plain_text
+from engine.sources.slack_message import plain_text
 from engine.store.documents import Document
 from engine.text.conversation import Conversation, conversation_of
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")  # str.splitlines also splits at U+2028, which JSON allows
+_SECONDS = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # an utterance's time may count from the start of the talk
+_EPOCH = re.compile(r"[0-9]{9,}(?:\.[0-9]+)?")  # shorter numbers are dates, such as 20240401
 _LATEST_TIME = 1e11
 
 
@@ -23,10 +24,10 @@ def read_documents(path: Path, zone: tzinfo) -> list[Document]:
     documents: dict[str, Document] = {}
     for place, record in _records(path):
         name, text = _field(record, "id", place, required=True), _field(record, "text", place, required=True)
-        if len(text) > LONGEST_RECORD:
-            raise NazeError(f"{place}: the text is longer than {LONGEST_RECORD:,} characters. Split it.")
+        if not name:
+            raise NazeError(f'{place}: "id" is empty.')
         title, url = _field(record, "title", place), _field(record, "url", place)
-        document = Document(name, text, title, url, _time(record.get("date"), place, zone))
+        document = Document(name, text, title, url, _time(record.get("date"), place, zone, _EPOCH))
         if documents.setdefault(name, document) != document:
             raise NazeError(f'{place}: the id "{name}" is already used by another document in this file.')
     return list(documents.values())
@@ -42,7 +43,7 @@ def read_conversations(path: Path, zone: tzinfo) -> list[Conversation]:
             (
                 _field(item, "speaker", place),
                 plain_text(_field(item, "text", place, required=True)),
-                _time(item.get("ts"), place, zone),
+                _time(item.get("ts"), place, zone, _SECONDS),
             )
             for item in said
         ]
@@ -67,22 +68,23 @@ def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _field(record: dict[str, Any], name: str, place: str, *, required: bool = False) -> str:
     value = record.get(name)
-    if value is None and required:
+    if required and name not in record:
         raise NazeError(f'{place}: "{name}" is missing.')
     if isinstance(value, dict | list | bool):
         raise NazeError(f'{place}: "{name}" must be text.')
-    return "" if value is None else storable(str(value))
+    text = "" if value is None else str(value)
+    if len(text) > LONGEST_RECORD:
+        raise NazeError(f'{place}: "{name}" is longer than {LONGEST_RECORD:,} characters. Split it.')
+    return storable(text)
 
 
-def _time(value: object, place: str, zone: tzinfo) -> float | None:
-    if value is None or value == "":
+def _time(value: object, place: str, zone: tzinfo, in_seconds: re.Pattern[str]) -> float | None:
+    if value is None or not (text := str(value).strip()):
         return None
-    text = str(value)
     try:
-        is_epoch = TS.fullmatch(text) and not re.fullmatch(r"\d{4}|\d{8}", text)
-        moment = float(text) if is_epoch or isinstance(value, float) else parse_date(text, zone)
-        if not math.isfinite(moment) or abs(moment) > _LATEST_TIME:
+        moment = float(text) if in_seconds.fullmatch(text) else parse_date(text, zone)
+        if moment > 1000 * _LATEST_TIME:
             raise ValueError(text)
     except (ValueError, OverflowError):
         raise NazeError(f'{place}: cannot read the date "{storable(text)[:40]}". Write it as 2024-04-01.') from None
-    return moment
+    return moment / 1000 if moment > _LATEST_TIME else moment  # JavaScript and pandas write milliseconds

@@ -1,10 +1,13 @@
 """The readable text of HTML and Markdown."""
 
 import re
+import warnings
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n)*?---\n")
+_ASIDES = ("rt", "rp", "nav", "footer")  # furigana, and the menus that trafilatura keeps on a short page
+_INLINE = ("b", "strong", "i", "em", "u", "mark", "font", "ruby", "rb", "span")
 
 
 class Page(NamedTuple):
@@ -14,16 +17,29 @@ class Page(NamedTuple):
 
 def read_html(html: str) -> Page:
     """The main text, without menus and footers."""
-    import trafilatura  # takes half a second, which only this needs
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "SOCKS support")  # of its downloader, which naze does not use
+        import trafilatura  # takes half a second, which only this needs
 
     html = re.sub(r"\A\s*<\?xml[^>]*>", "", html)
     tree = trafilatura.load_html(html if "<html" in html[:2000].casefold() else f"<html><body>{html}</body></html>")
     if tree is None:
         return Page("", "")
     title = tree.findtext(".//title") or tree.xpath("string(.//h1)")
-    for reading in tree.xpath("//rt | //rp"):  # furigana
-        reading.drop_tree()
+    _simplify(tree)
     return Page(" ".join(str(title).split()), trafilatura.extract(tree, favor_recall=True, fast=True) or "")
+
+
+def _simplify(tree: Any) -> None:
+    """On a short page, trafilatura would break the line at every tag."""
+    from lxml.etree import strip_elements, strip_tags  # type: ignore[import-untyped]
+
+    for footnote_mark in tree.xpath("//sup[@class='reference']"):
+        footnote_mark.tag = "rt"
+    for link in tree.xpath("//*[self::p or text()[normalize-space()]]/a"):  # links with no words beside them are a menu
+        link.tag = "span"
+    strip_elements(tree, *_ASIDES, with_tail=False)
+    strip_tags(tree, *_INLINE)
 
 
 def read_markdown(markdown: str) -> Page:

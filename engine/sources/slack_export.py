@@ -52,7 +52,7 @@ class Export:
             ExportedChannel(storable(channel["id"]), name, self._days.pop(name, []))
             for file in _CHANNEL_LISTS
             for channel in self._listed(file, "id", "name")
-            for name in [unicodedata.normalize("NFC", storable(channel["name"]))]
+            for name in [unicodedata.normalize("NFC", storable(channel["name"])).strip()]
         ]
         self.unlisted_folders = len(self._days)  # DMs, canvases
 
@@ -62,7 +62,7 @@ class Export:
             records = json.loads(decode(self._files[path](), place), strict=False)
         except json.JSONDecodeError as error:
             raise NazeError(f"{place}, line {error.lineno}: not JSON ({error.msg}).") from error
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
             raise NazeError(f"{place} cannot be read: {error}.") from error
         if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
             raise NazeError(f"{place} must be a list of objects, as Slack exports it.")

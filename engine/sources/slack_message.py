@@ -70,7 +70,7 @@ def _reactions(listed: object) -> Iterator[tuple[str, str]]:
 
 
 def display_name(user: Mapping[str, Any]) -> str:
-    profile = user.get("profile") or {}
+    profile = user["profile"] if isinstance(user.get("profile"), dict) else {}
     return storable(str(profile.get("display_name") or profile.get("real_name") or user.get("name") or user["id"]))
 
 

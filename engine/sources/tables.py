@@ -9,12 +9,15 @@ from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook
 
 from engine.errors import NazeError
-from engine.sources.decoding import LARGEST_FILE, LONGEST_RECORD, kind_of, read_bytes, read_text, too_large
+from engine.sources.decoding import LARGEST_FILE, LONGEST_RECORD, kind_of, read_bytes, read_lines, too_large
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 KINDS = (".csv", ".tsv", ".xlsx")
 MOST_CELLS = 20_000_000  # in a sheet, empty ones included
@@ -32,17 +35,13 @@ def read_sheets(path: Path) -> list[Sheet]:
 
 
 def _delimited(path: Path) -> Sheet:
-    text = read_text(path).rstrip("\x1a")
-    if "\0" in text:
-        raise NazeError(f"{path} is not a text table. Save it as CSV or xlsx.")
+    text = read_lines(path)
     csv.field_size_limit(LONGEST_RECORD)
-    declared = re.match(r'"?sep=(.)"?[,;\t]*\r?\n', text)  # Excel's hint
+    declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text)  # Excel's hint
     text = text[declared.end() :] if declared else text
     delimiters = "\t,;" if kind_of(path) == ".tsv" else ",\t;|"
     delimiter = declared[1] if declared else max(delimiters, key=lambda candidate: _regularity(text, candidate))
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
-    )
+    reader = _reader(text, delimiter)
     rows, line = [], 1
     try:
         for number, cells in enumerate(reader, 1):
@@ -59,15 +58,15 @@ def _delimited(path: Path) -> Sheet:
     return _sheet("", rows)
 
 
+def _reader(text: str, delimiter: str) -> "Reader":
+    return csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+
+
 def _regularity(text: str, delimiter: str) -> float:
     """How many of the first rows split into the same number of cells, if that is most of them."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
-        widths.update(
-            len(cells)
-            for cells in islice(csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter), _SAMPLED_ROWS)
-            if cells
-        )
+        widths.update(len(cells) for cells in islice(_reader(text[:200_000], delimiter), _SAMPLED_ROWS) if cells)
     rows = max((count for width, count in widths.items() if width > 1), default=0)
     return rows if 3 * rows >= widths.total() else 0
 
@@ -79,7 +78,8 @@ def _workbook(path: Path) -> list[Sheet]:
         data.seek(0)
         workbook = CalamineWorkbook.from_filelike(data)
         tables = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in workbook.sheet_names
         }
     except (
         CalamineError,

@@ -1,6 +1,7 @@
 """Files of talk as conversations: JSON Lines, a table of speaker and text, minutes, or WebVTT captions."""
 
 import html
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from engine.errors import NazeError
 from engine.sources import json_lines, tables
-from engine.sources.columns import TableOptions
+from engine.sources.columns import Table, TableOptions
 from engine.sources.decoding import kind_of, name_of, read_lines
 from engine.sources.documents import JSON_LINES, tables_in
 from engine.sources.pages import read_markdown
@@ -18,12 +19,17 @@ from engine.text.conversation import Conversation, Turn, conversation_of
 _CLOCK = r"(\d{1,2})[:：](\d\d)(?:[:：](\d\d))?"
 _TURN = re.compile(
     rf"(?:[-・●○◯◆■*]\s*)?(?:[\[(（]?{_CLOCK}[\])）]?\s*)?"
-    rf"(?:【(?P<boxed>[^】]{{1,30}})】\s*[:：]?|(?P<speaker>[^\s\d:：。、][^:：。、]{{0,29}}?)\s*(?:[\[(（]{_CLOCK}[\])）])?\s*[:：](?!//))\s*(?P<text>.*)"
+    r"(?:【(?P<boxed>[^】]{1,30})】\s*[:：]?"
+    rf"|(?P<speaker>[^\s\d:：。、][^:：。、]{{0,29}}?)\s*(?:[\[(（]{_CLOCK}[\])）])?\s*"
+    r"(?!(?<=\d)[:：]\d\d)[:：](?!//))"  # not the colon of 10:30, or of a URL
+    r"\s*(?P<text>.*)"
 )
 _FRONT_PAGE = frozenset(
     "日時 日付 場所 会場 出席 出席者 参加者 欠席 欠席者 議題 件名 会議名 書記 記録 作成者 作成日 資料".split()
 )
+_CUE_TIMES = re.compile(r"(?:\d+:)?\d\d?:\d\d?\.\d{1,3}\s*-->\s*(?:\d+:)?\d\d?:\d\d?\.\d")
 _KINDS = ".jsonl, .csv, .tsv, .xlsx, .txt, .md or .vtt"
+_log = logging.getLogger(__name__)
 
 
 def read_conversations(path: Path, zone: tzinfo, options: TableOptions) -> list[Conversation]:
@@ -34,14 +40,7 @@ def read_conversations(path: Path, zone: tzinfo, options: TableOptions) -> list[
         return json_lines.read_conversations(path, zone)
     if kind in tables.KINDS:
         return [
-            conversation_of(
-                [
-                    (table.cell(cells, "speaker"), text, table.time(number, cells, zone))
-                    for number, cells in table.rows()
-                    if (text := "\n".join(filter(None, (cells[column] for column in table.text_columns))))
-                ],
-                sheet or name_of(path),
-            )
+            conversation_of(list(_rows(table, zone)), sheet or name_of(path))
             for sheet, table in tables_in(path, options, Counter())
         ]
     if kind not in (".txt", ".md", ".markdown", ".vtt"):
@@ -50,6 +49,13 @@ def read_conversations(path: Path, zone: tzinfo, options: TableOptions) -> list[
     if kind == ".vtt" or text.startswith("WEBVTT"):
         return [conversation_of(list(_captions(text, path)), name_of(path))]
     return [conversation_of(_minutes(text if kind == ".txt" else read_markdown(text).text), name_of(path))]
+
+
+def _rows(table: Table, zone: tzinfo) -> Iterator[Turn]:
+    _log.warning("%s: %s", table.place, table.used("speaker", "date"))  # the guess may be wrong
+    for number, cells in table.rows():
+        if text := table.text(cells):
+            yield table.cell(cells, "speaker"), text, table.time(number, cells, zone)
 
 
 def _minutes(text: str) -> list[Turn]:
@@ -79,14 +85,14 @@ def _captions(text: str, path: Path) -> Iterator[Turn]:
     import webvtt
     from webvtt.errors import MalformedCaptionError, MalformedFileError
 
+    lines = [line.strip() for line in text.split("\n")]
     try:
-        captions = webvtt.from_string(text.lstrip()).captions
+        captions = webvtt.from_string("\n".join(lines).strip()).captions
     except (MalformedCaptionError, MalformedFileError) as error:
         raise NazeError(f"{path} is not WebVTT ({error}). It must begin with the line WEBVTT.") from error
-    if len(captions) < (cues := len(re.findall(r"-->.*\n.", text))):
-        raise NazeError(
-            f"{path}: {cues - len(captions)} of its {cues} cues cannot be read. Times must look like 00:01:02.000."
-        )
+    for number, line in enumerate(lines, 1):
+        if "-->" in line and not _CUE_TIMES.match(line):
+            raise NazeError(f"{path}, line {number}: times must look like 00:01:02.000 --> 00:01:05.000.")
     for caption in captions:
         words = html.unescape(caption.text).replace("\n", "")
         turn = None if caption.voice else re.fullmatch(r"([^:：。、]{1,40})(?:: |：)(.*)", words)

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 from engine.errors import NazeError
-from engine.sources.decoding import read_text
+from engine.sources.decoding import read_lines
 from engine.text.vocabulary import Vocabulary
 
 _EXAMPLES = {
@@ -16,7 +16,7 @@ _EXAMPLES = {
 
 def read_vocabulary(path: Path) -> Vocabulary:
     try:
-        entries = tomllib.loads(read_text(path))
+        entries = tomllib.loads(read_lines(path))
     except tomllib.TOMLDecodeError as error:
         raise NazeError(f"{path} is not valid TOML: {error}.") from error
     for name, value in entries.items():

@@ -1,13 +1,11 @@
 """The search services. Each turns a few words into pages still to be read."""
 
-import asyncio
 from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from engine.errors import NazeError
 from engine.sources.decoding import storable
-from engine.sources.pages import read_html
 from engine.sources.web.fetching import LONGEST_TEXT, Fetcher
 from engine.store.documents import Document
 
@@ -40,13 +38,11 @@ class SearXNG:
         return [fetcher.page(url) for url in list(urls)[:most]]
 
 
+@dataclass(frozen=True)
 class MediaWiki:
-    name = "MediaWiki"
+    url: str
+    name: str = "MediaWiki"
     _MOST = 8  # pages are read one at a time, as Wikimedia asks
-
-    def __init__(self, url: str) -> None:
-        self.url = url
-        self._turn = asyncio.Lock()
 
     async def search(self, fetcher: Fetcher, words: str, most: int) -> list[Pending]:
         # In quotes, so that insource:, - and * are text.
@@ -65,18 +61,24 @@ class MediaWiki:
         if cached := fetcher.cache.get(name := f"{self.url} {number}"):
             return cached
         reply = await self._call(
-            fetcher, action="query", prop="extracts|info", inprop="url", explaintext=1, pageids=number
+            fetcher,
+            action="query",
+            prop="extracts|info",
+            inprop="url",
+            explaintext=1,
+            exsectionformat="plain",
+            pageids=number,
         )
         page = reply["query"]["pages"][str(number)]
         if (text := page.get("extract")) is None:  # the wiki lacks the TextExtracts extension
             parsed = await self._call(fetcher, action="parse", prop="text", disableeditsection=1, pageid=number)
-            text = (await asyncio.to_thread(read_html, parsed["parse"]["text"]["*"])).text
-        url = storable(page.get("fullurl") or f"{self.url.removesuffix('api.php')}index.php?curid={number}")
+            text = (await fetcher.extract(parsed["parse"]["text"]["*"])).text
+        url = storable(page["fullurl"])
         fetcher.cache.put(name, document := Document(url, storable(text[:LONGEST_TEXT]), storable(page["title"]), url))
         return document
 
     async def _call(self, fetcher: Fetcher, **parameters: str | int) -> Any:
-        async with self._turn:
+        async with fetcher.turn:
             reply = await fetcher.ask(self.url, parameters | {"format": "json", "maxlag": 5})
         if "error" in reply:  # with HTTP 200, as when its database lags
             raise NazeError(reply["error"].get("code", "error"))

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
@@ -18,10 +19,12 @@ from engine.sources.web.cache import PageCache
 from engine.sources.web.guard import public_socket
 from engine.store.documents import Document
 
-FAILURES = (aiohttp.ClientError, TimeoutError, OSError, ValueError, LookupError, TypeError, NazeError)
+# Those from ValueError on come of a reply in an unexpected shape.
+FAILURES = (aiohttp.ClientError, OSError, NazeError, ValueError, LookupError, TypeError, AttributeError)
 LARGEST_PAGE = 2 * 2**20  # bytes, unpacked
 LONGEST_TEXT = 30_000  # characters kept of a page
 _MOST_REDIRECTS = 5
+_READABLE = ("text/html", "application/xhtml+xml", "text/plain")
 
 
 class _Response(NamedTuple):
@@ -42,7 +45,10 @@ class Fetcher:
         self._trusted, self._guarded = trusted, guarded
         self._own = {(url.host, url.port) for url in map(URL, own)}
         self._robots: dict[URL, asyncio.Future[Protego]] = {}
+        # One at a time: side by side, pages would all be ready late, and so all miss the deadline.
+        self._extractor = ThreadPoolExecutor(1)
         self.cache = cache
+        self.turn = asyncio.Lock()  # for a back end that takes one call at a time
 
     async def ask(self, url: str, parameters: dict[str, str | int]) -> Any:
         """JSON from a configured back end."""
@@ -62,18 +68,19 @@ class Fetcher:
             if not response.location:
                 break
             url = url.join(URL(response.location)).with_user(None)
-        if response.status != 200 or response.kind not in (
-            "text/html",
-            "application/xhtml+xml",
-            "text/plain",
-        ):
+        if response.status != 200 or response.kind not in _READABLE:
             return None
-        page = await asyncio.to_thread(_read, response)
+        text = decode(response.body, "The page")
+        page = Page("", text) if response.kind == "text/plain" else await self.extract(text)
         document = Document(address, storable(page.text[:LONGEST_TEXT]), storable(page.title), address)
         self.cache.put(address, document)
         return document
 
+    async def extract(self, html: str) -> Page:
+        return await asyncio.get_running_loop().run_in_executor(self._extractor, read_html, html)
+
     async def close(self) -> None:
+        self._extractor.shutdown(wait=False, cancel_futures=True)
         for rules in self._robots.values():
             rules.cancel()
         await asyncio.gather(*self._robots.values(), return_exceptions=True)
@@ -103,11 +110,6 @@ class Fetcher:
                     raise NazeError("too large")
             location = response.headers.get("Location") if 300 <= response.status < 400 else None
             return _Response(response.status, response.content_type, bytes(body), location)
-
-
-def _read(response: _Response) -> Page:
-    text = decode(response.body, "The page")
-    return Page("", text) if response.kind == "text/plain" else read_html(text)
 
 
 @asynccontextmanager

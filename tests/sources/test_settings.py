@@ -1,0 +1,43 @@
+import pytest
+
+from bot.settings import load_settings
+from engine.errors import NazeError
+from tests.sources.files import ENCODINGS, saved
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_dotenv_file_as_editors_save_it(encoding):
+    lines = ['NAZE_EXCLUDE_CHANNELS = "#雑談、＃お知らせ, random"', "# 保存する日数", "export NAZE_RETENTION_DAYS=30 "]
+    saved(".env", "\r\n".join(lines).encode(encoding))
+    settings = load_settings()
+    assert (settings.excluded, settings.retention_days) == ({"雑談", "お知らせ", "random"}, 30)
+
+
+@pytest.mark.parametrize(("value", "days"), [("7", 7), ("", 30), (" ", 30)])
+def test_the_environment_wins_unless_it_is_empty(monkeypatch, value, days):
+    saved(".env", "NAZE_RETENTION_DAYS=30")
+    monkeypatch.setenv("NAZE_RETENTION_DAYS", value)
+    assert load_settings().retention_days == days
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "NAZE_TIMEZONE=Asia",
+        "NAZE_TIMEZONE=東京",
+        "NAZE_RETENTION_DAYS=0",
+        "NAZE_WEB=google",
+        "NAZE_WEB=searxng",
+        "NAZE_OPENSEARCH_URL=localhost:9200",
+    ],
+)
+def test_a_wrong_setting_is_named(line):
+    saved(".env", line)
+    with pytest.raises(NazeError, match=line.partition("=")[0]):
+        load_settings()
+
+
+def test_a_line_that_cannot_be_read_is_not_passed_over():
+    saved(".env", 'NAZE_RETENTION_DAYS=30\nNAZE_EXCLUDE_CHANNELS="人事\n')
+    with pytest.raises(NazeError, match=r"\.env, line 2"):
+        load_settings()
