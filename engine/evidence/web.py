@@ -25,6 +25,7 @@ from engine.store.query import Query, Talk
 from engine.store.store import Store
 
 _PAGES, _PAGES_OF_SIMILAR = 40, 5
+_CHARACTERS, _CHARACTERS_OF_SIMILAR = 500_000, 100_000  # in all: analysing them must be quick too
 _MOSTLY = 0.7  # once this share of the pages is in, the rest get only a moment more
 _MOMENT = 0.8
 _LOOKUPS = 64  # at once, so that names that hang do not hold up the others
@@ -75,7 +76,7 @@ async def _gather(web: Web, question: Question, scratch: Store, down: list[str])
             *(_read(fetcher, backend, question, _PAGES, web.seconds[0]) for backend in web.backends)
         )
         down += [backend.name for backend, pages in zip(web.backends, found, strict=True) if pages is None]
-        pages = _distinct(found)
+        pages = _within(_CHARACTERS, _distinct(found))
         scratch.documents.replace("web", pages, shared=True)
         reading = read_up(Library([scratch.search], OPERATOR, scratch.vocabulary), question)
         searches = [
@@ -84,11 +85,21 @@ async def _gather(web: Web, question: Question, scratch: Store, down: list[str])
             for backend in web.backends
             if backend.name not in down
         ]
-        scratch.documents.replace("web", _distinct([pages, *await asyncio.gather(*searches)]), shared=True)
+        more = _within(_CHARACTERS_OF_SIMILAR, _distinct(await asyncio.gather(*searches)))
+        scratch.documents.replace("web", _distinct([more, pages]), shared=True)
 
 
 def _distinct(found: Sequence[list[Document] | None]) -> list[Document]:
     return list({page.id: page for pages in found for page in pages or ()}.values())
+
+
+def _within(characters: int, pages: list[Document]) -> list[Document]:
+    """Cut the longest pages short, so that all fit."""
+    kept: list[Document] = []
+    for page in sorted(pages, key=lambda page: len(page.text)):
+        kept.append(page._replace(text=page.text[: characters // (len(pages) - len(kept))]))
+        characters -= len(kept[-1].text)
+    return kept
 
 
 async def _read(

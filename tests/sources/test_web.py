@@ -148,6 +148,12 @@ def test_pages_that_are_too_large_missing_or_not_text_are_left_out(site, read):
     assert {url: len(text) for url, text in read()[0].items()} == {long: LONGEST_TEXT}
 
 
+def test_with_too_much_text_the_longest_pages_are_cut_short(site, read, monkeypatch):
+    monkeypatch.setattr("engine.evidence.web._CHARACTERS", 7 * len(TEXT))
+    urls = [site.publish(f"/{times}", article(TEXT * times)) for times in (9, 1, 5)]
+    assert read()[0] == dict(zip(urls, [TEXT * 3, TEXT, TEXT * 3], strict=True))
+
+
 def test_the_answer_comes_from_what_arrived_by_the_deadline(site, read):
     arrived = site.publish("/a", article(TEXT))
     read()  # the cache then has it in time, however busy the machine
