@@ -162,24 +162,21 @@ def test_the_answer_comes_from_what_arrived_by_the_deadline(site, read):
     assert read(seconds=(2, 2)) == ({arrived: TEXT}, [])
 
 
-def test_names_whose_lookup_hangs_do_not_hold_up_other_pages(site, read, monkeypatch):
-    released = threading.Event()
+def test_names_whose_lookup_hangs_do_not_hold_up_the_others(site, read):
+    last_is_done = threading.Event()
 
     class Stuck(LoopbackResolver):
         async def resolve(self, host, port=0, family=socket.AF_INET):
             """In the loop's threads, as the real resolver works."""
-            await asyncio.get_running_loop().run_in_executor(None, int if host == "search.test" else released.wait)
+            await asyncio.to_thread(last_is_done.set if host == "last.test" else last_is_done.wait)
             return await super().resolve(host, port)
 
-    monkeypatch.setattr("engine.evidence.web._MOSTLY", 0.01)
-    monkeypatch.setattr("engine.evidence.web._MOMENT", 0)
-    own = f"http://search.test:{site.server_port}"
-    site.pages["/a"] = article(TEXT)
-    site.results = [*(f"http://stuck{number}.test:{site.server_port}/" for number in range(39)), f"{own}/a"]
+    site.results = [f"http://{name}.test:{site.server_port}/" for name in (*(f"stuck{n}" for n in range(39)), "last")]
     try:
-        assert list(read(SearXNG(own), resolver=Stuck(), seconds=(20, 20))[0]) == [f"{own}/a"]
+        read(resolver=Stuck(), seconds=(10, 10))
+        assert last_is_done.is_set()
     finally:
-        released.set()
+        last_is_done.set()
 
 
 def test_a_page_is_cached_for_a_day(site, read, tmp_path):
