@@ -25,7 +25,7 @@ from tests.fake_slack import FakeSlack
 
 QUESTIONS = ("なぜVimは便利なのか?", "なぜ経費精算は面倒なのか?", "設定の印象", "いま")
 READS = ("conversations.history", "conversations.replies", "conversations.members", "users.list", "users.conversations")
-MUST_BE_ZERO = ("rows_differing", "index_terms_differing", "unanswered", "posted_twice", "unplanned_exits")
+MUST_BE_ZERO = ("rows_differing", "index_terms_differing", "unanswered", "posted_twice", "unplanned_exits", "errors")
 _SHUFFLED = 40  # messages whose events are sent in any order
 _DIGEST_EVERY = 5  # kills
 
@@ -167,6 +167,7 @@ async def run(path: Path, folder: Path, kills: int, seed: int = 0) -> dict[str, 
         "stored": len(rows),
         "rows_differing": len(rows ^ clean_rows),
         "index_terms_differing": len(terms ^ clean_terms),
+        "errors": naze.log.read_text().count("Could not answer"),
         **replay.counts,
         **replay.posts(),
     }

@@ -19,7 +19,6 @@ from engine.store.audience import OPERATOR
 from engine.store.store import Store
 from tests.fake_slack import FakeSlack
 
-RATE = 100  # messages a second
 QUESTION_EVERY = 2  # seconds
 QUESTIONS = (
     "なぜ経費精算は面倒なのか?",
@@ -36,7 +35,7 @@ def sample_texts(path: Path) -> list[str]:
     return [record["text"] for record in records if read_message(record, "")]
 
 
-async def run(path: Path, seconds: int, folder: Path) -> dict[str, object]:
+async def run(path: Path, seconds: int, rate: int, folder: Path) -> dict[str, object]:
     texts, chance = sample_texts(path), random.Random(0)
     acks: list[float] = []
     memory: list[float] = []
@@ -56,14 +55,14 @@ async def run(path: Path, seconds: int, folder: Path) -> dict[str, object]:
             await naze.start()
             await naze.settled()
             began, sending = time.monotonic(), []
-            for number in range(seconds * RATE):
-                due = began + number / RATE
+            for number in range(seconds * rate):
+                due = began + number / rate
                 await asyncio.sleep(due - time.monotonic())
                 sending.append(asyncio.create_task(say(texts[number % len(texts)], due)))
-                if number % (QUESTION_EVERY * RATE) == 0:
+                if number % (QUESTION_EVERY * rate) == 0:
                     question = f"<@{slack.bot_user}> {chance.choice(QUESTIONS)}"
                     sending.append(asyncio.create_task(say(question, due, is_question=True)))
-                if number % RATE == 0:
+                if number % rate == 0:
                     memory.append(naze.own_memory())
             unacknowledged = sum(map(bool, await asyncio.gather(*sending, return_exceptions=True)))
             await naze.settled()
@@ -72,8 +71,8 @@ async def run(path: Path, seconds: int, folder: Path) -> dict[str, object]:
         stored = sum(held.messages for held in store.inventory.channels(OPERATOR))
     waits = {post.thread_ts: float(post.ts) - asked[post.thread_ts] for post in slack.posts if post.thread_ts in asked}
     return {
-        "messages": seconds * RATE,
-        "lost": seconds * RATE - stored,
+        "messages": seconds * rate,
+        "lost": seconds * rate - stored,
         "unacknowledged": unacknowledged,
         "questions": len(asked),
         "unanswered": len(asked) - len(waits),
@@ -91,9 +90,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("export", type=Path, nargs="?", default=WORKSPACE, help="where the texts come from")
     parser.add_argument("--seconds", type=int, default=300)
+    parser.add_argument("--rate", type=int, default=100, help="messages a second")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        result = asyncio.run(run(options.export, options.seconds, Path(folder)))
+        result = asyncio.run(run(options.export, options.seconds, options.rate, Path(folder)))
     print(json.dumps(result, indent=2))
     sys.exit(any(result[name] for name in ("lost", "unacknowledged", "unanswered")))
 
