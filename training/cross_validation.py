@@ -20,6 +20,7 @@ FOLDS = 5
 def fit_why_folds(examples: list[Example], kinds: KindData, work: Path) -> None:
     folds = folds_of([example.labelled for example in examples], FOLDS).tolist()
     for fold in range(FOLDS):
+        print(f"Fold {fold + 1} of {FOLDS}", flush=True)
         unseen = [e.labelled for e, own in zip(examples, folds, strict=True) if own == fold and e.labelled.is_scored]
         weights: Floats = kinds.fit(
             without={span[0] for labelled in unseen for group in labelled.reasons for span in group}

@@ -16,7 +16,7 @@ from training.data import read_records
 CREDIT = (
     "CC BY-SA 4.0. Counts: RealPersonaChat and the multi-party chat corpus (Nagoya University), JaQuAD, JSQuAD, "
     "Megagon Labs' quasi Japanese reviews, and the vim-jp community's log. "
-    "Vectors: chiVe (Works Applications and NINJAL, Apache 2.0), as pruned in GiNZA, reduced to fewer dimensions."
+    "Vectors: chiVe (Works Applications, Apache 2.0), as pruned in GiNZA, reduced to fewer dimensions."
 )
 _CORPORA = (
     "realpersonachat",

@@ -37,9 +37,9 @@ def headline(answer: Answer) -> str:
 def voices(reason: Reason) -> str:
     units = {"人" if quote.said.utterance.ts else "件の文書" for quote in reason.quotes}
     if all(quote.said.utterance.is_bot for quote in reason.quotes):
-        return "ボットの投稿"
+        return "（ボットの投稿）"
     unit = units.pop() if len(units) == 1 else "件"
-    return f"1{unit}のみ" if reason.voices == 1 else f"{reason.voices}{unit}"
+    return f"（{reason.voices}{unit}）"
 
 
 def answer_reply(answer: Answer, ask: Ask, teller: Teller, *, offers_web: bool) -> Reply:
@@ -77,7 +77,7 @@ def graph_reply(answer: Answer, png: bytes) -> Reply:
         f"「{labels[link.start]}」は「{labels[link.end]}」と一緒に語られています。" for link in answer.links
     )
     explanation = note(
-        "右向きの矢印が太いほど有力な理由です。左の矢印は、ある理由が出た会話で別の理由も語られていることを表します。"
+        "右向きの矢印が太いほど有力な理由です。左の矢印は、ある理由のすぐそばで別の理由も語られていることを表します。"
     )
     picture = Picture(png, "naze-reasons.png", title, f"{title}。理由は、{'、'.join(labels)}。{links}")
     return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
@@ -118,5 +118,5 @@ def _opening(sentence: str, ask: Ask, teller: Teller) -> Block:
 
 
 def _reason(rank: int, reason: Reason, teller: Teller, quotes: int) -> Block:
-    heading = line(text(f"{rank}. {reason.label}", "bold"), f"　{voices(reason)}")
+    heading = line(text(f"{rank}. {reason.label}", "bold"), voices(reason))
     return rich(heading, *(quote_block(teller, *quote) for quote in reason.quotes[:quotes]))

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Ints
+from engine.evidence.explicit import settled
 from engine.evidence.features.kinds import kind_chances, kind_inputs
 from engine.evidence.features.table import Candidates, candidates_of
 from engine.evidence.grouping import Group, grouped
@@ -25,6 +26,7 @@ SHOWN = 5
 _MOST_QUOTES = 10
 _SURE_COUNTER = 0.3
 _WEAKEST_LINK = 0.3
+_SAME_PASSAGE = 8  # sentences apart
 
 
 class Reason(NamedTuple):
@@ -86,8 +88,9 @@ def _by_model(found: Answer, reading: Reading, most: int) -> Answer:
         return found
     shortlist, _ = shortlisted(candidates, model.first)
     chances = model.second.probabilities(shortlist.names, shortlist.features)
-    has_grounds = gate_inputs(shortlist, chances) @ model.gate > 0
-    groups = grouped(reading, shortlist, chances, likeness_inputs(shortlist) @ model.alike > 0) if has_grounds else []
+    chances, is_stated = settled(reading, shortlist.sentences, chances)
+    has_grounds = is_stated or gate_inputs(shortlist, chances) @ model.gate > 0
+    groups = grouped(reading, shortlist, chances, likeness_inputs(shortlist) @ model.alike) if has_grounds else []
     labelled: dict[str, Group] = {}
     for group in groups:
         if len(labelled) < most:
@@ -119,20 +122,23 @@ def _label(reading: Reading, group: Group) -> str:
 
 
 def _links(reading: Reading, groups: list[Group]) -> list[Link]:
-    """Section 5.1: of the stretches of talk that give one reason, the share that also give another."""
-    holds = np.zeros((reading.sheet.stretch[-1] + 1, len(groups)))
-    for column, group in enumerate(groups):
-        holds[reading.sheet.stretch[[passage.sentence for passage in group.passages]], column] = 1
+    """Section 5.1: of the passages that give one reason, the share that also give another. Each keeps its strongest."""
+    places = sorted((passage.sentence, column) for column, group in enumerate(groups) for passage in group.passages)
+    if len(groups) < 2:
+        return []
+    sentences, columns = np.array(places).T
+    rows = np.cumsum(np.append(0, (np.diff(sentences) > _SAME_PASSAGE) | (np.diff(reading.sheet.stretch[sentences]) != 0)))
+    holds = np.zeros((rows[-1] + 1, len(groups)))
+    holds[rows, columns] = 1
     shares = association(csr_array(holds), np.ones(len(holds), bool)).toarray()
-    return [
-        Link(int(start), int(end), float(shares[start, end])) for start, end in np.argwhere(shares >= _WEAKEST_LINK)
-    ]
+    return [Link(start, int(row.argmax()), float(row.max())) for start, row in enumerate(shares) if row.max() >= _WEAKEST_LINK]
 
 
 def _counter(reading: Reading, candidates: Candidates, quoted: Ints) -> Quote | None:
     sheet = reading.sheet
     is_apart = ~np.isin(candidates.utterance, sheet.utterance[quoted]) & (reading.x.passage[candidates.sentences] >= 0)
-    rows = np.flatnonzero(is_apart)
+    is_supposed = sheet.highest(sheet.of_kind("when", "asking")) > 0  # 「車がないと不便」 does not speak against cars
+    rows = np.flatnonzero(is_apart & ~is_supposed[candidates.sentences])
     chances = shipped_model().counter.probabilities(candidates.names, candidates.features[rows])
     if chances.max(initial=0) < _SURE_COUNTER:
         return None

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.arrays import Floats
 from engine.evidence.features.table import Candidates
 from engine.evidence.reading import Reading
 from engine.evidence.sheet import Sheet
 
 _LONGEST_PAIR = 160  # characters
 _WORTH_PAIRING = 0.08  # a neighbour's chance of giving a ground
+_SURELY_ALIKE = 0.55  # a logit
 _PARTNER_WEIGHT = 0.6
 _OTHER_VOICE_WEIGHT = 0.25
 _WEAKEST_REASON = 0.2
@@ -37,9 +38,10 @@ class Group:
         return float(1 - (1 - best) * np.prod([1 - _OTHER_VOICE_WEIGHT * other for other in others[:4]]))
 
 
-def grouped(reading: Reading, shortlist: Candidates, chances: Floats, is_alike: Flags) -> list[Group]:
+def grouped(reading: Reading, shortlist: Candidates, chances: Floats, likeness: Floats) -> list[Group]:
     """Best first. Weak reasons are left out, never added to fill the list."""
-    sheet, denies = reading.sheet, reading.y.against & ~reading.y.voiced
+    sheet = reading.sheet
+    doubts = (reading.y.against & ~reading.y.voiced) | (sheet.highest(sheet.of_kind("asking")) > 0)
     chance_at = dict(zip(shortlist.sentences.tolist(), chances.tolist(), strict=True))
     passages = [_with_neighbour(sheet, at, chance_at) for at in chance_at]
     groups: list[Group] = []
@@ -51,10 +53,12 @@ def grouped(reading: Reading, shortlist: Candidates, chances: Floats, is_alike: 
         if not used.isdisjoint((passage.first, passage.last)):
             passage = Passage(passage.sentence, passage.sentence, passage.sentence, chance_at[passage.sentence])
         used |= {passage.first, passage.last}
-        if not (group := next((group for group in groups if is_alike[group.row, row]), None)):
+        if not (group := next((group for group in groups if likeness[group.row, row] > 0), None)):
             groups.append(group := Group(row))
         is_new_voice = all(sheet.voice[other.sentence] != sheet.voice[passage.sentence] for other in group.passages)
-        if not group.passages or (is_new_voice and not denies[passage.sentence]):
+        # One that is only somewhat alike would repeat the reason, yet should not be counted as giving it.
+        agrees = likeness[group.row, row] > _SURELY_ALIKE and not doubts[passage.sentence]
+        if not group.passages or (is_new_voice and agrees):
             group.passages.append(passage)
     best, *others = sorted(groups, key=lambda group: -group.score)
     return [

@@ -33,7 +33,8 @@ class Impression:
     synonyms: tuple[Expression, ...]
     opposites: tuple[Expression, ...]
     polarity: float  # from −1 to 1
-    is_listed: bool  # a common evaluation, which specific praise or complaints can ground
+    is_listed: bool
+    is_general: bool  # like 評判が悪い, for which any complaint is a ground; unlike 遅い
     meaning: Floats
 
     @property
@@ -66,6 +67,7 @@ def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
         opposites=tuple(dict.fromkeys(e for group in groups for e in group.opposite)),
         polarity=float(np.sign(sum(signs))) if signs - {0} else _polarity(words, whole.negated),
         is_listed=bool(groups),
+        is_general=any(group.is_general for group in groups),
         meaning=background().meaning(word for word in words if carries_meaning(word)),
     )
 
@@ -79,7 +81,7 @@ def _listed(whole: Expression) -> tuple[Expression, list[Synonyms]]:
         if groups := synonym_groups().get(ending):
             return ending, groups
         if groups := synonym_groups().get(ending._replace(negated=not ending.negated)):
-            return ending, [Synonyms(g.opposite, g.same, -g.polarity, g.name) for g in groups]
+            return ending, [g._replace(same=g.opposite, opposite=g.same, polarity=-g.polarity) for g in groups]
     return whole, []
 
 

@@ -24,8 +24,8 @@ _OPENING = re.compile(
 # What may follow a statement without changing it: hedges, the copula and final particles.
 _CLOSING = re.compile(
     r"(?:(?:[なだの]|ん[だで]す?|です|でした|だった|っす)*"
-    r"(?:[かよねなぁ]*(?:と|って)(?:思|おも)(?:う|った|ってる|っている|い|って|ってい)(?:ます|ました)?|(?:よう|みたい)な?(?:気がする|気がします|感じ)?"
-    r"|気が(?:する|します|して)|(?:という|って|っていう)?(?:印象|感じ|イメージ)(?:が?あ(?:る|ります))?|らしい|っぽい|わけ|はず|と(?:いう|か)|って(?:いう)?)"
+    r"(?:[かよねなぁ]*(?:と|って)(?:ふと)?(?:思|おも)(?:う|った|ってる|っている|い|って|ってい)(?:ます|ました)?|(?:よう|みたい)な?(?:気がする|気がします|感じ)?"
+    r"|気が(?:する|します|して)|(?:という|って|っていう)?(?:印象|感じ|イメージ)(?:が?あ(?:る|ります))?|らしい|っぽい|くさい(?<=るくさい)|と聞いた|わけ|はず|と(?:いう|か)|って(?:いう)?)"
     r")$"
 )
 _BRACKETS = {"(": ")", "「": "」", "『": "』", "[": "]", "【": "】"}
@@ -93,14 +93,15 @@ def _joint(words: Words, at: int) -> str | None:
     is_after_predicate = before.pos in VERBS | {Pos.ADJECTIVE, Pos.ADJECTIVE_SUFFIX, Pos.AUXILIARY, Pos.FINAL}
     if word.pos is Pos.CONJUNCTIVE and word.key not in ("と", "ば", "ながら", "たって"):
         continues = after is not None and (after.pos is Pos.PARTICLE or after.key in ("欲しい", "良い"))
-        is_particle = spell(words[max(0, at - 2) : at]) in ("とし", "につい", "によっ", "にとっ", "に対し")
+        is_particle = spell(words[max(0, at - 2) : at]) in ("とし", "につい", "によっ", "にとっ", "に対し", "を通し", "を通じ")
         return None if word.key == "て" and (continues or is_particle) else word.surface
     if (
         before.pos is Pos.NOMINALIZER
         and word.surface in ("で", "に")
         and not (after and after.key in ("は", "も", "有る"))
     ):
-        return before.surface + word.surface
+        is_purpose = word.surface == "に" and words[at - 2].pos in VERBS and after is not None and after.pos in NOUNS
+        return None if is_purpose else before.surface + word.surface  # 返すのに時間がかかる
     if word.surface == "で" and before.surface in ("せい", "おかげ") and at > 1 and words[at - 2].surface != "の":
         return before.surface + "で"
     if word.key == "為" and is_after_predicate and not (after and after.key in ("に", "の")):
@@ -108,6 +109,8 @@ def _joint(words: Words, at: int) -> str | None:
     if word.surface in ("、", ","):
         is_condition = before.surface in ("たら", "なら", "だら", "に")
         return "" if before.pos is Pos.INTERJECTION or (is_after_predicate and not is_condition) else None
+    if word.pos is Pos.SYMBOL and word.key.startswith("w"):  # laughter
+        return ""
     is_inside_name = after is not None and before.surface.isascii() and after.surface.isascii()
     return "" if word.pos is Pos.LINK or (word.surface in _BREAKS and not is_inside_name) else None
 
@@ -151,6 +154,7 @@ def _without_closing(tokens: tuple[Token, ...], joint: str) -> tuple[Token, ...]
     while tokens:
         words = _words(tokens)
         last, hedge = words[-1], _CLOSING.search(spell(words))
+        is_choice = last.key == "か" and any(word.key == "か" for word in words[:-1])  # 打つか打たないか
         is_polite = last.key in ("です", "だ") or (
             last.key == "た" and len(words) > 1 and words[-2].key in ("です", "だ")
         )
@@ -158,7 +162,7 @@ def _without_closing(tokens: tuple[Token, ...], joint: str) -> tuple[Token, ...]
         if hedge and (cut := _word_at(words, hedge.start())):
             tokens = tokens[:cut]
         elif (
-            (is_noise and last.key not in ("たり", "だけ", "ばかり", "しか"))
+            (is_noise and last.key not in ("たり", "だけ", "ばかり", "しか") and not is_choice)
             or is_polite
             or (joint in _BECAUSE and last.surface in ("ため", "為", "せい", "おかげ"))
         ):
@@ -221,6 +225,7 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
         - 0.5 * (joint in ("て", "で"))
         - 1.2 * sum(link in _BUT or not link for link in inner)
         - 0.3 * len(inner)
+        - 1.0 * any(word.key in ("何故", "か") or word.surface == "なん" for word in words)
         + 0.8 * bool(predicates and predicates[-1].end == len(words))
         + 0.4 * any(word.key in ("が", "は", "を") for word in words)
         - 0.09 * max(0, width_of(spell(words)) - _COMFORTABLE)

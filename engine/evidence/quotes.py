@@ -54,6 +54,7 @@ def mentions_of(reading: Reading) -> list[Quote]:
         + 2 * reading.y.voiced
         + np.minimum(sheet.size, 15) / 10
     )
+    merit += 4 * np.nan_to_num(reading.y.aspect)
     best: dict[int, int] = {}
     for at in places[np.argsort(-merit[places], kind="stable")].tolist():
         best.setdefault(int(sheet.stretch[at]), at)

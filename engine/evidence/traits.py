@@ -14,6 +14,8 @@ _COMMON = 3e-4  # share of sentences; a rarer word is masked
 _MASKED = NOUNS | {Pos.NUMBER, Pos.LINK}
 _BY_KEY = {
     "cause": "為 せい 所為 御陰 御蔭 陰 理由 原因 要因 結果 影響 故 因る 従う",
+    "owing": "為 せい 所為 御陰 御蔭",
+    "fame": "人気 評判 好評 不評",
     "negation": " ".join(NEGATIONS),
     "ability": "出来る 可能 済む",
     "need": "必要 要る べし 必須 掛かる",

@@ -20,7 +20,7 @@ from engine.trees import Forest, load_arrays, load_forest
 FEWEST_UTTERANCES = 10  # for a chart
 MOST_TOPICS = 7
 _TERMS = 3  # for each stretch and topic
-_AS_GOOD = 0.8
+_AS_GOOD = 0.6
 _NAMELESS = 0.12  # a stretch with no likelier name is greetings or small talk
 
 

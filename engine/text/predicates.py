@@ -121,7 +121,8 @@ def _is_rhetorical(chain: Words, denial: int, following: Word | None) -> bool:
 
 def _assertion(chain: Words) -> str:
     last = max(at for at, word in enumerate(chain) if at == 0 or not _is_stance(word))
-    return spell(chain[:last]) + chain[last].base
+    base = chain[last].base
+    return spell(chain[:last]) + (base[:-2] + "じる" if chain[last].surface.endswith("じ") and base.endswith("ずる") else base)
 
 
 def _is_stance(word: Word) -> bool:

@@ -30,6 +30,7 @@ class Synonyms(NamedTuple):
     opposite: tuple[Expression, ...]
     polarity: int
     name: str
+    is_general: bool
 
 
 def sense(word: Word) -> str:
@@ -82,7 +83,9 @@ def synonym_groups() -> dict[Expression, list[Synonyms]]:
         lines = [line.split() for line in block.splitlines() if line]
         read = [tuple(e for phrase in line[1:] if (e := expression_of(words_of(phrase))).senses) for line in lines]
         for at, line in enumerate(lines):
-            group = Synonyms(read[at], read[1 - at] if len(read) == 2 else (), _SIGNS[line[0]], line[1])
+            group = Synonyms(
+                read[at], read[1 - at] if len(read) == 2 else (), _SIGNS[line[0][0]], line[1], "*" in line[0]
+            )
             for expression in dict.fromkeys(group.same):
                 groups.setdefault(expression, []).append(group)
     return groups

@@ -44,6 +44,31 @@ def test_talk_without_grounds_gives_no_reasons(demo_store, question):
     assert not found.reasons and found.talk
 
 
+@pytest.mark.parametrize("question", ["なぜデプロイは危険なのか", "なぜ経費精算は高いのか"])
+def test_complaints_about_something_else_are_no_reasons(demo_store, question):
+    assert not ask(Library([demo_store.search], OPERATOR), question).reasons
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "申請は項目が多いから面倒です",
+        "承認が3段階もあるので申請は面倒",
+        "申請が面倒なのは、紙で出すからです",
+        "申請が面倒な理由は押印です",
+    ],
+)
+def test_one_stated_cause_is_enough(store, sentence):
+    assert [reason.voices for reason in ask(library_with(store, [sentence]), "なぜ申請は面倒なのか").reasons] == [1]
+
+
+@pytest.mark.parametrize(
+    "sentence", ["申請は本当に面倒です", "項目が多いから申請は面倒なんですか?", "申請は簡単だから掃除のほうが面倒"]
+)
+def test_a_restatement_a_question_or_another_subject_is_not(store, sentence):
+    assert not ask(library_with(store, [sentence]), "なぜ申請は面倒なのか").reasons
+
+
 def test_a_ground_needs_neither_the_object_nor_the_impression(store):
     talk = [
         "U1 新しい勤怠システム、どうですか",

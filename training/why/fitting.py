@@ -162,16 +162,16 @@ def _fit_wording(sample: Weighted) -> Floats:
 def _fit_counter(sample: Weighted) -> Forest:
     """The grounds of a question speak against its opposite."""
     usable = [
-        (replace(e, counter=e.was_read), weights * e.was_read * 0.05) if e.labelled.is_flipped else (e, weights)
+        (replace(e, counter=e.was_read), weights * e.was_read * 0.05) if e.labelled.alteration else (e, weights)
         for e, weights in sample
-        if e.labelled.is_grouped
+        if e.labelled.is_grouped and e.labelled.alteration != "other"
     ]
     return _fit(usable, for_counter=True, trees=150, depth=4, learning_rate=0.08)
 
 
 def _fit_gate(lists: list[Example], chances: list[Floats]) -> Floats:
     asked = [
-        (e, gate_inputs(e.candidates, own)) for e, own in zip(lists, chances, strict=True) if not e.labelled.is_flipped
+        (e, gate_inputs(e.candidates, own)) for e, own in zip(lists, chances, strict=True) if not e.labelled.alteration
     ]
     inputs, has_grounds = (
         np.array([row for _, row in asked]),

@@ -1,9 +1,12 @@
 """The labelled questions, and the stores that they are asked of."""
 
+import random
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC
 from pathlib import Path
+from typing import Literal
 
 import networkx as nx
 import numpy as np
@@ -21,6 +24,11 @@ from training.data import LABELS, SEED, Record, read_records
 Span = tuple[str, int, int]  # a document and offsets into it; a whole message is (channel/ts, 0, WHOLE)
 WHOLE = 10**9
 AS_DOCUMENTS = "-documents"
+_GENERAL = {-1.0: ("評判が悪い", "使いにくい", "つらい"), 1.0: ("人気", "便利", "おすすめ")}
+_SPECIFIC = {
+    -1.0: "危ない 高い うるさい 遅い 重い 古い 汚い 狭い ダサい つまらない 怖い 壊れやすい 寒い 不親切".split(),
+    1.0: "安い 速い 軽い 安全 静か きれい かわいい 新しい 正確 丈夫 面白い おいしい 親切".split(),
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class Labelled:
     counter: list[Span] = field(default_factory=list)
     read: list[Span] = field(default_factory=list)  # what the labeller saw, if not everything
     is_grouped: bool = True
-    is_flipped: bool = False
+    alteration: Literal["", "opposite", "other"] = ""  # then `read` holds the original's grounds
 
     @property
     def is_chat(self) -> bool:
@@ -61,7 +69,7 @@ def labelled_questions(data: Path) -> list[Labelled]:
         questions += [_labelled(record, store, is_scored=False) for record in read_records(path)]
     # Without speakers or context, the long messages stand for a small collection of documents, such as a survey.
     surveys = [replace(q, store=q.store + AS_DOCUMENTS) for q in questions if q.store.startswith("fictional")]
-    return questions + surveys + [flipped for question in questions if (flipped := _flipped(question))]
+    return questions + surveys + [altered for question in questions for altered in _altered(question)]
 
 
 def folds_of(questions: list[Labelled], count: int) -> Ints:
@@ -79,16 +87,29 @@ def folds_of(questions: list[Labelled], count: int) -> Ints:
     return folds
 
 
-def _flipped(labelled: Labelled) -> Labelled | None:
-    """The opposite question, for which the grounds are surely wrong. It teaches the trees to mind the polarity."""
+def _altered(labelled: Labelled) -> Iterator[Labelled]:
+    """Questions for which these grounds are wrong, to teach the trees to mind the impression.
+
+    One asks the opposite. The other leans the same way, but about something else: 危ない where it was 遅い.
+    """
     question = read_question(labelled.question)
-    polarity = impression_of(question.impression, NO_VOCABULARY).polarity
-    if labelled.store == "corpus" or not labelled.reasons or abs(polarity) < 1:
-        return None
-    opposites = ("評判が悪い", "使いにくい", "つらい") if polarity > 0 else ("人気", "便利", "おすすめ")
-    text = f"「{question.object}」「{opposites[len(labelled.question) % 3]}」"
-    grounds = [span for group in labelled.reasons for span in group]
-    return Labelled(text, labelled.store, False, [], labelled.counter, grounds, is_flipped=True)
+    impression = impression_of(question.impression, NO_VOCABULARY)
+    if labelled.store == "corpus" or not labelled.reasons or abs(impression.polarity) < 1:
+        return
+    grounds, draw = [span for group in labelled.reasons for span in group], random.Random(labelled.question)
+    opposite = draw.choice(_GENERAL[-impression.polarity])
+    yield Labelled(
+        f"「{question.object}」「{opposite}」",
+        labelled.store,
+        False,
+        [],
+        labelled.counter,
+        grounds,
+        alteration="opposite",
+    )
+    other = draw.choice(_SPECIFIC[impression.polarity])
+    if impression_of(other, NO_VOCABULARY).core not in (impression.core, *impression.synonyms):
+        yield Labelled(f"「{question.object}」「{other}」", labelled.store, False, [], read=grounds, alteration="other")
 
 
 def _labelled(record: Record, store: str, *, is_scored: bool) -> Labelled:

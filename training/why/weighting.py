@@ -6,7 +6,7 @@ from engine.arrays import Flags, Floats
 from training.why.examples import Example
 
 _FEW_GROUNDS = 6
-_PROBABLY_WRONG = 0.3  # for the opposite question, where nobody was seen to speak against the original
+_PROBABLY_WRONG = 0.3  # for the other sentences of an altered question
 
 
 def label_weights(example: Example, chances: Floats | None = None) -> Floats:
@@ -15,8 +15,9 @@ def label_weights(example: Example, chances: Floats | None = None) -> Floats:
     A message is labelled whole, so its weight goes to the sentences that `chances` favour, or evenly.
     """
     labelled, is_ground = example.labelled, example.ground >= 0
-    if labelled.is_flipped:
-        return np.where(example.was_read, 1.0, 0 if labelled.counter else _PROBABLY_WRONG)
+    if labelled.alteration:
+        is_unknown = bool(labelled.counter) | (example.candidates.column("impression.around") > 0)
+        return np.where(is_unknown & ~example.was_read, 0, np.where(example.was_read, 1.0, _PROBABLY_WRONG))
     weights = np.ones(len(is_ground))
     if labelled.store != "corpus":
         share = is_ground * (1.0 if chances is None else chances**1.5)
@@ -39,7 +40,7 @@ def sampled_weights(example: Example, chances: Floats | None, random: np.random.
         1,
         np.where(is_hard, 130 / max(1, is_hard.sum()), (50 if example.labelled.store == "corpus" else 120) / count),
     )
-    kept[is_ground | example.counter | (example.was_read & example.labelled.is_flipped)] = 1
+    kept[is_ground | example.counter | (example.was_read & bool(example.labelled.alteration))] = 1
     weights = weights * (random.random(count) < kept) / np.sqrt(kept)
     weights[is_ground] *= np.clip((_FEW_GROUNDS / max(1e-9, weights[is_ground].sum())) ** 0.4, 0.4, 2)
     return weights

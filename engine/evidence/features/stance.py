@@ -39,6 +39,11 @@ def impression(reading: Reading) -> Columns:
     seen = (y.core & counted).sum() / (counted.sum() * reading.passage_weights.mean() + 5)
     yield "surprise", np.log((seen + 1e-4) / (expected + 1e-4))
     yield "is_listed", reading.impression.is_listed
+    yield "is_general", reading.impression.is_general
+    # A specific impression that nobody voices is seldom what the complaints are about.
+    is_specific = reading.impression.is_listed and not reading.impression.is_general
+    yield "against_unvoiced", is_specific and not (y.voiced & counted).any()
+    yield "against_far", is_specific & (sheet.around(y.voiced, 10, 10) == 0)
 
 
 def _said_of(reading: Reading) -> Columns:
