@@ -16,7 +16,7 @@ from tests.fake_slack import FakeSlack
 from tests.fake_slack.posts import walk
 from tests.slack.office import QUESTION, forge, running, settled
 
-SEEDS = range(int(os.environ.get("NAZE_TEST_PRIVACY_SEEDS", 3)))
+SEEDS = range(int(os.environ.get("NAZE_TEST_PRIVACY_SEEDS", 4)))
 NOW = 1777021200.0  # Friday 2026-04-24 18:00
 THINGS = ("領収書", "承認", "台紙", "印鑑", "締切", "交通費", "上司", "伝票", "口座", "規程", "通帳", "封筒")
 SAYINGS = (
