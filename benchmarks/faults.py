@@ -84,7 +84,7 @@ class Replay:
     async def kill(self, number: int, replayed_until: float) -> None:
         """At any moment, or at the worst: when Slack has a post and naze does not know it yet."""
         self.counts["unplanned_exits"] += not self.naze.is_running
-        if number % _DIGEST_EVERY == 1:
+        if number % _DIGEST_EVERY == 2:
             channel = self.slack.add_channel(f"digest{number}", [])
             self.digest_channels.append(channel)
             self.slack.on_post = lambda post: self.naze.kill() if post.channel == channel else None

@@ -62,6 +62,7 @@ class Listeners:
 
         app = AsyncApp(
             name="naze",
+            logger=logging.getLogger("slack_bolt"),  # or Bolt overrides its level
             client=context.api.reader,
             authorize=authorize,
             signing_secret=secret.get_secret_value() if secret else "",

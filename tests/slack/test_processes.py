@@ -28,5 +28,5 @@ async def test_sigterm_finishes_the_answer_in_hand(slack, team, tmp_path):
 
     [post] = slack.posts
     log = naze.log.read_text()
-    assert post.links and "Finishing the work in hand" in log
+    assert post.links and "Finishing the work in hand" in log and "slack_bolt" not in log
     assert not any(secret in log for secret in (QUESTION, *COMPLAINTS, slack.bot_token, slack.app_token))
