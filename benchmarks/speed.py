@@ -1,6 +1,7 @@
 """python -m benchmarks.speed DATA [PART...]: naze beside its floor and its peers, in one run and one table."""
 
 import asyncio
+import compileall
 import json
 import os
 import shlex
@@ -149,7 +150,7 @@ class Bench:
         yield "One arriving message, at utterance 10,000", f"{1000 * late:.1f} ms", f"{late / early:.2f}× that at 100"
 
     def _score(self, task: str, command: list[str]) -> str:
-        arguments = [sys.executable, self._data.parent / "score.py", task]
+        arguments = [sys.executable, str(self._data.parent / "score.py"), task]
         output = subprocess.run(
             arguments, env=os.environ | {"NAZE": shlex.join(command)}, capture_output=True, check=True
         ).stdout
@@ -166,6 +167,8 @@ def _fastest(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
+    for package in ("bot", "engine"):  # as an installed copy is, and as the libraries are
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     with tempfile.TemporaryDirectory(prefix="naze-bench-") as work:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(work))
         print("| Work | Measured | Ratio |\n|---|---|---|")

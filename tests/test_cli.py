@@ -106,6 +106,7 @@ def test_text_cannot_steer_the_terminal(naze, tmp_path):
         (f"why {QUESTION} --channel nowhere", "no channel nowhere"),
         (f"why {QUESTION} --since 2026-05-01 --until 2026-04-01", "--since is later"),
         (f"why {QUESTION} --since 4/1", "does not match"),
+        ("digest --channel dev --since 0001-01-01 --until 9999-12-31", "take years from"),
         ("flow", "Give a FILE"),
         ("flow missing.txt", "does not exist"),
         ("flow --channel dev --thread abc", "no message with the ts"),

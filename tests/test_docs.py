@@ -42,13 +42,16 @@ def test_the_slack_examples_are_understood(typed):
 
 def test_the_readme_shows_what_naze_answers(naze, demo_store):
     shown = re.search(r"```\n@naze (.+?)\n(.+?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    labels, answer = re.findall(r"^\d\. (\S+)", shown[2], re.MULTILINE), naze("why", shown[1]).stdout
+    labels, answer = re.findall(r"^\d\. ([^（]+)", shown[2], re.MULTILINE), naze("why", shown[1]).stdout
     assert labels and all(label in answer for label in labels)
 
 
 def test_the_vocabulary_example_works(tmp_path):
     (path := tmp_path / "vocabulary.toml").write_text(re.search(r"```toml\n(.+?)```", CLI, re.DOTALL)[1])
-    assert [word.key for word in read_vocabulary(path).rewrite(words_of("k8sときのこの山"))][0::2] == ["kubernetes", "茸の山"]
+    assert [word.key for word in read_vocabulary(path).rewrite(words_of("k8sときのこの山"))][0::2] == [
+        "kubernetes",
+        "茸の山",
+    ]
 
 
 def test_every_command_option_and_setting_is_documented():

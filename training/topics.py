@@ -97,9 +97,9 @@ def _fit_cues(examples: list[Example]) -> Floats:
 
 
 def _fit_shifts(tables: list[dict[str, Floats]], targets: list[Floats]) -> Forest:
-    table, options = np.vstack([_matrix(t) for t in tables]), {"objective": "xentropy", "extra_trees": True}
+    table, target = np.vstack([_matrix(columns) for columns in tables]), np.concatenate(targets)
     return fit_forest(
-        list(tables[0]), table, np.concatenate(targets), trees=250, depth=5, learning_rate=0.09, **options
+        list(tables[0]), table, target, trees=250, depth=5, learning_rate=0.09, objective="xentropy", extra_trees=True
     )
 
 

@@ -44,6 +44,8 @@ class Desktop:
         return OPERATOR.within(frozenset(map(self.channel, channels))) if channels else OPERATOR
 
     def period(self, since: datetime | None, until: datetime | None) -> Period:
+        if any(day and not 1900 < day.year < 3000 for day in (since, until)):
+            raise NazeError("--since and --until take years from 1901 to 2999.")
         if since and until and since > until:
             raise NazeError("--since is later than --until.")
         return Period.of_days(since and since.date(), until and until.date(), self.settings.zone)

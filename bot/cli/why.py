@@ -36,6 +36,7 @@ def why(
     unreadable = 0
     with desktop() as at:
         audience, period, teller = at.audience(channels), at.period(since, until), at.teller
+        scope = " ".join([*(channels or ()), *([teller.period(period)] if since or until else ())])
         for line in filter(str.strip, lines) if question == "-" else lines:
             try:
                 asked = read_question(line)
@@ -56,5 +57,5 @@ def why(
             if as_json:
                 print_json(answer_json(found, teller))
             else:
-                show(*answer_lines(found, teller), *([""] if question == "-" else []))
+                show(*answer_lines(found, teller, scope), *([""] if question == "-" else []))
     raise typer.Exit(1 if unreadable else 0)

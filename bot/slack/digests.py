@@ -30,6 +30,8 @@ async def change_schedule(context: Context, request: Request, task: Task) -> Rep
     if here.startswith("D") or not await context.access.has_all(here, request.person, context.me.user):
         return view.set_in_a_channel()
     if ask.job is Job.STOP_DIGEST:
+        if elsewhere := set(ask.channels) - {here}:
+            return view.stop_it_there(min(elsewhere))
         return view.stopped(await context.write(store.schedules.stop, here))
     audience = (await context.access.of_channel(here)).audience
     joined = {member.channel for member in await context.write(store.memberships.all)}

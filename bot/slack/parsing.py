@@ -23,9 +23,11 @@ _PLEASE = (
 )
 # Inside a question, a period narrows it only when set apart: in 「先週のリリースはなぜ遅れた」 it is part of X.
 _PERIOD_APART = re.compile(
-    rf"(?:^|(?<=[ 、,?。]))({PERIOD})(?:の(?:話|発言)で|で|に限って|だけ)?(?=[ 、,?。]|$|なぜ|なんで|どうして)"
+    rf"(?:^|(?<=[ 、,?。])|(?P<after_why>(?<=なぜ)|(?<=なんで)|(?<=どうして)))(?P<period>{PERIOD})"
+    r"(?:の(?:話|発言)で|で|に限って|だけ)?(?(after_why)(?:は|(?![の分末中])(?=[^ぁ-ん]))|(?=[ 、,?。]|$|なぜ|"
+    r"なんで|どうして))"
 )
-_PERIOD_IN_COMMAND = re.compile(rf"(?:^|(?<=[ 、,])|(?<=流れ))({PERIOD})(?:の|(?=[ 、,]|$))")
+_PERIOD_IN_COMMAND = re.compile(rf"(?:^|(?<=[ 、,])|(?<=流れ))(?P<period>{PERIOD})(?:の|(?=[ 、,]|$))")
 _DIGEST = re.compile(r"(?:ダイジェスト|digest)[をはの]?", re.IGNORECASE)
 _FLOW = re.compile(
     r"(?:この)?(?:スレッドの|スレの|チャンネルの)?(?:(?:話題?|会話|議論)の)?(?:流れ|ながれ|flow)"
@@ -40,8 +42,12 @@ _IMPRESSIONS = re.compile(
     rf"(.+?) ?(?:(?:の|について の?|についての)(?:印象|イメージ|評判){_PLEASE}|(?:って|は)どう(?:なの|ですか|"
     r"思われて(?:る|いる)の?)?)|印象 (.+)"
 )
-_STOP = re.compile(r"(?:停止|解除|中止|削除|やめ|止め|オフ|off|stop).{0,8}", re.IGNORECASE)
-_LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?", re.IGNORECASE)
+_BETWEEN_TERMS = re.compile("[ 、,]|(?<=[^ぁ-ん])[とや](?=[^ぁ-ん])")
+_STOP = re.compile(
+    r"(?:停止|解除|中止|削除|やめ[るて]|止め[るて]|オフ|off|stop)(?:に?して|する|したい|で)?(?:ください|お願いします)?",
+    re.IGNORECASE,
+)
+_LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?" + _PLEASE, re.IGNORECASE)
 
 
 def read_ask(markup: str, today: date, zone: tzinfo) -> Ask:
@@ -81,14 +87,14 @@ def _without_period(pattern: re.Pattern[str], text: str, today: date, zone: tzin
     if not (found := pattern.search(text)):
         return text, ALWAYS
     rest = f"{text[: found.start()]} {text[found.end() :]}"
-    return " ".join(rest.split()).strip(" 、,"), read_period(found[1], today, zone)
+    return " ".join(rest.split()).strip(" 、,"), read_period(found["period"], today, zone)
 
 
 def _command(text: str, ask: Ask) -> Ask:
     if digest := _DIGEST.match(text):
         return _digest(text[digest.end() :].strip(), ask)
-    if flow := _FLOW.fullmatch(text):
-        return ask.but(job=Job.FLOW, terms=tuple(filter(None, re.split("[ 、,]", flow[1] or "")))[:MOST_TOPICS])
+    if flow := _FLOW.fullmatch(re.sub(r" (?:お願いします|お願い|ください|教えて|見せて)$", "", text)):
+        return ask.but(job=Job.FLOW, terms=tuple(filter(None, _BETWEEN_TERMS.split(flow[1] or "")))[:MOST_TOPICS])
     if _NOW.fullmatch(text):
         return ask.but(job=Job.NOW)
     if about := _IMPRESSIONS.fullmatch(text):

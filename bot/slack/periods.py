@@ -12,7 +12,7 @@ _MONTHS_AGO = {"今月": 0, "先月": 1, "先々月": 2}
 _YEARS_AGO = {"今年": 0, "去年": 1, "昨年": 1}
 _UNIT_DAYS = {"日": 1, "週": 7, "月": 30, "年": 365}
 PERIOD = (
-    rf"(?:{_DAY}(?: ?(?:[〜~]|から) ?{_DAY}(?:まで)?)?|(?:\d{{4}}年)?\d{{1,2}}月|\d{{4}}年"
+    rf"(?:{_DAY}(?: ?(?:[-〜~]|から) ?(?:{_DAY}|\d{{1,2}}日)(?:まで)?)?|(?:\d{{4}}年)?\d{{1,2}}月|\d{{4}}年"
     r"|(?:直近|過去|ここ|この) ?\d{1,3} ?(?:日間?|週間?|[かヶカケ]月間?|年間?)"
     rf"|{'|'.join([*_DAYS_AGO, *_WEEKS_AGO, *_MONTHS_AGO, *_YEARS_AGO])})"
 )
@@ -21,7 +21,7 @@ PERIOD = (
 def read_period(text: str, today: date, zone: tzinfo) -> Period:
     """`text` matches PERIOD. A date that does not exist raises ValueError."""
     first, last = _days(text, today)
-    if first > last:
+    if first > last or first.year <= 1900 or last.year >= 3000:
         raise ValueError(text)
     return Period.of_days(first, last, zone)
 
@@ -43,6 +43,7 @@ def _days(text: str, today: date) -> tuple[date, date]:
         return today - timedelta(numbers[0] * unit - 1), today
     if text.endswith("月"):
         return _month(numbers[0] if len(numbers) == 2 else today.year - (numbers[0] > today.month), numbers[-1])
+    text = re.sub(r"(\d+月)(\d+日 ?(?:[-〜~]|から) ?)(\d+日)", r"\1\2\1\3", text)  # 4月1日〜10日
     start, *end = ([int(number) for number in re.findall(r"\d+", day)] for day in re.findall(_DAY, text))
     # Without a year, the start is the latest such day so far, and the end is the next such day after it.
     first = date(*start) if len(start) == 3 else date(today.year - (start > [today.month, today.day]), *start)

@@ -49,7 +49,8 @@ def read_timetable(text: str) -> Timetable | None:
     >>> read_timetable("毎週月曜・木曜 午後3時半")
     Timetable(days='月木', minute=930)
     """
-    found = _TIMETABLE.fullmatch(text.replace(" ", ""))
+    text = re.sub("月曜?日?(?:[-〜~]|から)金曜?日?", "月火水木金", text)
+    found = _TIMETABLE.fullmatch(text.replace(" ", "")) or _TIMETABLE.fullmatch("".join(reversed(text.split())))
     if not found or not any(found[name] for name in ("workdays", "daily", "weekdays", "weekly", "hour", "noon")):
         return None
     is_late = found["half"] in ("午後", "夕方", "夜") or found["daily"] in ("毎晩", "毎夕")
@@ -57,6 +58,7 @@ def read_timetable(text: str) -> Timetable | None:
         return None
     hour = 12 if found["noon"] else int(found["hour"] or _DEFAULT_HOUR)
     hour += 12 if hour < 12 and (is_late or (found["half"] == "昼" and hour < 6)) else 0
+    hour = 0 if hour == 12 and found["half"] in ("夜", "午前") else hour
     minute = 30 if found["half_past"] else int(found["minute"] or found["minutes"] or 0)
     if hour > 23 or minute > 59:
         return None

@@ -64,11 +64,20 @@ def _story(numeral: str, story: Story, teller: Teller) -> Block:
 
 
 def nothing_moved(digest: Digest, teller: Teller) -> Reply:
-    return saying(f"{teller.period(digest.period)} には、ふだんと比べて目立った動きはありませんでした。")
+    when = teller.period(digest.period)
+    if not digest.messages:
+        return saying(f"この期間（{when}）には、発言がありません。")
+    if not digest.has_usual_talk:
+        return saying(
+            f"この期間（{when}）より前の発言が少なく、ふだんとの比較がまだできません。話題は ",
+            text("流れ", "code"),
+            " で見られます。",
+        )
+    return saying(f"この期間（{when}）は、ふだんと比べて目立った動きがありませんでした。")
 
 
 def timetable_text(timetable: Timetable) -> str:
-    days = {DAILY: "毎日", WORKDAYS: "平日（祝日を除く）"}.get(timetable.days) or f"毎週{'・'.join(timetable.days)}曜"
+    days = {DAILY: "毎日", WORKDAYS: "祝日を除く平日"}.get(timetable.days) or f"毎週{'・'.join(timetable.days)}曜"
     return f"{days} {timetable.minute // 60}:{timetable.minute % 60:02d}"
 
 
@@ -134,6 +143,10 @@ def cannot_cover(channel_id: str) -> Reply:
         "対象にできるのは、naze が参加していて、このチャンネルの全員が読めるチャンネルです。"
         "ゲストや社外の人がいるチャンネルでは、そのチャンネル自身だけが対象になります。",
     )
+
+
+def stop_it_there(channel_id: str) -> Reply:
+    return saying("ダイジェストは、投稿先のチャンネルで停止します。", channel(channel_id), " で入力してください。")
 
 
 def set_in_a_channel() -> Reply:

@@ -40,9 +40,9 @@ def _quote(said: Said, teller: Teller, context: Said | None = None, lead: str = 
         yield f"     {origin}"
 
 
-def answer_lines(answer: "Answer", teller: Teller) -> Iterator[str]:
+def answer_lines(answer: "Answer", teller: Teller, scope: str = "") -> Iterator[str]:
     x, y = answer.question
-    yield f"Object: {x}   Impression: {y}"
+    yield f"Object: {x}   Impression: {y}" + (f"   Only: {scope}" if scope else "")
     for rank, reason in enumerate(answer.reasons, 1):
         in_slack = {bool(quote.said.utterance.ts) for quote in reason.quotes}
         unit = ("voice",) if len(in_slack) > 1 else ("person", "people") if True in in_slack else ("document",)
@@ -50,7 +50,9 @@ def answer_lines(answer: "Answer", teller: Teller) -> Iterator[str]:
         for quote in reason.quotes[:_QUOTES]:
             yield from _quote(quote.said, teller, quote.context)
     if not answer.reasons:
-        yield f"No reasons found. {x} " + ("came up here:" if answer.talk else "never came up.")
+        yield f"No reasons found. {x} " + (
+            "came up here:" if answer.talk else f"never came up{' there' if scope else ''}."
+        )
         for quote in answer.talk:
             yield from _quote(quote.said, teller)
     if answer.counter:
@@ -84,9 +86,9 @@ def flow_lines(flow: "Flow", graph: "Graph", teller: Teller) -> Iterator[str]:
 
 
 def digest_lines(digest: "Digest", teller: Teller) -> Iterator[str]:
-    yield f"{teller.period(digest.period)}: {counted(len(digest.messages), 'message')}" + (
-        "" if digest.stories else ". Nothing moved."
-    )
+    verdict = ". Nothing moved." if digest.has_usual_talk else ". There is too little before them to compare with."
+    tally = counted(len(digest.messages), "message")
+    yield f"{teller.period(digest.period)}: {tally}{verdict if digest.messages and not digest.stories else ''}"
     for story in digest.stories:
         when = " just before" if story.movement == "fading" else f"; {story.earlier} before" if story.earlier else ""
         tally = f"{counted(len(story.messages), 'message')} from {counted(story.people, 'person', 'people')}{when}"

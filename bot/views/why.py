@@ -28,10 +28,10 @@ _OFFERED = 5
 def headline(answer: Answer) -> str:
     x, y = answer.question
     if answer.reasons:
-        return f"「{x}」について、「{y}」の理由が{len(answer.reasons)}つ見つかりました。"
+        return f"「{x}」について、「{y}」とされる理由が{len(answer.reasons)}つ見つかりました。"
     if answer.talk:
-        return f"「{x}」の話は出ていますが、「{y}」の理由になる発言は見つかりませんでした。"
-    return f"「{x}」についての発言が見つからず、「{y}」の理由は探せませんでした。"
+        return f"「{x}」の話は出ていますが、「{y}」とされる理由になる発言は見つかりませんでした。"
+    return f"「{x}」についての発言が見つからず、「{y}」とされる理由は探せませんでした。"
 
 
 def voices(reason: Reason) -> str:

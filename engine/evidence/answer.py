@@ -18,7 +18,7 @@ from engine.evidence.paper.association import association
 from engine.evidence.paper.methods import rank_by_paper
 from engine.evidence.question import Question
 from engine.evidence.quotes import Quote, mentions_of, quote_of
-from engine.evidence.ranking import gate_inputs, likeness_inputs, shipped_model, shortlisted, with_wording
+from engine.evidence.ranking import has_grounds, likeness_inputs, shipped_model, shortlisted, with_wording
 from engine.evidence.reading import Library, Reading, read_up
 from engine.text.sentiment import synonym_groups, tones
 
@@ -88,9 +88,9 @@ def _by_model(found: Answer, reading: Reading, most: int) -> Answer:
         return found
     shortlist, _ = shortlisted(candidates, model.first)
     chances = model.second.probabilities(shortlist.names, shortlist.features)
-    chances, is_stated = settled(reading, shortlist.sentences, chances)
-    has_grounds = is_stated or gate_inputs(shortlist, chances) @ model.gate > 0
-    groups = grouped(reading, shortlist, chances, likeness_inputs(shortlist) @ model.alike) if has_grounds else []
+    chances, is_plain = settled(reading, shortlist, chances)
+    is_answered = is_plain or has_grounds(shortlist, chances, model.gate)
+    groups = grouped(reading, shortlist, chances, likeness_inputs(shortlist) @ model.alike) if is_answered else []
     labelled: dict[str, Group] = {}
     for group in groups:
         if len(labelled) < most:
@@ -127,11 +127,17 @@ def _links(reading: Reading, groups: list[Group]) -> list[Link]:
     if len(groups) < 2:
         return []
     sentences, columns = np.array(places).T
-    rows = np.cumsum(np.append(0, (np.diff(sentences) > _SAME_PASSAGE) | (np.diff(reading.sheet.stretch[sentences]) != 0)))
+    rows = np.cumsum(
+        np.append(0, (np.diff(sentences) > _SAME_PASSAGE) | (np.diff(reading.sheet.stretch[sentences]) != 0))
+    )
     holds = np.zeros((rows[-1] + 1, len(groups)))
     holds[rows, columns] = 1
     shares = association(csr_array(holds), np.ones(len(holds), bool)).toarray()
-    return [Link(start, int(row.argmax()), float(row.max())) for start, row in enumerate(shares) if row.max() >= _WEAKEST_LINK]
+    return [
+        Link(start, int(row.argmax()), float(row.max()))
+        for start, row in enumerate(shares)
+        if row.max() >= _WEAKEST_LINK
+    ]
 
 
 def _counter(reading: Reading, candidates: Candidates, quoted: Ints) -> Quote | None:

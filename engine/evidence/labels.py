@@ -92,8 +92,18 @@ def _joint(words: Words, at: int) -> str | None:
     after = words[at + 1] if at + 1 < len(words) else None
     is_after_predicate = before.pos in VERBS | {Pos.ADJECTIVE, Pos.ADJECTIVE_SUFFIX, Pos.AUXILIARY, Pos.FINAL}
     if word.pos is Pos.CONJUNCTIVE and word.key not in ("と", "ば", "ながら", "たって"):
+        if word.key == "から" and spell(words[at + 1 : at + 3]).startswith(("では", "じゃ")):
+            return None  # からではない
         continues = after is not None and (after.pos is Pos.PARTICLE or after.key in ("欲しい", "良い"))
-        is_particle = spell(words[max(0, at - 2) : at]) in ("とし", "につい", "によっ", "にとっ", "に対し", "を通し", "を通じ")
+        is_particle = spell(words[max(0, at - 2) : at]) in (
+            "とし",
+            "につい",
+            "によっ",
+            "にとっ",
+            "に対し",
+            "を通し",
+            "を通じ",
+        )
         return None if word.key == "て" and (continues or is_particle) else word.surface
     if (
         before.pos is Pos.NOMINALIZER
@@ -219,8 +229,7 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
         - 0.5 * side * lacks
         + 0.9 * (joint in _BECAUSE)
         + 0.5 * any(token.is_impression for token in tokens)
-        - 1.5
-        * (len(run) > 1 and not any(token.word in fresh for token in run[-1].tokens) and run[-2].joint in _BECAUSE)
+        - 1.5 * (len(run) > 1 and _only_restates(run[-1], fresh) and run[-2].joint in _BECAUSE)
         - 1.2 * (joint in _BUT)
         - 0.5 * (joint in ("て", "で"))
         - 1.2 * sum(link in _BUT or not link for link in inner)
@@ -230,6 +239,11 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
         + 0.4 * any(word.key in ("が", "は", "を") for word in words)
         - 0.09 * max(0, width_of(spell(words)) - _COMFORTABLE)
     )
+
+
+def _only_restates(clause: _Clause, fresh: set[Word]) -> bool:
+    """「Xが余計に面倒」 adds a word, and no ground."""
+    return sum(token.word in fresh for token in clause.tokens) <= any(token.is_impression for token in clause.tokens)
 
 
 def _shortened(tokens: tuple[Token, ...]) -> str:

@@ -19,6 +19,7 @@ _HALF_DISTANCE = 12  # sentences over which a part's presence halves
 _WEAKEST_MENTION = 0.25
 _PASSAGE = (2, 3)  # sentences before and after a mention
 _LONGEST_PASSAGE = 8
+ENTRY_LINES = 3  # a match is read with this many lines on each side, so a shorter stretch is a whole document
 
 
 class ObjectMarks:
@@ -41,7 +42,9 @@ class ObjectMarks:
         is_said = self.said > 0
         self.best = float(self.cover[is_said].max(initial=0))
         self.mention: Flags = is_said & (self.cover >= max(_WEAKEST_MENTION, 0.6 * self.best))
+        self.under_heading: Flags = sheet.previous(self.mention & sheet.in_heading) >= 0
         self.passage = self._passages()
+        self.in_entry = self._entries()
 
     def _strength(self, part: Part) -> Floats:
         sheet = self._sheet
@@ -73,11 +76,21 @@ class ObjectMarks:
         implied = np.array([u.origin.name in implying for u in sheet.utterances])[sheet.utterance]
         return np.asarray(np.maximum(known, _IMPLIED * np.maximum(in_heading[sheet.stretch], implied)))
 
+    def _entries(self) -> Flags:
+        """By sentence: in a short document that names X whole, such as a survey's answer or a review."""
+        sheet = self._sheet
+        opens_line = ~sheet.in_heading & (sheet.shifted(sheet.utterance + 1.0, -1) != sheet.utterance + 1)
+        is_short = (np.bincount(sheet.stretch, opens_line) <= ENTRY_LINES) & (
+            np.bincount(sheet.stretch) <= 2 * ENTRY_LINES
+        )
+        is_named = np.bincount(sheet.stretch, self.said > 0.95) > 0
+        flags: Flags = (is_short & is_named)[sheet.stretch] & np.isnan(sheet.time) & ~sheet.in_heading
+        return flags
+
     def _passages(self) -> Ints:
         """By sentence: the number of its passage about X, or −1. A passage stands for the paper's Web page."""
         sheet = self._sheet
-        under_heading = sheet.previous(self.mention & sheet.in_heading) >= 0
-        inside = (sheet.around(self.mention, _PASSAGE[1], _PASSAGE[0]) > 0) | under_heading
+        inside = (sheet.around(self.mention, _PASSAGE[1], _PASSAGE[0]) > 0) | self.under_heading
         opens = inside & (sheet.shifted(inside, -1) == 0)
         opens |= inside & ((sheet.index - sheet.previous(opens)) % _LONGEST_PASSAGE == 0)
         return np.where(inside, np.cumsum(opens) - 1, -1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.evidence.marks import ObjectMarks
+from engine.evidence.marks import ENTRY_LINES, ObjectMarks
 from engine.evidence.question import Question
 from engine.evidence.reading import Library
 from engine.evidence.sheet import Sheet
@@ -14,13 +14,13 @@ from engine.evidence.subject import subject_of
 from engine.store.query import Query
 from engine.text.analysis import words_of
 from engine.text.conversation import Conversation, Utterance
-from engine.text.predicates import Predicate, predicate_at
+from engine.text.predicates import Predicate, predicate_at, predicates_of
 from engine.text.sentiment import Expression, expression_of, polarity, synonym_groups
 from engine.text.terms import STOP_WORDS, terms_of
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import ADJECTIVES, NOUNS, VERBS, Pos, Words
 
-_MATCHES_READ = 1500
+_MATCHES_READ = 800
 _NAMED = 0.69  # how fully a sentence must name the object
 # They grade or quantify, and say nothing of what a thing is like.
 _EMPTY = frozenset(
@@ -37,6 +37,9 @@ _DEGREES = frozenset(
 _TOPIC_MARKS = frozenset({"は", "が", "も", "って", "、", ",", " ", "自体"})
 
 
+_Verdict = tuple[str, int, Expression]  # the label, the word after it, and its meaning
+
+
 class Opinion(NamedTuple):
     label: str
     voices: int
@@ -45,7 +48,11 @@ class Opinion(NamedTuple):
 def opinions_of(library: Library, name: str, most: int = 10) -> list[Opinion] | None:
     """The impressions by how many voice them, with near-synonyms counted together. None if X never came up."""
     subject = subject_of(name, library.vocabulary)
-    sheet = Sheet(library.find(Query(subject.anchor, subject.hints, _MATCHES_READ, before=0, after=0)).stretches)
+    sheet = Sheet(
+        library.find(
+            Query(subject.anchor, subject.hints, _MATCHES_READ, before=ENTRY_LINES, after=ENTRY_LINES)
+        ).stretches
+    )
     if not len(sheet) or (x := ObjectMarks(sheet, subject)).best < _NAMED:
         return None
     return opinions_in(sheet, x)[:most]
@@ -64,15 +71,11 @@ def opinions_in(sheet: Sheet, x: ObjectMarks) -> list[Opinion]:
     voices: dict[object, set[int]] = defaultdict(set)
     labels: dict[object, Counter[str]] = defaultdict(Counter)
     evaluative: set[object] = set()
-    stated = (x.cover >= _NAMED) & (sheet.original == sheet.index) & (sheet.highest(sheet.of_kind("asking")) == 0)
-    ends = np.flatnonzero(x.token & ~sheet.next_token(x.token) & stated[sheet.sentence_of])
-    starts = np.flatnonzero(x.token & ~sheet.next_token(x.token, -1))
-    for end in ends.tolist():
-        at = int(sheet.sentence_of[end])
-        start = starts[np.searchsorted(starts, end, side="right") - 1]
-        for label, expression in _said_of(
-            sheet.sentences[at].words, start - sheet.start[at], end + 1 - sheet.start[at]
-        ):
+    is_stated = (sheet.original == sheet.index) & (sheet.highest(sheet.of_kind("asking")) == 0)
+    for at, (label, end, expression) in _verdicts(sheet, x):
+        if is_stated[at] and (
+            expression.negated or not sheet.denied[sheet.start[at] + end - 1]
+        ):  # 「便利とは言えない」
             groups = synonym_groups().get(expression)
             kind = groups[0].name if groups else expression
             voices[kind].add(int(sheet.voice[at]))
@@ -87,24 +90,44 @@ def opinions_in(sheet: Sheet, x: ObjectMarks) -> list[Opinion]:
     return sorted(found, key=lambda opinion: (-opinion.voices, opinion.label))
 
 
-def _said_of(words: Words, start: int, end: int) -> Iterator[tuple[str, Expression]]:
-    """「Xは遅い」「X、動作が遅い」「便利なX」, with X from `start` to `end`."""
+def _verdicts(sheet: Sheet, x: ObjectMarks) -> Iterator[tuple[int, _Verdict]]:
+    """What follows each mention of X; and in a short document under X's name, what each sentence ends on."""
+    ends = np.flatnonzero(x.token & ~sheet.next_token(x.token) & (x.cover >= _NAMED)[sheet.sentence_of])
+    starts = np.flatnonzero(x.token & ~sheet.next_token(x.token, -1))
+    for end in ends.tolist():
+        at = int(sheet.sentence_of[end])
+        start, opening = starts[np.searchsorted(starts, end, side="right") - 1], sheet.start[at]
+        yield from (
+            (at, verdict) for verdict in _said_of(sheet.sentences[at].words, start - opening, end + 1 - opening)
+        )
+    for at in np.flatnonzero(x.in_entry & x.under_heading & (x.said == 0)).tolist():
+        words = sheet.sentences[at].words
+        for last in predicates_of(words)[-1:]:
+            is_of_other = last.start and words[last.start - 1].key in ("が", "は", "も")
+            for verdict in _said_of(words, 0, 0) if is_of_other else _said_of(words, 0, last.start):
+                yield at, verdict
+
+
+def _said_of(words: Words, start: int, end: int) -> Iterator[_Verdict]:
+    """「Xは遅い」「X、動作が遅い」, with X from `start` to `end`."""
     if start and words[start - 1].pos in NOUNS:
         return  # part of a longer name
     at = _after_marks(words, end)
     if (predicate := predicate_at(words, at)) and _is_impression(words, predicate):
-        yield predicate.plain, expression_of(words[predicate.start : predicate.end])
+        yield predicate.plain, predicate.end, expression_of(words[predicate.start : predicate.end])
     elif at < len(words) and words[at].key == "人気" and not predicate_at(words, _after_marks(words, at + 1)):
-        yield "人気", Expression(("人気",), False)
+        yield "人気", at + 1, Expression(("人気",), False)
     elif (
-        words[end:at] and words[end].key != " " and (term := next((t for t in terms_of(words) if t.start == at), None))
+        (at > end or not end)
+        and words[end].key != " "
+        and (term := next((t for t in terms_of(words) if t.start == at), None))
     ):
         has_ga = term.end < len(words) and words[term.end].key == "が"
         inner = predicate_at(words, _after_marks(words, term.end)) if has_ga else None
         if inner and (
             _is_impression(words, inner, aspect=True) or expression_of(words[at : inner.end]) in synonym_groups()
         ):
-            yield f"{term.text}が{inner.plain}", expression_of(words[at : inner.end])
+            yield f"{term.text}が{inner.plain}", inner.end, expression_of(words[at : inner.end])
 
 
 def _after_marks(words: Words, at: int) -> int:

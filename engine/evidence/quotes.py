@@ -47,7 +47,8 @@ def _is_fragment(reading: Reading, first: int, last: int) -> bool:
 def mentions_of(reading: Reading) -> list[Quote]:
     """Where the object came up: a sentence from each of the stretches that say most about it."""
     sheet, x = reading.sheet, reading.x
-    places = np.flatnonzero(x.mention & reading.quotable & (x.cover >= max(_CAME_UP, 0.8 * x.best)))
+    is_titled = x.under_heading & (sheet.shifted(sheet.in_heading, -1) > 0)  # a title cannot be quoted
+    places = np.flatnonzero((x.mention | is_titled) & reading.quotable & (x.cover >= max(_CAME_UP, 0.75 * x.best)))
     merit = (
         sheet.around(x.said * x.cover, 10, 10) ** 0.5
         + 2 * x.said

@@ -11,6 +11,8 @@ from engine.evidence.features.table import Candidates
 from engine.trees import Forest, load_arrays, load_forest
 
 SHORTLIST = 80
+_UNVOICED = 0.3  # the least chance for a specific impression, such as 高い, that nobody voices near X
+_DOCUMENT_MARGIN = 0.5  # the gate is set on chat; a corpus has more sentences that pass by chance
 
 
 class RankingModel(NamedTuple):
@@ -48,6 +50,14 @@ def gate_inputs(shortlist: Candidates, chances: Floats) -> Floats:
     by_message = np.bincount(np.unique(shortlist.utterance, return_inverse=True)[1], chances)
     best = np.sort(np.append(by_message, [1e-3] * 2))[::-1]
     return np.append(np.log([chances.max(), best[0], best[1], best[:10].sum()]), 1)
+
+
+def has_grounds(shortlist: Candidates, chances: Floats, gate: Floats) -> bool:
+    best = chances.argmax()
+    if shortlist.column("impression.against_unvoiced")[best] and chances[best] < _UNVOICED:
+        return False
+    is_document = np.isnan(shortlist.column("aboutness.speaker_mentions")[best])
+    return bool(gate_inputs(shortlist, chances) @ gate > (_DOCUMENT_MARGIN if is_document else 0))
 
 
 def likeness_inputs(shortlist: Candidates) -> Floats:

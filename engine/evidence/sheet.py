@@ -128,9 +128,12 @@ class Sheet:
     def denied(self) -> Flags:
         """By token: a negation follows within its phrase, as for 便利 in 便利ではない."""
         tokens, negation = np.arange(len(self.word)), self.of_kind("negation")
+        # 「便利だとは思わなかった」 is surprise, not denial.
+        after_thinking = np.any([self.next_token(self.of_kind("thinking"), -by) for by in (1, 2, 3)], axis=0)
+        is_surprise = negation & after_thinking & self.next_token(self.of_kind("past"))
         stops = np.where(negation | self.of_kind("ends_denial"), tokens, len(tokens) - 1)
         stop = np.append(np.minimum.accumulate(stops[::-1])[::-1][1:], len(tokens) - 1)
-        denied: Flags = negation[stop] & (self.sentence_of[stop] == self.sentence_of) & (stop > tokens)
+        denied: Flags = (negation & ~is_surprise)[stop] & (self.sentence_of[stop] == self.sentence_of) & (stop > tokens)
         return denied
 
     @cached_property

@@ -53,6 +53,8 @@ def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
     words = vocabulary.rewrite(next(iter(parses(text)), ()))
     if not words:
         return Subject(())
+    if len(words) > 1 and len(katakana := words_of(_other_kana(text))) == 1:
+        words = vocabulary.rewrite(katakana)
     spans = [(term.start, term.end) for term in terms_of(words)]
     for at, word in enumerate(words):
         is_free = not any(start <= at < end for start, end in spans)
@@ -66,13 +68,11 @@ def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
 def _part(words: Words, vocabulary: Vocabulary) -> Part:
     text = spell(words)
     is_noun = words[-1].pos not in VERBS | {Pos.ADJECTIVE}
-    others = [*parses(text), words_of(_other_kana(text))] if is_noun else []
+    others = parses(text) if is_noun else []
     readings = [words, *(vocabulary.rewrite(other) for other in others)]
     spellings = [
         tuple(word.key for word in reading if word.pos not in GRAMMAR and word.key != "御") for reading in readings
     ]
-    if is_noun and any(word.pos in GRAMMAR for word in readings[-1]):
-        spellings.pop()  # in the other kana it is no longer a word
     pieces = list(spellings[0])
     if all(word.pos in LATIN | {Pos.SPACE, Pos.NUMBER} for word in words):
         # VS Code and VSCode; vim lsp and vim-lsp.
@@ -88,7 +88,7 @@ def _part(words: Words, vocabulary: Vocabulary) -> Part:
 
 
 def _other_kana(text: str) -> str:
-    """すらっく for スラック and the reverse: the dictionary joins the two only for words that it knows."""
+    """プリンタ for ぷりんた, which the dictionary does not know."""
     if re.fullmatch("[ぁ-ゖー]{3,}", text):
         return "".join(c if c == "ー" else chr(ord(c) + 0x60) for c in text)
     return text

@@ -16,7 +16,10 @@ _BY_KEY = {
     "cause": "為 せい 所為 御陰 御蔭 陰 理由 原因 要因 結果 影響 故 因る 従う",
     "owing": "為 せい 所為 御陰 御蔭",
     "fame": "人気 評判 好評 不評",
-    "negation": " ".join(NEGATIONS),
+    "negation": " ".join(NEGATIONS) + " 程遠い",
+    "thinking": "思う",
+    "copula": "だ です",
+    "relation": "関係",
     "ability": "出来る 可能 済む",
     "need": "必要 要る べし 必須 掛かる",
     "excess": "過ぎる 毎回 一々 度 態々 何度 勝手",
@@ -75,6 +78,9 @@ _ENDS_DENIAL = CONTENT - {Pos.ADJECTIVE_SUFFIX} | {
 }
 
 
+_PASSES_DENIAL = frozenset({"て", "言う", "思う", "感ずる", "感じる", "限る", "訳", "程"})  # 便利とは言えない
+
+
 def _bits_by_key(kinds: dict[str, str]) -> dict[str, int]:
     bits: dict[str, int] = {}
     for kind, keys in kinds.items():
@@ -104,7 +110,7 @@ def traits_of(word: Word) -> Traits:
     flags = {
         "content": is_content,
         "meaningful": carries_meaning(word),
-        "ends_denial": (word.pos in _ENDS_DENIAL and word.key != "て") or word.key == "か",
+        "ends_denial": (word.pos in _ENDS_DENIAL and word.key not in _PASSES_DENIAL) or word.key == "か",
         "de": word.surface == "で",
     }
     kinds |= sum(BITS[kind] for kind, holds in flags.items() if holds)

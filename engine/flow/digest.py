@@ -10,7 +10,7 @@ from engine.flow.naming import member_names
 from engine.flow.saliency import saliency_of
 from engine.flow.stories import Finding, Story, gather, time_of
 from engine.flow.topics import MOST_TOPICS, flow_of
-from engine.flow.trends import Trend, trends_in, usual_period
+from engine.flow.trends import FEWEST_EARLIER, Trend, trends_in, usual_period
 from engine.period import Period
 from engine.store.audience import Audience
 from engine.store.store import Store
@@ -27,6 +27,7 @@ class Digest:
     stories: list[Story]  # new, then rising, then fading
     messages: list[Utterance]  # all of the period's
     lead_in: list[Utterance]  # from just before it, so that a chart can show what faded
+    has_usual_talk: bool  # some channel has enough before the period to compare it with
 
     def graph(self, title: str, zone: tzinfo) -> Graph:
         """The period; and the time just before, if the only news is what faded."""
@@ -51,11 +52,13 @@ def digest_of(store: Store, audience: Audience, channels: Sequence[str], period:
     people = list(store.read.people().values())
     findings: list[Finding] = []
     everything: list[Utterance] = []
+    has_usual_talk = False
     for channel in readable:
         timeline = store.read.timeline(audience, channel, Period(usual_period(period).start, period.end), replies=True)
         talk = [utterance for utterance in timeline.utterances if not utterance.is_bot]
         if trends := list(trends_in(talk, period, member_names(people), zone, len(readable))):
             findings += _weighed(trends, talk, people, len(everything))
+        has_usual_talk |= sum(time_of(utterance) < period.start for utterance in talk) >= FEWEST_EARLIER
         everything += talk
     stories = gather(findings, everything)
     moving = [story for story in stories if story.movement != "fading"]
@@ -65,7 +68,7 @@ def digest_of(store: Store, audience: Audience, channels: Sequence[str], period:
     everything.sort(key=time_of)
     since = min((time_of(story.messages[0]) for story in fading), default=period.start)
     lead_in = [utterance for utterance in everything if since <= time_of(utterance) < period.start]
-    return Digest(period, moving + fading, [u for u in everything if period.holds(u.time)], lead_in)
+    return Digest(period, moving + fading, [u for u in everything if period.holds(u.time)], lead_in, has_usual_talk)
 
 
 def _weighed(trends: list[Trend], talk: list[Utterance], people: list[str], offset: int) -> Iterator[Finding]:

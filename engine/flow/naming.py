@@ -142,7 +142,7 @@ def leading_terms(saliency: Saliency, members: Iterable[str], most: int) -> list
     totals = np.bincount(saliency.term, saliency.probability, len(mentions.keys)) * nameable(
         mentions, member_names(members)
     )
-    totals *= [max(map(background().weight, keys), default=0) ** 0.5 for keys in mentions.word_keys]
+    totals = totals * [max(map(background().weight, keys), default=0) ** 0.5 for keys in mentions.word_keys]
     return [
         mentions.names[term] for term in np.argsort(-totals, kind="stable")[:most] if totals[term] > 0.1 * totals.max()
     ]

@@ -28,7 +28,7 @@ def representative(
     """A readable sentence that names the topic, is typical of it, and comes early."""
     inside = np.concatenate([np.arange(*span) for span in spans])
     centre = unit(bags.meanings[inside].sum(axis=0))
-    naming = np.intersect1d(mentions.utterance[np.isin(mentions.term, terms)], inside)[:_CONSIDERED]
+    naming = np.intersect1d(mentions.utterance[mentions.term == terms[0]], inside)[:_CONSIDERED]
     weights = {mentions.keys[term]: 0.4 if rank else 1.0 for rank, term in enumerate(terms)}
 
     def merit(place: tuple[int, int, Sentence]) -> float:

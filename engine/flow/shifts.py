@@ -1,6 +1,7 @@
 """Where the topic shifts."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,10 @@ from engine.text.conversation import Utterance
 from engine.trees import Forest
 
 _SHORTEST = 4  # utterances in a stretch
+# The training talk has no chairperson, so the trees never learn what one says.
+_NEXT_ITEM = re.compile(
+    r"(?:それでは|では|じゃあ)?、?(?:次[には]|続いて|続きまして|最後[には]|次の(?:議題|件))[^。]{0,24}(?:の話|の件|について|議題|です)"
+)
 
 
 class ShiftModel(NamedTuple):
@@ -39,9 +44,9 @@ def find_shifts(utterances: Sequence[Utterance], bags: Bags, saliency: Saliency,
         shift_features(utterances, bags, saliency),
         np.bincount(rows, model.cues[buckets] * values).astype(float),
     )
-    return pick_shifts(
-        model.forest.probabilities(list(columns), np.column_stack(list(columns.values()))), model.threshold
-    )
+    chances = model.forest.probabilities(list(columns), np.column_stack(list(columns.values())))
+    is_announced = [bool(_NEXT_ITEM.match(utterance.text)) for utterance in utterances]
+    return pick_shifts(np.where(is_announced, 1.0, chances), model.threshold)
 
 
 def pick_shifts(probabilities: Floats, threshold: float) -> list[int]:

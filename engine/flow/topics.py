@@ -101,12 +101,12 @@ def flow_of(conversation: Conversation, members: Iterable[str] = (), model: Topi
 
 
 def _groups(bags: Bags, starts: list[int], chances: Floats, weighted: Floats) -> Ints:
-    """Number the topics in order of appearance. A group that could as well go by another's name joins it."""
+    """Number the topics in order of appearance. In a long talk, a group that could as well go by another's name joins it."""
     groups = link(similarities(bags, starts, chances), MOST_TOPICS).tolist()
     totals = {group: weighted[np.equal(groups, group)].sum(axis=0) for group in groups}
     names = {group: int(total.argmax()) for group, total in totals.items() if total.any()}
     identity = {group: -1 - group for group in groups} | names
-    for group, name in names.items():
+    for group, name in names.items() if len(starts) > MOST_TOPICS else ():
         rivals = [
             other for other in set(names.values()) - {name} if totals[group][other] >= _AS_GOOD * totals[group][name]
         ]

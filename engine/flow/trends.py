@@ -19,7 +19,7 @@ Movement = Literal["new", "rising", "fading"]
 
 _ALPHA = {"up": 0.035, "down": 0.015}  # together, how often a digest of shuffled messages may speak
 _FEWEST_MESSAGES = 3
-_FEWEST_EARLIER = 10  # messages; with fewer there is no usual talk to compare with
+FEWEST_EARLIER = 10  # messages; with fewer there is no usual talk to compare with
 _EVERYDAY = 0.6  # of the active days
 _FEWEST_DAYS = 5  # before any word can be called everyday
 _SURGE = 5  # times its usual share, at which even an everyday word is news
@@ -46,7 +46,7 @@ def trends_in(
     """`said` runs from the start of the usual period to the end of this one. `channels` share the chance of error."""
     times = np.array([utterance.time for utterance in said], float)
     first = int(np.searchsorted(times, period.start))
-    if first < _FEWEST_EARLIER or first == len(said):
+    if first < FEWEST_EARLIER or first == len(said):
         return
     mentions = mentions_in(said)
     places: dict[int, list[int]] = defaultdict(list)

@@ -32,7 +32,7 @@ def read_html(html: str) -> Page:
 
 def _simplify(tree: Any) -> None:
     """On a short page, trafilatura would break the line at every tag."""
-    from lxml.etree import strip_elements, strip_tags  # type: ignore[import-untyped]
+    from lxml.etree import strip_elements, strip_tags
 
     for footnote_mark in tree.xpath("//sup[@class='reference']"):
         footnote_mark.tag = "rt"

@@ -20,6 +20,7 @@ _CLOCK = r"(\d{1,2})[:：](\d\d)(?:[:：](\d\d))?"
 _TURN = re.compile(
     rf"(?:[-・●○◯◆■*]\s*)?(?:[\[(（]?{_CLOCK}[\])）]?\s*)?"
     r"(?:【(?P<boxed>[^】]{1,30})】\s*[:：]?"
+    r"|(?P<brief>[^\s\dぁ-ん:：。、「(（）)][^\s:：。、「(（）)はがをと]{0,7})(?:[）)]|(?=「[^」]*」$))"  # 田中）… and 田中「…」
     rf"|(?P<speaker>[^\s\d:：。、][^:：。、]{{0,29}}?)\s*(?:[\[(（]{_CLOCK}[\])）])?\s*"
     r"(?!(?<=\d)[:：]\d\d)[:：](?!//))"  # not the colon of 10:30, or of a URL
     r"\s*(?P<text>.*)"
@@ -66,8 +67,8 @@ def _minutes(text: str) -> list[Turn]:
         return [("", line, None) for line in lines]
     said: list[Turn] = []
     for line, turn in zip(lines, turns, strict=True):
-        if turn and (speaker := (turn["boxed"] or turn["speaker"]).strip()) not in _FRONT_PAGE:
-            clock = [int(part) for part in (*turn.group(1, 2, 3), *turn.group(6, 7, 8)) if part]
+        if turn and (speaker := (turn["boxed"] or turn["brief"] or turn["speaker"]).strip()) not in _FRONT_PAGE:
+            clock = [int(part) for part in (*turn.group(1, 2, 3), *turn.group(7, 8, 9)) if part]
             said.append(
                 (
                     speaker,

@@ -46,9 +46,7 @@ def words_of(sentence: str) -> Words:
     ['vim-lsp', 'と', 'C#', 'は', '便利']
     """
     text = unicodedata.normalize("NFKC", sentence)
-    if ":" in text:
-        text = _EMOJI.sub(" ", text)
-    text = " ".join(text.split())
+    text = " ".join(without_emoji(text).split())
     held: list[Word] = []
 
     def hold(match: re.Match[str]) -> str:
@@ -66,6 +64,10 @@ def words_of(sentence: str) -> Words:
     words = tag(_PADDING.sub("", masked).replace(" ", "\u3000"))
     waiting = iter(held)
     return tuple(next(waiting) if word.surface == _STAND_IN else word for word in words)
+
+
+def without_emoji(text: str) -> str:
+    return _EMOJI.sub(" ", text) if ":" in text else text
 
 
 def _link(url: str) -> Word:

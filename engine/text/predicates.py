@@ -56,6 +56,8 @@ def predicate_at(words: Words, start: int) -> Predicate | None:
     if denials and _is_rhetorical(chain, denials[-1], following):
         chain = chain[: denials.pop()]
     negated = len(denials) % 2 == 1
+    if denials and any(word.key == "成る" for word in chain[denials[-1] :]):
+        denials = []  # なくなる has its own plain form
     if words[head].key == "無い":
         key = "有る"
     return Predicate(key, negated, _denial(chain, denials[-1]) if denials else _assertion(chain), start, end)
@@ -113,16 +115,21 @@ def _chain_end(words: Words, head: int) -> int:
 
 
 def _is_rhetorical(chain: Words, denial: int, following: Word | None) -> bool:
-    """「便利じゃないですか」 and 「高いじゃない」 assert."""
+    """「便利じゃないですか」, 「高くないですか」 and 「高いじゃない」 assert."""
+    is_asked = following is not None and following.key == "か"
+    if is_asked and (chain[0].pos is Pos.ADJECTIVE or any(word.key == "過ぎる" for word in chain)):
+        return denial > 0
     if denial < 2 or chain[denial - 1].surface != "じゃ":
         return False
-    return chain[denial - 2].pos not in _NA_STEMS or (following is not None and following.key == "か")
+    return chain[denial - 2].pos not in _NA_STEMS or is_asked
 
 
 def _assertion(chain: Words) -> str:
     last = max(at for at, word in enumerate(chain) if at == 0 or not _is_stance(word))
     base = chain[last].base
-    return spell(chain[:last]) + (base[:-2] + "じる" if chain[last].surface.endswith("じ") and base.endswith("ずる") else base)
+    return spell(chain[:last]) + (
+        base[:-2] + "じる" if chain[last].surface.endswith("じ") and base.endswith("ずる") else base
+    )
 
 
 def _is_stance(word: Word) -> bool:

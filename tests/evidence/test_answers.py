@@ -8,6 +8,7 @@ from engine.evidence.opinions import opinions_of
 from engine.evidence.question import Question, read_question
 from engine.evidence.reading import Library, read_up
 from engine.store.audience import OPERATOR
+from engine.store.documents import Document
 from engine.store.store import Store
 from engine.text.analysis import words_of
 from engine.text.vocabulary import Vocabulary
@@ -69,6 +70,36 @@ def test_a_restatement_a_question_or_another_subject_is_not(store, sentence):
     assert not ask(library_with(store, [sentence]), "なぜ申請は面倒なのか").reasons
 
 
+def test_a_denied_cause_is_no_reason(store):
+    text = "申請が面倒なのは、画面が古いからではありません。"
+    assert not ask(library_with(store, [text]), "なぜ申請は面倒なのか").reasons
+
+
+def test_a_hedged_denial_is_no_praise(store):
+    talk = [
+        "U1 複合機は便利とは言えない",
+        "U2 複合機は便利だと思わない",
+        "U3 複合機は速いわけじゃない",
+        "U4 複合機は快適とは程遠い",
+    ]
+    library = chat_with(store, talk)
+    assert opinions_of(library, "複合機") == [] and not ask(library, "なぜ複合機は便利なのか").reasons
+
+
+def test_short_answers_under_a_survey_s_question_are_about_it(store):
+    texts = ["昼は20分も待たされるので不満です。", "値段が高いのに量が少なくて困る", "特になし", "味はおいしいです"]
+    store.documents.replace(
+        "survey", [Document(text, text, "社員食堂についてのご意見") for text in texts], shared=False
+    )
+    library = Library([store.search], OPERATOR)
+
+    assert {reason.quotes[0].said.text for reason in ask(library, "なぜ社員食堂は評判が悪いのか").reasons} == set(
+        texts[:2]
+    )
+    assert ask(library, "なぜ社員食堂は危険なのか").talk
+    assert ("不満", 1) in opinions_of(library, "社員食堂")
+
+
 def test_a_ground_needs_neither_the_object_nor_the_impression(store):
     talk = [
         "U1 新しい勤怠システム、どうですか",
@@ -102,6 +133,7 @@ def test_a_denial_is_shown_apart(demo_store):
     ("name", "text", "comes_up"),
     [
         ("猫", "ネコが好きです", True),
+        ("ぷりんた", "ﾌﾟﾘﾝﾀが壊れた", True),
         ("京都", "東京都に住んでいます", False),
         ("Go", "Googleで調べた", False),
         ("VSCode", "VS Code を入れた", True),

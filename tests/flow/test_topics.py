@@ -32,6 +32,13 @@ def test_a_returning_topic_keeps_one_name_and_entry(thread):
     assert "会場" in topics[0].names
 
 
+def test_a_chairperson_s_next_item_is_a_shift():
+    budget = ["予算を確認します", "予算は足ります", "広告の予算は?", "予算内です", "わかりました"]
+    hiring = ["次に採用の話です", "採用は二人です", "面接はいつ?", "採用の面接は来週です", "はい"]
+    office = ["最後に移転です", "移転は春です", "移転先はどこ?", "駅前に移転します", "以上です"]
+    assert [stretch.start for stretch in flow_of(talk(budget + hiring + office)).stretches] == [0, 5, 10]
+
+
 def test_greetings_names_links_emoji_and_code_are_never_topics():
     noise = [
         "おはようございます",

@@ -1,5 +1,5 @@
 from bot.cli.demo import LONG_THREAD
-from tests.slack.office import ask, button
+from tests.slack.office import ask, button, running
 
 PNG = b"\x89PNG"
 
@@ -57,6 +57,12 @@ async def test_a_short_thread_says_so_and_offers_the_talk_around_it(slack, compa
 
     assert "1件だけ" in post.shown
     assert "#dev の話題の流れ" in (await slack.next_post()).shown
+
+
+async def test_now_in_a_channel_without_subjects(slack, team, folder):
+    quiet = slack.add_channel("quiet", [team.aoki])
+    async with running(slack, folder):
+        assert "まだありません" in (await ask(slack, quiet, team.aoki, "いま")).shown
 
 
 async def test_now_follows_the_talk(slack, team, server):

@@ -30,6 +30,9 @@ def read(text):
         ("なぜ流れが遅いのか", Job.WHY),
         ("ダイジェスト", Job.LIST_DIGESTS),
         ("ダイジェスト　やめる", Job.STOP_DIGEST),
+        ("ダイジェスト 停止の方法は？", Job.UNREADABLE_SCHEDULE),
+        ("ダイジェスト 止めないで", Job.UNREADABLE_SCHEDULE),
+        ("ダイジェスト 一覧を見せて", Job.LIST_DIGESTS),
         ("ダイジェスト 先週", Job.PREVIEW_DIGEST),
         ("ダイジェスト 毎日 24:00", Job.UNREADABLE_SCHEDULE),
         ("ダイジェスト 毎月1日 9:00", Job.UNREADABLE_SCHEDULE),
@@ -49,6 +52,9 @@ def test_what_is_asked(text, job):
         ("毎週月曜 10:00", "月", 600),
         ("毎週日曜日の夜8時", "日", 1200),
         ("月水金 18時15分", "月水金", 1095),
+        ("平日 夜12時", "workdays", 0),
+        ("月〜金 9:00", "月火水木金", 540),
+        ("9:00 平日", "workdays", 540),
         ("毎朝", "daily", 540),
         ("平日 正午", "workdays", 720),
     ],
@@ -65,6 +71,9 @@ def test_schedules(text, days, minute):
         ("今週の流れ", (2026, 4, 20), (2026, 4, 26)),
         ("流れ 直近3日", (2026, 4, 20), (2026, 4, 22)),
         ("流れ 12/28〜1/5", (2025, 12, 28), (2026, 1, 5)),
+        ("流れ 4/1-4/10", (2026, 4, 1), (2026, 4, 10)),
+        ("流れ 4月1日〜10日", (2026, 4, 1), (2026, 4, 10)),
+        ("なぜ先週デプロイが遅かったの", (2026, 4, 13), (2026, 4, 19)),
         ("流れ 2020-03-26", (2020, 3, 26), (2020, 3, 26)),
         ("なぜデプロイは遅いの? 先月", (2026, 3, 1), (2026, 3, 31)),
         ("先週なぜデプロイは遅かったの", (2026, 4, 13), (2026, 4, 19)),
@@ -72,6 +81,10 @@ def test_schedules(text, days, minute):
 )
 def test_periods(text, first, last):
     assert read(text).when == Period.of_days(date(*first), date(*last), TOKYO)
+
+
+def test_terms_to_plot():
+    assert (read("流れ 予算と納期、会場").terms, read("流れ お願いします").terms) == (("予算", "納期", "会場"), ())
 
 
 def test_a_period_inside_the_object_does_not_narrow():

@@ -23,7 +23,7 @@ def aboutness(reading: Reading) -> Columns:
     yield "best_weakest", x.weakest[x.mention].max()
     yield "mentions", np.log(x.mention.sum() + reading.unread)
     yield "in_message", np.minimum(sheet.in_utterance(x.said), 2)
-    yield "in_heading", sheet.previous(x.mention & sheet.in_heading) >= 0
+    yield "in_heading", x.under_heading
     yield from distances(sheet, x.mention, "x")
     for reach in (2, 6, 20):
         yield f"density_{reach}", sheet.around(x.said * x.cover, reach, reach)
