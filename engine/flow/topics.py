@@ -101,7 +101,7 @@ def flow_of(conversation: Conversation, members: Iterable[str] = (), model: Topi
 
 
 def _groups(bags: Bags, starts: list[int], chances: Floats, weighted: Floats) -> Ints:
-    """Number the topics in order of appearance. In a long talk, a group that could as well go by another's name joins it."""
+    """Number the topics in order of appearance. In a long talk, groups that could share a name are one."""
     groups = link(similarities(bags, starts, chances), MOST_TOPICS).tolist()
     totals = {group: weighted[np.equal(groups, group)].sum(axis=0) for group in groups}
     names = {group: int(total.argmax()) for group, total in totals.items() if total.any()}
