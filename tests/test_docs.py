@@ -48,7 +48,7 @@ def test_the_readme_shows_what_naze_answers(naze, demo_store):
 
 def test_the_vocabulary_example_works(tmp_path):
     (path := tmp_path / "vocabulary.toml").write_text(re.search(r"```toml\n(.+?)```", CLI, re.DOTALL)[1])
-    assert [word.key for word in read_vocabulary(path).rewrite(words_of("k8sときのこの山"))][0::2] == [
+    assert [word.key for word in read_vocabulary(path).rewrite(words_of("k8sよりきのこの山"))][0::2] == [
         "kubernetes",
         "茸の山",
     ]

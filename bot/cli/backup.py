@@ -12,7 +12,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")])
     from bot.views.terminal import show
     from engine.store.backup import back_up
 
-    with desktop() as at:
+    with desktop(must_exist=True) as at:
         back_up(at.store, file)
         show(
             f"Saved {file}. To restore it, stop naze, empty {at.settings.data} of naze.sqlite3*, and copy it "

@@ -15,7 +15,7 @@ from bot.wiring import open_store
 from engine.errors import NazeError
 from engine.period import Period
 from engine.store.audience import OPERATOR, Audience
-from engine.store.store import Store
+from engine.store.store import FILE_NAME, Store
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,10 @@ class Desktop:
 
 
 @contextmanager
-def desktop(settings: Settings | None = None) -> Iterator[Desktop]:
+def desktop(settings: Settings | None = None, *, must_exist: bool = False) -> Iterator[Desktop]:
     settings = settings or load_settings()
+    if must_exist and not (settings.data / FILE_NAME).exists():
+        raise NazeError(f"There is no store in {settings.data.resolve()}. Set NAZE_DATA to the server's data folder.")
     with open_store(settings) as store:
         yield Desktop(settings, store)
 

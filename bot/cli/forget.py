@@ -30,7 +30,7 @@ def forget(
 
     if sum(map(bool, (channel, person, imported))) != 1 or (undo and imported):
         raise NazeError("Give one of --channel, --person and --import. To undo --import, import the file again.")
-    with desktop() as at:
+    with desktop(must_exist=True) as at:
         erase = at.store.erase
         if undo:
             if not erase.allow_again(at.channel(channel) if channel else person or ""):

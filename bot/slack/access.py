@@ -30,6 +30,11 @@ class Access:
     def forget(self) -> None:
         self._cache.clear()
 
+    def note_change(self, user: Json) -> None:
+        """Slack reports every new status and photo. Only someone who is not a full member can narrow an audience."""
+        if not self._is_full(user):
+            self.forget()
+
     async def of_channel(self, channel: str) -> Readers:
         alone = Audience(frozenset({channel}))
         try:

@@ -51,8 +51,8 @@ class Api:
         patient = AsyncRateLimitErrorRetryHandler(max_retry_count=8)
         again = [AsyncConnectionErrorRetryHandler(), AsyncServerErrorRetryHandler(max_retry_count=2)]
         self.reader = AsyncWebClient(token, url, _TIMEOUT, session=session, retry_handlers=[patient, *again])
-        # A post whose outcome is unknown must not be sent again blindly: it may have gone through.
-        self.poster = AsyncWebClient(token, url, _TIMEOUT, session=session, retry_handlers=[patient])
+        # A reply is never sent again as it was: it may have gone through, or its readers may have changed meanwhile.
+        self.poster = AsyncWebClient(token, url, _TIMEOUT, session=session, retry_handlers=[])
 
     async def call(self, method: str, **arguments: Any) -> Json:
         response = await self.reader.api_call(method, http_verb="GET", params=arguments)
@@ -118,6 +118,13 @@ def is_passing(error: BaseException) -> bool:
     if not isinstance(error, SlackApiError):
         return True
     return _status(error.response) != 200 or error_name(error) in _PASSING or error_name(error).startswith("HTTP")
+
+
+def retry_after(error: BaseException) -> float:
+    """The seconds that Slack asks a caller to wait, or 0."""
+    if isinstance(error, SlackApiError) and _status(error.response) == 429:
+        return float(error.response.headers.get("Retry-After", 1))
+    return 0
 
 
 def _status(response: object) -> int | None:

@@ -75,3 +75,7 @@ class Request(BaseModel, frozen=True):
     response_url: str = ""
     is_pressed: bool = False  # by a button or a shortcut
     is_about_post: bool = False  # by a button on a post that the whole channel reads
+
+    @property
+    def is_ephemeral(self) -> bool:
+        return self.is_private and not self.is_dm

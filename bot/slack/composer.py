@@ -56,7 +56,7 @@ class Composer:
         if ask.job is Job.GREET:
             name = (await context.access.channel_info(request.channel))["name"]
             is_kept = await context.write(self._store.messages.name_channel, request.channel, name)
-            return notices.greeting() if is_kept else notices.not_reading_here()
+            return notices.greeting() if is_kept else notices.not_reading(request.channel)
         teller = Teller(await context.think(self._store.read.people), context.settings.zone, context.clock())
         task = Task(ask, audience, self._store, context.settings, teller)
         if ask.job is Job.HOME:
@@ -80,7 +80,11 @@ class Composer:
         elif not all(map(task.audience.reads, ask.channels)):
             return notices.unreadable_channel()
         elif unknown := set(ask.channels) - {m.channel for m in joined} - await context.think(_held_channels, task):
-            return notices.not_in_channel(min(unknown))
+            return (
+                notices.not_reading(min(unknown))
+                if min(unknown) in self._sync.barred
+                else notices.not_in_channel(min(unknown))
+            )
         elif ask.thread and any(member.channel in ask.channels[:1] for member in joined):
             await self._complete_thread(ask.channels[0], ask.thread)
         reply = await (context.fetch if ask.web else context.think)(_JOBS[ask.job], task)
@@ -93,7 +97,7 @@ class Composer:
 
     async def _complete_thread(self, channel: str, thread: str) -> None:
         """The history sync may not have reached it yet."""
-        if not self._sync.is_caught_up.is_set() or not await self._context.think(
+        if not self._sync.has_read(channel) or not await self._context.think(
             self._store.memberships.holds, channel, thread
         ):
             try:
@@ -103,7 +107,7 @@ class Composer:
 
 
 def _for_readers(reply: Reply, request: Request, ask: Ask, notes: list[dict[str, object]]) -> Reply:
-    if request.is_private and not request.is_dm:
+    if request.is_ephemeral:
         can_share = ask.job in _SHAREABLE and not request.channel.startswith("D")
         share = buttons(("チャンネルに共有", SHARE_ACTION, ask)) if can_share else []
         notes = [*share, *notes, *([notices.picture_in_dm()] if reply.picture else [])]

@@ -2,11 +2,11 @@
 
 import hashlib
 import logging
-from typing import Any
+from typing import Any, NamedTuple
 
 from slack_sdk.errors import SlackClientError
 
-from bot.slack.api import FAILURES, Json, error_name, is_passing
+from bot.slack.api import FAILURES, Json, error_name, is_passing, retry_after
 from bot.slack.asks import Request
 from bot.slack.context import Context
 from bot.views import notices
@@ -17,19 +17,20 @@ _QUIET: dict[str, Any] = {"unfurl_links": False, "unfurl_media": False}  # or Sl
 _CLOCK_SKEW = 600
 
 
+class Posted(NamedTuple):
+    text: bool = False
+    picture: bool = False
+
+
 class Delivery:
     def __init__(self, context: Context) -> None:
         self._api = context.api
         self._me = context.me.user
 
-    async def send(self, request: Request, reply: Reply, *, since: float | None) -> None:
-        """`since` is when the request came, if an earlier attempt may have posted.
-
-        Raises only where trying again may help.
-        """
+    async def send(self, request: Request, reply: Reply, posted: Posted) -> None:
+        """Send what is not yet posted, without waiting. Raises only where trying again may help."""
         try:
-            has_text, has_picture = await self._already_posted(request, since) if since else (False, False)
-            if not has_text:
+            if not posted.text:
                 await self._send_text(request, reply)
         except FAILURES as error:
             if is_passing(error):
@@ -37,13 +38,13 @@ class Delivery:
             log.warning("Slack refused a reply in %s (%s)", request.channel, error_name(error))
             await self.whisper(request, notices.not_posted(error_name(error), request.channel))
             return
-        if reply.picture and not has_picture:
+        if reply.picture and not posted.picture:
             await self._send_picture(request, reply.picture)
 
-    async def _already_posted(self, request: Request, since: float) -> tuple[bool, bool]:
-        """Whether the text, and a picture after it, are there. An ephemeral reply leaves no trace to look for."""
-        if request.is_private and not request.is_dm:
-            return False, False
+    async def already_posted(self, request: Request, since: float) -> Posted:
+        """What an earlier attempt left. An ephemeral reply leaves no trace to look for."""
+        if request.is_ephemeral:
+            return Posted()
         where = {
             "channel": request.channel,
             "oldest": f"{since - _CLOCK_SKEW:.6f}",
@@ -55,11 +56,11 @@ class Delivery:
             records = await self._api.listed("conversations.history", "messages", **where)
         posted = [float(record["ts"]) for record in records if record.get("metadata") == _metadata(request)]
         uploads = [float(record["ts"]) for record in records if record.get("files") and record.get("user") == self._me]
-        return bool(posted), bool(posted) and max(uploads, default=0) > posted[0]
+        return Posted(bool(posted), bool(posted) and max(uploads, default=0) > posted[0])
 
     async def _send_text(self, request: Request, reply: Reply) -> None:
         message = {"text": reply.fallback, "blocks": reply.fitted_blocks(), **_QUIET}
-        if not request.is_private or request.is_dm:
+        if not request.is_ephemeral:
             thread = request.thread or None
             await self._api.poster.chat_postMessage(
                 channel=request.channel, thread_ts=thread, metadata=_metadata(request), **message
@@ -68,7 +69,7 @@ class Delivery:
             await self._api.poster.chat_postMessage(channel=await self._dm(request.person), **message)
 
     async def _send_picture(self, request: Request, picture: Picture) -> None:
-        is_ephemeral = request.is_private and not request.is_dm  # which cannot carry a file
+        is_ephemeral = request.is_ephemeral  # which cannot carry a file
         try:
             await self._api.poster.files_upload_v2(
                 channel=await self._dm(request.person) if is_ephemeral else request.channel,
@@ -79,6 +80,8 @@ class Delivery:
                 alt_txt=picture.alt_text[:1000],
             )
         except FAILURES as error:
+            if retry_after(error) and not is_ephemeral:
+                raise
             log.warning("Could not upload a picture for %s (%s)", request.channel, error_name(error))
             await self.whisper(request, notices.upload_failed())
 
@@ -87,7 +90,7 @@ class Delivery:
         message = {"text": reply.fallback, "blocks": reply.blocks, **_QUIET}
         try:
             if request.person and not await self._respond(request, message):
-                await self._api.poster.chat_postMessage(channel=await self._dm(request.person), **message)
+                await self._api.reader.chat_postMessage(channel=await self._dm(request.person), **message)
         except FAILURES as error:
             log.warning("Could not send a notice to %s (%s)", request.person, error_name(error))
 
@@ -105,7 +108,7 @@ class Delivery:
             return response.status == 200
 
     async def _dm(self, person: str) -> str:
-        return str((await self._api.reader.conversations_open(users=person))["channel"]["id"])
+        return str((await self._api.poster.conversations_open(users=person))["channel"]["id"])
 
 
 def _metadata(request: Request) -> Json:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
 
-from bot.slack.api import FAILURES, error_name
+from bot.slack.api import FAILURES, error_name, retry_after
 from bot.slack.asks import Request
 from bot.slack.context import Context
 from engine.errors import NazeError
@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 MOST_PER_PERSON = 10
 MOST_WAITING = 1000
 _AT_ONCE = 4
+_AT_ONCE_ON_THE_WEB = 2  # places of their own, since these take seconds
 _LONGEST_PAUSE = 60
 _GIVE_UP_AFTER = DAY
 
@@ -32,6 +33,7 @@ class Desk:
         self._waiting: Counter[str] = Counter()
         self._turns: dict[str, asyncio.Lock] = {}
         self._places = asyncio.Semaphore(_AT_ONCE)
+        self._web_places = asyncio.Semaphore(_AT_ONCE_ON_THE_WEB)
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._in_hand: set[asyncio.Future[None]] = set()  # one for each attempt under way
         self._is_open = asyncio.Event()
@@ -90,17 +92,19 @@ class Desk:
 
     async def _see_through(self, request: Request, received: float, attempts: int) -> None:
         try:
-            while not await self._attempt(request, received, attempts):
-                await asyncio.sleep(min(2**attempts, _LONGEST_PAUSE))
+            while pause := await self._attempt(request, received, attempts):
+                await asyncio.sleep(pause)
                 attempts = min(attempts + 1, 30)
         finally:
             del self._tasks[request.key]
             self._release(request.person)
 
-    async def _attempt(self, request: Request, received: float, attempts: int) -> bool:
+    async def _attempt(self, request: Request, received: float, attempts: int) -> float:
+        """Returns the seconds to wait before another, or 0 if the request is dealt with."""
         context = self._context
+        places = self._web_places if request.ask and request.ask.web else self._places
         # Each person has at most one request in line for a place, so people take turns.
-        async with self._turns.setdefault(request.person, asyncio.Lock()), self._places:
+        async with self._turns.setdefault(request.person, asyncio.Lock()), places:
             await self._is_open.wait()
             self._in_hand.add(attempt := asyncio.get_running_loop().create_future())
             try:
@@ -113,8 +117,8 @@ class Desk:
             except (*FAILURES, NazeError) as error:
                 cause = error if isinstance(error, NazeError) else error_name(error)
                 log.warning("Could not reply in %s (%s). It will be tried again", request.channel, cause)
-                return False
+                return max(retry_after(error), min(2.0**attempts, _LONGEST_PAUSE))
             finally:
                 self._in_hand.discard(attempt)
                 attempt.set_result(None)
-        return True
+        return 0

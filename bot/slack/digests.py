@@ -7,6 +7,7 @@ from bot.slack.context import Context
 from bot.slack.desk import Desk
 from bot.slack.jobs.digest import preview_reply
 from bot.slack.jobs.task import Task
+from bot.slack.sync import Sync
 from bot.slack.timetable import Timetable
 from bot.views import digest as view
 from bot.views.blocks import Reply
@@ -48,11 +49,11 @@ async def change_schedule(context: Context, request: Request, task: Task) -> Rep
     return view.scheduled(schedule, timetable.following(now, zone), preview, task.teller)
 
 
-async def ask_for_due_digests(context: Context, desk: Desk) -> None:
+async def ask_for_due_digests(context: Context, desk: Desk, sync: Sync) -> None:
     """After downtime, all the missed periods make one digest."""
     for schedule in await context.write(context.store.schedules.all):
         due = Timetable(schedule.days, schedule.minute).latest(context.clock(), context.settings.zone)
         key = f"digest {schedule.channel} "
-        if due > schedule.reported_until and not desk.holds(key):
+        if due > schedule.reported_until and sync.has_read(*schedule.covers) and not desk.holds(key):
             ask = Ask(job=Job.POST_DIGEST, channels=schedule.covers, period=(schedule.reported_until, due))
             await desk.accept(Request(key=f"{key}{due}", ask=ask, person="", channel=schedule.channel))

@@ -1,4 +1,4 @@
-"""Bolt's listeners. Each only writes to the inbox before Slack gets its acknowledgement."""
+"""Bolt's listeners: from what Slack sends to events and requests. An acknowledgement waits only for the inbox."""
 
 import asyncio
 import logging
@@ -21,6 +21,7 @@ from bot.views import notices
 from bot.views.blocks import ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION, Reply
 from engine.errors import NazeError
 from engine.period import DAY
+from engine.sources.decoding import storable
 
 log = logging.getLogger(__name__)
 _ACCESS_EVENTS = (
@@ -28,11 +29,11 @@ _ACCESS_EVENTS = (
     "member_left_channel",
     "channel_shared",
     "channel_unshared",
-    "user_change",
 )
 _RENAMES = ("channel_rename", "group_rename")
 _STORED_EVENTS = (*LEAVING, "channel_id_changed", "reaction_added", "reaction_removed")
 _COPIES = ("previous_message", "root")  # of other text, which the inbox has no need to hold
+_SAME_SHARE = 300  # seconds
 _NOTICE_PAUSE = 30  # seconds between refusals to one person
 
 
@@ -89,6 +90,8 @@ class Listeners:
             # Slack may omit event_ts, so the day tells one invitation from the next.
             key = f"greet {event['channel']} {event.get('event_ts') or context.clock() // DAY}"
             await self._desk.accept(Request(key=key, ask=Ask(job=Job.GREET), person="", channel=event["channel"]))
+        elif kind == "user_change":
+            context.access.note_change(event["user"])
         elif kind in _RENAMES:
             self._sync.want()
         elif kind == "app_home_opened" and event.get("tab") == "home":
@@ -107,7 +110,11 @@ class Listeners:
             await self._question(event["channel"], event, is_dm=True)
         elif event.get("channel_type") != "mpim":
             await self.offer(event["channel"], event)
-            if event["type"] == "message":
+            if event["channel"] in self._sync.barred:
+                # No text, not even in the inbox. The indexer still looks whether the bar has been lifted.
+                await self._indexer.accept({"type": "message", "channel": event["channel"], "ts": event["ts"]})
+            elif event["type"] == "message":
+                self._sync.names.hear(event)
                 await self._indexer.accept({name: value for name, value in event.items() if name not in _COPIES})
 
     async def offer(self, channel: str, record: Json) -> None:
@@ -124,7 +131,7 @@ class Listeners:
         inside = record.get("thread_ts", "") if record.get("thread_ts") != record["ts"] else ""
         request = Request(
             key=f"message {channel} {record['ts']}",
-            typed=self._mention.sub(" ", record.get("text") or ""),
+            typed=storable(self._mention.sub(" ", record.get("text") or "")),
             person=record["user"],
             channel=channel,
             thread=inside if is_dm else inside or record["ts"],
@@ -137,7 +144,7 @@ class Listeners:
     async def _command(self, ack: AsyncAck, command: Json) -> None:
         request = Request(
             key=f"command {command['response_url'][-60:]} {command.get('trigger_id')}",
-            typed=command.get("text", ""),
+            typed=storable(command.get("text", "")),
             person=command["user_id"],
             channel=command["channel_id"],
             is_private=True,
@@ -169,11 +176,12 @@ class Listeners:
         kind, container = action["action_id"].partition(":")[0], body.get("container", {})
         if ask and ask.job in BUTTON_JOBS and kind in (ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION) and "channel" in body:
             channel, message = body["channel"]["id"], body.get("message", {})
-            is_dm, is_ephemeral = channel.startswith("D"), bool(container.get("is_ephemeral"))
-            is_private = is_dm or (kind != SHARE_ACTION and (is_ephemeral or kind == PRIVATE_ACTION))
+            is_direct, is_ephemeral = channel.startswith("D"), bool(container.get("is_ephemeral"))
+            is_dm = is_direct and not is_ephemeral  # an ephemeral reply may be in a DM that naze is not part of
+            is_private = is_direct or (kind != SHARE_ACTION and (is_ephemeral or kind == PRIVATE_ACTION))
             thread = container.get("thread_ts") or message.get("thread_ts") or ""
             request = Request(
-                key=f"button {body['trigger_id']}",
+                key=_share_key(body, action) if kind == SHARE_ACTION else f"button {body['trigger_id']}",
                 ask=ask,
                 person=body["user"]["id"],
                 channel=channel,
@@ -207,3 +215,9 @@ class Listeners:
     def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
         self._notices.add(task := asyncio.create_task(work))
         task.add_done_callback(self._notices.discard)
+
+
+def _share_key(body: Json, action: Json) -> str:
+    """The same for both presses of a double click."""
+    place = f"{body['user']['id']} {body['channel']['id']} {body['container']['message_ts']}"
+    return f"share {place} {float(action['action_ts']) // _SAME_SHARE}"

@@ -8,7 +8,7 @@ from bot.slack.api import FAILURES, error_name, is_passing
 from bot.slack.asks import Ask, Job, Request
 from bot.slack.composer import ABOUT_A_PLACE, Composer
 from bot.slack.context import Context
-from bot.slack.delivery import Delivery
+from bot.slack.delivery import Delivery, Posted
 from bot.slack.indexer import Indexer
 from bot.slack.parsing import read_ask
 from bot.slack.sync import Sync
@@ -63,6 +63,8 @@ class Responder:
         )
         if is_barred:
             request = request.model_copy(update={"is_private": True})
+        # Looked up first, so that nothing slow comes between the check of the readers and the post.
+        posted = await self._delivery.already_posted(request, received) if attempts else Posted()
         while True:
             await self._indexer.settled()
             readers = await self._readers(request)
@@ -71,7 +73,7 @@ class Responder:
                 break
         if reply:
             reply = replace(reply, blocks=[*reply.blocks, notices.cannot_share()]) if is_barred else reply
-            await self._delivery.send(request, reply, since=received if attempts else None)
+            await self._delivery.send(request, reply, posted)
 
     async def _readers(self, request: Request) -> Readers:
         access = self._context.access

@@ -85,10 +85,11 @@ class Server:
 
     async def tick(self) -> None:
         """Digests wait for the history, so that one after downtime is complete."""
-        if self.sync.is_caught_up.is_set() and not await self._faults():
+        if not await self._faults():
             with contextlib.suppress(NazeError):  # the indexer reports a failing store
-                await self.context.write(self.context.store.facts.set, "heard_until", str(self.context.clock()))
-                await ask_for_due_digests(self.context, self.desk)
+                if self.sync.has_read():
+                    await self.context.write(self.context.store.facts.set, "heard_until", str(self.context.clock()))
+                await ask_for_due_digests(self.context, self.desk, self.sync)
 
     async def check_slack(self) -> None:
         was_failing = "slack" in self.context.faults
@@ -99,6 +100,7 @@ class Server:
     def _schedule(self) -> Any:
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         scheduler.add_job(self.tick, "interval", seconds=_TICK)
+        scheduler.add_job(self.sync.names.read_newcomers, "interval", seconds=_TICK)
         scheduler.add_job(self.check_slack, "interval", seconds=30)
         scheduler.add_job(upkeep.tidy, "interval", [self.context], hours=1, next_run_time=datetime.now(UTC))
         scheduler.start()
@@ -113,8 +115,8 @@ class Server:
         return faults
 
     async def _health(self, _: web.Request) -> web.Response:
-        faults = await self._faults()
-        state = {"ok": not faults, "faults": faults, "caught_up": self.sync.is_caught_up.is_set()}
+        faults = await self._faults() + ([self.sync.fault] if self.sync.fault else [])
+        state = {"ok": not faults, "faults": faults, "caught_up": self.sync.has_read()}
         queue = {"events": self.indexer.waiting, "requests": len(self.desk)}
         return web.json_response(state | {"queue": queue}, status=503 if faults else 200)
 

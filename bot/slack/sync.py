@@ -9,9 +9,9 @@ from collections.abc import Awaitable, Callable
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import Context
 from bot.slack.history import History
+from bot.slack.names import Names
 from engine.errors import NazeError
 from engine.period import DAY
-from engine.sources.slack_message import display_name
 from engine.store.memberships import Membership
 
 log = logging.getLogger(__name__)
@@ -19,6 +19,7 @@ _RECENT = 3 * DAY
 _ROUTINE = 6 * 3600  # seconds between syncs when nothing asks for one
 _THOROUGH = 7 * DAY  # between readings of every thread, for edits whose events never came
 _LONGEST_PAUSE = 300
+_WORRYING_PAUSE = 4  # reached on the third failure in a row
 PATIENCE = 20  # seconds that a reply waits for history
 
 
@@ -29,6 +30,10 @@ class Sync:
         self._store = context.store
         self._on_missed = on_missed
         self.history = History(context, self._offer_missed)
+        self.names = Names(context)
+        self.barred: set[str] = set()  # channels that naze is in, and must not keep
+        self.fault = ""  # while rounds keep failing
+        self._failed: dict[str, Exception] = {}  # the channels that this round has given up on
         self._wanted = asyncio.Event()
         # Whatever was last read before these may have changed unseen.
         self._gap_ended = self._deaf_until = context.clock()
@@ -38,14 +43,14 @@ class Sync:
         self._all_read: dict[str, float] = {}
         self._is_recent_read = asyncio.Event()
         self._patient_until = time.monotonic() + PATIENCE
-        self.is_caught_up = asyncio.Event()
+        self._is_caught_up = False
         self.is_idle = asyncio.Event()
 
     def want(self, *, after_gap: bool = False, is_brief: bool = False) -> None:
         """Ask for a round soon. A gap in the events has each channel read again; a long one, each thread too."""
         if after_gap:
             self._gap_ended = self._context.clock()
-            self.is_caught_up.clear()
+            self._is_caught_up = False
             if not is_brief:
                 self._deaf_until = self._gap_ended
                 self._is_recent_read.clear()
@@ -56,6 +61,10 @@ class Sync:
     def want_message(self, channel: str, ts: str) -> None:
         self._doubted.add((channel, ts))
         self.want()
+
+    def has_read(self, *channels: str) -> bool:
+        """Whether the store has caught up with these channels or, given none, with all."""
+        return self._is_caught_up and self._failed.keys().isdisjoint(channels or self._failed)
 
     async def recent_read(self) -> None:
         """After a gap, wait a while for recent history, so that what was deleted meanwhile is not quoted."""
@@ -68,13 +77,17 @@ class Sync:
             self._wanted.clear()
             try:
                 await self._round()
+                if self._failed:
+                    raise next(iter(self._failed.values()))
             except (*FAILURES, NazeError) as error:
                 cause = error if isinstance(error, NazeError) else error_name(error)
-                log.warning("Could not read Slack's history (%s). Trying again in %d s", cause, pause)
+                fault = f"Could not read the history of {', '.join(self._failed) or 'any channel'} ({cause})."
+                log.warning("%s Trying again in %d s", fault, pause)
+                self.fault = fault if pause >= _WORRYING_PAUSE else ""
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)
                 continue
-            pause = 1.0
+            pause, self.fault = 1.0, ""
             if not self._wanted.is_set():
                 self.is_idle.set()
             with contextlib.suppress(TimeoutError):
@@ -83,8 +96,11 @@ class Sync:
     async def _round(self) -> None:
         """Gives way as soon as another round is wanted. What is done is remembered, so little is repeated."""
         context = self._context
+        if self._failed:
+            self._is_caught_up = False
+            self._failed.clear()
         members = await self._list_channels()
-        await self._name_people()
+        await self.names.read_members()
         await self._read_doubted()
         stale = max(self._gap_ended, context.clock() - _ROUTINE)
         recent = context.clock() - _RECENT
@@ -92,7 +108,8 @@ class Sync:
             if self._recent_read.get(member.channel, -1) < stale and member.read_back_to:
                 began = context.clock()
                 await self._walk(member, oldest=recent, recheck_before=stale)
-                self._recent_read[member.channel] = began
+                if member.channel not in self._failed:
+                    self._recent_read[member.channel] = began
         if self._gap_ended <= stale:  # no new gap meanwhile
             self._is_recent_read.set()
         for member in members:
@@ -109,7 +126,7 @@ class Sync:
                 return
         if self._wanted.is_set():
             return
-        self.is_caught_up.set()
+        self._is_caught_up = True
         for member in members:
             await self._reread_threads(member)
 
@@ -119,7 +136,8 @@ class Sync:
                 await self.history.read_thread(*place)
             except FAILURES as error:
                 if is_passing(error):
-                    raise
+                    self._failed[place[0]] = error
+                    continue
             self._doubted.remove(place)
 
     async def _reread_threads(self, member: Membership) -> None:
@@ -132,6 +150,7 @@ class Sync:
 
     async def _offer_missed(self, channel: str, records: list[Json]) -> None:
         for record in records:
+            self.names.hear(record)
             if float(record["ts"]) > max(self._heard_until - 60, self._context.clock() - DAY):
                 await self._on_missed(channel, record)
 
@@ -146,6 +165,8 @@ class Sync:
     ) -> bool:
         """True if it got to the end."""
         context, channel, reached = self._context, member.channel, member.read_back_to
+        if channel in self._failed:
+            return False
         oldest = max(oldest, self._store.messages.keeping.oldest)
         pages = self.history.walk(
             channel, oldest=oldest, before=reached if is_backfill else "", recheck_before=recheck_before
@@ -158,8 +179,9 @@ class Sync:
                     return False
         except FAILURES as error:
             if is_passing(error):
-                raise
-            log.warning("Slack will not show the history of %s (%s)", channel, error_name(error))
+                self._failed[channel] = error  # the other channels go on
+            else:
+                log.warning("Slack will not show the history of %s (%s)", channel, error_name(error))
             return False
         if is_backfill:
             await context.write(
@@ -180,6 +202,7 @@ class Sync:
             kept = {
                 channel["id"] for channel in listed if self._store.messages.name_channel(channel["id"], channel["name"])
             }
+            self.barred = {channel["id"] for channel in listed} - kept
             for member in known:
                 if member.channel not in kept:
                     log.info(
@@ -192,12 +215,3 @@ class Sync:
             return self._store.memberships.all()
 
         return await self._context.write(note)
-
-    async def _name_people(self) -> None:
-        try:
-            async for page in self._context.api.pages("users.list"):
-                await self._context.write(
-                    self._store.messages.name_people, {u["id"]: display_name(u) for u in page["members"]}
-                )
-        except FAILURES as error:
-            log.warning("Could not read the members' names (%s)", error_name(error))

@@ -36,8 +36,8 @@ def greeting() -> Reply:
     )
 
 
-def not_reading_here() -> Reply:
-    return saying("管理者の設定により、このチャンネルの発言は読み込みません。")
+def not_reading(channel_id: str) -> Reply:
+    return saying("管理者の設定により、", channel(channel_id), " の発言は読み込みません。")
 
 
 def unreadable_question() -> Reply:

@@ -9,7 +9,6 @@ from engine.store.keys import AnyOf
 from engine.text.analysis import words_of
 from engine.text.background import background
 from engine.text.sentiment import (
-    NEGATIONS,
     Expression,
     Synonyms,
     carries_meaning,
@@ -20,7 +19,7 @@ from engine.text.sentiment import (
 )
 from engine.text.terms import STOP_WORDS
 from engine.text.vocabulary import Vocabulary
-from engine.text.words import NOUNS, Pos, Words
+from engine.text.words import NEGATIONS, NOUNS, Pos, Words
 
 _GIVING_UP = frozenset({"止める", "辞める", "避ける", "控える", "捨てる"})
 

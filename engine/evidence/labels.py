@@ -8,9 +8,9 @@ from engine.clipping import clip, width_of
 from engine.evidence.paper.triples import statements_in
 from engine.text.background import background
 from engine.text.predicates import predicates_of, tensed
-from engine.text.sentiment import NEGATIONS, polarity
+from engine.text.sentiment import polarity
 from engine.text.terms import STOP_WORDS
-from engine.text.words import CONTENT, GRAMMAR, MARKS, NOUNS, PARTICLES, VERBS, Pos, Word, Words, spell
+from engine.text.words import CONTENT, GRAMMAR, MARKS, NEGATIONS, NOUNS, PARTICLES, VERBS, Pos, Word, Words, spell
 
 _COMFORTABLE, _WIDEST = 26, 42  # full-width characters
 _BECAUSE = frozenset({"から", "ので", "んで", "ため", "し", "せいで", "おかげで"})

@@ -6,9 +6,9 @@ from zlib import crc32
 
 from engine.flow.mentions import DEMONSTRATIVES
 from engine.text.background import background
-from engine.text.sentiment import NEGATIONS, carries_meaning, polarity
+from engine.text.sentiment import carries_meaning, polarity
 from engine.text.terms import STOP_WORDS
-from engine.text.words import ADJECTIVES, CONTENT, LATIN, NOUNS, Pos, Word
+from engine.text.words import ADJECTIVES, CONTENT, LATIN, NEGATIONS, NOUNS, Pos, Word
 
 _COMMON = 3e-4  # share of sentences; a rarer word is masked
 _MASKED = NOUNS | {Pos.NUMBER, Pos.LINK}

@@ -63,10 +63,6 @@ class Flow:
     stretches: list[Stretch]
     topics: list[Topic]  # the largest named ones, in order of appearance
 
-    @property
-    def is_chartable(self) -> bool:
-        return len(self.conversation.utterances) >= FEWEST_UTTERANCES and bool(self.topics)
-
 
 def flow_of(conversation: Conversation, members: Iterable[str] = (), model: TopicModel | None = None) -> Flow:
     utterances, model = conversation.utterances, model or shipped_model()

@@ -56,8 +56,9 @@ class Erasure:
     def apply_rules(self) -> int:
         """Erase what has passed the retention period, and the excluded channels."""
         erased = 0
-        for channel, name in self._database.rows("SELECT channel, name FROM sources WHERE channel IS NOT NULL"):
-            if self._keeping.excludes(channel, name):
+        channels = self._database.rows("SELECT channel, name, excluded_as FROM sources WHERE channel IS NOT NULL")
+        for channel, *names in channels:
+            if self._keeping.exclusion(channel, *names):
                 erased += self.leave_channel(channel)
             elif self._keeping.days:
                 erased += self._messages(

@@ -15,8 +15,9 @@ class Keeping:
     def oldest(self) -> float:
         return max(0.0, time.time() - self.days * DAY) if self.days else 0.0
 
-    def excludes(self, channel: str, name: str) -> bool:
-        return channel in self.excluded or name in self.excluded
+    def exclusion(self, *names: str) -> str:
+        """The first of a channel's ids and names that is excluded, or nothing."""
+        return next((name for name in names if name in self.excluded), "")
 
 
 KEEP_ALL = Keeping()

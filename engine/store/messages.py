@@ -32,12 +32,14 @@ class Messages:
     def name_channel(self, channel: str, name: str, *, is_current: bool = True) -> bool:
         """Returns whether the channel's messages are kept. An export never renames a channel that naze is in."""
         with self._database.transaction() as connection:
+            self._carry_exclusion(channel, channel)
             rename = "UPDATE sources SET name = ? WHERE id = ? AND (? OR id NOT IN (SELECT source FROM memberships))"
-            connection.execute(rename, (name, self._source(channel)[0], is_current))
-            return not self.keeping.excludes(channel, self._source(channel)[1]) and not self._is_forgotten(channel)
+            connection.execute(rename, (name, self._source(channel), is_current))
+            return not self._is_barred(channel)
 
     def change_channel_id(self, old: str, new: str) -> None:
         with self._database.transaction() as connection:
+            self._carry_exclusion(old, new)
             for table, column in (
                 ("sources", "channel"),
                 ("exports", "channel"),
@@ -57,8 +59,8 @@ class Messages:
     def put(self, channel: str, messages: Iterable[Message], *, from_history: bool = False) -> int:
         """Store what is new or newly edited, and return how many that was. History is Slack's current word."""
         with self._database.transaction() as connection:
-            source, name = self._source(channel)
-            if self.keeping.excludes(channel, name) or self._is_forgotten(channel):
+            source = self._source(channel)
+            if self._is_barred(channel):
                 return 0
             rows: dict[int, Row] = {}
             for message in sorted(messages, key=lambda message: position_of(message.edited)):
@@ -83,12 +85,12 @@ class Messages:
             return len(rows)
 
     def keepable(self, channel: str, messages: Iterable[Message]) -> list[Message]:
-        source, _ = self._source(channel)
+        source = self._source(channel)
         return [m for m in messages if self._is_kept(channel, (source, position_of(m.ts)), m.speaker)]
 
     def delete(self, channel: str, ts: str, *, is_inferred: bool = False) -> None:
         with self._database.transaction() as connection:
-            place = (self._source(channel)[0], position_of(ts))
+            place = (self._source(channel), position_of(ts))
             self._utterances.remove(_AT, place)
             connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
             remember = (
@@ -98,12 +100,12 @@ class Messages:
 
     def is_presumed_deleted(self, channel: str, ts: str) -> bool:
         """Only history can then bring it back."""
-        place = (self._source(channel)[0], position_of(ts))
+        place = (self._source(channel), position_of(ts))
         return bool(self._database.value(f"SELECT is_inferred FROM deletions WHERE {_AT}", place))
 
     def react(self, channel: str, ts: str, person: str, emoji: str, *, is_added: bool) -> None:
         with self._database.transaction() as connection:
-            place = (self._source(channel)[0], position_of(ts))
+            place = (self._source(channel), position_of(ts))
             if not is_added:
                 connection.execute(
                     f"DELETE FROM reactions WHERE {_AT} AND person = ? AND emoji = ?", (*place, person, emoji)
@@ -122,11 +124,22 @@ class Messages:
             if not self._is_forgotten(person):
                 self._database.rows("INSERT OR IGNORE INTO reactions VALUES (?, ?, ?, ?)", (*place, person, emoji))
 
-    def _source(self, channel: str) -> tuple[int, str]:
-        rows = self._database.rows("SELECT id, name FROM sources WHERE channel = ?", (channel,))
-        add = "INSERT INTO sources (channel, name, lot) VALUES (?1, ?1, ?2) RETURNING id, name"
-        source, name = (rows or self._database.rows(add, (channel, hash_of(channel))))[0]
-        return source, name
+    def _source(self, channel: str) -> int:
+        add = "INSERT INTO sources (channel, name, lot) VALUES (?1, ?1, ?2) RETURNING id"
+        rows = self._database.rows("SELECT id FROM sources WHERE channel = ?", (channel,))
+        return int((rows or self._database.rows(add, (channel, hash_of(channel))))[0][0])
+
+    def _exclusion(self, channel: str) -> str:
+        [names] = self._database.rows("SELECT name, excluded_as FROM sources WHERE id = ?", (self._source(channel),))
+        return self.keeping.exclusion(channel, *names)
+
+    def _carry_exclusion(self, old: str, new: str) -> None:
+        """Before a channel's name or id changes, note the entry that excludes it, which would no longer match."""
+        if entry := self._exclusion(old):
+            self._database.rows("UPDATE sources SET excluded_as = ? WHERE id = ?", (entry, self._source(new)))
+
+    def _is_barred(self, channel: str) -> bool:
+        return bool(self._exclusion(channel)) or self._is_forgotten(channel)
 
     def _is_forgotten(self, channel_or_person: str) -> bool:
         return bool(self._database.value("SELECT 1 FROM forgotten WHERE id = ?", (channel_or_person,)))

@@ -25,8 +25,8 @@ class Schedules:
 
     def put(self, schedule: Schedule) -> None:
         record = (schedule.channel, json.dumps(schedule.covers), *schedule[2:])
-        # A changed schedule goes on from its last digest, so no period is told twice.
-        change = "covers = ?2, days = ?3, minute = ?4, owner = ?5, reported_until = max(reported_until, ?6)"
+        # A changed schedule goes on from its last digest, so no day is missed or told twice.
+        change = "covers = ?2, days = ?3, minute = ?4, owner = ?5"
         self._database.rows(
             f"INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET {change}", record
         )

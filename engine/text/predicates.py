@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from engine.text.words import NOUNS, VERBS, Pos, Word, Words, spell
+from engine.text.words import NEGATIONS, NOUNS, VERBS, Pos, Word, Words, spell
 
-_NEGATIONS = frozenset({"ない", "無い", "ず"})
 _NA_STEMS = frozenset({Pos.NA_ADJECTIVE, Pos.ADJECTIVAL_NOUN})
 _HEADS = VERBS | _NA_STEMS | {Pos.ADJECTIVE, Pos.VERBAL_NOUN}
 _TAILS = frozenset({Pos.AUXILIARY, Pos.LIGHT_VERB, Pos.ADJECTIVE_SUFFIX})
@@ -50,7 +49,7 @@ def predicate_at(words: Words, start: int) -> Predicate | None:
         return None
     chain = words[start:end]
     key = "".join(w.key for w in chain if w is words[head] or w.pos in (Pos.PREFIX, Pos.ADJECTIVE_SUFFIX))
-    denials = [at for at, word in enumerate(chain) if word.key in _NEGATIONS]
+    denials = [at for at, word in enumerate(chain) if word.key in NEGATIONS]
     if denials and spell(words[start + denials[0] :][:5]).startswith(_OBLIGATIONS):
         return Predicate(key, False, spell(chain[: denials[0]]) + "ないといけない", start, end)
     if denials and _is_rhetorical(chain, denials[-1], following):

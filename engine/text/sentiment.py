@@ -9,9 +9,8 @@ from engine.arrays import Floats
 from engine.models import model_path
 from engine.text.analysis import words_of
 from engine.text.background import background
-from engine.text.words import GRAMMAR, VERBS, Pos, Word, Words
+from engine.text.words import GRAMMAR, NEGATIONS, VERBS, Pos, Word, Words
 
-NEGATIONS = frozenset({"ない", "無い", "ず"})
 _SUFFIX_POLARITY = {"難い": -2, "辛い": -2, "易い": 2, "臭い": -2}
 _HELPERS = frozenset({"為る", "有る", "居る", "成る", "無い", "御", "仕舞う"})
 _SIGNS = {"+": 1, "-": -1, "0": 0}

@@ -42,6 +42,7 @@ class Pos(StrEnum):
 
 LATIN = frozenset({Pos.NAME, Pos.CODE})
 NOUNS = LATIN | {Pos.NOUN, Pos.VERBAL_NOUN, Pos.ADJECTIVAL_NOUN, Pos.PROPER, Pos.PERSON}
+NEGATIONS = frozenset({"ない", "無い", "ず"})
 VERBS = frozenset({Pos.VERB, Pos.LIGHT_VERB})
 ADJECTIVES = frozenset({Pos.ADJECTIVE, Pos.NA_ADJECTIVE, Pos.ADJECTIVAL_NOUN, Pos.ADJECTIVE_SUFFIX})
 CONTENT = NOUNS | ADJECTIVES | {Pos.VERB}

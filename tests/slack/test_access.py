@@ -140,3 +140,11 @@ async def test_the_home_shows_each_member_their_own_channels_and_digests(slack, 
 
     assert f"<#{board}>　1件" in inside and "毎日 8:30" in inside
     assert f"<#{team.general}>　3件" in outside and "@naze 流れ" in outside and board not in outside
+
+
+async def test_a_new_status_does_not_have_every_member_listed_again(slack, team, server):
+    await ask(slack, team.general, team.aoki, QUESTION)
+    slack.fail("users.list", "internal_error")
+    await slack.send_event({"type": "user_change", "user": slack.users[team.aoki]})
+    await ask(slack, team.general, team.aoki, QUESTION)
+    assert not slack.refusals

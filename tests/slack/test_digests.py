@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from tests.conftest import TOKYO
-from tests.slack.office import add_demo_company, button, running, settled
+from tests.slack.office import add_demo_company, ask_privately, button, running, settled
 
 
 def at(month, day, hour):
@@ -112,3 +112,11 @@ async def test_a_digest_cannot_cover_what_its_readers_may_not_see(slack, company
 
 async def test_an_unreadable_schedule_gets_examples(slack, team, server):
     assert "毎週月曜 10:00" in (await command(slack, server, team.general, "ダイジェスト ときどき 25時")).shown
+
+
+async def test_changing_a_schedule_skips_no_days(slack, company):
+    reported = []
+    for schedule in ("毎週月曜 9:00", "毎日 9:00"):
+        await ask_privately(slack, company.dev, company.member, f"ダイジェスト {schedule}")
+        reported.append(company.server.context.store.schedules.all()[0].reported_until)
+    assert reported == [1776643200.0] * 2  # Monday 2026-04-20 9:00

@@ -8,7 +8,7 @@ import pytest
 from bot.slack import upkeep
 from engine.period import DAY
 from engine.store.inbox import Inbox
-from tests.slack.office import COMPLAINTS, files_holding, running, settled, stored
+from tests.slack.office import COMPLAINTS, ask, files_holding, running, settled, stored
 
 WORD = "zanzibarite"  # in Latin letters, so that the index and the word table hold these very bytes
 SECRET = f"{WORD} の買収は来月です"
@@ -105,3 +105,18 @@ async def test_an_excluded_channel_is_erased_never_read_and_told_so(slack, team,
         await upkeep.tidy(server.context)
         assert not files_holding(folder, WORD) and not files_holding(folder, "台紙")
     assert "読み込みません" in slack.posts[0].shown
+
+
+@pytest.mark.parametrize("by_name", [True, False])
+async def test_an_excluded_channel_stays_so_under_a_new_name_and_id(slack, team, folder, by_name):
+    async with running(slack, folder, NAZE_EXCLUDE_CHANNELS="general" if by_name else team.general) as server:
+        await slack.rename(team.general, "zentai")
+        await settled(server)
+        channel = await slack.change_id(team.general)
+        await settled(server)
+        await slack.say(channel, team.aoki, "給与改定の件です")
+        assert await stored(server, channel) == []
+        assert not files_holding(folder, json.dumps("給与改定").strip('"'))  # as the inbox would spell it
+        assert "管理者の設定" in str((await ask(slack, channel, team.aoki, "流れ")).blocks)
+    async with running(slack, folder) as server:
+        assert "給与改定の件です" in await stored(server, channel)

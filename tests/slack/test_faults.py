@@ -5,11 +5,12 @@ import json
 
 import pytest
 
-from bot.slack import desk, indexer
+from bot.slack import desk, indexer, sync
 from bot.views.blocks import Reply, bullets, line, note, rich, saying
 from engine.period import DAY
 from engine.store.schedules import Schedule
 from tests.fake_slack.blocks import check_blocks
+from tests.fake_slack.errors import Refusal
 from tests.slack.office import QUESTION, ask, ask_privately, health, running, settled, stored, until
 
 
@@ -163,3 +164,50 @@ def test_a_reply_too_long_for_slack_is_shortened(body):
 
     check_blocks(blocks)
     assert 5000 < len(sent) <= 12_000 and "省略しました" in sent and blocks[-1] == note("注")
+
+
+async def test_a_reply_that_was_rate_limited_is_worked_out_again_for_its_new_readers(slack, team, folder):
+    other = slack.add_channel("other", list(team.people))
+    async with running(slack, folder) as server:
+        slack.fail("chat.postMessage", retry_after=1)
+        await slack.say(other, team.aoki, f"<@{slack.bot_user}> {QUESTION}")
+        await until(lambda: slack.refusals)
+        await slack.join(other, slack.add_user("客", guest=True))
+        await settled(server)
+    [post] = slack.posts
+    assert not post.links and len(slack.refusals) == 1
+
+
+async def test_rate_limited_replies_hold_up_nobody_else(slack, team, server):
+    slack.fail("chat.postMessage", retry_after=600, times=4)
+    for number in range(4):
+        await slack.say(team.general, slack.add_user(f"社員{number}"), f"<@{slack.bot_user}> help")
+    await until(lambda: len(slack.refusals) == 4)
+    assert (await ask_privately(slack, team.general, team.aoki, QUESTION)).links
+    assert len(slack.posts) == 1
+
+
+async def test_one_failing_channel_stops_no_other_and_is_reported(slack, team, folder, monkeypatch):
+    monkeypatch.setattr(sync, "_WORRYING_PAUSE", 0)
+    broken, history = slack.add_channel("aaa", list(team.people)), slack.api_conversations_history
+
+    def failing(args):
+        if args["channel"] == broken:
+            raise Refusal("internal_error")
+        return history(args)
+
+    slack.api_conversations_history = failing
+    async with running(slack, folder, waits=False) as server:
+        await until(lambda: server.sync.fault and server.sync.has_read(team.general))
+        assert not server.sync.has_read(broken)
+        status, state = await health(server)
+        assert status == 503 and broken in state["faults"][0] and not state["caught_up"]
+        slack.api_conversations_history = history
+        assert len(await stored(server, team.general)) == 3
+        assert (await health(server))[0] == 200
+
+
+async def test_half_a_surrogate_pair_in_a_missed_question_is_answered(slack, team, folder):
+    slack.add_history(team.general, {"user": team.aoki, "text": f"<@{slack.bot_user}> なぜ\ud83d"})
+    async with running(slack, folder):
+        assert len(slack.posts) == 1

@@ -80,7 +80,12 @@ async def test_import_and_backup_run_while_messages_arrive(slack, team, folder, 
         assert (await ask(slack, team.general, team.aoki, QUESTION)).links
 
 
-def test_a_backup_never_overwrites_and_names_a_bad_place(naze):
+def test_a_backup_never_overwrites_and_names_a_bad_place(naze, store):
     naze("backup", "copy.sqlite3")
     assert "already exists" in naze("backup", "copy.sqlite3", fails=True).said
     assert "Cannot write" in naze("backup", "nowhere/copy.sqlite3", fails=True).said
+
+
+@pytest.mark.parametrize("command", [("backup", "copy.sqlite3"), ("forget", "--person", "U012345678")])
+def test_a_command_in_the_wrong_folder_does_not_claim_success(naze, command):
+    assert "There is no store" in naze(*command, fails=True).said

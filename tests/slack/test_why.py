@@ -1,4 +1,4 @@
-from tests.slack.office import QUESTION, ask, button, running, settled
+from tests.slack.office import COMPLAINTS, QUESTION, ask, ask_privately, button, running, settled
 
 PNG = b"\x89PNG"
 
@@ -96,3 +96,28 @@ async def test_anything_else_gets_help(slack, team, server):
     assert "@naze 流れ" in (await ask(slack, team.general, team.aoki, "こんにちは")).shown
     assert "読み取れませんでした" in (await ask(slack, team.general, team.aoki, "なぜ?")).shown
     assert "200文字以内" in (await ask(slack, team.general, team.aoki, "あ" * 3000)).shown
+
+
+async def test_a_double_click_shares_once(slack, team, server):
+    post = await ask_privately(slack, team.general, team.aoki, QUESTION)
+    for _ in range(2):
+        await slack.press(post, team.aoki, button(post, "共有"))
+    await settled(server)
+    assert [post.visible_to for post in slack.posts] == [team.aoki, None]
+
+
+async def test_buttons_work_in_a_dm_between_two_people(slack, team, server):
+    pair = slack.add_channel("pair", team.people[:2], id="D0HUMANS1", private=True, with_bot=False)
+    post = await ask_privately(slack, pair, team.aoki, QUESTION)
+    await slack.press(post, team.aoki, post.buttons[0])
+    more = await slack.next_post()
+    assert more.visible_to == team.aoki and not slack.refusals
+
+
+async def test_outsiders_and_new_members_are_quoted_by_name(slack, team, server):
+    for name, is_external, text in zip(("外山", "新井"), (True, False), COMPLAINTS, strict=False):
+        person = slack.add_user(name, external=is_external)
+        await slack.join(team.general, person)
+        await slack.say(team.general, person, text)
+        await server.sync.names.read_newcomers()
+        assert server.context.store.read.people()[person] == name

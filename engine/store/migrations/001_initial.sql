@@ -9,6 +9,7 @@ CREATE TABLE sources (
     url TEXT NOT NULL DEFAULT '',
     time REAL,
     lot INTEGER NOT NULL,              -- a hash of a document's content, or of a channel's id
+    excluded_as TEXT NOT NULL DEFAULT '', -- a former name or id; it stays excluded while the operator lists that
     UNIQUE (file, name)
 ) STRICT;
 

@@ -1,0 +1,44 @@
+"""Keep the names that quotes are signed with."""
+
+import logging
+
+from bot.slack.api import FAILURES, Json, error_name, is_passing
+from bot.slack.context import Context
+from engine.sources.slack_message import display_name
+
+log = logging.getLogger(__name__)
+
+
+class Names:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._heard: set[str] = set()
+        self._asked: set[str] = set()
+
+    def hear(self, record: Json) -> None:
+        if person := record.get("user"):
+            self._heard.add(person)
+
+    async def read_members(self) -> None:
+        try:
+            async for page in self._context.api.pages("users.list"):
+                await self._keep(page["members"])
+        except FAILURES as error:
+            log.warning("Could not read the members' names (%s)", error_name(error))
+
+    async def read_newcomers(self) -> None:
+        """Those who joined since the members were read, and Slack Connect's outsiders, whom no list has."""
+        context = self._context
+        if not (unasked := self._heard - self._asked):
+            return
+        for person in unasked - set(await context.think(context.store.read.people)):
+            try:
+                await self._keep([(await context.api.call("users.info", user=person))["user"]])
+            except FAILURES as error:
+                if is_passing(error):
+                    return
+        self._asked |= unasked
+
+    async def _keep(self, users: list[Json]) -> None:
+        names = {user["id"]: display_name(user) for user in users}
+        await self._context.write(self._context.store.messages.name_people, names)
