@@ -15,6 +15,7 @@ from tests.slack.office import environment
 class Resident(NamedTuple):
     total: int
     beside_dictionary: int
+    peak: int
 
 
 async def resident_memory(folder: Path, questions: list[str]) -> Resident:
@@ -38,7 +39,8 @@ async def resident_memory(folder: Path, questions: list[str]) -> Resident:
                 await slack.next_post(60)
             await slack.next_post(60)  # the chart
             maps = psutil.Process(server.pid).memory_maps()
+            peak = int(Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
         finally:
             server.terminate()
             await server.wait()
-    return Resident(sum(m.rss for m in maps), sum(m.rss for m in maps if "unidic" not in m.path))
+    return Resident(sum(m.rss for m in maps), sum(m.rss for m in maps if "unidic" not in m.path), peak)

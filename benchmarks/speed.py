@@ -104,10 +104,10 @@ class Bench:
             size = Recombiner(self._texts).fill_channels(store, 1_000_000)
         stored = (folder / FILE_NAME).stat().st_size
         yield "The store, 1 million messages", f"{stored / MEBIBYTE:,.0f} MiB", f"{stored / size:.2f}× the text"
-        total, own = asyncio.run(resident_memory(folder, self._questions))
+        total, own, peak = asyncio.run(resident_memory(folder, self._questions))
         yield (
             "naze serve on it",
-            f"{total / MEBIBYTE:,.0f} MiB resident",
+            f"{total / MEBIBYTE:,.0f} MiB resident, {peak / MEBIBYTE:,.0f} at the peak",
             f"{own / MEBIBYTE:,.0f} MiB beside the dictionary",
         )
 

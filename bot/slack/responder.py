@@ -10,6 +10,7 @@ from bot.slack.composer import ABOUT_A_PLACE, Composer
 from bot.slack.context import Context
 from bot.slack.delivery import Delivery, Posted
 from bot.slack.indexer import Indexer
+from bot.slack.memory import release_memory
 from bot.slack.parsing import read_ask
 from bot.slack.sync import Sync
 from bot.views import notices
@@ -49,6 +50,7 @@ class Responder:
             await self._delivery.whisper(request, notices.failed())
         if digest:
             await context.write(schedules.mark_reported, request.channel, digest.when.end)
+        await context.think(release_memory)
 
     async def _answer(self, request: Request, received: float, attempts: int) -> None:
         context = self._context

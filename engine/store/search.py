@@ -68,7 +68,7 @@ class Search:
             )
             near = matches[~is_chat, 4, None] + np.arange(-NEAR, NEAR + 1)
             ids = np.fromstring(listed or "", np.int64, sep=",")
-            wanted = json.dumps(ids[np.isin(ids, near)].tolist())
+            wanted = json.dumps(ids[np.isin(ids, near, kind="table")].tolist())  # left to choose, numpy sorts
             found.append(
                 self._rows("(SELECT value AS rowid FROM json_each(?)) AS postings", "channel IS NULL", (wanted,))
             )
@@ -79,8 +79,8 @@ class Search:
         listed = self._database.value(
             "SELECT group_concat(printf('%d,%d,%d,%d,%d', lot, thread, position, source, utterances.id)) "
             f"FROM {postings}"
-            " CROSS JOIN utterances ON utterances.id = postings.rowid"
-            f" CROSS JOIN sources ON sources.id = source WHERE {condition}",
+            " CROSS JOIN utterances INDEXED BY utterances_placed ON utterances.id = postings.rowid"
+            f" CROSS JOIN sources INDEXED BY sources_placed ON sources.id = source WHERE {condition}",
             parameters,
         )
         return np.fromstring(listed or "", np.int64, sep=",").reshape(-1, 5)

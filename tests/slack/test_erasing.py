@@ -81,7 +81,7 @@ async def test_a_forgotten_export_is_not_read_back_from_slack(slack, team, folde
     "arguments",
     [(), ("--channel", "nowhere"), ("--person", "誰か"), ("--import", "none"), ("--undo", "--person", "U012345678")],
 )
-def test_forget_refuses_what_it_does_not_know(naze, arguments):
+def test_forget_refuses_what_it_does_not_know(naze, store, arguments):
     assert naze("forget", *arguments, fails=True).said
 
 

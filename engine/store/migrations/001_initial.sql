@@ -27,6 +27,9 @@ CREATE TABLE utterances (
 ) STRICT;
 CREATE UNIQUE INDEX utterances_in_order ON utterances (source, position);
 CREATE INDEX utterances_by_thread ON utterances (source, thread, position) WHERE thread != 0;
+-- Narrow copies, so that placing a search's many matches reads few pages.
+CREATE INDEX utterances_placed ON utterances (id, source, thread, position);
+CREATE INDEX sources_placed ON sources (id, lot, shared, channel);
 
 CREATE TABLE words (
     id INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused, so a process may cache it
