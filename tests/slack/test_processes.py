@@ -21,7 +21,7 @@ async def test_sigterm_finishes_the_answer_in_hand(slack, team, tmp_path):
     with Naze(slack, tmp_path) as naze:
         await naze.start()
         await naze.settled()
-        slack.fail("chat.postMessage", retry_after=2)
+        slack.fail("conversations.members", retry_after=2)
         await slack.say(team.general, team.aoki, f"<@{slack.bot_user}> {QUESTION}")
         await until(lambda: slack.refusals)
         assert await naze.terminate() == 0
