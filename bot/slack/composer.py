@@ -80,11 +80,8 @@ class Composer:
         elif not all(map(task.audience.reads, ask.channels)):
             return notices.unreadable_channel()
         elif unknown := set(ask.channels) - {m.channel for m in joined} - await context.think(_held_channels, task):
-            return (
-                notices.not_reading(min(unknown))
-                if min(unknown) in self._sync.barred
-                else notices.not_in_channel(min(unknown))
-            )
+            channel = min(unknown)
+            return notices.not_reading(channel) if channel in self._sync.barred else notices.not_in_channel(channel)
         elif ask.thread and any(member.channel in ask.channels[:1] for member in joined):
             await self._complete_thread(ask.channels[0], ask.thread)
         reply = await (context.fetch if ask.web else context.think)(_JOBS[ask.job], task)

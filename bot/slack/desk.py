@@ -62,7 +62,7 @@ class Desk:
         self._waiting[request.person] += 1  # holds its place while it is being written
         try:
             body = None if is_busy else request.model_dump_json()
-            if not await context.receive(context.inbox.add_request, request.key, request.person, body, now):
+            if not await context.receive(context.inbox.add_request, request.key, body, now):
                 return Intake.REPEAT
         finally:
             self._release(request.person)

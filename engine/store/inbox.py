@@ -12,8 +12,6 @@ FILE_NAME = "inbox.sqlite3"
 
 
 class Waiting(NamedTuple):
-    key: str
-    person: str
     body: str
     received: float
     attempts: int
@@ -38,22 +36,20 @@ class Inbox:
     def drop_events(self, through: int) -> None:
         self.database.rows("DELETE FROM events WHERE id <= ?", (through,))
 
-    def add_request(self, key: str, person: str, body: str | None, now: float) -> bool:
+    def add_request(self, key: str, body: str | None, now: float) -> bool:
         """False if the key has been seen. With no body, the request counts as dealt with."""
-        add = "INSERT OR IGNORE INTO requests (key, person, body, received) VALUES (?, ?, ?, ?) RETURNING 1"
-        return bool(self.database.rows(add, (key, person, body, now)))
+        add = "INSERT OR IGNORE INTO requests (key, body, received) VALUES (?, ?, ?) RETURNING 1"
+        return bool(self.database.rows(add, (key, body, now)))
 
     def requests(self) -> list[Waiting]:
-        return [
-            Waiting(*row)
-            for row in self.database.rows("SELECT * FROM requests WHERE body IS NOT NULL ORDER BY received")
-        ]
+        waiting = "SELECT body, received, attempts FROM requests WHERE body IS NOT NULL ORDER BY received"
+        return [Waiting(*row) for row in self.database.rows(waiting)]
 
     def count_attempt(self, key: str) -> None:
         self.database.rows("UPDATE requests SET attempts = attempts + 1 WHERE key = ?", (key,))
 
     def finish(self, key: str) -> None:
-        self.database.rows("UPDATE requests SET body = NULL, person = '' WHERE key = ?", (key,))
+        self.database.rows("UPDATE requests SET body = NULL WHERE key = ?", (key,))
 
     def prove_writable(self) -> None:
         self.database.rows("DELETE FROM events WHERE id = ?", (self.add_event(""),))
@@ -62,7 +58,7 @@ class Inbox:
         """Blank their waiting events and drop their requests. The rows stay, since a running server counts them."""
         named = "?1 IN (body ->> '$.channel', body ->> '$.user', body ->> '$.message.user', body ->> '$.person')"
         self.database.rows(f"UPDATE events SET body = '' WHERE body != '' AND {named}", (channel_or_person,))
-        self.database.rows(f"UPDATE requests SET body = NULL, person = '' WHERE {named}", (channel_or_person,))
+        self.database.rows(f"UPDATE requests SET body = NULL WHERE {named}", (channel_or_person,))
 
     def tidy(self, before: float) -> None:
         """Drop old keys, and empty the write-ahead log, which still holds the text of past events."""

@@ -53,7 +53,7 @@ async def test_forget_reaches_what_a_stopped_server_left_waiting(slack, team, fo
         pass
     inbox = Inbox(folder)
     inbox.add_event(json.dumps({"type": "message", "channel": team.general, "user": team.aoki, "text": SECRET}))
-    inbox.add_request("key", team.aoki, json.dumps({"person": team.aoki, "typed": SECRET}), time.time())
+    inbox.add_request("key", json.dumps({"person": team.aoki, "typed": SECRET}), time.time())
     inbox.database.close()
     naze("forget", "--person", team.aoki)
 

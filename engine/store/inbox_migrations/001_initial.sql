@@ -4,7 +4,6 @@ CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT NOT NULL) S
 -- Requests until they are answered; then only their keys, so that a repeat is not answered again.
 CREATE TABLE requests (
     key TEXT PRIMARY KEY,
-    person TEXT NOT NULL,
     body TEXT,
     received REAL NOT NULL,
     attempts INTEGER NOT NULL DEFAULT 0
