@@ -7,11 +7,11 @@ from collections import Counter
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from engine.flow.digest import digest_of
+from engine.digest.digest import digest_of
 from engine.period import Period, day_of
 from engine.sources.importing import Importer
-from engine.store.audience import OPERATOR
-from engine.store.messages import Message
+from engine.store.channels.messages import Message
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.conversation import Utterance
 

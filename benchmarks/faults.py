@@ -17,9 +17,9 @@ from bot.slack.api import Json
 from bot.slack.timetable import DAILY
 from engine.period import DAY
 from engine.sources.importing import Importer
-from engine.sources.slack_export import open_export
-from engine.store.audience import OPERATOR
-from engine.store.schedules import Schedule
+from engine.sources.slack.export import open_export
+from engine.store.channels.schedules import Schedule
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from tests.fake_slack import FakeSlack
 

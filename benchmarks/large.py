@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.store.messages import Message
+from engine.store.channels.messages import Message
 from engine.store.store import Store
 from engine.text.sentences import sentence_spans
 

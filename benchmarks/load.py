@@ -13,9 +13,9 @@ import numpy as np
 
 from benchmarks.rig import Naze
 from bot.cli.demo import WORKSPACE
-from engine.sources.slack_export import open_export
-from engine.sources.slack_message import read_message
-from engine.store.audience import OPERATOR
+from engine.sources.slack.export import open_export
+from engine.sources.slack.message import read_message
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from tests.fake_slack import FakeSlack
 

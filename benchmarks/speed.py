@@ -20,13 +20,13 @@ from benchmarks.large import Recombiner
 from benchmarks.measuring import MEBIBYTE, NAZE, Cost, answer_times, cost_of, floor_cpu, wall_of, with_store
 from benchmarks.peers import text_tiler
 from benchmarks.resident import resident_memory
-from engine.flow.history import REACH
-from engine.flow.saliency import salient_now
-from engine.flow.topics import flow_of
-from engine.store.audience import OPERATOR
-from engine.store.messages import Message
+from engine.saliency.history import REACH
+from engine.saliency.model import salient_now
+from engine.store.channels.messages import Message
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import FILE_NAME, Store
 from engine.text.conversation import conversation_of
+from engine.topics.flow import flow_of
 from training.data import Record, read_records
 
 Rows = Iterator[tuple[str, str, str]]  # the work, the measurement, and how it compares

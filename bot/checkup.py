@@ -8,8 +8,8 @@ from bot.settings import Settings
 from bot.slack.api import FAILURES, SCOPES, Api, error_name, new_session
 from bot.wiring import cluster_of, open_store
 from engine.errors import NazeError
-from engine.store.audience import OPERATOR
 from engine.store.database import StoreError
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 
 _SPARE_BYTES = 100 * 2**20

@@ -8,7 +8,7 @@ from engine.errors import NazeError
 from engine.evidence.question import Question
 from engine.evidence.reading import Library
 from engine.period import Period
-from engine.store.audience import Audience
+from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 
 

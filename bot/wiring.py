@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from bot.settings import Settings
 from engine.errors import NazeError
-from engine.sources.vocabulary_file import read_vocabulary
-from engine.store.documents import DocumentStore
-from engine.store.keeping import Keeping
+from engine.sources.files.vocabulary import read_vocabulary
+from engine.store.documents.document import DocumentStore
+from engine.store.privacy.retention import Retention
 from engine.store.store import Store
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 
 if TYPE_CHECKING:
-    from engine.store.opensearch import Cluster
+    from engine.store.documents.opensearch import OpenSearchDocuments
 
 
 def vocabulary_of(settings: Settings) -> Vocabulary:
@@ -23,22 +23,22 @@ def vocabulary_of(settings: Settings) -> Vocabulary:
 
 
 def open_store(settings: Settings) -> Store:
-    return Store(settings.data, vocabulary_of(settings), Keeping(settings.retention_days, settings.excluded))
+    return Store(settings.data, vocabulary_of(settings), Retention(settings.retention_days, settings.excluded))
 
 
 @cache
-def _cluster(url: str, index: str, vocabulary: Vocabulary) -> "Cluster":
+def _cluster(url: str, index: str, vocabulary: Vocabulary) -> "OpenSearchDocuments":
     try:
-        from engine.store.opensearch import Cluster
+        from engine.store.documents.opensearch import OpenSearchDocuments
     except ModuleNotFoundError as error:
         raise NazeError(
             'NAZE_OPENSEARCH_URL needs an extra. In the naze folder, run: pip install ".[opensearch]"'
         ) from error
     logging.getLogger("opensearch").setLevel(logging.CRITICAL)  # naze reports its faults itself
-    return Cluster(url, index, vocabulary)
+    return OpenSearchDocuments(url, index, vocabulary)
 
 
-def cluster_of(store: Store, settings: Settings) -> "Cluster | None":
+def cluster_of(store: Store, settings: Settings) -> "OpenSearchDocuments | None":
     return (
         _cluster(str(settings.opensearch_url), settings.opensearch_index, store.vocabulary)
         if settings.opensearch_url

@@ -13,7 +13,7 @@ from bot.settings import Settings
 from bot.slack.asks import Job
 from bot.slack.parsing import read_ask
 from bot.views.notices import EXAMPLES
-from engine.sources.vocabulary_file import read_vocabulary
+from engine.sources.files.vocabulary import read_vocabulary
 from engine.text.analysis import words_of
 from tests.conftest import TOKYO
 

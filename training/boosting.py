@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Flags, Floats
-from engine.trees import Forest
+from engine.models.trees import Forest
 from training.data import SEED
 
 _SETTINGS = {

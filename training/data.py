@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from engine.sources.slack_message import plain_text
+from engine.sources.slack.message import plain_text
 from engine.text.conversation import Conversation, conversation_of
 
 SEED = 0

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.flow.history import History
-from engine.flow.mentions import mentions_in
+from engine.saliency.history import MentionHistory
+from engine.saliency.mentions import mentions_in
 from training.data import Record, conversation_in
 
 _PRIOR = 200  # about ten mentions' worth, so that a rare value stays near the overall share
@@ -15,7 +15,7 @@ _PRIOR = 200  # about ten mentions' worth, so that a rare value stays near the o
 
 @dataclass(frozen=True)
 class Dialogue:
-    history: History
+    history: MentionHistory
     is_ref: Floats  # by pair: whether the next utterance refers to the term, even by それ or by omission
 
 
@@ -32,7 +32,7 @@ def dialogue_of(record: Record) -> Dialogue:
             if ref["kind"] == "overt" and ref["surface"] in mentions.names[term]
         }
     referred = [{ref["entity"] for ref in refs if ref["kind"] != "bridging"} for refs in references]
-    history = History(mentions, 0, mentions.length - 1)
+    history = MentionHistory(mentions, 0, mentions.length - 1)
     pairs = zip(history.utterance.tolist(), history.term.tolist(), strict=True)
     return Dialogue(history, np.array([float(bool(entities[term] & referred[at + 1])) for at, term in pairs]))
 

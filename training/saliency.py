@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
 from engine.arrays import Floats
-from engine.flow.cues import CUES
-from engine.flow.saliency import SaliencyModel
-from engine.flow.windows import Shape, Window
+from engine.saliency.cues import CUES
+from engine.saliency.model import SaliencyModel
+from engine.saliency.windows import Shape, Window
 from training.data import SEED, read_records, write_model
 from training.references import Dialogue, avg_pr, dialogue_of, eval_sal
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from engine.sources.slack_export import open_export
-from engine.sources.slack_message import plain_text, read_message
+from engine.sources.slack.export import open_export
+from engine.sources.slack.message import plain_text, read_message
 from training.data import LABELS, Record, read_records
 
 

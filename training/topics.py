@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from engine.arrays import Flags, Floats
-from engine.flow.bags import bags_of
-from engine.flow.naming import member_names, name_candidates, nameable
-from engine.flow.saliency import saliency_of
-from engine.flow.shift_features import BUCKETS, cue_words, nearby, shift_features
-from engine.flow.shifts import pick_shifts, with_cues
-from engine.trees import Forest
+from engine.models.trees import Forest
+from engine.saliency.model import saliency_of
+from engine.topics.bags import bags_of
+from engine.topics.naming import member_names, name_candidates, nameable
+from engine.topics.shift_features import BUCKETS, cue_words, nearby, shift_features
+from engine.topics.shifts import pick_shifts, with_cues
 from training.boosting import fit_forest, fit_sparse, save
 from training.data import Record, conversation_in
 from training.topic_labels import labelled_conversations
@@ -24,7 +24,7 @@ _NEIGHBOUR = 0.3
 
 
 @dataclass(frozen=True)
-class Example:
+class TopicExample:
     record: Record
     columns: dict[str, Floats]
     cues: csr_array
@@ -37,7 +37,7 @@ def train(data: Path, out: Path) -> None:
     fit([example_of(record) for record in labelled_conversations(data)], out)
 
 
-def example_of(record: Record) -> Example:
+def example_of(record: Record) -> TopicExample:
     conversation = conversation_in(record)
     utterances, saliency = conversation.utterances, saliency_of(conversation)
     people = member_names(utterance.speaker for utterance in utterances)
@@ -48,7 +48,7 @@ def example_of(record: Record) -> Example:
         any(_is_about(saliency.mentions.names[term], name) for name in record["topics"][stretch]["terms"])
         for stretch, term in zip(candidates.stretch, candidates.term, strict=True)
     ]
-    return Example(
+    return TopicExample(
         record,
         shift_features(utterances, bags, saliency),
         csr_array((values, (rows, buckets)), (len(utterances), BUCKETS)),
@@ -63,7 +63,7 @@ def _is_about(term: str, name: str) -> bool:
     return short in long and 2 * len(short) >= len(long)
 
 
-def fit(examples: list[Example], out: Path) -> None:
+def fit(examples: list[TopicExample], out: Path) -> None:
     folds = np.arange(len(examples)) % _INNER_FOLDS
     # The trees must see cue scores as they will be on new text, so each comes from a fit that left it out.
     held_out_cues = [
@@ -91,7 +91,7 @@ def _matrix(columns: dict[str, Floats]) -> Floats:
     return np.column_stack(list(columns.values()))
 
 
-def _fit_cues(examples: list[Example]) -> Floats:
+def _fit_cues(examples: list[TopicExample]) -> Floats:
     labels = np.concatenate([example.is_shift for example in examples])
     return fit_sparse(vstack([example.cues for example in examples], format="csr"), labels, None, _CUE_STRENGTH)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Floats
-from engine.sources.slack_export import open_export
-from engine.sources.slack_message import read_message
+from engine.sources.slack.export import open_export
+from engine.sources.slack.message import read_message
 from engine.text.analysis import analyse, words_of
 from engine.text.words import GRAMMAR, Pos
 from training.data import read_records

@@ -22,12 +22,12 @@ def demo() -> None:
     from bot.libraries import library_of
     from bot.settings import Settings
     from bot.views.terminal import answer_lines, digest_lines, show
+    from engine.digest.digest import digest_of
     from engine.evidence.answer import answer
     from engine.evidence.question import read_question
-    from engine.flow.digest import digest_of
     from engine.period import ALWAYS, Period
     from engine.sources.importing import Importer
-    from engine.store.audience import OPERATOR
+    from engine.store.privacy.audience import OPERATOR
 
     with (
         tempfile.TemporaryDirectory(prefix="naze-demo-") as folder,

@@ -14,7 +14,7 @@ from bot.views.telling import Teller
 from bot.wiring import open_store
 from engine.errors import NazeError
 from engine.period import Period
-from engine.store.audience import OPERATOR, Audience
+from engine.store.privacy.audience import OPERATOR, Audience
 from engine.store.store import FILE_NAME, Store
 
 

@@ -20,8 +20,8 @@ def digest(
     from bot.cli.desktop import check_suffix, desktop, print_json, write_file
     from bot.views.as_json import digest_json
     from bot.views.terminal import digest_lines, show, warn
-    from engine.flow.digest import digest_of
-    from engine.store.audience import OPERATOR
+    from engine.digest.digest import digest_of
+    from engine.store.privacy.audience import OPERATOR
 
     if not (channels and since and until):
         raise NazeError("Give --channel, --since and --until.")
@@ -37,9 +37,12 @@ def digest(
     else:
         show(*digest_lines(found, teller))
     if out and found.stories:
-        from engine.flow.chart import draw
+        from engine.charts.graph import digest_graph
+        from engine.charts.image import draw
 
-        write_file(out, draw(found.graph(teller.digest_title(found.period), teller.zone), out.suffix[1:].lower()))
+        write_file(
+            out, draw(digest_graph(found, teller.digest_title(found.period), teller.zone), out.suffix[1:].lower())
+        )
         warn(f"Saved the chart to {out}")
     elif out:
         warn(f"Nothing moved, so {out} was not written.")

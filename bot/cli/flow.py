@@ -52,8 +52,8 @@ def flow(
     settings = load_settings()
     vocabulary, teller = vocabulary_of(settings), Teller({}, settings.zone, time.time())
     if file:
-        from engine.sources.columns import TableOptions
-        from engine.sources.transcripts import read_conversations
+        from engine.sources.files.columns import TableOptions
+        from engine.sources.files.transcripts import read_conversations
 
         conversations = list(
             map(
@@ -78,11 +78,11 @@ def flow(
 def stored_talk(at: "Desktop", name: str, thread: str | None, period: "Period") -> "Conversation":
     from dataclasses import replace
 
-    from engine.flow.choosing import latest_active_day, without_bots
     from engine.period import ALWAYS
-    from engine.sources.slack_message import TS
-    from engine.store.audience import OPERATOR
+    from engine.sources.slack.message import TS
+    from engine.store.privacy.audience import OPERATOR
     from engine.text.conversation import MOST_UTTERANCES
+    from engine.topics.selection import latest_active_day, without_bots
 
     read, channel = at.store.read, at.channel(name)
     if thread:
@@ -111,9 +111,9 @@ def report_flow(
     from bot.cli.desktop import print_json, write_file
     from bot.views.as_json import flow_json
     from bot.views.terminal import flow_lines, show, warn
-    from engine.flow.graph import graph_of, term_lines
-    from engine.flow.naming import leading_terms
-    from engine.flow.topics import FEWEST_UTTERANCES, MOST_TOPICS, flow_of
+    from engine.charts.graph import graph_of, term_lines
+    from engine.topics.flow import FEWEST_UTTERANCES, MOST_TOPICS, flow_of
+    from engine.topics.naming import leading_terms
 
     if len(terms) > MOST_TOPICS:
         raise NazeError(f"A chart takes at most {MOST_TOPICS} terms.")
@@ -133,7 +133,7 @@ def report_flow(
                 + (f" {out} was not written." if out else "")
             )
     elif out and out.suffix.lower() == ".html":
-        from engine.flow.page import write_page
+        from engine.charts.page import write_page
 
         others = [
             name for name in leading_terms(found.saliency, teller.people.values(), _FURTHER_TERMS) if name not in terms
@@ -144,7 +144,7 @@ def report_flow(
         )
         warn(f"Saved the page to {out}")
     elif out:
-        from engine.flow.chart import draw
+        from engine.charts.image import draw
 
         write_file(out, draw(graph, out.suffix[1:].lower()))
         warn(f"Saved the chart to {out}")

@@ -64,7 +64,7 @@ def _forget_import(at: "Desktop", path: Path) -> str:
     from bot.views.terminal import counted
     from bot.wiring import document_stores
     from engine.sources.decoding import identity_of
-    from engine.store.audience import OPERATOR
+    from engine.store.privacy.audience import OPERATOR
 
     def is_named(file: str) -> bool:
         return Path(file).is_relative_to(identity_of(path))

@@ -27,7 +27,7 @@ def import_(
     from bot.cli.desktop import desktop
     from bot.views.terminal import show, warn
     from bot.wiring import document_stores
-    from engine.sources.columns import TableOptions
+    from engine.sources.files.columns import TableOptions
     from engine.sources.importing import Importer, importable
 
     passed_over: Counter[str] = Counter()
@@ -61,7 +61,7 @@ def import_one(importer: "Importer", path: Path) -> "Report | None":
 
     from bot.views.terminal import counted, show, warn
     from engine.store.database import StoreError
-    from engine.store.query import SourceDown
+    from engine.store.search.query import SourceDown
 
     console = Console(stderr=True)
     try:

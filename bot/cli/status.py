@@ -8,7 +8,7 @@ def status() -> None:
     from bot.views.digest import timetable_text
     from bot.views.terminal import counted, show
     from bot.wiring import document_stores
-    from engine.store.audience import OPERATOR
+    from engine.store.privacy.audience import OPERATOR
 
     with desktop() as at:
         store, teller = at.store, at.teller

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from bot.slack.api import FAILURES, Api, Json, error_name, is_passing
-from engine.store.audience import Audience
+from engine.store.privacy.audience import Audience
 
 log = logging.getLogger(__name__)
 _CACHE_SECONDS = 55

@@ -20,7 +20,7 @@ from bot.views.digest import schedules_reply
 from bot.views.home import home_blocks
 from bot.views.telling import Teller
 from bot.wiring import document_stores
-from engine.store.query import SourceDown
+from engine.store.search.query import SourceDown
 
 log = logging.getLogger(__name__)
 

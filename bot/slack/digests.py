@@ -12,8 +12,8 @@ from bot.slack.timetable import Timetable
 from bot.views import digest as view
 from bot.views.blocks import Reply
 from engine.period import Period
-from engine.store.audience import Audience
-from engine.store.schedules import Schedule
+from engine.store.channels.schedules import Schedule
+from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 
 

@@ -7,9 +7,9 @@ from slack_sdk.errors import SlackApiError
 from bot.slack.api import Json, error_name, next_cursor
 from bot.slack.context import Context
 from engine.period import DAY
-from engine.sources.slack_message import read_message
-from engine.store.memberships import ThreadCheck
-from engine.store.utterances import position_of
+from engine.sources.slack.message import read_message
+from engine.store.channels.memberships import ThreadCheck
+from engine.store.index.utterances import position_of
 
 _SURELY_SHOWN = 89 * DAY  # the free plan hides older history, so there absence proves nothing
 _PAGE = 999

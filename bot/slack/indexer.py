@@ -8,7 +8,7 @@ from bot.slack.api import FAILURES, Json, error_name
 from bot.slack.context import Context
 from bot.slack.sync import Sync
 from engine.errors import NazeError
-from engine.sources.slack_message import read_message
+from engine.sources.slack.message import read_message
 
 log = logging.getLogger(__name__)
 MOST_WAITING = 50_000

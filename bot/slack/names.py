@@ -4,7 +4,7 @@ import logging
 
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import Context
-from engine.sources.slack_message import display_name
+from engine.sources.slack.message import display_name
 
 log = logging.getLogger(__name__)
 

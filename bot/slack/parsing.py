@@ -8,9 +8,9 @@ from bot.slack.asks import Ask, Job
 from bot.slack.periods import PERIOD, read_period
 from bot.slack.timetable import read_timetable
 from engine.evidence.question import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
-from engine.flow.topics import MOST_TOPICS
 from engine.period import ALWAYS, Period
-from engine.sources.slack_message import plain_text
+from engine.sources.slack.message import plain_text
+from engine.topics.flow import MOST_TOPICS
 
 _MOST_CHANNELS = 20
 _CHANNEL = re.compile(r"<#([A-Z0-9]{1,30})(?:\|[^>]*)?>(?: ?(?:の中で|では?|内で|の(?!に)|と|[、,]))?")

@@ -12,7 +12,7 @@ from bot.slack.history import History
 from bot.slack.names import Names
 from engine.errors import NazeError
 from engine.period import DAY
-from engine.store.memberships import Membership
+from engine.store.channels.memberships import Membership
 
 log = logging.getLogger(__name__)
 _RECENT = 3 * DAY
@@ -167,7 +167,7 @@ class Sync:
         context, channel, reached = self._context, member.channel, member.read_back_to
         if channel in self._failed:
             return False
-        oldest = max(oldest, self._store.messages.keeping.oldest)
+        oldest = max(oldest, self._store.messages.retention.oldest)
         pages = self.history.walk(
             channel, oldest=oldest, before=reached if is_backfill else "", recheck_before=recheck_before
         )

@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 from bot.views.telling import Teller
-from engine.flow.quoting import Said
+from engine.topics.quoting import Said
 
 if TYPE_CHECKING:
+    from engine.charts.graph import Graph
+    from engine.digest.digest import Digest
     from engine.evidence.answer import Answer
     from engine.evidence.opinions import Opinion
     from engine.evidence.quotes import Quote
-    from engine.flow.digest import Digest
-    from engine.flow.graph import Graph
-    from engine.flow.topics import Flow
+    from engine.topics.flow import Flow
 
 Json = dict[str, Any]
 _SALIENT_TERMS = 30  # for each utterance

@@ -22,12 +22,12 @@ from bot.views.flow import alt_text
 from bot.views.notices import SCHEDULE_EXAMPLES
 from bot.views.quotes import quote_block
 from bot.views.telling import Teller
-from engine.clipping import clip
+from engine.charts.graph import NUMERALS, Graph
+from engine.digest.digest import Digest
+from engine.digest.stories import Story
 from engine.evidence.question import Question
-from engine.flow.digest import Digest
-from engine.flow.graph import NUMERALS, Graph
-from engine.flow.stories import Story
-from engine.store.schedules import Schedule
+from engine.store.channels.schedules import Schedule
+from engine.text.clipping import clip
 
 MOVEMENTS = {"new": "新しい話題", "rising": "増えた話題", "fading": "落ち着いた話題"}
 

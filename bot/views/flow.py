@@ -6,10 +6,10 @@ from bot.slack.asks import Ask, Job
 from bot.views.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, saying, text
 from bot.views.quotes import quote_block
 from bot.views.telling import Teller
-from engine.clipping import clip
-from engine.flow.graph import NUMERALS, Graph
-from engine.flow.topics import FEWEST_UTTERANCES, Flow, Topic
+from engine.charts.graph import NUMERALS, Graph
+from engine.text.clipping import clip
 from engine.text.conversation import MOST_UTTERANCES
+from engine.topics.flow import FEWEST_UTTERANCES, Flow, Topic
 
 _MOST_RETURNS = 4
 _MOST_SPANS = 12

@@ -6,16 +6,16 @@ from bot.views.blocks import Block, bullets, channel, line, note, rich, text
 from bot.views.digest import schedule_blocks
 from bot.views.notices import examples
 from bot.views.telling import Teller
-from engine.store.inventory import ChannelHolding
-from engine.store.schedules import Schedule
+from engine.store.channels.schedules import Schedule
+from engine.store.inventory import ChannelSummary
 
 _MOST_CHANNELS = 30
 
 
 def home_blocks(
-    channels: Sequence[ChannelHolding], documents: int, schedules: Sequence[Schedule], teller: Teller
+    channels: Sequence[ChannelSummary], documents: int, schedules: Sequence[Schedule], teller: Teller
 ) -> list[Block]:
-    def described(holding: ChannelHolding) -> Block:
+    def described(holding: ChannelSummary) -> Block:
         span = f"（{teller.day(holding.first)}〜{teller.day(holding.last)}）" if holding.first and holding.last else ""
         state = "　読み込み中" if holding.is_member and not holding.is_complete else ""
         return line(channel(holding.channel), f"　{holding.messages:,}件{span}{state}")

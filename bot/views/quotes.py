@@ -2,8 +2,8 @@
 
 from bot.views.blocks import Block, link, quotation, text, with_emoji
 from bot.views.telling import Teller
-from engine.clipping import clip
-from engine.flow.quoting import Said
+from engine.text.clipping import clip
+from engine.topics.quoting import Said
 
 _LONGEST_CONTEXT = 60
 

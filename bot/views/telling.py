@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from engine.clipping import clip
 from engine.period import ALWAYS, DAY, Period, day_of
-from engine.sources.slack_message import with_names
+from engine.sources.slack.message import with_names
+from engine.text.clipping import clip
 from engine.text.conversation import Utterance
 
 LONGEST_QUOTE = 300

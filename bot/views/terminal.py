@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bot.views.telling import Teller
-from engine.flow.quoting import Said
+from engine.topics.quoting import Said
 
 if TYPE_CHECKING:
+    from engine.charts.graph import Graph
+    from engine.digest.digest import Digest
     from engine.evidence.answer import Answer
     from engine.evidence.opinions import Opinion
-    from engine.flow.digest import Digest
-    from engine.flow.graph import Graph
-    from engine.flow.topics import Flow
+    from engine.topics.flow import Flow
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUOTES = 2
@@ -75,7 +75,7 @@ def opinion_lines(name: str, opinions: "list[Opinion] | None") -> Iterator[str]:
 
 
 def flow_lines(flow: "Flow", graph: "Graph", teller: Teller) -> Iterator[str]:
-    from engine.flow.graph import NUMERALS
+    from engine.charts.graph import NUMERALS
 
     utterances = flow.conversation.utterances
     yield f"{graph.title}: {counted(len(utterances), 'utterance')}, {counted(len(flow.topics), 'topic')}"

@@ -16,10 +16,10 @@ from bot.views.blocks import (
 )
 from bot.views.quotes import quote_block
 from bot.views.telling import Teller
-from engine.clipping import clip
 from engine.evidence.answer import Answer, Reason
 from engine.evidence.opinions import Opinion
 from engine.period import ALWAYS
+from engine.text.clipping import clip
 
 _QUOTES_ON_REQUEST = 4
 _OFFERED = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.store.keys import AnyOf
+from engine.store.index.tokens import AnyOf
 from engine.text.analysis import words_of
 from engine.text.background import background
 from engine.text.sentiment import (

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.clipping import clip, width_of
 from engine.evidence.paper.triples import statements_in
 from engine.text.background import background
+from engine.text.clipping import clip, width_of
 from engine.text.predicates import predicates_of, tensed
 from engine.text.sentiment import polarity
 from engine.text.terms import STOP_WORDS

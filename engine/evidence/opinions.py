@@ -11,7 +11,7 @@ from engine.evidence.question import Question
 from engine.evidence.reading import Library
 from engine.evidence.sheet import Sheet
 from engine.evidence.subject import subject_of
-from engine.store.query import Query
+from engine.store.search.query import Query
 from engine.text.analysis import words_of
 from engine.text.conversation import Conversation, Utterance
 from engine.text.predicates import Predicate, predicate_at, predicates_of

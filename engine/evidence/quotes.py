@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.evidence.reading import Reading
-from engine.flow.mentions import DEMONSTRATIVES
-from engine.flow.quoting import Said
+from engine.saliency.mentions import DEMONSTRATIVES
 from engine.text.words import MARKS, PARTICLES, Pos
+from engine.topics.quoting import Said
 
 _FEW_WORDS = 12
 _LONGEST_PAUSE = 1800  # seconds, between a fragment and what it continues

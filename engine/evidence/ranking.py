@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.evidence.features.standing import standing
 from engine.evidence.features.table import Candidates
-from engine.trees import Forest, load_arrays, load_forest
+from engine.models.trees import Forest, load_arrays, load_forest
 
 SHORTLIST = 80
 _UNVOICED = 0.3  # the least chance for a specific impression, such as 高い, that nobody voices near X

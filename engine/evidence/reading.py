@@ -13,8 +13,8 @@ from engine.evidence.question import Question
 from engine.evidence.sheet import Sheet
 from engine.evidence.subject import Subject, subject_of
 from engine.period import ALWAYS, Period
-from engine.store.audience import Audience
-from engine.store.query import Query, Searchable, SourceDown, Talk
+from engine.store.privacy.audience import Audience
+from engine.store.search.query import Query, Searchable, SearchResult, SourceDown
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 
 MATCHES_READ = 300
@@ -30,7 +30,7 @@ class Library:
     period: Period = ALWAYS
     unavailable: list[str] = field(default_factory=list)  # sources found to be down, which are not asked again
 
-    def find(self, query: Query) -> Talk:
+    def find(self, query: Query) -> SearchResult:
         found = []
         for store in self.stores:
             try:
@@ -38,7 +38,9 @@ class Library:
                     found.append(store.find(self.audience, query._replace(period=self.period)))
             except SourceDown:
                 self.unavailable.append(store.name)
-        return Talk([stretch for talk in found for stretch in talk.stretches], sum(talk.unread for talk in found))
+        return SearchResult(
+            [stretch for talk in found for stretch in talk.stretches], sum(talk.unread for talk in found)
+        )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from engine.store.keys import AnyOf
+from engine.store.index.tokens import AnyOf
 from engine.text.analysis import name_parts, words_of
 from engine.text.background import background
 from engine.text.sentiment import carries_meaning

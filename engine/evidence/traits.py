@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
-from engine.flow.mentions import DEMONSTRATIVES
+from engine.saliency.mentions import DEMONSTRATIVES
 from engine.text.background import background
 from engine.text.sentiment import carries_meaning, polarity
 from engine.text.terms import STOP_WORDS

@@ -19,9 +19,9 @@ from engine.period import ALWAYS
 from engine.sources.web.backends import Backend
 from engine.sources.web.cache import PageCache
 from engine.sources.web.fetching import FAILURES, Fetcher, fetching
-from engine.store.audience import OPERATOR, Audience
-from engine.store.documents import Document
-from engine.store.query import Query, Talk
+from engine.store.documents.document import Document
+from engine.store.privacy.audience import OPERATOR, Audience
+from engine.store.search.query import Query, SearchResult
 from engine.store.store import Store
 
 _PAGES, _PAGES_OF_SIMILAR = 40, 5
@@ -48,7 +48,7 @@ class _Fetched:
     store: Store
     name: str = "Web"
 
-    def find(self, audience: Audience, query: Query) -> Talk:
+    def find(self, audience: Audience, query: Query) -> SearchResult:
         return self.store.search.find(OPERATOR, query._replace(period=ALWAYS))
 
 

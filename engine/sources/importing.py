@@ -7,13 +7,13 @@ from datetime import tzinfo
 from pathlib import Path
 
 from engine.errors import NazeError
-from engine.sources.columns import TableOptions
 from engine.sources.decoding import identity_of, kind_of
-from engine.sources.documents import KINDS, read_documents
-from engine.sources.slack_export import Export, ExportedChannel, is_export, open_export
-from engine.sources.slack_message import read_message
-from engine.store.documents import DocumentStore, Progress
-from engine.store.messages import Message
+from engine.sources.files.columns import TableOptions
+from engine.sources.files.documents import KINDS, read_documents
+from engine.sources.slack.export import Export, ExportedChannel, is_export, open_export
+from engine.sources.slack.message import read_message
+from engine.store.channels.messages import Message
+from engine.store.documents.document import DocumentStore, Progress
 from engine.store.store import Store
 
 

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from engine.store.audience import Audience, visible
 from engine.store.database import Database
-from engine.store.utterances import MICROSECONDS
+from engine.store.index.utterances import MICROSECONDS
+from engine.store.privacy.audience import Audience, visible
 
 
-class ChannelHolding(NamedTuple):
+class ChannelSummary(NamedTuple):
     channel: str
     name: str
     messages: int
@@ -21,7 +21,7 @@ class Inventory:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def channels(self, audience: Audience) -> list[ChannelHolding]:
+    def channels(self, audience: Audience) -> list[ChannelSummary]:
         condition, parameters = visible(audience)
         rows = self._database.rows(
             f"SELECT channel, name, count(position), min(position) * 1.0 / {MICROSECONDS},"
@@ -32,7 +32,7 @@ class Inventory:
             f" WHERE channel IS NOT NULL AND {condition} GROUP BY channel ORDER BY name",
             parameters,
         )
-        return [holding for row in rows if (holding := ChannelHolding(*row)).messages or holding.is_member]
+        return [holding for row in rows if (holding := ChannelSummary(*row)).messages or holding.is_member]
 
     def exports(self) -> list[str]:
         return [

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Self
 
+from engine.store.channels.memberships import Memberships
+from engine.store.channels.messages import Messages
+from engine.store.channels.reader import ChannelReader
+from engine.store.channels.schedules import Schedules
 from engine.store.database import Database
-from engine.store.erasure import Erasure
+from engine.store.documents.local import LocalDocuments
 from engine.store.facts import Facts
+from engine.store.index.utterances import Utterances
 from engine.store.inventory import Inventory
-from engine.store.keeping import KEEP_ALL, Keeping
-from engine.store.local_documents import LocalDocuments
-from engine.store.memberships import Memberships
-from engine.store.messages import Messages
-from engine.store.reading import Reading
-from engine.store.schedules import Schedules
-from engine.store.search import Search
-from engine.store.utterances import Utterances
+from engine.store.privacy.erasure import Erasure
+from engine.store.privacy.retention import KEEP_ALL, Retention
+from engine.store.search.local import LocalSearch
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 
 FILE_NAME = "naze.sqlite3"
@@ -23,15 +23,15 @@ FILE_NAME = "naze.sqlite3"
 class Store:
     """Safe to share between threads, and between processes."""
 
-    def __init__(self, folder: Path, vocabulary: Vocabulary = NO_VOCABULARY, keeping: Keeping = KEEP_ALL) -> None:
+    def __init__(self, folder: Path, vocabulary: Vocabulary = NO_VOCABULARY, retention: Retention = KEEP_ALL) -> None:
         self.database = Database(folder / FILE_NAME)
         self.vocabulary = vocabulary
         utterances = Utterances(self.database, vocabulary)
-        self.messages = Messages(self.database, utterances, keeping)
+        self.messages = Messages(self.database, utterances, retention)
         self.documents = LocalDocuments(self.database, utterances)
-        self.read = Reading(self.database, utterances)
-        self.search = Search(self.database, utterances)
-        self.erase = Erasure(self.database, utterances, keeping)
+        self.read = ChannelReader(self.database, utterances)
+        self.search = LocalSearch(self.database, utterances)
+        self.erase = Erasure(self.database, utterances, retention)
         self.inventory = Inventory(self.database)
         self.memberships = Memberships(self.database)
         self.schedules = Schedules(self.database)

@@ -1,9 +1,9 @@
 """Small libraries to ask questions of."""
 
 from engine.evidence.reading import Library
-from engine.store.audience import OPERATOR
-from engine.store.documents import Document
-from engine.store.messages import Message
+from engine.store.channels.messages import Message
+from engine.store.documents.document import Document
+from engine.store.privacy.audience import OPERATOR
 
 
 def library_with(store, texts):

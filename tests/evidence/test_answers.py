@@ -7,8 +7,8 @@ from engine.evidence.labels import Token, label_of
 from engine.evidence.opinions import opinions_of
 from engine.evidence.question import Question, read_question
 from engine.evidence.reading import Library, read_up
-from engine.store.audience import OPERATOR
-from engine.store.documents import Document
+from engine.store.documents.document import Document
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.analysis import words_of
 from engine.text.vocabulary import Vocabulary

@@ -9,7 +9,7 @@ import aiohttp
 from bot.cli.demo import WORKSPACE
 from bot.settings import Settings
 from bot.slack.server import serving
-from engine.store.audience import OPERATOR
+from engine.store.privacy.audience import OPERATOR
 from tests.fake_slack import Post
 
 COMPLAINTS = (

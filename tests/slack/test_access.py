@@ -4,7 +4,7 @@ import pytest
 
 from bot.cli.demo import WORKSPACE
 from bot.slack import access
-from engine.store.audience import OPERATOR
+from engine.store.privacy.audience import OPERATOR
 from tests.fake_slack.posts import flatten
 from tests.slack.office import QUESTION, ask, ask_privately, button, forge, running, settled
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from engine.store.audience import OPERATOR
+from engine.store.privacy.audience import OPERATOR
 from tests.slack.office import COMPLAINTS, QUESTION, ask, running, settled, stored
 
 

@@ -8,7 +8,7 @@ import pytest
 from bot.slack import desk, indexer, sync
 from bot.views.blocks import Reply, bullets, line, note, rich, saying
 from engine.period import DAY
-from engine.store.schedules import Schedule
+from engine.store.channels.schedules import Schedule
 from tests.fake_slack.blocks import check_blocks
 from tests.fake_slack.errors import Refusal
 from tests.slack.office import QUESTION, ask, ask_privately, health, running, settled, stored, until

@@ -9,7 +9,7 @@ import pytest
 
 from engine.period import DAY
 from engine.sources.importing import Importer
-from engine.store.schedules import Schedule
+from engine.store.channels.schedules import Schedule
 from engine.store.store import Store
 from tests.conftest import TOKYO
 from tests.fake_slack import FakeSlack

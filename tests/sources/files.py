@@ -7,9 +7,9 @@ from pathlib import Path
 
 import openpyxl
 
-from engine.sources.columns import TableOptions
-from engine.sources.documents import read_documents
-from engine.sources.transcripts import read_conversations
+from engine.sources.files.columns import TableOptions
+from engine.sources.files.documents import read_documents
+from engine.sources.files.transcripts import read_conversations
 from tests.conftest import TOKYO
 
 APRIL_1 = 1711897200.0  # 2024-04-01 00:00 in Tokyo

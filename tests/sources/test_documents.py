@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from engine.sources.vocabulary_file import read_vocabulary
-from engine.store.documents import Document
+from engine.sources.files.vocabulary import read_vocabulary
+from engine.store.documents.document import Document
 from tests.sources.files import APRIL_1, ENCODINGS, documents_in, json_lines, saved
 
 TEXT = "経費精算は、領収書を貼るのが面倒です。\n承認も遅い。"

@@ -4,8 +4,8 @@ import unicodedata
 import pytest
 
 from engine.period import ALWAYS
-from engine.sources.slack_message import read_message
-from engine.store.audience import OPERATOR
+from engine.sources.slack.message import read_message
+from engine.store.privacy.audience import OPERATOR
 from tests.sources.files import saved, zipped
 
 NAME = "デザイン相談"
@@ -98,5 +98,5 @@ def test_one_broken_day_changes_nothing(naze, store):
 
 @pytest.mark.parametrize(("limit", "advice"), [("LARGEST_EXPORT", "shorter periods"), ("LARGEST_FILE", "Split it")])
 def test_an_export_that_unpacks_past_a_limit_is_refused(naze, monkeypatch, limit, advice):
-    monkeypatch.setattr(f"engine.sources.slack_export.{limit}", 10_000)
+    monkeypatch.setattr(f"engine.sources.slack.export.{limit}", 10_000)
     assert advice in naze("import", saved("export.zip", zipped(EXPORT | {DAY: " " * 20_000})), fails=True).said

@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 from engine.sources.decoding import LARGEST_FILE, LONGEST_RECORD
-from engine.store.audience import OPERATOR, Audience
-from engine.store.parallel import in_parallel
-from engine.store.query import Query
+from engine.store.index.parallel import in_parallel
+from engine.store.privacy.audience import OPERATOR, Audience
+from engine.store.search.query import Query
 from tests.slack.office import COMPLAINTS, QUESTION
 from tests.sources.files import json_lines, quotes_in, saved, workbook, zipped
 
@@ -86,7 +86,7 @@ def test_a_file_past_the_limit_is_refused(naze):
 
 def test_the_limit_holds_for_the_unpacked_size(naze, monkeypatch):
     monkeypatch.setattr("engine.sources.decoding.LARGEST_FILE", 10_000)
-    monkeypatch.setattr("engine.sources.tables.LARGEST_FILE", 10_000)
+    monkeypatch.setattr("engine.sources.files.tables.LARGEST_FILE", 10_000)
     for name, content in {"a.txt.gz": gzip.compress(b" " * 20_000), "a.xlsx": zipped({"a": " " * 20_000})}.items():
         assert "holds more than" in naze("import", saved(name, content), fails=True).said
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from bot.settings import load_settings
 from engine.errors import NazeError
+from engine.sources.files.vocabulary import read_vocabulary
 from engine.sources.importing import Importer
-from engine.sources.vocabulary_file import read_vocabulary
 from engine.store.store import Store
 from tests.conftest import TOKYO
 from tests.sources import test_documents, test_exports, test_tables, test_transcripts

@@ -3,7 +3,7 @@ from datetime import date, datetime
 import pytest
 
 from engine.errors import NazeError
-from engine.store.documents import Document
+from engine.store.documents.document import Document
 from tests.sources.files import APRIL_1, ENCODINGS, documents_in, saved, unzipped, workbook, zipped
 
 CLEAN = '回答日,件名,本文\n2024-04-01,経費,"領収書を貼るのが\n面倒です。"\n2024-04-02,勤怠,打刻が遅い。\n'

@@ -19,8 +19,8 @@ from engine.sources.web.backends import MediaWiki, SearXNG
 from engine.sources.web.cache import PageCache
 from engine.sources.web.fetching import LARGEST_PAGE, LONGEST_TEXT
 from engine.sources.web.guard import is_public
-from engine.store.audience import Audience
-from engine.store.query import Query
+from engine.store.privacy.audience import Audience
+from engine.store.search.query import Query
 from engine.text.analysis import words_of
 from tests.evidence.shelves import library_with
 from tests.slack.office import COMPLAINTS, QUESTION

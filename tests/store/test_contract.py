@@ -12,10 +12,10 @@ import pytest
 from opensearchpy import OpenSearch
 
 from engine.period import Period
-from engine.store.audience import OPERATOR, Audience
-from engine.store.documents import Document, FileHolding
-from engine.store.opensearch import Cluster
-from engine.store.query import Query, Talk
+from engine.store.documents.document import Document, FileSummary
+from engine.store.documents.opensearch import OpenSearchDocuments
+from engine.store.privacy.audience import OPERATOR, Audience
+from engine.store.search.query import Query, SearchResult
 from engine.store.store import Store
 from engine.text.analysis import analyse
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
@@ -39,7 +39,7 @@ def sqlite(tmp_path, vocabulary):
 @pytest.fixture
 def opensearch(vocabulary):
     url, index = os.environ["NAZE_TEST_OPENSEARCH_URL"], f"test-{uuid.uuid4().hex}"
-    cluster = Cluster(url, index, vocabulary)
+    cluster = OpenSearchDocuments(url, index, vocabulary)
     settings = {"NAZE_OPENSEARCH_URL": url, "NAZE_OPENSEARCH_INDEX": index}
     yield SimpleNamespace(documents=cluster, find=cluster.find, settings=settings)
     OpenSearch(url).indices.delete(index=index, ignore_unavailable=True)
@@ -59,7 +59,7 @@ def texts(shelf, query=CAT, audience=OPERATOR):
 
 
 def test_an_empty_store_holds_nothing(shelf):
-    assert shelf.find(OPERATOR, CAT) == Talk([])
+    assert shelf.find(OPERATOR, CAT) == SearchResult([])
     assert shelf.documents.files(OPERATOR) == []
     assert shelf.documents.forget("file") == 0
 
@@ -94,8 +94,8 @@ def test_only_shared_documents_are_found_counted_or_listed_for_members(shelf):
 
     assert texts(shelf, audience=MEMBER) == [A.text]
     assert shelf.find(MEMBER, CAT._replace(limit=1)).unread == 0
-    assert shelf.documents.files(MEMBER) == [FileHolding("open", 1, True)]
-    assert shelf.documents.files(OPERATOR) == [FileHolding("closed", 2, False), FileHolding("open", 1, True)]
+    assert shelf.documents.files(MEMBER) == [FileSummary("open", 1, True)]
+    assert shelf.documents.files(OPERATOR) == [FileSummary("closed", 2, False), FileSummary("open", 1, True)]
     assert texts(shelf, audience=Audience(frozenset({"C1"}))) == shelf.documents.files(Audience()) == []
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from engine.errors import NazeError
-from engine.store.audience import OPERATOR
+from engine.store.channels.messages import Message
 from engine.store.database import StoreError
-from engine.store.messages import Message
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 
 

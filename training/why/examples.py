@@ -13,7 +13,7 @@ from engine.arrays import Flags, Ints
 from engine.evidence.features.table import Candidates, candidates_of
 from engine.evidence.question import read_question
 from engine.evidence.reading import Library, Reading, read_up
-from engine.store.audience import OPERATOR
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from training.data import read_records
 from training.why.kinds import KindWeights

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Floats, Ints
 from engine.evidence.ranking import gate_inputs, likeness_inputs, shortlisted, with_wording
-from engine.trees import Forest, sigmoid
+from engine.models.trees import Forest, sigmoid
 from training.boosting import averaged, fit_forest, fit_sparse, save
 from training.data import SEED
 from training.why.directions import direction

@@ -12,7 +12,7 @@ from engine.arrays import Floats, Ints
 from engine.evidence.features.kinds import KINDS, kind_chances, kind_inputs
 from engine.evidence.sheet import Sheet
 from engine.period import DAY
-from engine.store.audience import OPERATOR
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.analysis import analyse
 from engine.text.conversation import Conversation, Origin, Utterance

@@ -15,8 +15,8 @@ from engine.arrays import Ints
 from engine.evidence.impression import impression_of
 from engine.evidence.question import read_question
 from engine.sources.importing import Importer
-from engine.sources.slack_message import read_message
-from engine.store.documents import Document
+from engine.sources.slack.message import read_message
+from engine.store.documents.document import Document
 from engine.store.store import Store
 from engine.text.vocabulary import NO_VOCABULARY
 from training.data import LABELS, SEED, Record, read_records

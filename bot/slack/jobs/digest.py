@@ -3,9 +3,10 @@
 from bot.slack.jobs.task import Task
 from bot.views import digest as view
 from bot.views.blocks import Reply
+from engine.charts.graph import digest_graph
+from engine.charts.image import draw
+from engine.digest.digest import Digest, digest_of
 from engine.evidence.opinions import voiced_question
-from engine.flow.chart import draw
-from engine.flow.digest import Digest, digest_of
 
 _MOST_BUTTONS = 3
 
@@ -26,7 +27,7 @@ def _digest(task: Task) -> Digest:
 
 
 def _reply(digest: Digest, task: Task) -> Reply:
-    graph = digest.graph(task.teller.digest_title(digest.period), task.teller.zone)
+    graph = digest_graph(digest, task.teller.digest_title(digest.period), task.teller.zone)
     asked = (voiced_question(story.messages, story.terms, task.store.vocabulary) for story in digest.stories)
     questions = [question for question in asked if question][:_MOST_BUTTONS]
     readable = task.ask.but(channels=tuple(channel for channel in task.ask.channels if task.audience.reads(channel)))

@@ -6,14 +6,14 @@ from bot.slack.asks import Job
 from bot.slack.jobs.task import Task
 from bot.views import flow as view
 from bot.views.blocks import Reply
-from engine.flow.chart import draw
-from engine.flow.choosing import latest_active_day, without_bots
-from engine.flow.graph import graph_of, term_lines
-from engine.flow.history import REACH
-from engine.flow.naming import NOW, leading_terms, salient_terms
-from engine.flow.topics import FEWEST_UTTERANCES, flow_of
+from engine.charts.graph import graph_of, term_lines
+from engine.charts.image import draw
 from engine.period import ALWAYS, Period
+from engine.saliency.history import REACH
 from engine.text.conversation import MOST_UTTERANCES, Conversation
+from engine.topics.flow import FEWEST_UTTERANCES, flow_of
+from engine.topics.naming import NOW, leading_terms, salient_terms
+from engine.topics.selection import latest_active_day, without_bots
 
 _AROUND = 40  # messages on each side of a short thread
 _ZOOMED_TERMS = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bot.settings import Settings
 from bot.slack.asks import Ask
 from bot.views.telling import Teller
-from engine.store.audience import Audience
+from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 
 

@@ -5,9 +5,9 @@ from bot.slack.asks import Job
 from bot.slack.jobs.task import Task
 from bot.views import why
 from bot.views.blocks import Reply
+from engine.charts.reasons import draw_reasons
 from engine.evidence.answer import answer
 from engine.evidence.opinions import opinions_of
-from engine.evidence.picture import draw_reasons
 from engine.evidence.question import Question
 from engine.evidence.reading import Library
 

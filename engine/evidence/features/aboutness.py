@@ -5,9 +5,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.evidence.features.columns import Columns, at, distances
 from engine.evidence.reading import Reading
-from engine.flow.history import REACH, History
-from engine.flow.mentions import Mentions, role_of
-from engine.flow.saliency import shipped_model
+from engine.saliency.history import REACH, MentionHistory
+from engine.saliency.mentions import Mentions, role_of
+from engine.saliency.model import shipped_model
 
 _OBJECT, _OTHER = 0, 1
 
@@ -83,7 +83,7 @@ def saliency(reading: Reading) -> Columns:
         sizes=sizes,
         acts=np.zeros(len(sizes), int),
     )
-    history = History(mentions, 0, len(sizes), only=_OBJECT)
+    history = MentionHistory(mentions, 0, len(sizes), only=_OBJECT)
     by_slot = np.zeros(len(sizes))
     by_slot[history.utterance] = shipped_model().probability(history)
     yield "now", by_slot[slot]

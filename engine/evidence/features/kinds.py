@@ -8,8 +8,8 @@ from engine.evidence.features.columns import Columns, at
 from engine.evidence.features.wording import BUCKETS, plain_wording
 from engine.evidence.reading import Reading
 from engine.evidence.sheet import Sheet
+from engine.models.trees import sigmoid
 from engine.text.sentiment import tones
-from engine.trees import sigmoid
 
 KINDS = ("complaint", "praise", "dislike", "like", "explanation")
 

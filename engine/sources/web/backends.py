@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from engine.errors import NazeError
 from engine.sources.decoding import storable
 from engine.sources.web.fetching import LONGEST_TEXT, Fetcher
-from engine.store.documents import Document
+from engine.store.documents.document import Document
 
 Pending = Coroutine[Any, Any, Document | None]
 

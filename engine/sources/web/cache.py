@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine.period import DAY
-from engine.store.documents import Document
+from engine.store.documents.document import Document
 
 _MOST_PAGES = 1000
 

@@ -14,10 +14,10 @@ from yarl import URL
 
 from engine.errors import NazeError
 from engine.sources.decoding import decode, storable
-from engine.sources.pages import Page, read_html
+from engine.sources.files.pages import Page, read_html
 from engine.sources.web.cache import PageCache
 from engine.sources.web.guard import public_socket
-from engine.store.documents import Document
+from engine.store.documents.document import Document
 
 # Those from ValueError on come of a reply in an unexpected shape.
 FAILURES = (aiohttp.ClientError, OSError, NazeError, ValueError, LookupError, TypeError, AttributeError)

@@ -1,0 +1,1 @@
+"""Pictures and the interactive page. The only import of matplotlib and plotly."""

@@ -1,0 +1,106 @@
+"""What a SaliencyGraph shows, whichever way it is drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.digest.digest import Digest
+from engine.period import DAY
+from engine.saliency.model import Saliency, saliency_of
+from engine.text.conversation import Conversation, Utterance
+from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
+from engine.topics.flow import MOST_TOPICS, Flow
+from engine.topics.naming import terms_like
+
+NUMERALS = "①②③④⑤⑥⑦"
+
+
+class Line(NamedTuple):
+    name: str
+    numeral: str  # as in the list of topics; none for a chosen term
+    colour: int
+    curve: Floats  # smoothed, for display only
+    spans: Sequence[tuple[int, int]] = ()  # where its label belongs, if not anywhere
+
+    @property
+    def label(self) -> str:
+        return self.numeral + self.name
+
+
+class Band(NamedTuple):
+    start: int
+    end: int
+    name: str
+    numeral: str
+    colour: int | None  # None where the colours belong to chosen terms
+
+
+@dataclass(frozen=True)
+class Graph:
+    title: str
+    utterances: Sequence[Utterance]
+    lines: list[Line]
+    bands: list[Band]
+    zone: tzinfo
+
+    def moment(self, at: int) -> str:
+        """When an utterance was made, as briefly as the span of the talk allows; else its number."""
+        first, last, now = (self.utterances[index].time for index in (0, -1, at))
+        if first is None or last is None or now is None:
+            return str(at + 1)
+        if last < DAY:  # captions count from the start of a recording
+            return f"{int(now // 3600)}:{int(now % 3600 // 60):02d}:{int(now % 60):02d}".removeprefix("0:")
+        start, end, when = (datetime.fromtimestamp(time, self.zone) for time in (first, last, now))
+        clock, day = f"{when.hour}:{when.minute:02d}", f"{when.month}/{when.day}"
+        if start.date() == end.date():
+            return clock
+        return f"{day} {clock}" if last - first < 4 * DAY else day if last - first < 300 * DAY else f"{when.year}/{day}"
+
+
+def smooth(curve: Floats, sigma: float = 0) -> Floats:
+    """By default, so that a talk of any length has a few dozen bends."""
+    sigma = sigma or max(1.0, len(curve) / 60)
+    reach = int(3 * sigma) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    return np.convolve(np.pad(curve, reach, mode="symmetric"), kernel / kernel.sum(), "valid")
+
+
+def term_lines(saliency: Saliency, words: Sequence[str], vocabulary: Vocabulary = NO_VOCABULARY) -> list[Line]:
+    """A line for each of the words that came up."""
+    found = [
+        (word, terms) for word in dict.fromkeys(words) if (terms := terms_like(saliency.mentions, word, vocabulary))
+    ]
+    return [Line(word, "", at % MOST_TOPICS, smooth(saliency.curve(terms))) for at, (word, terms) in enumerate(found)]
+
+
+def graph_of(flow: Flow, title: str, zone: tzinfo, chosen: list[Line] | None = None) -> Graph:
+    """A line for each topic, or else the chosen lines over the topics' bands."""
+    names = {topic.terms[0] for topic in flow.topics}
+    own = [[topic.terms[0], *(set(topic.terms) - names)] for topic in flow.topics]  # no line borrows another's name
+    lines = chosen or [
+        Line(topic.names[0], NUMERALS[at], at, smooth(flow.saliency.curve(own[at])), topic.spans)
+        for at, topic in enumerate(flow.topics)
+    ]
+    bands = [
+        Band(start, end, topic.names[0], NUMERALS[at], None if chosen else at)
+        for at, topic in enumerate(flow.topics)
+        for start, end in topic.spans
+    ]
+    return Graph(title, flow.conversation.utterances, lines, sorted(bands, key=lambda band: band.start), zone)
+
+
+def digest_graph(digest: Digest, title: str, zone: tzinfo) -> Graph:
+    """The period; and the time just before, if the only news is what faded."""
+    moving = [story for story in digest.stories if story.movement != "fading"]
+    utterances = digest.messages if moving else digest.lead_in + digest.messages
+    saliency = saliency_of(Conversation(tuple(utterances)))
+    numbers = {key: number for number, key in enumerate(saliency.mentions.keys)}
+    lines = [
+        Line(story.terms[0], NUMERALS[at], at, smooth(saliency.curve([numbers.get(t.key, -1) for t in story.trends])))
+        for at, story in enumerate(moving or digest.stories)
+    ]
+    return Graph(title, utterances, lines, [], zone)

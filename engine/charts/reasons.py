@@ -1,0 +1,83 @@
+"""The association graph as a picture: which reasons lead to which, and to the impression (evidence paper, 5.1)."""
+
+from typing import Any
+
+from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
+
+from engine.charts.canvas import canvas, drawable, saved
+from engine.charts.palette import COLOURS
+from engine.evidence.answer import Answer
+from engine.text.clipping import clip
+
+_WIDTH, _ROW, _MARGIN = 1200, 130, 30
+_LEFT, _RIGHT, _GOAL = 170, 810, 930
+_LINE_WIDTH = 19  # characters
+
+
+def draw_reasons(answer: Answer) -> bytes:
+    height = max(2, len(answer.reasons)) * _ROW + 2 * _MARGIN
+    levels = [height / 2 + ((len(answer.reasons) - 1) / 2 - at) * _ROW for at in range(len(answer.reasons))]
+    with canvas(_WIDTH, height) as figure:
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(0, height))
+        axes.set_axis_off()
+
+        def box(left: float, right: float, level: float, half: float, colour: str) -> None:
+            style: dict[str, Any] = {"facecolor": (colour, 0.1), "edgecolor": colour, "linewidth": 2}
+            axes.add_patch(
+                FancyBboxPatch((left, level - half), right - left, 2 * half, "round,pad=0,rounding_size=14", **style)
+            )
+
+        def arrow(
+            start: tuple[float, float], end: tuple[float, float], width: float, colour: str, bend: float = 0
+        ) -> None:
+            head = f"-|>,head_length={8 + width},head_width={3 + width / 2}"
+            axes.add_patch(
+                FancyArrowPatch(
+                    start,
+                    end,
+                    arrowstyle=head,
+                    connectionstyle=f"arc3,rad={bend}",
+                    linewidth=width,
+                    color=colour,
+                )
+            )
+
+        box(_GOAL, _WIDTH - 20, height / 2, 90, COLOURS[1])
+        goal = "\n".join(line for side in answer.question for line in _wrapped(side, 7))
+        axes.text((_GOAL + _WIDTH - 20) / 2, height / 2, goal, size=22, ha="center", va="center", linespacing=1.3)
+        best = max(reason.score for reason in answer.reasons)
+        for rank, (reason, level) in enumerate(zip(answer.reasons, levels, strict=True), 1):
+            box(_LEFT, _RIGHT, level, 50, COLOURS[0])
+            axes.text(_LEFT + 14, level, f"{rank}.", size=21, va="center")
+            axes.text(
+                _LEFT + 58,
+                level,
+                "\n".join(_wrapped(reason.label, _LINE_WIDTH)),
+                size=21,
+                va="center",
+                linespacing=1.3,
+            )
+            arrow(
+                (_RIGHT, level),
+                (_GOAL, height / 2 + (level - height / 2) / 4),
+                1 + 5 * (reason.score / best) ** 2,
+                COLOURS[1],
+            )
+        for start, end, strength in answer.links:
+            rise = levels[start] - levels[end]
+            reach = 40 + 28 * abs(start - end)
+            arrow(
+                (_LEFT, levels[start] - rise / 14),
+                (_LEFT, levels[end] + rise / 14),
+                1 + 2 * strength,
+                COLOURS[0],
+                2 * reach / rise,
+            )
+        return saved(figure, "png")
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """At most two lines."""
+    whole = drawable(text, 2 * width - 1)
+    first = clip(whole, width + 1)
+    return [whole] if first == whole else [first[:-1], whole[len(first) - 1 :]]

@@ -1,0 +1,1 @@
+"""What is new, rising and fading in a period's talk."""

@@ -1,1 +1,0 @@
-"""Saliency, topics, trends and their charts."""

@@ -1,0 +1,1 @@
+"""Documents, tables and transcripts, as people save them."""

@@ -1,0 +1,79 @@
+"""People's files as documents."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from pathlib import Path
+
+from engine.errors import NazeError
+from engine.sources.decoding import LONGEST_RECORD, kind_of, name_of, read_lines
+from engine.sources.files import json_lines, tables
+from engine.sources.files.columns import NoTextColumn, Table, TableOptions, is_usual
+from engine.sources.files.pages import Page, read_html, read_markdown
+from engine.store.documents.document import Document
+
+_PAGES = {
+    ".txt": lambda text: Page("", text.strip()),
+    ".md": read_markdown,
+    ".markdown": read_markdown,
+    ".html": read_html,
+    ".htm": read_html,
+}
+JSON_LINES = (".jsonl", ".ndjson")
+KINDS = (*JSON_LINES, *tables.KINDS, *_PAGES)
+_LARGEST_PAGE = 10 * LONGEST_RECORD  # characters, markup included
+
+
+@dataclass
+class Contents:
+    documents: list[Document] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # how the file was read
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def read_documents(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
+    if kind_of(path) in tables.KINDS:
+        contents = _from_table(path, zone, options)
+    elif kind_of(path) in JSON_LINES:
+        contents = Contents(json_lines.read_documents(path, zone))
+    else:
+        text = read_lines(path)
+        page = _PAGES[kind_of(path)](text) if len(text) <= _LARGEST_PAGE else Page("", text)
+        if len(page.text) > LONGEST_RECORD:
+            raise NazeError(f"{path} is longer than {LONGEST_RECORD:,} characters. Split it.")
+        contents = Contents([Document(name_of(path), page.text, page.title)])
+    with_text = [document for document in contents.documents if document.text.strip()]
+    contents.skipped["without text"] += len(contents.documents) - len(with_text)
+    contents.documents = with_text
+    return contents
+
+
+def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[tuple[str, Table]]:
+    """Each sheet that has a text column, with its name. A workbook may also have a cover, or sums."""
+    found, refusals = [], []
+    for sheet in tables.read_sheets(path):
+        try:
+            place = f'{path}, sheet "{sheet.name}"' if sheet.name else str(path)
+            found.append((sheet.name, Table(sheet, place, options)))
+        except NoTextColumn as refusal:
+            refusals.append(refusal)
+            skipped[f'sheet with no text column ("{sheet.name}")'] += 1
+    if not found:
+        raise refusals[0] if refusals else NazeError(f"{path} is empty.")
+    return found
+
+
+def _from_table(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
+    contents = Contents()
+    for sheet, table in tables_in(path, options, contents.skipped):
+        contents.notes.append((f"{sheet}: " if sheet else "") + table.used("title", "date", "url"))
+        # A survey's question often names what its answers are about.
+        asked = " ".join(name for column in table.text_columns if not is_usual(name := table.header[column], "text"))
+        for number, cells in table.rows():
+            text = table.text(cells)
+            name = ":".join(filter(None, (name_of(path), sheet, str(number))))
+            time = table.time(number, cells, zone) if text else None
+            contents.documents.append(
+                Document(name, text, table.cell(cells, "title") or asked, table.cell(cells, "url"), time)
+            )
+    return contents

@@ -1,0 +1,1 @@
+"""Slack's message records and exports."""

@@ -1,0 +1,153 @@
+"""Writing Slack's channels, messages and people. Any order or repetition of calls ends the same."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from engine.store.database import Database
+from engine.store.documents.document import hash_of
+from engine.store.index.packing import UtteranceRow, pack
+from engine.store.index.utterances import MICROSECONDS, Utterances, position_of
+from engine.store.privacy.retention import Retention
+from engine.text.analysis import analyse
+
+_AT = "source = ? AND position = ?"
+
+
+class Message(NamedTuple):
+    ts: str
+    text: str  # as a reader sees it, with mentions as @U0123ABCD
+    speaker: str
+    thread: str = ""
+    is_bot: bool = False
+    edited: str = ""
+    reactions: tuple[tuple[str, str], ...] = ()  # person and emoji
+
+
+class Messages:
+    def __init__(self, database: Database, utterances: Utterances, retention: Retention) -> None:
+        self._database = database
+        self._utterances = utterances
+        self.retention = retention
+
+    def name_channel(self, channel: str, name: str, *, is_current: bool = True) -> bool:
+        """Returns whether the channel's messages are kept. An export never renames a channel that naze is in."""
+        with self._database.transaction() as connection:
+            self._carry_exclusion(channel, channel)
+            rename = "UPDATE sources SET name = ? WHERE id = ? AND (? OR id NOT IN (SELECT source FROM memberships))"
+            connection.execute(rename, (name, self._source(channel), is_current))
+            return not self._is_barred(channel)
+
+    def change_channel_id(self, old: str, new: str) -> None:
+        with self._database.transaction() as connection:
+            self._carry_exclusion(old, new)
+            for table, column in (
+                ("sources", "channel"),
+                ("exports", "channel"),
+                ("forgotten", "id"),
+                ("schedules", "channel"),
+            ):
+                connection.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", (new, old))
+            connection.execute(
+                "UPDATE schedules SET covers = replace(covers, json_quote(?), json_quote(?))", (old, new)
+            )
+
+    def name_people(self, names: Mapping[str, str]) -> None:
+        with self._database.transaction() as connection:
+            add = "INSERT OR REPLACE INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
+            connection.executemany(add, names.items())
+
+    def put(self, channel: str, messages: Iterable[Message], *, from_history: bool = False) -> int:
+        """Store what is new or newly edited, and return how many that was. History is Slack's current word."""
+        with self._database.transaction() as connection:
+            source = self._source(channel)
+            if self._is_barred(channel):
+                return 0
+            rows: dict[int, UtteranceRow] = {}
+            for message in sorted(messages, key=lambda message: position_of(message.edited)):
+                place, edited = (source, position_of(message.ts)), position_of(message.edited)
+                if from_history:
+                    connection.execute(f"DELETE FROM deletions WHERE {_AT} AND is_inferred", place)
+                    connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
+                if not self._is_kept(channel, place, message.speaker):
+                    continue
+                held = self._database.rows(f"SELECT edited, text FROM utterances WHERE {_AT}", place)
+                if from_history or not held:
+                    self._add_reactions(place, message.reactions)
+                # Apps change their posts with no edit time, so at equal times the later arrival wins.
+                if not held or edited > held[0][0] or (edited == held[0][0] and message.text != held[0][1]):
+                    if held:
+                        self._utterances.remove(_AT, place)
+                    thread, sentences = position_of(message.thread), analyse(message.text)
+                    rows[place[1]] = UtteranceRow(
+                        place[1], message.text, sentences, thread, message.speaker, message.is_bot, edited
+                    )
+            self._utterances.add([source] * len(rows), pack(rows[position] for position in sorted(rows)))
+            return len(rows)
+
+    def keepable(self, channel: str, messages: Iterable[Message]) -> list[Message]:
+        source = self._source(channel)
+        return [m for m in messages if self._is_kept(channel, (source, position_of(m.ts)), m.speaker)]
+
+    def delete(self, channel: str, ts: str, *, is_inferred: bool = False) -> None:
+        with self._database.transaction() as connection:
+            place = (self._source(channel), position_of(ts))
+            self._utterances.remove(_AT, place)
+            connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
+            remember = (
+                "INSERT INTO deletions VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET is_inferred = min(is_inferred, ?3)"
+            )
+            connection.execute(remember, (*place, is_inferred))
+
+    def is_presumed_deleted(self, channel: str, ts: str) -> bool:
+        """Only history can then bring it back."""
+        place = (self._source(channel), position_of(ts))
+        return bool(self._database.value(f"SELECT is_inferred FROM deletions WHERE {_AT}", place))
+
+    def react(self, channel: str, ts: str, person: str, emoji: str, *, is_added: bool) -> None:
+        with self._database.transaction() as connection:
+            place = (self._source(channel), position_of(ts))
+            if not is_added:
+                connection.execute(
+                    f"DELETE FROM reactions WHERE {_AT} AND person = ? AND emoji = ?", (*place, person, emoji)
+                )
+            elif self._database.value(f"SELECT 1 FROM utterances WHERE {_AT}", place):
+                self._add_reactions(place, [(person, emoji)])
+
+    def note_export(self, file: str, channel: str, first: str, last: str) -> None:
+        """Importing a forgotten export again, on purpose, takes the forgetting back."""
+        record = (file, channel, position_of(first), position_of(last))
+        add = "ON CONFLICT DO UPDATE SET first = min(first, ?3), last = max(last, ?4), is_forgotten = 0"
+        self._database.rows(f"INSERT INTO exports VALUES (?, ?, ?, ?, 0) {add}", record)
+
+    def _add_reactions(self, place: tuple[int, int], reactions: Iterable[tuple[str, str]]) -> None:
+        for person, emoji in reactions:
+            if not self._is_forgotten(person):
+                self._database.rows("INSERT OR IGNORE INTO reactions VALUES (?, ?, ?, ?)", (*place, person, emoji))
+
+    def _source(self, channel: str) -> int:
+        add = "INSERT INTO sources (channel, name, lot) VALUES (?1, ?1, ?2) RETURNING id"
+        rows = self._database.rows("SELECT id FROM sources WHERE channel = ?", (channel,))
+        return int((rows or self._database.rows(add, (channel, hash_of(channel))))[0][0])
+
+    def _exclusion(self, channel: str) -> str:
+        [names] = self._database.rows("SELECT name, excluded_as FROM sources WHERE id = ?", (self._source(channel),))
+        return self.retention.exclusion(channel, *names)
+
+    def _carry_exclusion(self, old: str, new: str) -> None:
+        """Before a channel's name or id changes, note the entry that excludes it, which would no longer match."""
+        if entry := self._exclusion(old):
+            self._database.rows("UPDATE sources SET excluded_as = ? WHERE id = ?", (entry, self._source(new)))
+
+    def _is_barred(self, channel: str) -> bool:
+        return bool(self._exclusion(channel)) or self._is_forgotten(channel)
+
+    def _is_forgotten(self, channel_or_person: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM forgotten WHERE id = ?", (channel_or_person,)))
+
+    def _is_kept(self, channel: str, place: tuple[int, int], speaker: str) -> bool:
+        is_barred = self._database.value(
+            "SELECT EXISTS (SELECT 1 FROM deletions WHERE source = ?1 AND position = ?2)"
+            " OR EXISTS (SELECT 1 FROM exports WHERE channel = ?3 AND is_forgotten AND ?2 BETWEEN first AND last)",
+            (*place, channel),
+        )
+        return not is_barred and not self._is_forgotten(speaker) and place[1] >= self.retention.oldest * MICROSECONDS

@@ -1,0 +1,67 @@
+"""Reading a channel's talk in order."""
+
+from engine.period import ALWAYS, Period
+from engine.store.database import Database
+from engine.store.index.utterances import Source, Utterances, in_thread, position_of, positions_of
+from engine.store.privacy.audience import Audience, visible
+from engine.text.conversation import Conversation, Origin
+
+
+class ChannelReader:
+    """A channel that the audience may not read looks like one that does not exist."""
+
+    def __init__(self, database: Database, utterances: Utterances) -> None:
+        self._database = database
+        self._utterances = utterances
+
+    def channels(self, audience: Audience) -> list[Origin]:
+        condition, parameters = visible(audience)
+        sources = self._utterances.sources(f"channel IS NOT NULL AND {condition} ORDER BY name", parameters)
+        return [source.origin for source in sources]
+
+    def people(self) -> dict[str, str]:
+        return dict(self._database.rows("SELECT id, name FROM people"))
+
+    def thread(self, audience: Audience, channel: str, ts: str, *, last: int = -1) -> Conversation:
+        """The thread that holds the message `ts`, parent first; or only its `last` few messages."""
+        with self._database.transaction(writing=False):
+            if not (source := self._source(audience, channel)):
+                return Conversation(())
+            find = "SELECT thread FROM utterances WHERE source = ? AND position = ?"
+            root = self._database.value(find, (source.id, position_of(ts))) or position_of(ts)
+            parent = self._utterances.load(source, "position = ?", (root,))
+            replies = self._utterances.load(source, f"{in_thread(root)} ORDER BY position DESC LIMIT ?", (root, last))
+        utterances = (*parent, *reversed(replies))
+        return Conversation(utterances[-last:] if last > 0 else utterances, ts, parent[0] if parent else None)
+
+    def timeline(
+        self,
+        audience: Audience,
+        channel: str,
+        period: Period = ALWAYS,
+        *,
+        replies: bool = False,
+        last: int = -1,
+    ) -> Conversation:
+        """The channel's messages in the period, or only the `last` few. Replies count when they were posted."""
+        with self._database.transaction(writing=False):
+            if not (source := self._source(audience, channel)):
+                return Conversation(())
+            clause = "position BETWEEN ? AND ? AND (? OR thread = 0) ORDER BY position DESC LIMIT ?"
+            newest_first = self._utterances.load(source, clause, (*positions_of(period), replies, last))
+        return Conversation(tuple(reversed(newest_first)), source.origin.name)
+
+    def around(self, audience: Audience, channel: str, ts: str, reach: int) -> Conversation:
+        """The channel's messages on both sides of one."""
+        with self._database.transaction(writing=False):
+            if not (source := self._source(audience, channel)):
+                return Conversation(())
+            before = self._utterances.load(
+                source, "position < ? ORDER BY position DESC LIMIT ?", (position_of(ts), reach)
+            )
+            after = self._utterances.load(source, "position >= ? ORDER BY position LIMIT ?", (position_of(ts), reach))
+        return Conversation((*reversed(before), *after), source.origin.name)
+
+    def _source(self, audience: Audience, channel: str) -> Source | None:
+        sources = self._utterances.sources("channel = ?", (channel,)) if audience.reads(channel) else []
+        return sources[0] if sources else None

@@ -1,0 +1,1 @@
+"""Imported documents, in SQLite or OpenSearch."""

@@ -1,0 +1,237 @@
+"""Documents in OpenSearch, for a corpus too large for one machine. Each line is one entry, under naze's own tokens."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from opensearchpy import NotFoundError, OpenSearch, OpenSearchException, RequestError, helpers
+
+from engine.arrays import Ints
+from engine.period import ALWAYS
+from engine.store.documents.document import TITLE, Document, FileSummary, Progress, hash_of, in_batches, rows_of
+from engine.store.index.parallel import in_parallel
+from engine.store.index.tokens import AnyOf, index_tokens, stored_groups
+from engine.store.privacy.audience import Audience
+from engine.store.search.query import Query, SearchResult, SourceDown
+from engine.store.search.sampling import NEAR, choose, joined
+from engine.text.analysis import Sentence
+from engine.text.conversation import Conversation, Origin, Utterance
+from engine.text.vocabulary import Vocabulary
+from engine.text.words import Pos, Word
+
+Json = dict[str, Any]
+_Place = tuple[int, int, int]  # lot, owner and position
+_MOST_HITS = 10_000  # OpenSearch's window
+_TOKENS = {"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": False}
+_MAPPINGS = {
+    "dynamic": False,  # the text and its analysis are kept, but not indexed
+    "properties": {
+        "keys": _TOKENS,
+        "around": _TOKENS,  # of the neighbouring lines too: past the window, it decides which matches are seen
+        "file": {"type": "keyword"},
+        "shared": {"type": "boolean"},
+        "time": {"type": "double"},
+        # `owner` is the file's hash, which tells apart copies of a document in different files.
+        **{name: {"type": "long"} for name in ("lot", "owner", "position", "version")},
+    },
+    "_source": {"excludes": ["keys", "around"]},
+}
+
+
+class OpenSearchDocuments:
+    name = "OpenSearch"
+
+    def __init__(self, url: str, index: str, vocabulary: Vocabulary) -> None:
+        self._client = OpenSearch(url, timeout=10, max_retries=0)
+        self._index = index
+        self._vocabulary = vocabulary
+
+    def find(self, audience: Audience, query: Query) -> SearchResult:
+        if not (audience.everything or audience.shared_documents) or not stored_groups(query.anchor, self._vocabulary):
+            return SearchResult([])
+        scope = _visible(audience)
+        if query.period != ALWAYS:
+            scope.append({"range": {"time": {"gte": query.period.start, "lt": query.period.end}}})
+        with _reaching():
+            near = [{"constant_score": {"filter": self._holding(hint, "around")}} for hint in query.hints]
+            matches, total = self._matches({"filter": [*scope, self._holding(query.anchor)], "should": near})
+            beside = [*scope, self._holding(query.anchor, "around")]
+            hints = query.hints if len(matches) > query.limit else ()
+            chosen = choose(matches, [self._beside(beside, hint, matches) for hint in hints], query.limit)
+            return SearchResult(list(self._stretches(scope, chosen, query)), total - len(chosen))
+
+    def replace(
+        self,
+        file: str,
+        documents: Sequence[Document],
+        *,
+        shared: bool,
+        progress: Progress = lambda done, total: None,
+    ) -> tuple[int, int]:
+        """An entry's id and version come from its content, so importers can run at once, even on the same file."""
+        version = hash_of(f"{shared} {[document.checksum for document in documents]}")
+        owner = hash_of(file)
+        own = {"file": file, "owner": owner, "shared": shared, "version": version}
+        stale = {"bool": {"filter": {"term": {"file": file}}, "must_not": {"term": {"version": version}}}}
+        with _reaching():
+            self._create_index()
+            batches, done, stored = in_batches(documents), 0, 0
+            for batch, lines in zip(batches, in_parallel(_entries, batches), strict=True):
+                actions = ({"_id": _id(line["lot"], owner, line["position"]), "_source": line | own} for line in lines)
+                results = helpers.streaming_bulk(
+                    self._client, actions, 5000, max_retries=6, index=self._index, request_timeout=120
+                )
+                stored += sum(
+                    result["index"]["result"] == "created" and result["index"]["_id"].endswith(":0")
+                    for _, result in results
+                )
+                progress(done := done + len(batch), len(documents))
+            return stored, len(self._delete(stale) - {document.id for document in documents})
+
+    def forget(self, file: str) -> int:
+        with _reaching():
+            self._create_index()
+            if erased := len(self._delete({"term": {"file": file}})):
+                self._client.indices.forcemerge(index=self._index, only_expunge_deletes=True, request_timeout=3600)
+            return erased
+
+    def files(self, audience: Audience) -> list[FileSummary]:
+        if not (audience.everything or audience.shared_documents):
+            return []
+        firsts = {"filter": [*_visible(audience), {"term": {"position": 0}}]}
+        page: Json = {"size": 1000, "sources": [{"file": {"terms": {"field": "file"}}}]}
+        by_file = {"files": {"composite": page, "aggs": {"shared": {"max": {"field": "shared"}}}}}
+        held = []
+        with _reaching():
+            while "after_key" in (found := self._search(firsts, size=0, aggs=by_file)["aggregations"]["files"]):
+                page["after"] = found["after_key"]
+                held += [
+                    FileSummary(bucket["key"]["file"], bucket["doc_count"], bool(bucket["shared"]["value"]))
+                    for bucket in found["buckets"]
+                ]
+        return held
+
+    def _create_index(self) -> None:
+        settings = {"merge.policy.expunge_deletes_allowed": 0, "codec": "best_compression"}
+        try:
+            self._client.indices.create(index=self._index, body={"settings": settings, "mappings": _MAPPINGS})
+        except RequestError as error:
+            if error.error != "resource_already_exists_exception":
+                raise
+
+    def _delete(self, query: Json) -> set[str]:
+        """Returns the documents' ids."""
+        self._client.indices.refresh(index=self._index, request_timeout=120)
+        if not self._search({"filter": query}, size=0)["hits"]["total"]["value"]:
+            return set()
+        firsts = {"query": {"bool": {"filter": [query, {"term": {"position": 0}}]}}, "_source": ["name"]}
+        names = {hit["_source"]["name"] for hit in helpers.scan(self._client, firsts, index=self._index)}
+        self._client.delete_by_query(
+            index=self._index, body={"query": query}, conflicts="proceed", refresh=True, request_timeout=3600
+        )
+        return names
+
+    def _search(self, clauses: Json, **options: Any) -> Json:
+        try:
+            body = {"query": {"bool": clauses}, "track_total_hits": True} | options
+            return dict(self._client.search(index=self._index, body=body, allow_partial_search_results=False))
+        except NotFoundError:  # nothing has been imported yet
+            return {"hits": {"hits": [], "total": {"value": 0}}, "aggregations": {"files": {}}}
+
+    def _holding(self, wanted: AnyOf, field: str = "keys") -> Json:
+        groups = [
+            {"bool": {"filter": [{"term": {field: key}} for key in group]}}
+            for group in stored_groups(wanted, self._vocabulary)
+        ]
+        return {"bool": {"should": groups, "minimum_should_match": 1}} if groups else {"match_none": {}}
+
+    def _matches(self, clauses: Json) -> tuple[Ints, int]:
+        """Rows of lot, thread, position and owner, and how many there are in all."""
+        order = ["_score", "lot", "position", "owner"]
+        hits = self._search(clauses, size=_MOST_HITS, sort=order, stored_fields="_none_")["hits"]
+        rows = [(lot, 0, position, owner) for _, lot, position, owner in (hit["sort"] for hit in hits["hits"])]
+        return np.array(sorted(rows), np.int64).reshape(-1, 4), hits["total"]["value"]
+
+    def _beside(self, scope: list[Json], hint: AnyOf, matches: Ints) -> Ints:
+        documents = {"terms": {"lot": np.unique(matches[:, 0]).tolist()}}
+        return self._matches({"filter": [*scope, self._holding(hint), documents]})[0]
+
+    def _stretches(self, scope: list[Json], chosen: Ints, query: Query) -> Iterator[Conversation]:
+        places = defaultdict(list)
+        for lot, _, position, owner in sorted(chosen.tolist()):
+            places[lot, owner].append((max(0, position - query.before), position + query.after))
+        spans = {document: joined(places[document]) for document in sorted(places)}
+        wanted = [
+            (*document, at)
+            for document, own in spans.items()
+            for first, last in [(TITLE, TITLE), *own]
+            for at in range(first, last + 1)
+        ]
+        lines = self._lines(scope, wanted)
+        for (lot, owner), own in spans.items():
+            for first, last in own:
+                if run := tuple(lines[lot, owner, at] for at in range(first, last + 1) if (lot, owner, at) in lines):
+                    yield Conversation(run, heading=lines.get((lot, owner, TITLE)))
+
+    def _lines(self, scope: list[Json], places: list[_Place]) -> dict[_Place, Utterance]:
+        lines = {}
+        for start in range(0, len(places), _MOST_HITS):
+            ids = {"ids": {"values": [_id(*place) for place in places[start : start + _MOST_HITS]]}}
+            for hit in self._search({"filter": [*scope, ids]}, size=_MOST_HITS)["hits"]["hits"]:
+                entry = hit["_source"]
+                lines[entry["lot"], entry["owner"], entry["position"]] = self._utterance(entry)
+        return lines
+
+    def _utterance(self, entry: Json) -> Utterance:
+        sentences = tuple(
+            Sentence(start, end, tuple(_word(*word) for word in words))
+            for start, end, words in json.loads(entry["analysis"])
+        )
+        origin = Origin(entry["name"], "", entry["title"], entry["url"])
+        return Utterance(entry["text"], self._vocabulary.rewrite_sentences(sentences), "", entry["time"], origin)
+
+
+def _id(lot: int, owner: int, position: int) -> str:
+    return f"{lot}:{owner}:{position}"
+
+
+def _visible(audience: Audience) -> list[Json]:
+    return [] if audience.everything else [{"term": {"shared": True}}]
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except OpenSearchException as error:  # its message may hold the address, with a password
+        status = error.args[0] if error.args and isinstance(error.args[0], int) else type(error).__name__
+        raise SourceDown(f"OpenSearch failed ({status}). Check that it is running at NAZE_OPENSEARCH_URL.") from error
+
+
+def _entries(documents: list[Document]) -> list[Json]:
+    entries = []
+    for document in documents:
+        rows = rows_of(document)
+        tokens = [index_tokens(row.sentences) for row in rows]
+        shared = {
+            "lot": document.checksum,
+            "name": document.id,
+            "title": document.title,
+            "url": document.url,
+            "time": document.time,
+        }
+        for at, row in enumerate(rows):
+            analysis = json.dumps(row.sentences, ensure_ascii=False, separators=(",", ":"))
+            around = " ".join(tokens[max(0, at - NEAR) : at + NEAR + 1])
+            line = {"position": row.position, "text": row.text, "keys": tokens[at], "around": around}
+            entries.append(shared | line | {"analysis": analysis})
+    return entries
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(surface: str, key: str, base: str, pos: str) -> Word:
+    return Word(surface, key, base, Pos(pos))

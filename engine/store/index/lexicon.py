@@ -1,0 +1,93 @@
+"""An utterance's analysis as a blob of word ids, so that nothing is parsed twice.
+
+The blob is little-endian uint32: for each sentence its start, end and word count, then the ids.
+"""
+
+import struct
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from engine.store.database import Database
+from engine.store.index.packing import Packed
+from engine.text.analysis import Sentence
+from engine.text.words import Pos, Word
+
+_LARGEST_CACHE = 100_000
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+
+
+class _Cache(dict[_Key, _Value], Generic[_Key, _Value]):
+    def __init__(self, load: Callable[[_Key], _Value]) -> None:
+        self._load = load
+
+    def __missing__(self, key: _Key) -> _Value:
+        if len(self) >= _LARGEST_CACHE:
+            self.clear()
+        value = self[key] = self._load(key)
+        return value
+
+
+class Lexicon:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._ids = _Cache(self._add)
+        self._words = _Cache(self._load)
+        self._generation = None
+        database.on_rollback.append(self.forget)
+
+    def blobs(self, packed: Packed) -> list[bytes]:
+        """Call inside a transaction: new words are added to the store."""
+        self._refresh()
+        numbers, ids = np.array(packed.numbers), np.array([*map(self._ids.__getitem__, packed.words), 0])
+        whole = np.where(numbers < 0, ids[np.maximum(-1 - numbers, 0)], numbers).astype("<u4").tobytes()
+        return [whole[4 * start : 4 * end] for start, end in pairwise([0, *packed.ends])]
+
+    def unpack(self, blob: bytes) -> tuple[Sentence, ...]:
+        word = self._words.__getitem__
+        return tuple([Sentence(start, end, tuple(map(word, numbers))) for start, end, numbers in _sentences(blob)])
+
+    def _refresh(self) -> None:
+        """Another process may have dropped words whose ids are cached here."""
+        generation = self._database.value("SELECT value FROM facts WHERE name = 'lexicon'")
+        if generation != self._generation:
+            self._generation = generation
+            self.forget()
+
+    def drop_unused(self) -> None:
+        """A word that only deleted text held must not outlive it."""
+        with self._database.transaction() as connection:
+            used: set[int] = set()
+            for (blob,) in connection.execute("SELECT analysis FROM utterances"):
+                for _, _, numbers in _sentences(blob):
+                    used.update(numbers)
+            unused = [row for row in self._database.rows("SELECT id FROM words") if row[0] not in used]
+            connection.executemany("DELETE FROM words WHERE id = ?", unused)
+            connection.execute("INSERT INTO facts VALUES ('lexicon', 1) ON CONFLICT DO UPDATE SET value = value + 1")
+
+    def forget(self) -> None:
+        self._ids.clear()
+        self._words.clear()
+
+    def _add(self, word: Word) -> int:
+        find = "SELECT id FROM words WHERE surface = ? AND key = ? AND base = ? AND pos = ?"
+        add = "INSERT INTO words (surface, key, base, pos) VALUES (?, ?, ?, ?) RETURNING id"
+        return int(self._database.value(find, word) or self._database.value(add, word))
+
+    def _load(self, number: int) -> Word:
+        [(surface, key, base, pos)] = self._database.rows(
+            "SELECT surface, key, base, pos FROM words WHERE id = ?", (number,)
+        )
+        return Word(surface, key, base, Pos(pos))
+
+
+def _sentences(blob: bytes) -> Iterator[tuple[int, int, tuple[int, ...]]]:
+    numbers = struct.unpack(f"<{len(blob) // 4}I", blob)
+    at = 0
+    while at < len(numbers):
+        start, end, count = numbers[at : at + 3]
+        at += 3 + count
+        yield start, end, numbers[at - count : at]

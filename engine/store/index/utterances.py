@@ -1,0 +1,118 @@
+"""The utterances table and its index, kept in step."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engine.period import Period
+from engine.store.database import Database
+from engine.store.index.lexicon import Lexicon
+from engine.store.index.packing import Packed
+from engine.store.index.tokens import index_tokens
+from engine.text.analysis import Sentence
+from engine.text.conversation import Origin, Utterance
+from engine.text.vocabulary import Vocabulary
+
+MICROSECONDS = 1_000_000
+
+
+class Source(NamedTuple):
+    id: int
+    origin: Origin
+    time: float | None
+
+
+def position_of(ts: str) -> int:
+    seconds, _, fraction = ts.partition(".")
+    return int(seconds or 0) * MICROSECONDS + int(fraction[:6].ljust(6, "0"))
+
+
+def ts_of(position: int) -> str:
+    return f"{position // MICROSECONDS}.{position % MICROSECONDS:06d}" if position else ""
+
+
+def positions_of(period: Period) -> tuple[int, int]:
+    """The first and last position that a message in the period can have."""
+    return round(period.start * MICROSECONDS), round(period.end * MICROSECONDS) - 1
+
+
+def in_thread(thread: int) -> str:
+    """A condition with one parameter, worded so that SQLite can use the partial index."""
+    return "thread = ? AND thread != 0" if thread else "thread = ?"
+
+
+class Utterances:
+    def __init__(self, database: Database, vocabulary: Vocabulary) -> None:
+        self._database = database
+        self.vocabulary = vocabulary
+        self.lexicon = Lexicon(database)
+
+    def add(self, sources: Sequence[int], packed: Packed) -> None:
+        """`sources` has the source of each row."""
+        with self._database.transaction() as connection:
+            first = (self._database.value("SELECT max(id) FROM utterances") or 0) + 1
+            rows = zip(sources, packed.columns, self.lexicon.blobs(packed), strict=True)
+            records = [(number, source, *columns, blob) for number, (source, columns, blob) in enumerate(rows, first)]
+            connection.executemany("INSERT INTO utterances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
+            connection.executemany("INSERT INTO postings (rowid, keys) VALUES (?, ?)", enumerate(packed.tokens, first))
+
+    def remove(self, condition: str, parameters: Sequence[object]) -> int:
+        with self._database.transaction() as connection:
+            doomed = connection.execute(f"SELECT id, analysis FROM utterances WHERE {condition}", parameters)
+            connection.executemany(
+                "INSERT INTO postings (postings, rowid, keys) VALUES ('delete', ?, ?)",
+                ((number, index_tokens(self.lexicon.unpack(analysis))) for number, analysis in doomed),
+            )
+            removed = connection.execute(f"DELETE FROM utterances WHERE {condition}", parameters).rowcount
+            if removed:
+                self.note_removal()
+            return removed
+
+    def note_removal(self) -> None:
+        """Traces stay in the file until the next scrub."""
+        self._database.rows("INSERT INTO facts VALUES ('removals', 1) ON CONFLICT DO UPDATE SET value = value + 1")
+
+    def sources(self, condition: str, parameters: Sequence[object]) -> list[Source]:
+        workspace = self._database.value("SELECT value FROM facts WHERE name = 'workspace_url'")
+        rows = self._database.rows(
+            f"SELECT id, name, channel, title, url, time FROM sources WHERE {condition}", parameters
+        )
+        # Slack forwards a link without the workspace's name to the reader's own workspace.
+        return [
+            Source(
+                n,
+                Origin(name, channel or "", title, (workspace or "https://slack.com/") if channel else url),
+                time,
+            )
+            for n, name, channel, title, url, time in rows
+        ]
+
+    def load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
+        """Read from a source that the caller has found for its audience."""
+        origin, unpack, chosen = source.origin, self._unpack, f"FROM utterances WHERE source = ? AND {clause}"
+        if not origin.channel:
+            rows = self._database.rows(f"SELECT text, analysis {chosen}", (source.id, *parameters))
+            return [Utterance(text, unpack(analysis), "", source.time, origin) for text, analysis in rows]
+        reactions = (
+            "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
+        )
+        rows = self._database.rows(
+            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}) {chosen}",
+            (source.id, *parameters),
+        )
+        return [
+            Utterance(
+                text,
+                unpack(analysis),
+                speaker,
+                at / MICROSECONDS,
+                origin,
+                ts_of(at),
+                ts_of(thread),
+                bool(is_bot),
+                liked,
+            )
+            for at, thread, speaker, is_bot, text, analysis, liked in rows
+        ]
+
+    def _unpack(self, analysis: bytes) -> tuple[Sentence, ...]:
+        return self.vocabulary.rewrite_sentences(self.lexicon.unpack(analysis))

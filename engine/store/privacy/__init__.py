@@ -1,0 +1,1 @@
+"""Who may read what, what is kept, and how it is erased."""

@@ -1,0 +1,87 @@
+"""Erasing: from the tables at once, and from the file on disk by a scrub."""
+
+from engine.store.database import Database
+from engine.store.index.utterances import MICROSECONDS, Utterances
+from engine.store.privacy.retention import Retention
+
+_OF_CHANNEL = "source IN (SELECT id FROM sources WHERE channel = ?)"
+
+
+class Erasure:
+    """Each method returns how many messages it erased."""
+
+    def __init__(self, database: Database, utterances: Utterances, retention: Retention) -> None:
+        self._database = database
+        self._utterances = utterances
+        self._retention = retention
+
+    def leave_channel(self, channel: str) -> int:
+        """Its text and its digest go. If naze is invited back, it reads the history again."""
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM schedules WHERE channel = ?", (channel,))
+            for table in ("memberships", "thread_checks"):
+                connection.execute(f"DELETE FROM {table} WHERE {_OF_CHANNEL}", (channel,))
+            return self._messages(_OF_CHANNEL, (channel,))
+
+    def forget_channel(self, channel: str) -> int:
+        with self._database.transaction() as connection:
+            connection.execute(
+                "INSERT OR IGNORE INTO forgotten SELECT channel, '#' || name FROM sources WHERE channel = ?",
+                (channel,),
+            )
+            return self.leave_channel(channel)
+
+    def forget_person(self, person: str) -> int:
+        with self._database.transaction() as connection:
+            connection.execute("INSERT OR IGNORE INTO forgotten VALUES (?1, ?1)", (person,))
+            connection.execute("DELETE FROM people WHERE id = ?", (person,))
+            connection.execute("DELETE FROM reactions WHERE person = ?", (person,))
+            self._utterances.note_removal()
+            return self._messages("speaker = ?", (person,))
+
+    def forget_export(self, file: str) -> int:
+        """All that its channels hold from the time that it covered."""
+        with self._database.transaction():
+            spans = self._database.rows(
+                "UPDATE exports SET is_forgotten = 1 WHERE file = ? RETURNING channel, first, last", (file,)
+            )
+            return sum(self._messages(f"{_OF_CHANNEL} AND position BETWEEN ? AND ?", span) for span in spans)
+
+    def allow_again(self, channel_or_person: str) -> bool:
+        """Stop barring it. What Slack still has comes back with the next sync."""
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM thread_checks")
+            return connection.execute("DELETE FROM forgotten WHERE ? IN (id, name)", (channel_or_person,)).rowcount > 0
+
+    def apply_rules(self) -> int:
+        """Erase what has passed the retention period, and the excluded channels."""
+        erased = 0
+        channels = self._database.rows("SELECT channel, name, excluded_as FROM sources WHERE channel IS NOT NULL")
+        for channel, *names in channels:
+            if self._retention.exclusion(channel, *names):
+                erased += self.leave_channel(channel)
+            elif self._retention.days:
+                erased += self._messages(
+                    f"{_OF_CHANNEL} AND position < ?", (channel, int(self._retention.oldest * MICROSECONDS))
+                )
+        return erased
+
+    def _messages(self, condition: str, parameters: tuple[object, ...]) -> int:
+        with self._database.transaction() as connection:
+            doomed = f"SELECT source, position FROM utterances WHERE {condition}"
+            connection.execute(f"DELETE FROM reactions WHERE (source, position) IN ({doomed})", parameters)
+            return self._utterances.remove(condition, parameters)
+
+    def scrub(self) -> bool:
+        """Leave no trace of removed text in the words, the index, free pages or the log. False if none was due."""
+        removals = self._database.value("SELECT value FROM facts WHERE name = 'removals'")
+        if removals is None:
+            return False
+        with self._database.transaction() as connection:
+            self._utterances.lexicon.drop_unused()
+            connection.execute("INSERT INTO postings (postings) VALUES ('optimize')")
+        self._database.rows("VACUUM")
+        self._database.empty_log()
+        # If more was removed meanwhile, the count has moved on and another scrub stays due.
+        self._database.rows("DELETE FROM facts WHERE name = 'removals' AND value = ?", (removals,))
+        return True

@@ -1,0 +1,1 @@
+"""Where the topic shifts inside one conversation, and what each topic is called."""

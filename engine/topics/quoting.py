@@ -1,0 +1,55 @@
+"""The sentence that best shows what a topic was about."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.saliency.mentions import Mentions
+from engine.text.analysis import Sentence
+from engine.text.background import background, unit
+from engine.text.conversation import Conversation, Utterance
+from engine.text.terms import terms_of
+from engine.text.words import MARKS, PARTICLES, Pos
+from engine.topics.bags import Bags
+
+_IDEAL_WORDS = 22
+_CONSIDERED = 30
+
+
+class Said(NamedTuple):
+    utterance: Utterance
+    text: str  # verbatim
+
+
+def representative(
+    conversation: Conversation, mentions: Mentions, bags: Bags, spans: list[tuple[int, int]], terms: list[int]
+) -> Said:
+    """A readable sentence that names the topic, is typical of it, and comes early."""
+    inside = np.concatenate([np.arange(*span) for span in spans])
+    centre = unit(bags.meanings[inside].sum(axis=0))
+    naming = np.intersect1d(mentions.utterance[mentions.term == terms[0]], inside)[:_CONSIDERED]
+    weights = {mentions.keys[term]: 0.4 if rank else 1.0 for rank, term in enumerate(terms)}
+
+    def merit(place: tuple[int, int, Sentence]) -> float:
+        rank, at, sentence = place
+        typical = float(background().meaning(sentence.words) @ centre)
+        return sentence_merit(conversation.utterances[at], sentence, weights) + typical - 0.2 * math.log1p(rank)
+
+    places = [(rank, at, s) for rank, at in enumerate(naming.tolist()) for s in conversation.utterances[at].sentences]
+    _, at, sentence = max(places, key=merit)
+    return said(conversation.utterances[at], sentence)
+
+
+def sentence_merit(utterance: Utterance, sentence: Sentence, weights: dict[str, float]) -> float:
+    """How well it reads alone, how many of the weighted terms it names, and how people reacted."""
+    words = [word for word in sentence.words if word.pos not in MARKS]
+    named = sum(weights.get(key, 0) for key in {term.key for term in terms_of(sentence.words)})
+    is_prose = sum(word.pos in PARTICLES for word in words) >= 2
+    is_cluttered = sentence.words[0].surface == ">" or any(word.pos is Pos.LINK for word in sentence.words)
+    misfit = abs(math.log((len(words) + 1) / _IDEAL_WORDS))
+    return named + 0.6 * is_prose - 0.6 * is_cluttered - 0.6 * misfit + 0.4 * math.log1p(utterance.reactions)
+
+
+def said(utterance: Utterance, sentence: Sentence) -> Said:
+    return Said(utterance, utterance.text[sentence.start : sentence.end])

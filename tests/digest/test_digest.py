@@ -1,0 +1,109 @@
+import random
+from datetime import date
+
+import pytest
+
+from engine.digest.digest import digest_of
+from engine.period import DAY, Period, midnight
+from engine.store.channels.messages import Message
+from engine.store.privacy.audience import OPERATOR
+from tests.conftest import TOKYO
+
+START = midnight(date(2026, 3, 1), TOKYO)
+TODAY = Period(START + 14 * DAY, START + 15 * DAY)
+USUAL = (
+    "レビューをお願いします",
+    "リリースしました",
+    "資料を更新しました",
+    "了解です",
+    "会議室を取りました",
+    "お昼に行きます",
+)
+NEWS = (
+    "複合機が壊れたみたいです",
+    "複合機のトナーを替えても動きません",
+    "複合機の業者を呼びました",
+    "複合機が直りました、トナーの詰まりでした",
+    "複合機ありがとう",
+)
+
+
+def post(store, channel, day, texts, people=3, offset=0, **fields):
+    store.messages.name_channel(channel, channel.lower())
+    moments = (START + day * DAY + 36000 + offset + 60 * at for at in range(len(texts)))
+    store.messages.put(
+        channel,
+        [
+            Message(f"{t:.6f}", text, f"U{at % people}", **fields)
+            for at, (t, text) in enumerate(zip(moments, texts, strict=True))
+        ],
+    )
+
+
+@pytest.fixture
+def usual(store):
+    for channel in ("C1", "C2"):
+        for day in range(15):
+            post(store, channel, day, USUAL)
+    return store
+
+
+def stories(store, channels=("C1",), period=TODAY):
+    return digest_of(store, OPERATOR, channels, period, TOKYO).stories
+
+
+def test_the_demo_s_last_week(demo_store):
+    found = stories(demo_store, ["C0DEMO002"], Period.of_days(date(2026, 4, 20), date(2026, 4, 24), TOKYO))
+    assert [(story.movement, story.terms[0]) for story in found] == [
+        ("new", "決済エラー"),
+        ("rising", "在庫連携"),
+        ("fading", "サーバー移行"),
+    ]
+
+
+def test_a_new_subject_is_named_with_its_counts_and_quotes(usual):
+    assert stories(usual) == []
+    post(usual, "C1", 14, NEWS, offset=3600)
+    [story] = stories(usual)
+    assert (story.movement, story.terms[0], len(story.messages), story.people) == ("new", "複合機", 5, 3)
+    assert story.beginning.text == NEWS[0] and story.latest.text == NEWS[3]
+
+
+@pytest.mark.parametrize("who", [{"people": 1}, {"is_bot": True}])
+def test_one_person_or_a_bot_makes_no_news(usual, who):
+    post(usual, "C1", 14, NEWS, offset=3600, **who)
+    assert stories(usual) == []
+
+
+def test_a_word_of_every_day_is_not_news(usual):
+    post(usual, "C1", 14, ["レビューしました"] * 8, offset=3600)
+    assert stories(usual) == []
+
+
+def test_a_late_reply_counts_on_the_day_it_was_posted(usual):
+    post(usual, "C1", 14, NEWS, offset=3600, thread=f"{START + 36000:.6f}")
+    assert [story.terms[0] for story in stories(usual)] == ["複合機"]
+
+
+def test_a_story_that_spans_channels_is_told_once(usual):
+    for channel in ("C1", "C2"):
+        post(usual, channel, 14, NEWS, offset=3600)
+    [story] = stories(usual, ["C1", "C2"])
+    assert story.channels == ["c1", "c2"] and len(story.messages) == 10
+
+
+def test_reactions_help_to_choose_the_quote(usual):
+    post(usual, "C1", 14, NEWS, offset=3600)
+    for person in range(30):
+        usual.messages.react("C1", f"{TODAY.start + 39660:.6f}", f"U{person}", "eyes", is_added=True)
+    assert stories(usual)[0].beginning.text == NEWS[1]
+
+
+def test_shuffled_days_stay_silent(demo_store, store):
+    said = demo_store.read.timeline(OPERATOR, "C0DEMO002", replies=True).utterances
+    week, shuffler, spoken = Period.of_days(date(2026, 4, 20), date(2026, 4, 24), TOKYO), random.Random(0), 0
+    for trial in range(40):
+        times = shuffler.sample([u.ts for u in said], len(said))
+        store.messages.put(f"C{trial}", [Message(ts, u.text, u.speaker) for ts, u in zip(times, said, strict=True)])
+        spoken += bool(stories(store, [f"C{trial}"], week))
+    assert spoken <= 4
