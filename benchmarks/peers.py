@@ -14,7 +14,7 @@ import fugashi
 import numpy as np
 
 from engine.arrays import Floats
-from engine.sources.slack.message import plain_text
+from engine.sources.slack.markup import plain_text
 from engine.text.sentences import sentence_spans
 from training.data import read_records
 

@@ -4,7 +4,7 @@ import argparse
 from functools import cached_property
 from pathlib import Path
 
-from engine.models import SHIPPED
+from engine.models import SHIPPED, reload_models
 from training import cross_validation, saliency, topics, words
 from training.why import fitting
 from training.why.ablation import print_ablation
@@ -35,7 +35,7 @@ class Steps:
         cross_validation.fit_topic_folds(self._data, self._work)
 
     def why_folds(self) -> None:
-        cross_validation.fit_why_folds(self._examples, self._kinds, self._work)
+        cross_validation.fit_why_folds(self._examples, self._kinds, self._data, self._work)
 
     def ablation(self) -> None:
         print_ablation(self._examples)
@@ -64,6 +64,7 @@ def main() -> None:
     for name in sorted(options.steps, key=known.index):
         print(f"\n## {name}\n", flush=True)
         getattr(steps, name)()
+        reload_models()
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Flags, Floats
+from engine.models import WeightsFile
 from engine.models.trees import Forest
 from training.data import SEED
 
@@ -89,11 +90,11 @@ def fit_sparse(table: csr_array, labels: Flags, weights: Floats | None, strength
     return fitted
 
 
-def save(path: Path, credit: str, parts: dict[str, Forest | Floats]) -> None:
-    arrays: dict[str, Any] = {"credit": np.array(f"CC BY-SA 4.0. Fitted on {credit}")}
+def save(folder: Path, file: WeightsFile, credit: str, parts: dict[str, Forest | Floats]) -> None:
+    arrays: dict[str, Any] = {"credit": np.array(f"CC BY-SA 4.0. Fitted on {credit}"), **file.versions}
     for name, part in parts.items():
         if isinstance(part, Forest):
             arrays |= {f"{name}.{field}": np.array(value) for field, value in vars(part).items()}
         else:
             arrays[name] = part
-    np.savez_compressed(path, **arrays)
+    np.savez_compressed(folder / file.name, **arrays)

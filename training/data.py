@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from engine.sources.slack.message import plain_text
+from engine.models import WeightsFile
+from engine.sources.slack.markup import plain_text
 from engine.text.conversation import Conversation, conversation_of
 
 SEED = 0
@@ -18,6 +19,11 @@ def read_records(path: Path) -> list[Record]:
     return [json.loads(line) for line in data.splitlines() if line.strip()]
 
 
+def write_records(path: Path, records: list[Record]) -> None:
+    lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
+    path.write_text("".join(lines), encoding="utf-8")
+
+
 def conversation_in(record: Record) -> Conversation:
     turns = [
         (said["speaker"], plain_text(said["text"]), float(said["ts"]) if "ts" in said else None)
@@ -26,6 +32,6 @@ def conversation_in(record: Record) -> Conversation:
     return conversation_of(turns, record["id"])
 
 
-def write_model(path: Path, credit: str, model: Record, *, indent: int | None = 1) -> None:
-    record = {"licence": "CC BY-SA 4.0", "fitted_on": credit} | model
-    path.write_text(json.dumps(record, ensure_ascii=False, indent=indent) + "\n", encoding="utf-8")
+def write_model(folder: Path, file: WeightsFile, credit: str, model: Record) -> None:
+    record = {"licence": "CC BY-SA 4.0", "fitted_on": credit} | file.versions | model
+    (folder / file.name).write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")

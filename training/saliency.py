@@ -10,9 +10,10 @@ from sklearn.model_selection import KFold
 
 from engine.arrays import Floats
 from engine.saliency.cues import CUES
-from engine.saliency.model import SaliencyModel
+from engine.saliency.model import WEIGHTS, SaliencyModel
 from engine.saliency.windows import Shape, Window
 from training.data import SEED, read_records, write_model
+from training.probes import saliency_probe
 from training.references import Dialogue, avg_pr, dialogue_of, eval_sal
 
 CREDIT = "J-CRe3 (RIKEN, CC BY-SA 4.0), with its annotators' reference labels"
@@ -47,7 +48,7 @@ def train(data: Path, out: Path) -> None:
     weights = dict(zip(chosen, regression.coef_[0].round(4).tolist(), strict=True))
     print(f"\nChosen: the {windows['freq'].shape} window, with {weights}")
     model = replace(unfitted, weights=weights, bias=round(float(regression.intercept_[0]), 4))
-    write_model(out / "saliency.json", CREDIT, asdict(model))
+    write_model(out, WEIGHTS, CREDIT, asdict(model) | {"probe": saliency_probe().round(6).tolist()})
 
 
 def _regression() -> LogisticRegression:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from engine.sources.slack.export import open_export
-from engine.sources.slack.message import plain_text, read_message
+from engine.sources.slack.markup import without_entities
+from engine.sources.slack.message import read_message
 from training.data import LABELS, Record, read_records
 
 
@@ -22,7 +23,8 @@ def labelled_conversations(data: Path) -> list[Record]:
                 : labels["messages"]
             ]
         topics = [
-            topic | {"terms": [plain_text(utterances[at]["text"])[start:end] for at, start, end in topic["names"]]}
+            topic
+            | {"terms": [without_entities(utterances[at]["text"])[start:end] for at, start, end in topic["names"]]}
             for topic in labels["topics"]
         ]
         records.append({"id": name, "utterances": utterances, "topics": topics, "is_scored": False})
@@ -34,8 +36,9 @@ def _timelines(data: Path) -> dict[str, list[Record]]:
     with open_export(data / "slack/vim-jp-export.zip") as export:
         for channel in export.channels:
             for record in (record for day in channel.days for record in export.records(day)):
-                if (message := read_message(record, "")) and not message.is_bot and not message.thread:
-                    timelines[channel.name].append(
-                        {"speaker": message.speaker, "text": record["text"], "ts": message.ts}
-                    )
+                # The labels count a message that is all struck out too.
+                message = read_message(record | {"text": record["text"].replace("~", "")}, "")
+                if message and not message.is_bot and not message.thread:
+                    said = {"speaker": message.speaker, "text": record["text"], "ts": message.ts}
+                    timelines[channel.name].append(said)
     return {name: sorted(said, key=lambda utterance: utterance["ts"]) for name, said in timelines.items()}

@@ -10,11 +10,13 @@ from engine.arrays import Flags, Floats
 from engine.models.trees import Forest
 from engine.saliency.model import saliency_of
 from engine.topics.bags import bags_of
+from engine.topics.flow import WEIGHTS
 from engine.topics.naming import member_names, name_candidates, nameable
 from engine.topics.shift_features import BUCKETS, cue_words, nearby, shift_features
 from engine.topics.shifts import pick_shifts, with_cues
 from training.boosting import fit_forest, fit_sparse, save
 from training.data import Record, conversation_in
+from training.probes import topics_probe
 from training.topic_labels import labelled_conversations
 
 CREDIT = "the multi-party chat corpus (Nagoya University) and the vim-jp community's log, with model-labelled topics."
@@ -79,12 +81,13 @@ def fit(examples: list[TopicExample], out: Path) -> None:
     names = np.vstack([_matrix(example.name_columns) for example in examples])
     is_name = np.concatenate([example.is_name for example in examples])
     parts: dict[str, Forest | Floats] = {
+        "probe": topics_probe(),
         "cues": _fit_cues(examples).astype(np.float16),
         "shifts": _fit_shifts(tables, blurred),
         "threshold": np.array(threshold),
         "names": fit_forest(list(examples[0].name_columns), names, is_name, trees=150, depth=4),
     }
-    save(out / "topics.npz", CREDIT, parts)
+    save(out, WEIGHTS, CREDIT, parts)
 
 
 def _matrix(columns: dict[str, Floats]) -> Floats:

@@ -7,15 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Floats
-from engine.sources.slack.export import open_export
-from engine.sources.slack.message import read_message
 from engine.text.analysis import analyse, words_of
+from engine.text.background import WEIGHTS
 from engine.text.words import GRAMMAR, Pos
 from training.data import read_records
 
 CREDIT = (
     "CC BY-SA 4.0. Counts: RealPersonaChat and the multi-party chat corpus (Nagoya University), JaQuAD, JSQuAD, "
-    "Megagon Labs' quasi Japanese reviews, and the vim-jp community's log. "
+    "and Megagon Labs' quasi Japanese reviews. "
     "Vectors: chiVe (Works Applications, Apache 2.0), as pruned in GiNZA, reduced to fewer dimensions."
 )
 _CORPORA = (
@@ -44,7 +43,9 @@ def train(data: Path, out: Path) -> None:
             row_of.setdefault("".join(word.key for word in words), rows[spelling])
     keys = sorted(set(row_of) | {key for key, count in counts.items() if count >= _RAREST})
     np.savez_compressed(
-        out / "words.npz",
+        out / WEIGHTS.name,
+        allow_pickle=False,
+        **WEIGHTS.versions,
         credit=np.array(CREDIT),
         keys=np.frombuffer("\n".join(keys).encode(), np.uint8),
         sentences=np.array(sentences),
@@ -58,9 +59,6 @@ def train(data: Path, out: Path) -> None:
 def _count(data: Path) -> tuple[Counter[str], dict[str, dict[str, None]], int]:
     """In how many sentences each key occurs, and how it is spelled."""
     texts = [record["text"] for name in _CORPORA for record in read_records(data / f"corpus/{name}.jsonl.gz")]
-    with open_export(data / "slack/vim-jp-export.zip") as export:
-        records = (record for channel in export.channels for day in channel.days for record in export.records(day))
-        texts += [message.text for record in records if (message := read_message(record, ""))]
     counts: Counter[str] = Counter()
     spellings: dict[str, dict[str, None]] = {}
     total = 0

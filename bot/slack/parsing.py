@@ -9,7 +9,7 @@ from bot.slack.periods import PERIOD, read_period
 from bot.slack.timetable import read_timetable
 from engine.evidence.question import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
 from engine.period import ALWAYS, Period
-from engine.sources.slack.message import plain_text
+from engine.sources.slack.markup import plain_text
 from engine.topics.flow import MOST_TOPICS
 
 _MOST_CHANNELS = 20

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from engine.period import ALWAYS, DAY, Period, day_of
-from engine.sources.slack.message import with_names
+from engine.sources.slack.markup import with_names
 from engine.text.clipping import clip
 from engine.text.conversation import Utterance
 

@@ -74,7 +74,10 @@ def _with_neighbour(sheet: Sheet, at: int, chance_at: dict[int, float]) -> Passa
     def can_pair(other: int) -> bool:
         if not _WORTH_PAIRING < chance_at.get(other, 0) <= chance or sheet.stretch[other] != sheet.stretch[at]:
             return False
-        is_apart = bool(utterance.ts) and sheet.utterance[other] != sheet.utterance[at]
+        is_apart = bool(utterance.ts) and (sheet.utterance[other], sheet.voice[other]) != (
+            sheet.utterance[at],
+            sheet.voice[at],
+        )
         return not is_apart and len(sheet.text(min(at, other), max(at, other))) <= _LONGEST_PAIR
 
     other = max(filter(can_pair, (at - 1, at + 1)), key=chance_at.__getitem__, default=at)

@@ -8,6 +8,7 @@ from engine.arrays import Floats
 from engine.store.index.tokens import AnyOf
 from engine.text.analysis import words_of
 from engine.text.background import background
+from engine.text.negation import denied
 from engine.text.sentiment import (
     Expression,
     Synonyms,
@@ -19,7 +20,7 @@ from engine.text.sentiment import (
 )
 from engine.text.terms import STOP_WORDS
 from engine.text.vocabulary import Vocabulary
-from engine.text.words import NEGATIONS, NOUNS, Pos, Words
+from engine.text.words import NOUNS, Pos, Words
 
 _GIVING_UP = frozenset({"止める", "辞める", "避ける", "控える", "捨てる"})
 
@@ -49,7 +50,7 @@ def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
     whole = expression_of(words)
     core, groups = _listed(whole)
     if whole.senses[-2:] == ("方", "良い"):
-        is_against = any(word.key in NEGATIONS or word.key in _GIVING_UP for word in words)
+        is_against = any(denied(words)) or any(word.key in _GIVING_UP for word in words)
         core, groups = (
             whole,
             _listed(expression_of(words_of("おすすめしない" if is_against else "おすすめ")))[1],

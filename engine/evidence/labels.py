@@ -7,10 +7,11 @@ from typing import NamedTuple
 from engine.evidence.paper.triples import statements_in
 from engine.text.background import background
 from engine.text.clipping import clip, width_of
+from engine.text.negation import NEGATIVES, denied
 from engine.text.predicates import predicates_of, tensed
 from engine.text.sentiment import polarity
 from engine.text.terms import STOP_WORDS
-from engine.text.words import CONTENT, GRAMMAR, MARKS, NEGATIONS, NOUNS, PARTICLES, VERBS, Pos, Word, Words, spell
+from engine.text.words import CONTENT, GRAMMAR, MARKS, NOUNS, PARTICLES, VERBS, Pos, Word, Words, spell
 
 _COMFORTABLE, _WIDEST = 26, 42  # full-width characters
 _BECAUSE = frozenset({"から", "ので", "んで", "ため", "し", "せいで", "おかげで"})
@@ -190,7 +191,7 @@ def _before_verdict(tokens: tuple[Token, ...]) -> int:
     while at and (tokens[at - 1].is_impression or tokens[at - 1].word.pos in (Pos.ADVERB, Pos.AUXILIARY)):
         at -= 1
     is_verdict = any(token.is_impression for token in tokens[at:])
-    is_denied = any(token.word.key in NEGATIONS for token in tokens[at:])
+    is_denied = any(denied(_words(tokens[at:])))
     nominalised = (
         at > 5 and tokens[at - 2].word.pos is Pos.NOMINALIZER and tokens[at - 1].word.key in ("が", "は", "も")
     )
@@ -217,11 +218,11 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
     }
     information = sum(background().weight(word.key) ** 0.5 * (1.5 if word.key in shared else 1) for word in fresh)
     predicates = predicates_of(words)
-    denied = {at for p in predicates if p.negated for at in range(p.start - 2, p.end)}
+    is_denied = denied(words)
     leaning = sum(
-        polarity(t.word) * side * (-1 if at in denied else 1) for at, t in enumerate(tokens) if not t.is_impression
+        polarity(t.word) * side * (-1 if is_denied[at] else 1) for at, t in enumerate(tokens) if not t.is_impression
     )
-    lacks = any(word.key in NEGATIONS or word.key in ("過ぎる", "仕舞う", "ちゃう") for word in words)
+    lacks = any(word.key in NEGATIVES or word.key in ("過ぎる", "仕舞う", "ちゃう") for word in words)
     joint, inner = run[-1].joint, [clause.joint for clause in run[:-1]]
     return (
         (min(information, 3) + 0.15 * information if fresh else -5)

@@ -71,7 +71,7 @@ def opinions_in(sheet: Sheet, x: ObjectMarks) -> list[Opinion]:
     voices: dict[object, set[int]] = defaultdict(set)
     labels: dict[object, Counter[str]] = defaultdict(Counter)
     evaluative: set[object] = set()
-    is_stated = (sheet.original == sheet.index) & (sheet.highest(sheet.of_kind("asking")) == 0)
+    is_stated = (sheet.original == sheet.index) & (sheet.highest(sheet.of_kind("asking")) == 0) & ~sheet.is_quotation
     for at, (label, end, expression) in _verdicts(sheet, x):
         if is_stated[at] and (
             expression.negated or not sheet.denied[sheet.start[at] + end - 1]

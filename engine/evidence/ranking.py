@@ -1,6 +1,5 @@
 """The default ranking: boosted trees shortlist the sentences, then score each against the rest of the list."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +7,11 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.evidence.features.standing import standing
 from engine.evidence.features.table import Candidates
-from engine.models.trees import Forest, load_arrays, load_forest
+from engine.models import WeightsFile, loaded_once
+from engine.models.trees import Forest, forest_in
+from engine.text.analysis import ANALYSER_VERSION
 
+WEIGHTS = WeightsFile("why.npz", ANALYSER_VERSION, features=1)
 SHORTLIST = 80
 _UNVOICED = 0.3  # the least chance for a specific impression, such as 高い, that nobody voices near X
 _DOCUMENT_MARGIN = 0.5  # the gate is set on chat; a corpus has more sentences that pass by chance
@@ -25,10 +27,10 @@ class RankingModel(NamedTuple):
     alike: Floats  # weights on `likeness_inputs`: positive where two sentences give the same ground
 
 
-@cache
+@loaded_once
 def shipped_model() -> RankingModel:
-    arrays = load_arrays("why.npz")
-    first, second, counter = (load_forest("why.npz", part) for part in ("first", "second", "counter"))
+    arrays = WEIGHTS.read()
+    first, second, counter = (forest_in(arrays, part) for part in ("first", "second", "counter"))
     kinds, wording = (arrays[part].astype(np.float32) for part in ("kinds", "wording"))
     return RankingModel(kinds, wording, first, second, counter, arrays["gate"], arrays["alike"])
 

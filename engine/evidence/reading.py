@@ -64,15 +64,15 @@ class Reading:
     @cached_property
     def counted(self) -> Flags:
         """By sentence: in a passage about X, and no copy."""
-        counted: Flags = (self.x.passage >= 0) & (self.sheet.original == self.sheet.index)
+        counted: Flags = (self.x.passage >= 0) & (self.sheet.original == self.sheet.index) & ~self.sheet.is_quotation
         return counted
 
     @cached_property
     def quotable(self) -> Flags:
-        """By sentence: no copy, and not a title, which is not part of its document's text."""
+        """By sentence: no copy or quotation, and not a title, which is not part of its document's text."""
         sheet = self.sheet
         in_chat = np.array([bool(utterance.ts) for utterance in sheet.utterances])[sheet.utterance]
-        quotable: Flags = (sheet.original == sheet.index) & (in_chat | ~sheet.in_heading)
+        quotable: Flags = (sheet.original == sheet.index) & (in_chat | ~sheet.in_heading) & ~sheet.is_quotation
         return quotable
 
     @cached_property

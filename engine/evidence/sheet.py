@@ -12,6 +12,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.evidence.traits import BITS, Traits, traits_of
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Utterance
+from engine.text.negation import denied
 from engine.text.words import Word
 
 _SHORTEST_COPY = 20  # characters; two people may well write the same short sentence
@@ -56,7 +57,7 @@ class Sheet:
         return len(self.sentences)
 
     def utterance_at(self, sentence: int) -> Utterance:
-        return self.utterances[int(self.utterance[sentence])]
+        return self.utterances[int(self.utterance[sentence])].credited(self.sentences[sentence])
 
     def text(self, first: int, last: int | None = None) -> str:
         """A sentence, or a run of them, verbatim. A run may cross the lines of a document."""
@@ -127,14 +128,10 @@ class Sheet:
     @cached_property
     def denied(self) -> Flags:
         """By token: a negation follows within its phrase, as for 便利 in 便利ではない."""
-        tokens, negation = np.arange(len(self.word)), self.of_kind("negation")
-        # 「便利だとは思わなかった」 is surprise, not denial.
-        after_thinking = np.any([self.next_token(self.of_kind("thinking"), -by) for by in (1, 2, 3)], axis=0)
-        is_surprise = negation & after_thinking & self.next_token(self.of_kind("past"))
-        stops = np.where(negation | self.of_kind("ends_denial"), tokens, len(tokens) - 1)
-        stop = np.append(np.minimum.accumulate(stops[::-1])[::-1][1:], len(tokens) - 1)
-        denied: Flags = (negation & ~is_surprise)[stop] & (self.sentence_of[stop] == self.sentence_of) & (stop > tokens)
-        return denied
+        flags = np.zeros(len(self.word), bool)
+        for at in np.unique(self.sentence_of[self.of_kind("negation")]).tolist():
+            flags[self.start[at] :][: self.size[at]] = denied(self.sentences[at].words)
+        return flags
 
     @cached_property
     def noun_ends(self) -> Flags:
@@ -152,8 +149,12 @@ class Sheet:
     def voice(self) -> Ints:
         """By sentence: who said it, or which document. All bots are one voice."""
         numbers: dict[str, int] = {}
-        voices = ["" if utterance.is_bot else utterance.voice for utterance in self.utterances]
-        return np.array([numbers.setdefault(voice, len(numbers)) for voice in voices], int)[self.utterance]
+        spoken = (utterance.credited(sentence) for utterance in self.utterances for sentence in utterance.sentences)
+        return np.array([numbers.setdefault("" if u.is_bot else u.voice, len(numbers)) for u in spoken], int)
+
+    @cached_property
+    def is_quotation(self) -> Flags:
+        return np.array([u.is_quoting(sentence) for u in self.utterances for sentence in u.sentences], bool)
 
     @cached_property
     def time(self) -> Floats:

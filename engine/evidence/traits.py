@@ -4,11 +4,13 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
+from engine.models import clear_on_reload
 from engine.saliency.mentions import DEMONSTRATIVES
 from engine.text.background import background
+from engine.text.negation import NEGATIVES
 from engine.text.sentiment import carries_meaning, polarity
 from engine.text.terms import STOP_WORDS
-from engine.text.words import ADJECTIVES, CONTENT, LATIN, NEGATIONS, NOUNS, Pos, Word
+from engine.text.words import ADJECTIVES, CONTENT, LATIN, NOUNS, Pos, Word
 
 _COMMON = 3e-4  # share of sentences; a rarer word is masked
 _MASKED = NOUNS | {Pos.NUMBER, Pos.LINK}
@@ -16,8 +18,7 @@ _BY_KEY = {
     "cause": "為 せい 所為 御陰 御蔭 陰 理由 原因 要因 結果 影響 故 因る 従う",
     "owing": "為 せい 所為 御陰 御蔭",
     "fame": "人気 評判 好評 不評",
-    "negation": " ".join(NEGATIONS) + " 程遠い",
-    "thinking": "思う",
+    "negation": " ".join(NEGATIVES),
     "copula": "だ です",
     "relation": "関係",
     "ability": "出来る 可能 済む",
@@ -67,18 +68,8 @@ _BY_POS = {
     "mention": {Pos.MENTION},
     "symbol": {Pos.SYMBOL, Pos.SPACE},
 }
-KINDS = (*_BY_KEY, *_CONJUNCTIVES, *_BY_POS, "content", "meaningful", "ends_denial", "de")
+KINDS = (*_BY_KEY, *_CONJUNCTIVES, *_BY_POS, "content", "meaningful", "de")
 BITS = {kind: 1 << at for at, kind in enumerate(KINDS)}
-_ENDS_DENIAL = CONTENT - {Pos.ADJECTIVE_SUFFIX} | {
-    Pos.SYMBOL,
-    Pos.SPACE,
-    Pos.CONJUNCTIVE,
-    Pos.NOMINALIZER,
-    Pos.FINAL,
-}
-
-
-_PASSES_DENIAL = frozenset({"て", "言う", "思う", "感ずる", "感じる", "限る", "訳", "程"})  # 便利とは言えない
 
 
 def _bits_by_key(kinds: dict[str, str]) -> dict[str, int]:
@@ -110,13 +101,15 @@ def traits_of(word: Word) -> Traits:
     flags = {
         "content": is_content,
         "meaningful": carries_meaning(word),
-        "ends_denial": (word.pos in _ENDS_DENIAL and word.key not in _PASSES_DENIAL) or word.key == "か",
         "de": word.surface == "で",
     }
     kinds |= sum(BITS[kind] for kind, holds in flags.items() if holds)
     words = background()
     row, weight = (words.row(word.key), words.weight(word.key)) if is_content else (-1, 0.0)
     return Traits(kinds, row, polarity(word), min(words.idf(word.key), 12.0) * is_content, weight, *_hashes(word))
+
+
+clear_on_reload(traits_of.cache_clear)
 
 
 def _hashes(word: Word) -> tuple[int, int]:

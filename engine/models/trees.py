@@ -1,13 +1,13 @@
 """Boosted trees, scored with numpy."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from typing import Any
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import NazeError
-from engine.models import model_path
 
 _ROWS_AT_ONCE = 256  # keeps the working arrays in the CPU's cache
 
@@ -52,13 +52,6 @@ def sigmoid(logits: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-logits)))
 
 
-@cache
-def load_arrays(name: str) -> dict[str, Floats]:
-    with np.load(model_path(name)) as data:
-        return dict(data)
-
-
-def load_forest(name: str, part: str) -> Forest:
-    arrays = load_arrays(name)
+def forest_in(arrays: Mapping[str, Any], part: str) -> Forest:
     features, thresholds, leaves = (arrays[f"{part}.{field}"] for field in ("features", "thresholds", "leaves"))
     return Forest(arrays[f"{part}.names"].tolist(), features.astype(np.intp), thresholds, leaves)

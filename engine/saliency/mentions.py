@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.text.conversation import Utterance
-from engine.text.terms import nouns_of
+from engine.text.terms import nouns_of, word_keys
 from engine.text.words import Pos, Words
 
 DEMONSTRATIVES = frozenset({"其れ", "此れ", "彼れ", "其方", "此方", "其奴", "此奴", "其処"})
@@ -51,7 +51,7 @@ class Mentions:
 def mentions_in(utterances: Sequence[Utterance], title: Utterance | None = None) -> Mentions:
     numbers: dict[str, int] = {}
     names: list[str] = []
-    word_keys: list[tuple[str, ...]] = []
+    term_words: list[tuple[str, ...]] = []
     where: list[int] = []
     which: list[int] = []
     roles: list[str] = []
@@ -62,8 +62,7 @@ def mentions_in(utterances: Sequence[Utterance], title: Utterance | None = None)
                 if term.key not in numbers:
                     numbers[term.key] = len(names)
                     names.append(term.text)
-                    inside = (word.key for word in sentence.words[term.start : term.end])
-                    word_keys.append(tuple(key for key in inside if key not in ("御", " ")))
+                    term_words.append(word_keys(sentence.words[term.start : term.end]))
                 where.append(index)
                 which.append(numbers[term.key])
                 roles.append(role_of(sentence.words, term.end))
@@ -79,7 +78,7 @@ def mentions_in(utterances: Sequence[Utterance], title: Utterance | None = None)
     return Mentions(
         list(numbers),
         names,
-        word_keys,
+        term_words,
         in_title,
         np.array(where, int),
         np.array(which, int),

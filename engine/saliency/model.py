@@ -5,23 +5,24 @@ with its own window, go into a logistic regression. naze takes their logarithms 
 features in `cues.py`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.models import read_model
+from engine.models import WeightsFile, loaded_once
 from engine.models.trees import sigmoid
 from engine.saliency.cues import CUES
 from engine.saliency.history import REACH, MentionHistory
 from engine.saliency.mentions import Mentions, mentions_in
 from engine.saliency.windows import Window
+from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Conversation
 
+WEIGHTS = WeightsFile("saliency.json", ANALYSER_VERSION, features=1)
 _BLOCK = 256  # utterances at a time, which bounds memory
 _FLOOR = 1e-6  # keeps the logarithm finite where a window is zero
 
@@ -34,7 +35,7 @@ class SaliencyModel:
     bias: float
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
         windows = {name: Window(*window) for name, window in data["windows"].items()}
         return cls(windows, data["avg_pr"], data["weights"], data["bias"])
 
@@ -62,9 +63,9 @@ class SaliencyModel:
         return sigmoid(logit)
 
 
-@cache
+@loaded_once
 def shipped_model() -> SaliencyModel:
-    return SaliencyModel.from_json(read_model("saliency.json"))
+    return SaliencyModel.from_json(WEIGHTS.read())
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ from datetime import tzinfo
 from pathlib import Path
 
 from engine.errors import NazeError
+from engine.progress import Progress, silently
 from engine.sources.decoding import identity_of, kind_of
 from engine.sources.files.columns import TableOptions
 from engine.sources.files.documents import KINDS, read_documents
 from engine.sources.slack.export import Export, ExportedChannel, is_export, open_export
 from engine.sources.slack.message import read_message
 from engine.store.channels.messages import Message
-from engine.store.documents.document import DocumentStore, Progress
+from engine.store.documents.document import DocumentStore
 from engine.store.store import Store
 
 
@@ -64,7 +65,7 @@ class Importer:
     options: TableOptions = field(default_factory=TableOptions)
     superseded: Sequence[DocumentStore] = ()  # where an earlier import of the same file may lie
 
-    def bring_in(self, path: Path, progress: Progress = lambda done, total: None) -> Report:
+    def bring_in(self, path: Path, progress: Progress = silently) -> Report:
         if is_export(path):
             with open_export(path) as export:
                 return self._export(export, identity_of(path), progress)

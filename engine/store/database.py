@@ -3,13 +3,14 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from importlib.resources import files
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from engine.errors import NazeError
+from engine.store.migrations import Migration
 
+_OLDEST_SQLITE = (3, 37)  # for STRICT tables
 _BUSY_SECONDS = 120  # an erasure can hold the write lock for about a minute
 
 
@@ -18,7 +19,8 @@ class StoreError(NazeError):
 
 
 class Database:
-    def __init__(self, path: Path, migrations: str = "migrations", settings: str = "") -> None:
+    def __init__(self, path: Path, migrations: Sequence[Migration], settings: str = "") -> None:
+        _require_sqlite()
         self.path = path
         self._settings = f"PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000; {settings}"
         self.on_rollback: list[Callable[[], None]] = []
@@ -99,17 +101,26 @@ class Database:
     def _explained(self, error: sqlite3.Error) -> StoreError:
         return StoreError(f"Cannot use the store {self.path}: {error}.")
 
-    def _migrate(self, folder: str) -> None:
-        scripts = sorted(files(__package__).joinpath(folder).iterdir(), key=lambda script: script.name)
+    def _migrate(self, migrations: Sequence[Migration]) -> None:
         version = self.value("PRAGMA user_version")
-        if version > len(scripts):
+        if version > len(migrations):
             raise NazeError(f"The store {self.path} was written by a newer naze. Upgrade naze to open it.")
         self.rows("PRAGMA journal_mode = WAL")
-        if version == len(scripts):
+        if version == len(migrations):
             return
         with self.transaction() as connection:
             # Read again under the lock: another process may have got here first.
-            for script in scripts[self.value("PRAGMA user_version") :]:
-                for statement in script.read_text(encoding="utf-8").split(";\n"):
-                    connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {len(scripts)}")
+            for migrate in migrations[self.value("PRAGMA user_version") :]:
+                migrate(connection)
+            connection.execute(f"PRAGMA user_version = {len(migrations)}")
+
+
+def _require_sqlite() -> None:
+    advice = "naze needs SQLite 3.37 or newer, with FTS5 and JSON. Use a Python that has it, such as python.org's."
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise NazeError(f"This Python has SQLite {sqlite3.sqlite_version}. {advice}")
+    try:
+        with closing(sqlite3.connect(":memory:")) as probe:
+            probe.executescript("CREATE VIRTUAL TABLE probe USING fts5 (text); SELECT json('1')")
+    except sqlite3.OperationalError as error:
+        raise NazeError(f"This Python's SQLite {sqlite3.sqlite_version} has {error}. {advice}") from error

@@ -4,7 +4,7 @@ from typing import Literal
 
 from engine.store.database import Database
 
-Fact = Literal["workspace_url", "team", "bot_user", "heard_until", "scrubbed"]
+Fact = Literal["workspace_url", "team", "bot_user", "heard_until", "scrubbed", "analysis", "unanalysed_from"]
 
 
 class Facts:

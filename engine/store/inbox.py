@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.store.database import Database
+from engine.store.migrations import INBOX
 
 FILE_NAME = "inbox.sqlite3"
 
@@ -19,7 +20,7 @@ class Waiting(NamedTuple):
 
 class Inbox:
     def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / FILE_NAME, "inbox_migrations", "PRAGMA secure_delete = ON")
+        self.database = Database(folder / FILE_NAME, INBOX, "PRAGMA secure_delete = ON")
 
     def add_event(self, body: str) -> int:
         return int(self.database.value("INSERT INTO events (body) VALUES (?) RETURNING id", (body,)))
@@ -56,7 +57,8 @@ class Inbox:
 
     def forget(self, channel_or_person: str) -> None:
         """Blank their waiting events and drop their requests. The rows stay, since a running server counts them."""
-        named = "?1 IN (body ->> '$.channel', body ->> '$.user', body ->> '$.message.user', body ->> '$.person')"
+        fields = ("channel", "user", "message.user", "person")
+        named = f"""?1 IN ({", ".join(f"json_extract(body, '$.{field}')" for field in fields)})"""
         self.database.rows(f"UPDATE events SET body = '' WHERE body != '' AND {named}", (channel_or_person,))
         self.database.rows(f"UPDATE requests SET body = NULL WHERE {named}", (channel_or_person,))
 

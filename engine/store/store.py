@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Self
 
+from engine.progress import Progress, silently
 from engine.store.channels.memberships import Memberships
 from engine.store.channels.messages import Messages
 from engine.store.channels.reader import ChannelReader
@@ -10,8 +11,10 @@ from engine.store.channels.schedules import Schedules
 from engine.store.database import Database
 from engine.store.documents.local import LocalDocuments
 from engine.store.facts import Facts
+from engine.store.index.rebuild import rebuild_if_stale
 from engine.store.index.utterances import Utterances
 from engine.store.inventory import Inventory
+from engine.store.migrations import STORE
 from engine.store.privacy.erasure import Erasure
 from engine.store.privacy.retention import KEEP_ALL, Retention
 from engine.store.search.local import LocalSearch
@@ -23,15 +26,27 @@ FILE_NAME = "naze.sqlite3"
 class Store:
     """Safe to share between threads, and between processes."""
 
-    def __init__(self, folder: Path, vocabulary: Vocabulary = NO_VOCABULARY, retention: Retention = KEEP_ALL) -> None:
-        self.database = Database(folder / FILE_NAME)
+    def __init__(
+        self,
+        folder: Path,
+        vocabulary: Vocabulary = NO_VOCABULARY,
+        retention: Retention = KEEP_ALL,
+        on_rebuild: Progress = silently,
+    ) -> None:
+        """Opening upgrades the file, and rebuilds its index if another analyser made it."""
+        self.database = Database(folder / FILE_NAME, STORE)
         self.vocabulary = vocabulary
         utterances = Utterances(self.database, vocabulary)
+        try:
+            rebuild_if_stale(self.database, utterances, on_rebuild)
+        except BaseException:
+            self.database.close()
+            raise
         self.messages = Messages(self.database, utterances, retention)
         self.documents = LocalDocuments(self.database, utterances)
         self.read = ChannelReader(self.database, utterances)
         self.search = LocalSearch(self.database, utterances)
-        self.erase = Erasure(self.database, utterances, retention)
+        self.erase = Erasure(self.database, utterances, self.messages)
         self.inventory = Inventory(self.database)
         self.memberships = Memberships(self.database)
         self.schedules = Schedules(self.database)

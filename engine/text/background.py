@@ -5,25 +5,26 @@ Nothing here comes from stored text, so no statistic can leak it.
 
 import math
 from collections.abc import Iterable
-from functools import cache
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.models import model_path
+from engine.models import WeightsFile, loaded_once
+from engine.text.analysis import ANALYSER_VERSION
 from engine.text.words import GRAMMAR, Word
 
+WEIGHTS = WeightsFile("words.npz", ANALYSER_VERSION, features=1)
 _COMMON = 1e-3  # share of sentences at which a word counts half towards a meaning
 
 
 class Background:
     def __init__(self) -> None:
-        with np.load(model_path("words.npz")) as data:
-            keys = data["keys"].tobytes().decode().split("\n")
-            self._sentences = int(data["sentences"])
-            self._counts: list[int] = data["counts"].tolist()
-            self._rows: list[int] = data["rows"].tolist()
-            vectors = data["vectors"].astype(np.float32)
+        data = WEIGHTS.read()
+        keys = data["keys"].tobytes().decode().split("\n")
+        self._sentences = int(data["sentences"])
+        self._counts: list[int] = data["counts"].tolist()
+        self._rows: list[int] = data["rows"].tolist()
+        vectors = data["vectors"].astype(np.float32)
         self._index = dict(zip(keys, range(len(keys)), strict=True))
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         self.vectors: Floats = np.vstack([vectors, np.zeros_like(vectors[:1])])  # row -1: unknown
@@ -56,6 +57,6 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-@cache
+@loaded_once
 def background() -> Background:
     return Background()

@@ -1,7 +1,7 @@
 """The one text model: a thread, a timeline, a transcript and an article are all utterances in order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.errors import NazeError
@@ -20,6 +20,14 @@ class Origin(NamedTuple):
 NOWHERE = Origin()
 
 
+class Forward(NamedTuple):
+    """A part of a message that someone else wrote."""
+
+    start: int
+    end: int
+    author: str
+
+
 @dataclass(frozen=True, slots=True)
 class Utterance:
     text: str
@@ -31,6 +39,7 @@ class Utterance:
     thread: str = ""  # a reply's parent
     is_bot: bool = False
     reactions: int = 0
+    forwards: tuple[Forward, ...] = ()
 
     @property
     def document(self) -> str:
@@ -45,8 +54,20 @@ class Utterance:
 
     @property
     def voice(self) -> str:
-        """Who is counted when naze counts people: the speaker, or else the document."""
-        return self.speaker or self.origin.name
+        """Who is counted when naze counts people. A document is one, and so is each anonymous answer to a workflow."""
+        is_anonymous = self.speaker.startswith("B") and bool(self.ts) and not self.is_bot
+        return self.document if is_anonymous or not self.speaker else self.speaker
+
+    def credited(self, sentence: Sentence) -> "Utterance":
+        """The same, but spoken by whoever wrote that sentence."""
+        for start, end, author in self.forwards:
+            if start <= sentence.start < end:
+                return replace(self, speaker=author, is_bot=False)
+        return self
+
+    def is_quoting(self, sentence: Sentence) -> bool:
+        """The sentence is on a `>` line of a message, so it is not the poster's own claim."""
+        return bool(self.ts) and self.text.startswith((">", "＞"), self.text.rfind("\n", 0, sentence.start) + 1)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ import threading
 from functools import cache, lru_cache
 from typing import Any
 
-from engine.text.words import Pos, Word
+from engine.text.words import POTENTIAL, Pos, Word
 
 # MeCab stops at a NUL, a lone surrogate cannot be encoded, and tabs and line breaks frame its output.
 _UNSAFE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
@@ -47,7 +47,7 @@ _POS = {
     "助詞-準体助詞": Pos.NOMINALIZER,
     "助詞-終助詞": Pos.FINAL,
 }
-_LEMMA, _WRITTEN_BASE = 7, 10
+_CLASS, _FORM, _READING, _LEMMA, _WRITTEN_BASE, _KANA_BASE = 4, 5, 6, 7, 10, 18
 _KATAKANA = re.compile("[ァ-ヶー]{3,}")
 SPACE = Word(" ", " ", " ", Pos.SPACE)
 
@@ -93,4 +93,13 @@ def _word(line: str) -> Word:
         key, pos = surface, Pos.NOUN  # オタク is no pronoun, nor an unknown loanword an interjection
     if len(key) > 3 and _KATAKANA.fullmatch(key):
         key = key.removesuffix("ー")  # サーバ and サーバー
-    return Word(surface, key.casefold() or surface, base, pos)
+    if key == "御" and pos not in (Pos.PREFIX, Pos.SUFFIX):
+        key = surface  # ゴッ is no honorific
+    return Word(surface, key.casefold() or surface, base or surface, pos, *(_inflection(fields) if is_known else ()))
+
+
+def _inflection(fields: list[str]) -> tuple[str, str, str]:
+    """The conjugation class, the form and the reading."""
+    conjugation, form, reading = (fields[at].strip("*") for at in (_CLASS, _FORM, _READING))
+    is_potential = conjugation.startswith("下一段") and len(fields[_KANA_BASE]) == len(reading) + 1
+    return POTENTIAL if is_potential else conjugation, form.partition("-")[0], reading

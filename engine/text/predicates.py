@@ -2,27 +2,16 @@
 
 from typing import NamedTuple
 
-from engine.text.words import NEGATIONS, NOUNS, VERBS, Pos, Word, Words, spell
+from engine.text.conjugation import dictionary_form, negative, past
+from engine.text.negation import NEGATIVES, denials, denies, is_obligation
+from engine.text.words import NOUNS, VERBS, Pos, Word, Words, spell
 
-_NA_STEMS = frozenset({Pos.NA_ADJECTIVE, Pos.ADJECTIVAL_NOUN})
-_HEADS = VERBS | _NA_STEMS | {Pos.ADJECTIVE, Pos.VERBAL_NOUN}
+_HEADS = VERBS | {Pos.NA_ADJECTIVE, Pos.ADJECTIVAL_NOUN, Pos.ADJECTIVE, Pos.VERBAL_NOUN}
 _TAILS = frozenset({Pos.AUXILIARY, Pos.LIGHT_VERB, Pos.ADJECTIVE_SUFFIX})
-_POLITE = frozenset({"ます", "です"})
 # Auxiliaries that add a stance, not a fact.
-_STANCES = frozenset({"だ", "た", "らしい", "様", "みたい", "べし", "まい", "下さる"}) | _POLITE
-_OBLIGATIONS = (
-    "なければ",
-    "なきゃ",
-    "なくちゃ",
-    "ないといけ",
-    "ないとだめ",
-    "ないとダメ",
-    "なくてはい",
-    "なくてはな",
-    "ねば",
-)
-_PAST_ENDINGS = dict(zip("うつるくぐすぬぶむ", "った った った いた いだ した んだ んだ んだ".split(), strict=True))
-_A_ROW = dict(zip("うくぐすつぬぶむる", "わかがさたなばまら", strict=True))
+_STANCES = frozenset({"だ", "た", "らしい", "様", "みたい", "べし", "まい", "下さる", "ます", "です"})
+_HAS_OWN_FORM = ("成る", "程遠い")  # 開かなくなる and 快適とは程遠い do not end in ない
+_LOOK_AHEAD = 8  # words after a predicate, in which its denial may lie
 
 
 class Predicate(NamedTuple):
@@ -44,22 +33,23 @@ def predicate_at(words: Words, start: int) -> Predicate | None:
     if head >= len(words) or words[head].pos not in _HEADS:
         return None
     end = _chain_end(words, head)
-    following = words[end] if end < len(words) else None
-    if end == head + 1 and words[head].pos in NOUNS and following and _follows_noun(following):
+    if end == head + 1 and words[head].pos in NOUNS and end < len(words) and _follows_noun(words[end]):
         return None
-    chain = words[start:end]
-    key = "".join(w.key for w in chain if w is words[head] or w.pos in (Pos.PREFIX, Pos.ADJECTIVE_SUFFIX))
-    denials = [at for at, word in enumerate(chain) if word.key in NEGATIONS]
-    if denials and spell(words[start + denials[0] :][:5]).startswith(_OBLIGATIONS):
-        return Predicate(key, False, spell(chain[: denials[0]]) + "ないといけない", start, end)
-    if denials and _is_rhetorical(chain, denials[-1], following):
-        chain = chain[: denials.pop()]
-    negated = len(denials) % 2 == 1
-    if denials and any(word.key == "成る" for word in chain[denials[-1] :]):
-        denials = []  # なくなる has its own plain form
-    if words[head].key == "無い":
-        key = "有る"
-    return Predicate(key, negated, _denial(chain, denials[-1]) if denials else _assertion(chain), start, end)
+    key = "".join(w.key for w in words[start:end] if w is words[head] or w.pos in (Pos.PREFIX, Pos.ADJECTIVE_SUFFIX))
+    key = "有る" if words[head].key == "無い" else key
+    phrase, size = words[start : end + _LOOK_AHEAD], end - start
+    negatives = [at for at, word in enumerate(phrase) if word.key in NEGATIVES]
+    if negatives and negatives[0] < size and is_obligation(phrase, negatives[0]):
+        return Predicate(key, False, spell(phrase[: negatives[0]]) + "ないといけない", start, end)
+    denying = [at for at in negatives if at < size and denies(phrase, at)]
+    if negatives and (later := [at for at in denials(phrase)[size - 1] if at >= size]):  # 便利とは言えない
+        denying, size = denying + later, _chain_end(phrase, later[-1])
+    if not denying or any(word.key in _HAS_OWN_FORM for word in phrase[denying[-1] : size]):
+        empty = [at for at in negatives if at and at not in denying]
+        plain = _assertion(phrase[: min([size, *empty])])
+    else:
+        plain = _denial(phrase[: denying[-1]])
+    return Predicate(key, len(denying) % 2 == 1, plain, start, start + size)
 
 
 def tensed(words: Words, predicate: Predicate) -> str:
@@ -70,17 +60,12 @@ def tensed(words: Words, predicate: Predicate) -> str:
     ['読んだ', '動かなかった']
     """
     chain, plain = words[predicate.start : predicate.end], predicate.plain
-    past = next((at for at, word in enumerate(chain) if word.key == "た" and word.surface in ("た", "だ")), 0)
-    if not past or (chain[past - 1].key in ("だ", "です") and not predicate.negated):
+    ta = next((at for at, word in enumerate(chain) if word.conjugation == "助動詞-タ" and word.form != "仮定形"), 0)
+    if not ta or (chain[ta - 1].key in ("だ", "です") and not predicate.negated):
         return plain
-    if plain.endswith("ない"):
+    if predicate.negated and plain.endswith("ない"):
         return plain[:-1] + "かった"
-    if chain[past - 1].key != "ます":
-        return spell(chain[: past + 1])
-    verb = chain[past - 2]
-    is_regular = verb.key in ("為る", "来る") or verb.surface == verb.base[:-1]
-    ending = "った" if verb.key == "行く" else _PAST_ENDINGS.get(verb.base[-1], "た")
-    return spell(chain[: past - 2]) + (verb.surface + "た" if is_regular else verb.base[:-1] + ending)
+    return spell(chain[: ta - 2]) + past(chain[ta - 2]) if chain[ta - 1].key == "ます" else spell(chain[: ta + 1])
 
 
 def predicates_of(words: Words) -> list[Predicate]:
@@ -102,7 +87,7 @@ def _chain_end(words: Words, head: int) -> int:
         after = words[end + 1] if end + 1 < len(words) else None
         if word.pos in _TAILS or word.key == "無い":
             end += 1
-        elif word.pos is Pos.VERB and last.pos in VERBS and last.surface != last.base:
+        elif word.pos is Pos.VERB and last.pos in VERBS and last.form == "連用形":
             end += 1  # a compound verb
         elif after and word.key == "て" and (after.pos is Pos.LIGHT_VERB or after.key == "無い"):
             end += 2
@@ -113,37 +98,18 @@ def _chain_end(words: Words, head: int) -> int:
     return end
 
 
-def _is_rhetorical(chain: Words, denial: int, following: Word | None) -> bool:
-    """「便利じゃないですか」, 「高くないですか」 and 「高いじゃない」 assert."""
-    is_asked = following is not None and following.key == "か"
-    if is_asked and (chain[0].pos is Pos.ADJECTIVE or any(word.key == "過ぎる" for word in chain)):
-        return denial > 0
-    if denial < 2 or chain[denial - 1].surface != "じゃ":
-        return False
-    return chain[denial - 2].pos not in _NA_STEMS or is_asked
-
-
 def _assertion(chain: Words) -> str:
     last = max(at for at, word in enumerate(chain) if at == 0 or not _is_stance(word))
-    base = chain[last].base
-    return spell(chain[:last]) + (
-        base[:-2] + "じる" if chain[last].surface.endswith("じ") and base.endswith("ずる") else base
-    )
+    return spell(chain[:last]) + dictionary_form(chain[last])
 
 
 def _is_stance(word: Word) -> bool:
     return word.key in _STANCES or word.pos in (Pos.PARTICLE, Pos.CONJUNCTIVE)
 
 
-def _denial(chain: Words, denial: int) -> str:
-    if denial < 2 or chain[denial - 1].key != "ます":
-        stem = spell(chain[:denial])
-        return (stem[:-1] + "し" if denial and chain[denial - 1].surface == "せ" else stem) + "ない"
-    verb = chain[denial - 2]
-    if verb.key == "有る":
-        stem = ""
-    elif verb.key in ("為る", "来る") or verb.surface == verb.base[:-1]:
-        stem = verb.surface
-    else:
-        stem = verb.base[:-1] + _A_ROW.get(verb.base[-1], "")
-    return spell(chain[: denial - 2]) + stem + "ない"
+def _denial(stem: Words) -> str:
+    """`stem` is what comes before the negative."""
+    stem = stem[:-1] if len(stem) > 1 and stem[-1].key == "ます" else stem
+    if stem and (stem[-1].pos in VERBS or stem[-1].conjugation.startswith("五段")):
+        return spell(stem[:-1]) + negative(stem[-1])
+    return spell(stem) + "ない"

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from engine.text.pasted import pasted_answer
+
 Span = tuple[int, int]
 
 URL = r"https?://[!#-;=?-_a-~]+"
@@ -19,16 +21,22 @@ _LANDMARK = re.compile(
 
 
 def sentence_spans(text: str) -> Iterator[Span]:
-    """Yield the sentences as offsets. Code blocks and very long URLs lie between sentences."""
-    start = 0
-    for mark in _LANDMARK.finditer(text):
+    """The sentences' offsets. Code blocks, very long URLs and a pasted answer of naze's lie between sentences."""
+    first, last = pasted_answer(text) or (len(text), len(text))
+    yield from _spans(text, 0, first)
+    if last < len(text):
+        yield from _spans(text, last, len(text))
+
+
+def _spans(text: str, start: int, end: int) -> Iterator[Span]:
+    for mark in _LANDMARK.finditer(text, start, end):
         if mark.lastgroup == "stop":
             yield from _pieces(text, start, mark.end())
             start = mark.end()
         elif mark.lastgroup == "gap" or (mark.lastgroup == "url" and len(mark.group()) > _LONGEST_URL):
             yield from _pieces(text, start, mark.start())
             start = mark.end()
-    yield from _pieces(text, start, len(text))
+    yield from _pieces(text, start, end)
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Span]:

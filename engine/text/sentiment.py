@@ -1,15 +1,15 @@
 """Which words praise or complain, and which impressions mean the same or the opposite."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.models import model_path
+from engine.models import loaded_once, model_path
 from engine.text.analysis import words_of
 from engine.text.background import background
-from engine.text.words import GRAMMAR, NEGATIONS, VERBS, Pos, Word, Words
+from engine.text.negation import denials, denies
+from engine.text.words import GRAMMAR, POTENTIAL, Pos, Word, Words
 
 _SUFFIX_POLARITY = {"難い": -2, "辛い": -2, "易い": 2, "臭い": -2}
 _HELPERS = frozenset({"為る", "有る", "居る", "成る", "無い", "御", "仕舞う"})
@@ -34,12 +34,7 @@ class Synonyms(NamedTuple):
 
 def sense(word: Word) -> str:
     """The key, but 使える apart from 使う, which share one."""
-    is_potential = word.pos in VERBS and word.base[-2:-1] in "えけげせてねべめれケ" and word.key[-2:] != word.base[-2:]
-    return (
-        f"{word.key}+"
-        if is_potential and word.key[-2:-1] not in "えけげせてねべめれ" and len(word.base) > 2
-        else word.key
-    )
+    return f"{word.key}+" if word.conjugation == POTENTIAL else word.key
 
 
 def carries_meaning(word: Word) -> bool:
@@ -48,8 +43,7 @@ def carries_meaning(word: Word) -> bool:
 
 def expression_of(words: Words) -> Expression:
     meaningful = [at for at, word in enumerate(words) if carries_meaning(word)]
-    ending = words[meaningful[-1] :] if meaningful else words
-    negated = sum(word.key in NEGATIONS for word in ending) % 2 == 1
+    negated = bool(words) and (len(denials(words)[(last := max(meaningful, default=0))]) + denies(words, last)) % 2 == 1
     return Expression(tuple(sense(words[at]) for at in meaningful), negated)
 
 
@@ -63,7 +57,7 @@ def polarity(word: Word) -> int:
     return table.get(word.base) or table.get(word.key, 0)
 
 
-@cache
+@loaded_once
 def tones() -> Floats:
     """For each word vector, the polarity that ridge regression expects. It covers words not listed."""
     words = background()
@@ -75,7 +69,7 @@ def tones() -> Floats:
     return expected
 
 
-@cache
+@loaded_once
 def synonym_groups() -> dict[Expression, list[Synonyms]]:
     groups: dict[Expression, list[Synonyms]] = {}
     for block in "\n".join(_lines("impressions.txt")).split("\n\n"):
@@ -90,7 +84,7 @@ def synonym_groups() -> dict[Expression, list[Synonyms]]:
     return groups
 
 
-@cache
+@loaded_once
 def _polarities() -> dict[str, int]:
     return {word: int(line.split()[0]) for line in _lines("polarity.txt") for word in line.split()[1:]}
 

@@ -52,6 +52,11 @@ def nouns_of(words: Words) -> list[Term]:
     return found
 
 
+def word_keys(words: Words) -> tuple[str, ...]:
+    """The keys that make up a term. ご予算 and 予算 are one term, but 御 alone is itself."""
+    return tuple(w.key for w in words if w.pos is not Pos.SPACE and not (w.key == "御" and w.pos is Pos.PREFIX))
+
+
 def _stands_apart(word: Word) -> bool:
     return word.pos is Pos.ADVERBIAL_NOUN and (word.key in STOP_WORDS or word.surface in STOP_WORDS)
 
@@ -100,7 +105,7 @@ def _term(words: Words, start: int, end: int) -> Term | None:
     if not nouns or (start and words[start - 1].pos is Pos.NUMBER and len(nouns) == 1 and _is_unit(nouns[0])):
         return None
     text = spell(parts)
-    key = "".join(word.key for word in parts if word.key not in ("御", " "))
+    key = "".join(word_keys(parts))
     if key in STOP_WORDS or text in STOP_WORDS:
         return Term(key, text, start, end, Pos.STOP)
     if len(text) > _LONGEST_TERM:

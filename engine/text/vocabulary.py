@@ -89,12 +89,8 @@ def _merge(words: Words, key: str | None) -> Word:
     if key is None:
         return Word(surface, surface, surface, Pos.STOP)
     if last.pos in VERBS | ADJECTIVES - {Pos.ADJECTIVAL_NOUN} or (len(words) == 1 and last.pos is Pos.ADJECTIVAL_NOUN):
-        return Word(
-            surface,
-            key,
-            spell(words[:-1]) + last.base,
-            Pos.ADJECTIVE if last.pos is Pos.ADJECTIVE_SUFFIX else last.pos,
-        )
+        pos = Pos.ADJECTIVE if last.pos is Pos.ADJECTIVE_SUFFIX else last.pos
+        return Word(surface, key, spell(words[:-1]) + last.base, pos, last.conjugation, last.form)
     return Word(surface, key, surface, Pos.PROPER)
 
 

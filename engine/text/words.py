@@ -42,7 +42,6 @@ class Pos(StrEnum):
 
 LATIN = frozenset({Pos.NAME, Pos.CODE})
 NOUNS = LATIN | {Pos.NOUN, Pos.VERBAL_NOUN, Pos.ADJECTIVAL_NOUN, Pos.PROPER, Pos.PERSON}
-NEGATIONS = frozenset({"ない", "無い", "ず"})
 VERBS = frozenset({Pos.VERB, Pos.LIGHT_VERB})
 ADJECTIVES = frozenset({Pos.ADJECTIVE, Pos.NA_ADJECTIVE, Pos.ADJECTIVAL_NOUN, Pos.ADJECTIVE_SUFFIX})
 CONTENT = NOUNS | ADJECTIVES | {Pos.VERB}
@@ -56,8 +55,12 @@ class Word(NamedTuple):
     key: str  # what spellings and inflections share: ねこ and ネコ are 猫
     base: str  # uninflected, in the writer's spelling
     pos: Pos
+    conjugation: str = ""  # UniDic's class, such as 五段-カ行; or POTENTIAL
+    form: str = ""  # such as 連用形
+    reading: str = ""  # of the key, in katakana, if the dictionary knows it
 
 
+POTENTIAL = "下一段-可能"  # 使える, which UniDic files under 使う
 Words = tuple[Word, ...]
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.models.trees import Forest, load_arrays, load_forest
+from engine.models import WeightsFile, loaded_once
+from engine.models.trees import Forest, forest_in
 from engine.saliency.model import Saliency, saliency_of
+from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Conversation
 from engine.topics.bags import Bags, bags_of
 from engine.topics.linking import link, similarities
@@ -17,6 +18,7 @@ from engine.topics.naming import member_names, name_candidates, nameable
 from engine.topics.quoting import Said, representative
 from engine.topics.shifts import ShiftModel, find_shifts
 
+WEIGHTS = WeightsFile("topics.npz", ANALYSER_VERSION, features=1)
 FEWEST_UTTERANCES = 10  # for a chart
 MOST_TOPICS = 7
 _TERMS = 3  # for each stretch and topic
@@ -29,11 +31,11 @@ class TopicModel(NamedTuple):
     names: Forest
 
 
-@cache
+@loaded_once
 def shipped_model() -> TopicModel:
-    arrays = load_arrays("topics.npz")
-    shifts = ShiftModel(arrays["cues"], load_forest("topics.npz", "shifts"), float(arrays["threshold"]))
-    return TopicModel(shifts, load_forest("topics.npz", "names"))
+    arrays = WEIGHTS.read()
+    shifts = ShiftModel(arrays["cues"], forest_in(arrays, "shifts"), float(arrays["threshold"]))
+    return TopicModel(shifts, forest_in(arrays, "names"))
 
 
 class Stretch(NamedTuple):

@@ -12,6 +12,7 @@ from engine.saliency.model import Saliency, salient_now
 from engine.text.analysis import words_of
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Utterance
+from engine.text.terms import word_keys
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import Pos
 from engine.topics.bags import Bags
@@ -127,7 +128,7 @@ def _word_columns(bags: Bags, mentions: Mentions, stretch_of: Ints, stretch: Int
 
 def terms_like(mentions: Mentions, text: str, vocabulary: Vocabulary) -> list[int]:
     """The terms that are, or hold, the word that a person typed."""
-    wanted = [word.key for word in vocabulary.rewrite(words_of(text)) if word.pos is not Pos.SPACE and word.key != "御"]
+    wanted = list(word_keys(vocabulary.rewrite(words_of(text))))
     return [
         term
         for term, keys in enumerate(mentions.word_keys)

@@ -46,10 +46,10 @@ def sentence_merit(utterance: Utterance, sentence: Sentence, weights: dict[str, 
     words = [word for word in sentence.words if word.pos not in MARKS]
     named = sum(weights.get(key, 0) for key in {term.key for term in terms_of(sentence.words)})
     is_prose = sum(word.pos in PARTICLES for word in words) >= 2
-    is_cluttered = sentence.words[0].surface == ">" or any(word.pos is Pos.LINK for word in sentence.words)
+    is_cluttered = utterance.is_quoting(sentence) or any(word.pos is Pos.LINK for word in sentence.words)
     misfit = abs(math.log((len(words) + 1) / _IDEAL_WORDS))
     return named + 0.6 * is_prose - 0.6 * is_cluttered - 0.6 * misfit + 0.4 * math.log1p(utterance.reactions)
 
 
 def said(utterance: Utterance, sentence: Sentence) -> Said:
-    return Said(utterance, utterance.text[sentence.start : sentence.end])
+    return Said(utterance.credited(sentence), utterance.text[sentence.start : sentence.end])

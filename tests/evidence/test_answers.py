@@ -83,7 +83,9 @@ def test_a_hedged_denial_is_no_praise(store):
         "U4 複合機は快適とは程遠い",
     ]
     library = chat_with(store, talk)
-    assert opinions_of(library, "複合機") == [] and not ask(library, "なぜ複合機は便利なのか").reasons
+    labels = {opinion.label for opinion in opinions_of(library, "複合機")}
+    assert labels and labels <= {line.partition("複合機は")[2] for line in talk}
+    assert not ask(library, "なぜ複合機は便利なのか").reasons
 
 
 def test_short_answers_under_a_survey_s_question_are_about_it(store):

@@ -46,7 +46,7 @@ async def test_quoted_markup_stays_text(slack, team, server):
     post = await ask(slack, team.general, team.aoki, QUESTION)
     echoed = await ask(slack, team.general, team.aoki, "なぜ&lt;!channel&gt;は便利なのか")
 
-    assert "@channel @井口 経費精算は *毎回* 手入力" in post.shown
+    assert "@channel @井口 経費精算は 毎回 手入力" in post.shown
     assert not post.pings and not echoed.pings
 
 

@@ -92,4 +92,4 @@ def test_the_limit_holds_for_the_unpacked_size(naze, monkeypatch):
 
 
 def test_work_in_other_processes_comes_back_in_order():
-    assert list(in_parallel(sum, [[number, 1] for number in range(20)])) == list(range(1, 21))
+    assert list(in_parallel(sum, [[number, 1] for number in range(20)], 20)) == list(range(1, 21))

@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.text.analysis import analyse, words_of
-from engine.text.predicates import predicate_at
+from engine.text.negation import denied
+from engine.text.predicates import predicate_at, tensed
 from engine.text.sentences import LONGEST_SENTENCE, line_spans
+from engine.text.sentiment import expression_of, sense
 from engine.text.terms import terms_of
 
 
@@ -68,11 +70,60 @@ def test_terms(text, terms):
         ("高すぎませんか", "高すぎる", False),
         ("開かなくなりました", "開かなくなる", True),
         ("便利じゃないですか", "便利", False),
+        ("便利とは言えません", "便利とは言えない", True),
+        ("便利だとは思わなかった", "便利", False),
+        ("高くないかもしれない", "高くない", True),
+        ("使えなくはない", "使えなくはない", False),
+        ("信じません", "信じない", True),
+        ("感じます", "感じる", False),
+        ("応じられません", "応じられない", True),
+        ("確認せず", "確認しない", True),
+        ("持ってきません", "持ってこない", True),
+        ("買いません", "買わない", True),
+        ("ございません", "ない", True),
+        ("くださいません", "くださらない", True),
     ],
 )
 def test_predicates(text, plain, negated):
     predicate = predicate_at(words_of(text), 0)
     assert (predicate.plain, predicate.negated) == (plain, negated)
+
+
+@pytest.mark.parametrize(
+    ("text", "past"),
+    [
+        ("信じました", "信じた"),
+        ("感じませんでした", "感じなかった"),
+        ("行きました", "行った"),
+        ("書きました", "書いた"),
+        ("泳ぎました", "泳いだ"),
+        ("問いました", "問うた"),
+        ("着ました", "着た"),
+        ("切りました", "切った"),
+        ("増えてきました", "増えてきた"),
+        ("発表されました", "発表された"),
+        ("少なかったです", "少なかった"),
+    ],
+)
+def test_the_past_follows_the_conjugation_class(text, past):
+    words = words_of(text)
+    assert tensed(words, predicate_at(words, 0)) == past
+
+
+@pytest.mark.parametrize(
+    ("text", "is_denied"),
+    [("便利ではない", True), ("便利とは言えない", True), ("便利じゃないですか", False), ("払わないといけない", False)],
+)
+def test_predicates_impressions_and_words_agree_on_negation(text, is_denied):
+    words = words_of(text)
+    assert predicate_at(words, 0).negated == expression_of(words).negated == denied(words)[0] == is_denied
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"), [("使える", "使う+"), ("帰れる", "返る+"), ("変える", "変える"), ("見る", "見る")]
+)
+def test_a_potential_verb_has_a_sense_of_its_own(text, meaning):
+    assert sense(words_of(text)[0]) == meaning
 
 
 def test_sentences_end_at_stops_but_not_inside_quotes_urls_or_code():

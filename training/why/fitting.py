@@ -11,10 +11,11 @@ from scipy.sparse import vstack
 from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Floats, Ints
-from engine.evidence.ranking import gate_inputs, likeness_inputs, shortlisted, with_wording
+from engine.evidence.ranking import WEIGHTS, gate_inputs, likeness_inputs, shortlisted, with_wording
 from engine.models.trees import Forest, sigmoid
 from training.boosting import averaged, fit_forest, fit_sparse, save
 from training.data import SEED
+from training.probes import why_probe
 from training.why.directions import direction
 from training.why.examples import Example
 from training.why.questions import folds_of
@@ -40,6 +41,7 @@ def fit(examples: list[Example], kinds: Floats, out: Path) -> None:
     lists = shortlists(sample, folds)
     chances = list(held_out(lists, folds, fit_second, second_chances))
     parts: dict[str, Forest | Floats] = {
+        "probe": why_probe(),
         "kinds": kinds.astype(np.float16),
         "wording": wording.astype(np.float16),
         "first": fit_first(sample),
@@ -48,7 +50,7 @@ def fit(examples: list[Example], kinds: Floats, out: Path) -> None:
         "gate": _fit_gate([example for example, _ in lists], chances),
         "alike": _fit_alike([example for example, _ in lists]),
     }
-    save(out / "why.npz", CREDIT, parts)
+    save(out, WEIGHTS, CREDIT, parts)
 
 
 def held_out(

@@ -56,7 +56,7 @@ def labelled_questions(data: Path) -> list[Labelled]:
             [[_span("/".join(ground))] for ground in record["grounds"]],
             is_grouped=False,
         )
-        for record in read_records(data / "why/slack.jsonl")
+        for record in read_records(data / "why/vim-jp.jsonl")
     ]
     for record in read_records(data / "why/questions.jsonl"):
         reasons = [reason["sentences"] for reason in record["reasons"]]
@@ -138,5 +138,5 @@ def fill_store(name: str, data: Path, folder: Path) -> None:
             for channel, messages in channels.items():
                 store.messages.put(channel, filter(None, messages))
             return
-        for path in sorted(data.glob("corpus/*.jsonl.gz" if name == "corpus" else "slack/*.zip")):
+        for path in sorted(data.glob("corpus/*.jsonl.gz" if name == "corpus" else "slack/vim-jp-export.zip")):
             Importer(store, store.documents, UTC).bring_in(path)

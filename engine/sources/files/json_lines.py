@@ -10,7 +10,7 @@ from typing import Any
 from engine.errors import NazeError
 from engine.sources.decoding import LONGEST_RECORD, read_text, storable
 from engine.sources.files.dates import parse_date
-from engine.sources.slack.message import plain_text
+from engine.sources.slack.markup import plain_text
 from engine.store.documents.document import Document
 from engine.text.conversation import Conversation, conversation_of
 

@@ -1,77 +1,103 @@
 """A Slack message record, from an event, history or an export, as naze stores it."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from engine.sources.decoding import storable
+from engine.sources.slack.markup import Node, attachment_text, body_text, node_in, nodes_in, plain_text, string_in
 from engine.store.channels.messages import Message
+from engine.text.conversation import Forward
 
 TS = re.compile(r"[0-9]{1,11}(?:\.[0-9]{1,6})?")
-_SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message", "bot_message")
-# Only these are entities: a stray raw <C-w> is text.
-_ENTITY = re.compile(r"<(?P<target>[@#!][^<>|]+|[a-z][-+.a-z]{1,20}:[^<>|\s]+)(?:\|(?P<label>[^<>]*))?>")
-_ESCAPE = re.compile("&(amp|lt|gt);")
-_ESCAPED = {"amp": "&", "lt": "<", "gt": ">"}
-_MENTION = re.compile(r"@([UW][0-9A-Z]{2,})(?![0-9A-Za-z])")
+_SPOKEN_SUBTYPES = (None, "file_share", "file_comment", "thread_broadcast", "me_message", "bot_message")
+_PREVIEW_KEYS = ("from_url", "original_url", "app_unfurl_url", "is_app_unfurl")
+_FORM_FIELD = re.compile(r"^\*[^*\n]+\*:? *\n\S", re.MULTILINE)  # a question in bold, then its answer
+_SUBMITTER = re.compile(
+    r"(?:(?:提出|送信|投稿|回答|申請|報告|記入|依頼)者|(?i:submitted by|submission from|from))\W{0,4}@([UW]\w+)"
+    r"|@([UW][0-9A-Z]+) ?(?:さん)?(?:から|より|が(?:提出|送信|投稿|回答))"
+)
 
 
-def plain_text(markup: str) -> str:
-    """The text that a reader sees. A mention keeps its id, since names change.
-
-    >>> plain_text("<@U0123ABCD> <#C1|dev> の<https://example.com|資料>、a &lt; b")
-    '@U0123ABCD #dev の資料、a < b'
-    """
-    return _ESCAPE.sub(lambda match: _ESCAPED[match[1]], _ENTITY.sub(_entity_text, markup))
-
-
-def with_names(text: str, people: Mapping[str, str]) -> str:
-    return _MENTION.sub(lambda match: f"@{people.get(match[1], match[1])}", text)
-
-
-def _entity_text(match: re.Match[str]) -> str:
-    target, label = match["target"], match["label"]
-    if target.startswith("@"):
-        return target
-    if target.startswith("#"):
-        return f"#{label or 'channel'}"  # never looked up: the name may be private
-    if target.startswith("!"):
-        return label or f"@{target[1:].partition('^')[0]}"
-    return label or target
-
-
-def read_message(record: Mapping[str, Any], naze: str) -> Message | None:
+def read_message(record: Node, naze: str) -> Message | None:
     """None for what is never evidence: notices, empty posts, and talk to or by the user `naze`."""
-    ts, text, user = record.get("ts"), record.get("text"), record.get("user")
-    speaker = user or record.get("bot_id") or record.get("username")
-    if record.get("subtype") not in _SPOKEN_SUBTYPES or not _is_ts(ts) or not speaker:
+    if record.get("subtype") not in _SPOKEN_SUBTYPES or not _is_ts(ts := record.get("ts")):
         return None
-    if not isinstance(text, str) or not text.strip():
+    comment = node_in(record, "comment")
+    user = comment.get("user") or record.get("user")
+    is_bot = bool(record.get("bot_id")) or record.get("subtype") == "bot_message" or user == "USLACKBOT"
+    own = plain_text(string_in(comment, "comment")) if comment else _own_text(record)
+    if not (speaker := user or record.get("bot_id") or record.get("username")):
         return None
-    if naze and (user == naze or f"<@{naze}>" in text or f"<@{naze}|" in text):
+    if naze and (user == naze or re.search(rf"@{re.escape(naze)}(?![0-9A-Z])", own)):
         return None
-    thread, edit = record.get("thread_ts"), record.get("edited")
-    edited = edit.get("ts") if isinstance(edit, dict) else None
+    speaker = storable(str(speaker))
+    names = (
+        {} if user else {speaker: string_in(record, "username") or string_in(node_in(record, "bot_profile"), "name")}
+    )
+    if _is_form(record):  # a person filled it in, whoever posts it
+        submitter = _SUBMITTER.search(own)
+        speaker, is_bot = (submitter[1] or submitter[2]) if submitter else speaker, False
+    text, forwards = storable(own), []
+    for author, name, said in _forwarded(record):
+        if author != naze and said:
+            start = len(text) + bool(text)
+            text = f"{text}\n{said}" if text else said
+            forwards.append(Forward(start, len(text), author))
+            names[author] = name
+    if not text:
+        return None
+    thread, edited = record.get("thread_ts"), node_in(record, "edited").get("ts")
     return Message(
         ts=str(ts),
-        text=storable(plain_text(text)),
-        speaker=storable(str(speaker)),
+        text=text,
+        speaker=speaker,
         thread=str(thread) if _is_ts(thread) and thread != ts else "",
-        is_bot=bool(record.get("bot_id")) or record.get("subtype") == "bot_message" or user == "USLACKBOT",
+        is_bot=is_bot,
         edited=str(edited) if _is_ts(edited) else "",
-        reactions=tuple(_reactions(record.get("reactions"))),
+        reactions=tuple(_reactions(record)),
+        forwards=tuple(forwards),
+        names=tuple((person, storable(name)) for person, name in names.items() if name),
     )
 
 
-def _reactions(listed: object) -> Iterator[tuple[str, str]]:
-    for reaction in listed if isinstance(listed, list) else ():
-        if isinstance(reaction, dict) and isinstance(people := reaction.get("users"), list):
-            yield from ((storable(str(person)), storable(str(reaction.get("name")))) for person in people)
-
-
-def display_name(user: Mapping[str, Any]) -> str:
-    profile = user["profile"] if isinstance(user.get("profile"), dict) else {}
+def display_name(user: Node) -> str:
+    profile = node_in(user, "profile")
     return storable(str(profile.get("display_name") or profile.get("real_name") or user.get("name") or user["id"]))
+
+
+def _own_text(record: Node) -> str:
+    """A link's preview is nobody's words."""
+    attached = (
+        attachment_text(attachment)
+        for attachment in nodes_in(record, "attachments")
+        if not _is_forward(attachment) and not any(attachment.get(key) for key in _PREVIEW_KEYS)
+    )
+    return "\n".join(filter(None, (body_text(record), *attached)))
+
+
+def _is_forward(attachment: Node) -> bool:
+    return bool(attachment.get("is_share") or attachment.get("is_msg_unfurl"))
+
+
+def _forwarded(record: Node) -> Iterator[tuple[str, str, str]]:
+    """Each forwarded message's author, their name, and the text."""
+    for attachment in filter(_is_forward, nodes_in(record, "attachments")):
+        originals = [node_in(shared, "message") for shared in nodes_in(attachment, "message_blocks")]
+        said = body_text({**attachment, **originals[0]} if originals else attachment)
+        name = string_in(attachment, "author_name") or string_in(attachment, "author_subname")
+        if author := string_in(attachment, "author_id") or name:
+            yield storable(author), name, storable(said)
+
+
+def _is_form(record: Node) -> bool:
+    is_workflow = record.get("workflow_id") or node_in(record, "bot_profile").get("is_workflow_bot")
+    return bool(is_workflow and _FORM_FIELD.search(string_in(record, "text")))
+
+
+def _reactions(record: Node) -> Iterator[tuple[str, str]]:
+    for reaction in nodes_in(record, "reactions"):
+        if isinstance(people := reaction.get("users"), list):
+            yield from ((storable(str(person)), storable(str(reaction.get("name")))) for person in people)
 
 
 def _is_ts(value: object) -> bool:

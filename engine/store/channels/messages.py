@@ -1,15 +1,18 @@
 """Writing Slack's channels, messages and people. Any order or repetition of calls ends the same."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from engine.store.database import Database
 from engine.store.documents.document import hash_of
 from engine.store.index.packing import UtteranceRow, pack
-from engine.store.index.utterances import MICROSECONDS, Utterances, position_of
+from engine.store.index.utterances import MICROSECONDS, Utterances, forwards_in, position_of, ts_of
 from engine.store.privacy.retention import Retention
 from engine.text.analysis import analyse
+from engine.text.conversation import Forward
 
+_NAME = "INSERT OR {} INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
 _AT = "source = ? AND position = ?"
 
 
@@ -21,6 +24,18 @@ class Message(NamedTuple):
     is_bot: bool = False
     edited: str = ""
     reactions: tuple[tuple[str, str], ...] = ()  # person and emoji
+    forwards: tuple[Forward, ...] = ()
+    names: tuple[tuple[str, str], ...] = ()  # id and name of the apps and outsiders in it, whom no member list has
+
+    def without_forwards_by(self, authors: Container[str]) -> "Message":
+        """Forwards follow the poster's own words, each on a new line."""
+        text, forwards = self.text[: self.forwards[0].start].rstrip("\n"), []
+        for start, end, author in self.forwards:
+            if author not in authors:
+                opening = f"{text}\n" if text else ""
+                text = opening + self.text[start:end]
+                forwards.append(Forward(len(opening), len(text), author))
+        return self._replace(text=text, forwards=tuple(forwards))
 
 
 class Messages:
@@ -53,8 +68,7 @@ class Messages:
 
     def name_people(self, names: Mapping[str, str]) -> None:
         with self._database.transaction() as connection:
-            add = "INSERT OR REPLACE INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
-            connection.executemany(add, names.items())
+            connection.executemany(_NAME.format("REPLACE"), names.items())
 
     def put(self, channel: str, messages: Iterable[Message], *, from_history: bool = False) -> int:
         """Store what is new or newly edited, and return how many that was. History is Slack's current word."""
@@ -63,30 +77,54 @@ class Messages:
             if self._is_barred(channel):
                 return 0
             rows: dict[int, UtteranceRow] = {}
-            for message in sorted(messages, key=lambda message: position_of(message.edited)):
-                place, edited = (source, position_of(message.ts)), position_of(message.edited)
+            for given in sorted(messages, key=lambda message: position_of(message.edited)):
+                place, edited = (source, position_of(given.ts)), position_of(given.edited)
                 if from_history:
                     connection.execute(f"DELETE FROM deletions WHERE {_AT} AND is_inferred", place)
                     connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
-                if not self._is_kept(channel, place, message.speaker):
+                if not (message := self._kept(channel, place, given)):
                     continue
-                held = self._database.rows(f"SELECT edited, text FROM utterances WHERE {_AT}", place)
+                connection.executemany(_NAME.format("IGNORE"), message.names)
+                content = (message.text, message.speaker, json.dumps(message.forwards) if message.forwards else "")
+                held = self._database.rows(f"SELECT edited, text, speaker, forwards FROM utterances WHERE {_AT}", place)
                 if from_history or not held:
                     self._add_reactions(place, message.reactions)
                 # Apps change their posts with no edit time, so at equal times the later arrival wins.
-                if not held or edited > held[0][0] or (edited == held[0][0] and message.text != held[0][1]):
+                if not held or edited > held[0][0] or (edited == held[0][0] and content != held[0][1:]):
                     if held:
                         self._utterances.remove(_AT, place)
                     thread, sentences = position_of(message.thread), analyse(message.text)
                     rows[place[1]] = UtteranceRow(
-                        place[1], message.text, sentences, thread, message.speaker, message.is_bot, edited
+                        place[1], message.text, sentences, thread, message.speaker, message.is_bot, edited, content[2]
                     )
             self._utterances.add([source] * len(rows), pack(rows[position] for position in sorted(rows)))
             return len(rows)
 
     def keepable(self, channel: str, messages: Iterable[Message]) -> list[Message]:
         source = self._source(channel)
-        return [m for m in messages if self._is_kept(channel, (source, position_of(m.ts)), m.speaker)]
+        return [m for m in messages if self._kept(channel, (source, position_of(m.ts)), m)]
+
+    def drop_forwards_of(self, author: str) -> int:
+        """Cut a forgotten person's words out of others' messages. Returns how many held nothing else."""
+        emptied = 0
+        with self._database.transaction() as connection:
+            for source, position, thread, speaker, is_bot, edited, text, forwards in self._database.rows(
+                "SELECT source, position, thread, speaker, is_bot, edited, text, forwards FROM utterances"
+                " WHERE instr(forwards, ?)",
+                (json.dumps(author),),
+            ):
+                rest = Message(ts_of(position), text, speaker, forwards=forwards_in(forwards)).without_forwards_by(
+                    {author}
+                )
+                self._utterances.remove(_AT, (source, position))
+                if rest.text:
+                    kept = json.dumps(rest.forwards) if rest.forwards else ""
+                    row = UtteranceRow(position, rest.text, analyse(rest.text), thread, speaker, is_bot, edited, kept)
+                    self._utterances.add([source], pack([row]))
+                else:
+                    connection.execute(f"DELETE FROM reactions WHERE {_AT}", (source, position))
+                    emptied += 1
+        return emptied
 
     def delete(self, channel: str, ts: str, *, is_inferred: bool = False) -> None:
         with self._database.transaction() as connection:
@@ -144,10 +182,16 @@ class Messages:
     def _is_forgotten(self, channel_or_person: str) -> bool:
         return bool(self._database.value("SELECT 1 FROM forgotten WHERE id = ?", (channel_or_person,)))
 
-    def _is_kept(self, channel: str, place: tuple[int, int], speaker: str) -> bool:
+    def _kept(self, channel: str, place: tuple[int, int], message: Message) -> Message | None:
+        """What may be stored of it."""
         is_barred = self._database.value(
             "SELECT EXISTS (SELECT 1 FROM deletions WHERE source = ?1 AND position = ?2)"
             " OR EXISTS (SELECT 1 FROM exports WHERE channel = ?3 AND is_forgotten AND ?2 BETWEEN first AND last)",
             (*place, channel),
         )
-        return not is_barred and not self._is_forgotten(speaker) and place[1] >= self.retention.oldest * MICROSECONDS
+        if is_barred or self._is_forgotten(message.speaker) or place[1] < self.retention.oldest * MICROSECONDS:
+            return None
+        if forgotten := {author for _, _, author in message.forwards if self._is_forgotten(author)}:
+            message = message.without_forwards_by(forgotten)
+            return message if message.text else None
+        return message

@@ -1,16 +1,16 @@
 """A document, its lines, and what any store of documents must do. A document is known by its file and its id."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from engine.progress import Progress
 from engine.store.index.packing import UtteranceRow
 from engine.store.privacy.audience import Audience
 from engine.text.analysis import Sentence, analyse
 from engine.text.sentences import line_spans
 
 TITLE = -1  # its position
-Progress = Callable[[int, int], None]  # done, total
 _BATCH_CHARACTERS = 250_000
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from engine.progress import Progress, silently
 from engine.store.database import Database
-from engine.store.documents.document import Document, FileSummary, Progress, in_batches, rows_of
+from engine.store.documents.document import Document, FileSummary, in_batches, rows_of
 from engine.store.index.packing import Packed, pack
 from engine.store.index.parallel import in_parallel
 from engine.store.index.utterances import Utterances
@@ -21,13 +22,13 @@ class LocalDocuments:
         documents: Sequence[Document],
         *,
         shared: bool,
-        progress: Progress = lambda done, total: None,
+        progress: Progress = silently,
     ) -> tuple[int, int]:
         """It writes in short transactions, so a running server hardly waits, and an interrupted run can be repeated."""
         held = dict(self._database.rows("SELECT name, lot FROM sources WHERE file = ?", (file,)))
         changed = [document for document in documents if held.get(document.id) != document.checksum]
         batches, done = in_batches(changed), len(documents) - len(changed)
-        for batch, (lengths, packed) in zip(batches, in_parallel(_prepare, batches), strict=True):
+        for batch, (lengths, packed) in zip(batches, in_parallel(_prepare, batches, len(batches)), strict=True):
             with self._database.transaction():
                 sources = [self._put_source(file, document, shared) for document in batch]
                 self._utterances.add(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from opensearchpy import NotFoundError, OpenSearch, OpenSearchException, Request
 
 from engine.arrays import Ints
 from engine.period import ALWAYS
-from engine.store.documents.document import TITLE, Document, FileSummary, Progress, hash_of, in_batches, rows_of
+from engine.progress import Progress, silently
+from engine.store.documents.document import TITLE, Document, FileSummary, hash_of, in_batches, rows_of
 from engine.store.index.parallel import in_parallel
-from engine.store.index.tokens import AnyOf, index_tokens, stored_groups
+from engine.store.index.tokens import CACHE_VERSION, AnyOf, index_tokens, is_newer, stored_groups
 from engine.store.privacy.audience import Audience
 from engine.store.search.query import Query, SearchResult, SourceDown
 from engine.store.search.sampling import NEAR, choose, joined
-from engine.text.analysis import Sentence
+from engine.text.analysis import Sentence, analyse
 from engine.text.conversation import Conversation, Origin, Utterance
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import Pos, Word
@@ -40,15 +42,17 @@ _MAPPINGS = {
     },
     "_source": {"excludes": ["keys", "around"]},
 }
+_VERSIONED = {"_meta": {"analysis": CACHE_VERSION}}
 
 
 class OpenSearchDocuments:
     name = "OpenSearch"
 
-    def __init__(self, url: str, index: str, vocabulary: Vocabulary) -> None:
+    def __init__(self, url: str, index: str, vocabulary: Vocabulary, on_rebuild: Progress = silently) -> None:
         self._client = OpenSearch(url, timeout=10, max_retries=0)
         self._index = index
         self._vocabulary = vocabulary
+        self._on_rebuild = on_rebuild
 
     def find(self, audience: Audience, query: Query) -> SearchResult:
         if not (audience.everything or audience.shared_documents) or not stored_groups(query.anchor, self._vocabulary):
@@ -57,6 +61,7 @@ class OpenSearchDocuments:
         if query.period != ALWAYS:
             scope.append({"range": {"time": {"gte": query.period.start, "lt": query.period.end}}})
         with _reaching():
+            self._rebuild_if_stale()
             near = [{"constant_score": {"filter": self._holding(hint, "around")}} for hint in query.hints]
             matches, total = self._matches({"filter": [*scope, self._holding(query.anchor)], "should": near})
             beside = [*scope, self._holding(query.anchor, "around")]
@@ -70,7 +75,7 @@ class OpenSearchDocuments:
         documents: Sequence[Document],
         *,
         shared: bool,
-        progress: Progress = lambda done, total: None,
+        progress: Progress = silently,
     ) -> tuple[int, int]:
         """An entry's id and version come from its content, so importers can run at once, even on the same file."""
         version = hash_of(f"{shared} {[document.checksum for document in documents]}")
@@ -80,7 +85,7 @@ class OpenSearchDocuments:
         with _reaching():
             self._create_index()
             batches, done, stored = in_batches(documents), 0, 0
-            for batch, lines in zip(batches, in_parallel(_entries, batches), strict=True):
+            for batch, lines in zip(batches, in_parallel(_entries, batches, len(batches)), strict=True):
                 actions = ({"_id": _id(line["lot"], owner, line["position"]), "_source": line | own} for line in lines)
                 results = helpers.streaming_bulk(
                     self._client, actions, 5000, max_retries=6, index=self._index, request_timeout=120
@@ -118,10 +123,42 @@ class OpenSearchDocuments:
     def _create_index(self) -> None:
         settings = {"merge.policy.expunge_deletes_allowed": 0, "codec": "best_compression"}
         try:
-            self._client.indices.create(index=self._index, body={"settings": settings, "mappings": _MAPPINGS})
+            self._client.indices.create(
+                index=self._index, body={"settings": settings, "mappings": _MAPPINGS | _VERSIONED}
+            )
         except RequestError as error:
             if error.error != "resource_already_exists_exception":
                 raise
+        self._rebuild_if_stale()
+
+    def _rebuild_if_stale(self) -> None:
+        """Lines are renewed in place, and the version is written last, so an interrupted run can be repeated."""
+        mappings = self._client.indices.get_mapping(index=self._index, ignore_unavailable=True).values()
+        held = [own["mappings"].get("_meta", {}).get("analysis", "") for own in mappings]
+        if all(version == CACHE_VERSION for version in held):
+            return
+        if any(map(is_newer, held)):
+            raise SourceDown("The OpenSearch index was written by a newer naze. Upgrade naze to use it.")
+        self._client.indices.refresh(index=self._index, request_timeout=120)
+        total = self._client.count(index=self._index)["count"]
+        in_order = {"sort": ["owner", "lot", "position"], "_source": ["owner", "lot", "text"]}
+        hits = helpers.scan(self._client, in_order, index=self._index, preserve_order=True, request_timeout=120)
+        documents = (
+            list(own) for _, own in groupby(hits, lambda hit: (hit["_source"]["owner"], hit["_source"]["lot"]))
+        )
+        # An update, unlike a write, cannot bring back a line that another process has deleted meanwhile.
+        updates = (
+            {"_op_type": "update", "_id": hit["_id"], "doc": cache, "retry_on_conflict": 3}
+            for lines in documents
+            for hit, cache in zip(lines, _caches([analyse(hit["_source"]["text"]) for hit in lines]), strict=True)
+        )
+        results = helpers.streaming_bulk(
+            self._client, updates, 2000, max_retries=6, ignore_status=404, index=self._index, request_timeout=120
+        )
+        for done, _ in enumerate(results, 1):
+            self._on_rebuild(done, total)
+        self._client.indices.refresh(index=self._index, request_timeout=120)
+        self._client.indices.put_mapping(index=self._index, body=_VERSIONED)
 
     def _delete(self, query: Json) -> set[str]:
         """Returns the documents' ids."""
@@ -216,7 +253,6 @@ def _entries(documents: list[Document]) -> list[Json]:
     entries = []
     for document in documents:
         rows = rows_of(document)
-        tokens = [index_tokens(row.sentences) for row in rows]
         shared = {
             "lot": document.checksum,
             "name": document.id,
@@ -224,14 +260,27 @@ def _entries(documents: list[Document]) -> list[Json]:
             "url": document.url,
             "time": document.time,
         }
-        for at, row in enumerate(rows):
-            analysis = json.dumps(row.sentences, ensure_ascii=False, separators=(",", ":"))
-            around = " ".join(tokens[max(0, at - NEAR) : at + NEAR + 1])
-            line = {"position": row.position, "text": row.text, "keys": tokens[at], "around": around}
-            entries.append(shared | line | {"analysis": analysis})
+        caches = _caches([row.sentences for row in rows])
+        entries += [
+            shared | {"position": row.position, "text": row.text} | cache
+            for row, cache in zip(rows, caches, strict=True)
+        ]
     return entries
 
 
+def _caches(lines: list[tuple[Sentence, ...]]) -> list[Json]:
+    """For each line of one document, the fields that come from its analysis."""
+    tokens = list(map(index_tokens, lines))
+    return [
+        {
+            "keys": tokens[at],
+            "around": " ".join(tokens[max(0, at - NEAR) : at + NEAR + 1]),
+            "analysis": json.dumps(sentences, ensure_ascii=False, separators=(",", ":")),
+        }
+        for at, sentences in enumerate(lines)
+    ]
+
+
 @lru_cache(maxsize=1 << 16)
-def _word(surface: str, key: str, base: str, pos: str) -> Word:
-    return Word(surface, key, base, Pos(pos))
+def _word(surface: str, key: str, base: str, pos: str, *rest: str) -> Word:
+    return Word(surface, key, base, Pos(pos), *rest)

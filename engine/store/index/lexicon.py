@@ -16,6 +16,7 @@ from engine.text.analysis import Sentence
 from engine.text.words import Pos, Word
 
 _LARGEST_CACHE = 100_000
+_COLUMNS, _VALUES = ", ".join(Word._fields), ", ".join("?" * len(Word._fields))
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
@@ -64,24 +65,31 @@ class Lexicon:
             for (blob,) in connection.execute("SELECT analysis FROM utterances"):
                 for _, _, numbers in _sentences(blob):
                     used.update(numbers)
-            unused = [row for row in self._database.rows("SELECT id FROM words") if row[0] not in used]
-            connection.executemany("DELETE FROM words WHERE id = ?", unused)
-            connection.execute("INSERT INTO facts VALUES ('lexicon', 1) ON CONFLICT DO UPDATE SET value = value + 1")
+            unused = [row for row in self._database.rows("SELECT id FROM lexicon") if row[0] not in used]
+            connection.executemany("DELETE FROM lexicon WHERE id = ?", unused)
+            self._note_change()
+
+    def clear(self) -> None:
+        self._database.rows("DELETE FROM lexicon")
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self._database.rows("INSERT INTO facts VALUES ('lexicon', 1) ON CONFLICT DO UPDATE SET value = value + 1")
 
     def forget(self) -> None:
         self._ids.clear()
         self._words.clear()
 
     def _add(self, word: Word) -> int:
-        find = "SELECT id FROM words WHERE surface = ? AND key = ? AND base = ? AND pos = ?"
-        add = "INSERT INTO words (surface, key, base, pos) VALUES (?, ?, ?, ?) RETURNING id"
+        find = f"SELECT id FROM lexicon WHERE ({_COLUMNS}) = ({_VALUES})"
+        add = f"INSERT INTO lexicon ({_COLUMNS}) VALUES ({_VALUES}) RETURNING id"
         return int(self._database.value(find, word) or self._database.value(add, word))
 
     def _load(self, number: int) -> Word:
-        [(surface, key, base, pos)] = self._database.rows(
-            "SELECT surface, key, base, pos FROM words WHERE id = ?", (number,)
+        [(surface, key, base, pos, *rest)] = self._database.rows(
+            f"SELECT {_COLUMNS} FROM lexicon WHERE id = ?", (number,)
         )
-        return Word(surface, key, base, Pos(pos))
+        return Word(surface, key, base, Pos(pos), *rest)
 
 
 def _sentences(blob: bytes) -> Iterator[tuple[int, int, tuple[int, ...]]]:

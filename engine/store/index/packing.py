@@ -19,6 +19,7 @@ class UtteranceRow(NamedTuple):
     speaker: str = ""
     is_bot: bool = False
     edited: int = 0
+    forwards: str = ""
 
 
 class Packed(NamedTuple):
@@ -27,7 +28,9 @@ class Packed(NamedTuple):
     words: list[Word]
     numbers: "array[int]"
     ends: list[int]  # of each row's blob
-    columns: list[tuple[int, int, str, bool, int, str]]  # position, thread, speaker, is_bot, edited, text
+    columns: list[
+        tuple[int, int, str, bool, int, str, str]
+    ]  # position, thread, speaker, is_bot, edited, text, forwards
     tokens: list[str]
 
 
@@ -40,6 +43,6 @@ def pack(rows: Iterable[UtteranceRow]) -> Packed:
             numbers += (start, end, len(words))
             numbers += map(places.__getitem__, words)
         ends.append(len(numbers))
-        columns.append((row.position, row.thread, row.speaker, row.is_bot, row.edited, row.text))
+        columns.append((row.position, row.thread, row.speaker, row.is_bot, row.edited, row.text, row.forwards))
         tokens.append(index_tokens(row.sentences))
     return Packed(list(places), array("i", numbers), ends, columns, tokens)

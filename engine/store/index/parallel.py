@@ -4,7 +4,7 @@ import gc
 import multiprocessing
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import TypeVar
 
@@ -14,10 +14,10 @@ _FEWEST_BATCHES = 6  # with fewer, starting processes costs more than it saves
 _MOST_WORKERS = 6  # past this, the one process that writes is the bottleneck
 
 
-def in_parallel(work: Callable[[_Batch], _Result], batches: Sequence[_Batch]) -> Iterator[_Result]:
-    """Results in order. Only a few are worked out ahead, so memory stays bounded."""
+def in_parallel(work: Callable[[_Batch], _Result], batches: Iterable[_Batch], count: int) -> Iterator[_Result]:
+    """The results of `count` batches, in order. Only a few are worked out ahead, so memory stays bounded."""
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    if len(batches) < _FEWEST_BATCHES or workers == 1:
+    if count < _FEWEST_BATCHES or workers == 1:
         yield from map(work, batches)
         return
     with ProcessPoolExecutor(

@@ -5,14 +5,23 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
 
-from engine.text.analysis import Sentence, names_inside
+from engine.text.analysis import ANALYSER_VERSION, Sentence, names_inside
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import GRAMMAR, Word
+
+_TOKENS_VERSION = 1  # raise it with any change to what `index_tokens` returns
+CACHE_VERSION = f"{ANALYSER_VERSION}.{_TOKENS_VERSION}"
+"""What a store's analysis and index were made by. Deleting from the index needs the very tokens that were put in."""
 
 AnyOf = tuple[tuple[str, ...], ...]
 """Matches an utterance that holds all the keys of one of the groups."""
 
 _SEPARATOR = re.compile(r"[^-_.+#&0-9a-z\x80-\U0010ffff]")
+
+
+def is_newer(version: str) -> bool:
+    """Whether a later naze made a cache. Two versions that each rebuilt it to suit themselves would never finish."""
+    return bool(version) and [*map(int, version.split("."))] > [*map(int, CACHE_VERSION.split("."))]
 
 
 def stored_groups(wanted: AnyOf, vocabulary: Vocabulary) -> list[tuple[str, ...]]:
@@ -34,7 +43,6 @@ def _tokens(word: Word) -> tuple[str, ...]:
 
 
 def index_tokens(sentences: Iterable[Sentence]) -> str:
-    """Deleting from the index needs these exact tokens again: a change here needs a migration."""
     tokens: list[str] = []
     for sentence in sentences:
         for word in sentence.words:

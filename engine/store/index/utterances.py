@@ -1,18 +1,21 @@
 """The utterances table and its index, kept in step."""
 
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.period import Period
-from engine.store.database import Database
+from engine.store.database import Database, StoreError
+from engine.store.facts import Facts
 from engine.store.index.lexicon import Lexicon
 from engine.store.index.packing import Packed
-from engine.store.index.tokens import index_tokens
+from engine.store.index.tokens import CACHE_VERSION, index_tokens
 from engine.text.analysis import Sentence
-from engine.text.conversation import Origin, Utterance
+from engine.text.conversation import Forward, Origin, Utterance
 from engine.text.vocabulary import Vocabulary
 
 MICROSECONDS = 1_000_000
+_INDEX = "INSERT INTO tokens (rowid, keys) VALUES (?, ?)"
 
 
 class Source(NamedTuple):
@@ -35,6 +38,10 @@ def positions_of(period: Period) -> tuple[int, int]:
     return round(period.start * MICROSECONDS), round(period.end * MICROSECONDS) - 1
 
 
+def forwards_in(column: str) -> tuple[Forward, ...]:
+    return tuple(Forward(*forward) for forward in json.loads(column)) if column else ()
+
+
 def in_thread(thread: int) -> str:
     """A condition with one parameter, worded so that SQLite can use the partial index."""
     return "thread = ? AND thread != 0" if thread else "thread = ?"
@@ -43,23 +50,41 @@ def in_thread(thread: int) -> str:
 class Utterances:
     def __init__(self, database: Database, vocabulary: Vocabulary) -> None:
         self._database = database
+        self._facts = Facts(database)
         self.vocabulary = vocabulary
         self.lexicon = Lexicon(database)
 
     def add(self, sources: Sequence[int], packed: Packed) -> None:
         """`sources` has the source of each row."""
         with self._database.transaction() as connection:
+            self._require_own_cache()
             first = (self._database.value("SELECT max(id) FROM utterances") or 0) + 1
             rows = zip(sources, packed.columns, self.lexicon.blobs(packed), strict=True)
             records = [(number, source, *columns, blob) for number, (source, columns, blob) in enumerate(rows, first)]
-            connection.executemany("INSERT INTO utterances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
-            connection.executemany("INSERT INTO postings (rowid, keys) VALUES (?, ?)", enumerate(packed.tokens, first))
+            columns = "id, source, position, thread, speaker, is_bot, edited, text, forwards, analysis"
+            connection.executemany(f"INSERT INTO utterances ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
+            connection.executemany(_INDEX, enumerate(packed.tokens, first))
+
+    def clear_cache(self) -> None:
+        """Every row must then be renewed before anything else is done."""
+        self._database.rows("INSERT INTO tokens (tokens) VALUES ('delete-all')")
+        self.lexicon.clear()
+        if self._database.value("SELECT EXISTS (SELECT 1 FROM sources)"):
+            self.note_removal()  # the old cache may hold words that an erasure missed
+
+    def renew(self, ids: Sequence[int], packed: Packed) -> None:
+        with self._database.transaction() as connection:
+            self._require_own_cache()
+            blobs = zip(self.lexicon.blobs(packed), ids, strict=True)
+            connection.executemany("UPDATE utterances SET analysis = ? WHERE id = ?", blobs)
+            connection.executemany(_INDEX, zip(ids, packed.tokens, strict=True))
 
     def remove(self, condition: str, parameters: Sequence[object]) -> int:
         with self._database.transaction() as connection:
+            self._require_own_cache()
             doomed = connection.execute(f"SELECT id, analysis FROM utterances WHERE {condition}", parameters)
             connection.executemany(
-                "INSERT INTO postings (postings, rowid, keys) VALUES ('delete', ?, ?)",
+                "INSERT INTO tokens (tokens, rowid, keys) VALUES ('delete', ?, ?)",
                 ((number, index_tokens(self.lexicon.unpack(analysis))) for number, analysis in doomed),
             )
             removed = connection.execute(f"DELETE FROM utterances WHERE {condition}", parameters).rowcount
@@ -72,7 +97,8 @@ class Utterances:
         self._database.rows("INSERT INTO facts VALUES ('removals', 1) ON CONFLICT DO UPDATE SET value = value + 1")
 
     def sources(self, condition: str, parameters: Sequence[object]) -> list[Source]:
-        workspace = self._database.value("SELECT value FROM facts WHERE name = 'workspace_url'")
+        self._require_own_cache()
+        workspace = self._facts.get("workspace_url")
         rows = self._database.rows(
             f"SELECT id, name, channel, title, url, time FROM sources WHERE {condition}", parameters
         )
@@ -96,7 +122,7 @@ class Utterances:
             "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
         )
         rows = self._database.rows(
-            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}) {chosen}",
+            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}), forwards {chosen}",
             (source.id, *parameters),
         )
         return [
@@ -110,9 +136,14 @@ class Utterances:
                 ts_of(thread),
                 bool(is_bot),
                 liked,
+                forwards_in(forwards),
             )
-            for at, thread, speaker, is_bot, text, analysis, liked in rows
+            for at, thread, speaker, is_bot, text, analysis, liked, forwards in rows
         ]
+
+    def _require_own_cache(self) -> None:
+        if self._facts.get("analysis") != CACHE_VERSION:
+            raise StoreError(f"Another version of naze has rebuilt {self._database.path}. Restart this one.")
 
     def _unpack(self, analysis: bytes) -> tuple[Sentence, ...]:
         return self.vocabulary.rewrite_sentences(self.lexicon.unpack(analysis))

@@ -1,8 +1,8 @@
 """Erasing: from the tables at once, and from the file on disk by a scrub."""
 
+from engine.store.channels.messages import Messages
 from engine.store.database import Database
 from engine.store.index.utterances import MICROSECONDS, Utterances
-from engine.store.privacy.retention import Retention
 
 _OF_CHANNEL = "source IN (SELECT id FROM sources WHERE channel = ?)"
 
@@ -10,10 +10,11 @@ _OF_CHANNEL = "source IN (SELECT id FROM sources WHERE channel = ?)"
 class Erasure:
     """Each method returns how many messages it erased."""
 
-    def __init__(self, database: Database, utterances: Utterances, retention: Retention) -> None:
+    def __init__(self, database: Database, utterances: Utterances, messages: Messages) -> None:
         self._database = database
         self._utterances = utterances
-        self._retention = retention
+        self._channel_messages = messages
+        self._retention = messages.retention
 
     def leave_channel(self, channel: str) -> int:
         """Its text and its digest go. If naze is invited back, it reads the history again."""
@@ -37,7 +38,8 @@ class Erasure:
             connection.execute("DELETE FROM people WHERE id = ?", (person,))
             connection.execute("DELETE FROM reactions WHERE person = ?", (person,))
             self._utterances.note_removal()
-            return self._messages("speaker = ?", (person,))
+            erased = self._messages("speaker = ?", (person,))
+            return erased + self._channel_messages.drop_forwards_of(person)
 
     def forget_export(self, file: str) -> int:
         """All that its channels hold from the time that it covered."""
@@ -79,7 +81,7 @@ class Erasure:
             return False
         with self._database.transaction() as connection:
             self._utterances.lexicon.drop_unused()
-            connection.execute("INSERT INTO postings (postings) VALUES ('optimize')")
+            connection.execute("INSERT INTO tokens (tokens) VALUES ('optimize')")
         self._database.rows("VACUUM")
         self._database.empty_log()
         # If more was removed meanwhile, the count has moved on and another scrub stays due.

@@ -49,9 +49,7 @@ class LocalSearch:
         if query.period != ALWAYS:
             condition += " AND iif(channel IS NULL, time * 1e6, position) BETWEEN ? AND ?"
             parameters += positions_of(query.period)
-        return self._rows(
-            "postings", f"postings MATCH ? AND {condition}", (self._expression(query.anchor), *parameters)
-        )
+        return self._rows("tokens", f"tokens MATCH ? AND {condition}", (self._expression(query.anchor), *parameters))
 
     def _beside(self, matches: Ints, hint: AnyOf) -> Ints:
         """The hint's matches in the same sources, which the audience may therefore read."""
@@ -60,26 +58,24 @@ class LocalSearch:
         found = [matches[:0]]
         if is_chat.any():
             channels = json.dumps(np.unique(matches[is_chat, 3]).tolist())
-            found.append(self._rows("postings", f"postings MATCH ? AND {inside}", (expression, channels)))
+            found.append(self._rows("tokens", f"tokens MATCH ? AND {inside}", (expression, channels)))
         if not is_chat.all():
             # A document's lines have ids in a row, so most of the hint's matches need no look-up.
-            listed = self._database.value(
-                "SELECT group_concat(rowid) FROM postings WHERE postings MATCH ?", (expression,)
-            )
+            listed = self._database.value("SELECT group_concat(rowid) FROM tokens WHERE tokens MATCH ?", (expression,))
             near = matches[~is_chat, 4, None] + np.arange(-NEAR, NEAR + 1)
             ids = np.fromstring(listed or "", np.int64, sep=",")
             wanted = json.dumps(ids[np.isin(ids, near, kind="table")].tolist())  # left to choose, numpy sorts
             found.append(
-                self._rows("(SELECT value AS rowid FROM json_each(?)) AS postings", "channel IS NULL", (wanted,))
+                self._rows("(SELECT value AS rowid FROM json_each(?)) AS tokens", "channel IS NULL", (wanted,))
             )
         return np.vstack(found)
 
-    def _rows(self, postings: str, condition: str, parameters: tuple[object, ...]) -> Ints:
+    def _rows(self, tokens: str, condition: str, parameters: tuple[object, ...]) -> Ints:
         # As one string: a tuple for each of 100,000 rows would take longer than the search.
         listed = self._database.value(
             "SELECT group_concat(printf('%d,%d,%d,%d,%d', lot, thread, position, source, utterances.id)) "
-            f"FROM {postings}"
-            " CROSS JOIN utterances INDEXED BY utterances_placed ON utterances.id = postings.rowid"
+            f"FROM {tokens}"
+            " CROSS JOIN utterances INDEXED BY utterances_placed ON utterances.id = tokens.rowid"
             f" CROSS JOIN sources INDEXED BY sources_placed ON sources.id = source WHERE {condition}",
             parameters,
         )

@@ -1,0 +1,75 @@
+"""Which words a sentence denies. Everything in naze that minds negation asks here."""
+
+from engine.text.words import CONTENT, Pos, Word, Words, spell
+
+NEGATIVES = frozenset({"ない", "無い", "ず", "程遠い"})  # keys; ません and ぬ are ず
+_OBLIGATIONS = tuple(
+    "なければ なきゃ なくちゃ ないといけ ないとだめ ないとダメ ないとなら なくてはい なくてはな ねば".split()
+)
+_ENDS_SCOPE = CONTENT - {Pos.ADJECTIVE_SUFFIX} | {Pos.SYMBOL, Pos.SPACE, Pos.CONJUNCTIVE, Pos.NOMINALIZER, Pos.FINAL}
+_PASSES_DENIAL = frozenset({"て", "言う", "思う", "感ずる", "感じる", "限る", "訳", "程"})  # 便利とは言えない
+
+
+def denials(words: Words) -> list[tuple[int, ...]]:
+    """For each word, the places of the negatives that bear on it. Two of them cancel."""
+    found: list[tuple[int, ...]] = [()] * len(words)
+    pending: tuple[int, ...] = ()
+    for at in range(len(words) - 1, -1, -1):
+        found[at], word = pending, words[at]
+        if word.key in NEGATIVES:
+            pending = (at, *pending) if denies(words, at) else ()
+        elif pending and _ends_scope(word):
+            pending = ()
+    return found
+
+
+def denied(words: Words) -> list[bool]:
+    """
+    >>> from engine.text.analysis import words_of
+    >>> [denied(words_of(text))[0] for text in ("便利とは言えない", "便利じゃないですか", "使えなくはない")]
+    [True, False, False]
+    """
+    return [len(places) % 2 == 1 for places in denials(words)]
+
+
+def denies(words: Words, at: int) -> bool:
+    """Whether this word is a negative that denies, unlike that of a duty, a rhetorical question or a surprise."""
+    if words[at].key not in NEGATIVES:
+        return False
+    return not (is_obligation(words, at) or _is_rhetorical(words, at) or _is_surprise(words, at))
+
+
+def is_obligation(words: Words, at: int) -> bool:
+    """Either negative of 行かないといけない, or the first of 行かなきゃ."""
+    starts = (start for start in range(max(0, at - 5), at + 1) if words[start].key in NEGATIVES)
+    return any(
+        spell(words[start : start + 5]).startswith(_OBLIGATIONS)
+        and all(word.pos not in CONTENT for word in words[start + 1 : at])
+        for start in starts
+    )
+
+
+def _ends_scope(word: Word) -> bool:
+    return (
+        (word.pos in _ENDS_SCOPE and word.key not in _PASSES_DENIAL)
+        or word.key in ("か", "しか")
+        or word.form == "仮定形"
+    )
+
+
+def _is_rhetorical(words: Words, at: int) -> bool:
+    """「便利じゃないですか」, 「高くないですか」, 「高すぎませんか」 and 「高いじゃない」 assert."""
+    after = [word.key for word in words[at + 1 : at + 3] if word.key != "です"]
+    is_asked = after[:1] == ["か"] and "も" not in [word.key for word in words[at + 2 : at + 4]]
+    before = [word for word in words[max(0, at - 2) : at] if word.key != "ます"]
+    if not before:
+        return False
+    if before[-1].surface == "じゃ" and len(before) == 2:
+        return is_asked or bool(before[0].conjugation)
+    return is_asked and (before[-1].conjugation == "形容詞" or before[-1].key == "過ぎる")
+
+
+def _is_surprise(words: Words, at: int) -> bool:
+    """「便利だとは思わなかった」."""
+    is_past = any(word.key == "た" for word in words[at + 1 : at + 3])
+    return is_past and any(word.key == "思う" for word in words[max(0, at - 3) : at])

@@ -1,0 +1,34 @@
+"""The analysis and the index's tokens change only together with their version."""
+
+import hashlib
+import json
+import random
+
+from bot.cli.demo import WORKSPACE
+from engine.store.index.tokens import CACHE_VERSION, index_tokens
+from engine.text.analysis import analyse
+
+# Add a line for each new version, and never change one.
+FINGERPRINTS = {"2.1": "db182e5a141763ff"}
+PIECES = (
+    "a Z go io Vim vim-lsp coc.nvim reflect.ValueOf C++ C# 1.14 go1.14 3,000 5GB 10ms www WW é ｖｉｍ ﾊﾟ ㍿ 😀 :smile: @here "
+    "@U012 @青木 https://example.com/a/repo-name?q=1 ` ``` > _ - . & # + ' , 。 ． ! ? = 「 」 （ ） 、 \n \t \0 　 御 ゴッ お "
+    "猫 渋谷 ペース オタク サーバー いどばた 信じません 使えない 高すぎる 便利な 行った 3個 今日 山田さん を は の て ね"
+).split(" ")
+
+
+def test_the_output_changes_only_with_the_version():
+    draw = random.Random(0)
+    texts = [message["text"] for day in sorted(WORKSPACE.glob("*/*.json")) for message in json.loads(day.read_bytes())]
+    texts += ["".join(draw.choices([*PIECES, " "], k=draw.randrange(1, 12))) for _ in range(3000)]
+    texts += [
+        "長い文、" * 200,
+        "ア" * 2000,
+        f"https://example.com/{'a' * 150} です",
+        "「遅い」 青木 · #dev · 4/6\n本文",
+    ]
+    output = json.dumps([(sentences := analyse(text), index_tokens(sentences)) for text in texts])
+    assert hashlib.sha256(output.encode()).hexdigest()[:16] == FINGERPRINTS.get(CACHE_VERSION), (
+        "Raise ANALYSER_VERSION, or _TOKENS_VERSION if only the tokens changed, and add its fingerprint. "
+        "Otherwise erasure would miss words in existing stores."
+    )

@@ -1,0 +1,68 @@
+"""The mean of each model's features on the fictional sample.
+
+A fit records them beside its weights, and a test works them out again. So features cannot change unnoticed.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC
+from pathlib import Path
+
+import numpy as np
+
+from bot.cli.demo import QUESTIONS, WORKSPACE
+from engine.arrays import Floats
+from engine.evidence.features.kinds import KINDS, kind_inputs
+from engine.evidence.features.table import candidates_of
+from engine.evidence.question import read_question
+from engine.evidence.reading import Library, read_up
+from engine.saliency.cues import CUES
+from engine.saliency.history import MentionHistory
+from engine.saliency.mentions import mentions_in
+from engine.saliency.model import saliency_of
+from engine.sources.importing import Importer
+from engine.store.privacy.audience import OPERATOR
+from engine.store.store import Store
+from engine.text.conversation import Conversation
+from engine.topics.bags import bags_of
+from engine.topics.naming import name_candidates, nameable
+from engine.topics.shift_features import cue_words, shift_features
+
+
+@contextmanager
+def _sample() -> Iterator[Store]:
+    with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:
+        Importer(store, store.documents, UTC).bring_in(WORKSPACE)
+        yield store
+
+
+def _talk() -> Conversation:
+    with _sample() as store:
+        general = next(origin for origin in store.read.channels(OPERATOR) if origin.name == "general")
+        return store.read.timeline(OPERATOR, general.channel, replies=True)
+
+
+def _means(*columns: Floats) -> Floats:
+    return np.array([np.nan_to_num(np.asarray(column, float)).mean() for column in columns])
+
+
+def saliency_probe() -> Floats:
+    mentions = mentions_in(_talk().utterances)
+    history = MentionHistory(mentions, 0, mentions.length)
+    return _means(history.dist, *(cue(history) for cue in CUES.values()))
+
+
+def topics_probe() -> Floats:
+    talk = _talk()
+    utterances, saliency, bags = talk.utterances, saliency_of(talk), bags_of(talk.utterances, frozenset())
+    names = name_candidates(utterances, bags, saliency, [0, 40], nameable(saliency.mentions, frozenset()))
+    _, buckets, values = cue_words(utterances)
+    return _means(buckets * values, *shift_features(utterances, bags, saliency).values(), *names.columns.values())
+
+
+def why_probe() -> Floats:
+    with _sample() as store:
+        readings = [read_up(Library([store.search], OPERATOR), read_question(question)) for question in QUESTIONS]
+    tables = [candidates_of(r, np.full((len(r.sheet), len(KINDS)), 0.5)).features for r in readings if r]
+    return _means(*np.vstack(tables).T, *np.vstack([kind_inputs(r.sheet)[1] for r in readings if r]).T)
