@@ -13,8 +13,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from benchmarks.rig import Naze, until
+from bot.commands.schedules import DAILY
 from bot.slack.api import Json
-from bot.slack.timetable import DAILY
 from engine.period import DAY
 from engine.sources.importing import Importer
 from engine.sources.slack.export import open_export

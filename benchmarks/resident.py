@@ -9,7 +9,7 @@ import psutil
 from benchmarks.large import CHANNELS
 from benchmarks.measuring import NAZE, with_store
 from tests.fake_slack import FakeSlack
-from tests.slack.office import environment
+from tests.slack.harness import environment
 
 
 class Resident(NamedTuple):

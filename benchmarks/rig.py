@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import aiohttp
 
-from tests.slack.office import environment
+from tests.slack.harness import environment
 
 
 class Naze:

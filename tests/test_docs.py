@@ -9,10 +9,10 @@ import pytest
 from typer.main import get_command
 
 from bot.cli import app
+from bot.commands.parse import read_ask
+from bot.commands.types import Job
 from bot.settings import Settings
-from bot.slack.asks import Job
-from bot.slack.parsing import read_ask
-from bot.views.notices import EXAMPLES
+from bot.views.slack.notices import EXAMPLES
 from engine.sources.files.vocabulary import read_vocabulary
 from engine.text.analysis import words_of
 from tests.conftest import TOKYO

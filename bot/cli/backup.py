@@ -8,7 +8,7 @@ import typer
 
 def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")]) -> None:
     """Copy the store to one file. It is safe while the server runs."""
-    from bot.cli.desktop import desktop
+    from bot.cli.session import desktop
     from bot.views.terminal import show
     from engine.store.backup import back_up
 

@@ -16,10 +16,10 @@ def demo() -> None:
     import os
     import tempfile
 
-    from bot.cli.desktop import desktop
     from bot.cli.flow import report_flow, stored_talk
     from bot.cli.import_ import import_one
-    from bot.libraries import library_of
+    from bot.cli.session import desktop
+    from bot.search import library_of
     from bot.settings import Settings
     from bot.views.terminal import answer_lines, digest_lines, show
     from engine.digest.digest import digest_of

@@ -17,8 +17,8 @@ def digest(
     out: Annotated[Path | None, typer.Option("-o", "--out", help="Save the chart as .png or .svg.")] = None,
 ) -> None:
     """Report the new, rising and fading topics of a period, against the time before it."""
-    from bot.cli.desktop import check_suffix, desktop, print_json, write_file
-    from bot.views.as_json import digest_json
+    from bot.cli.session import check_suffix, desktop, print_json, write_file
+    from bot.views.json import digest_json
     from bot.views.terminal import digest_lines, show, warn
     from engine.digest.digest import digest_of
     from engine.store.privacy.audience import OPERATOR

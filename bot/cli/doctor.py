@@ -7,7 +7,7 @@ def doctor() -> None:
     """Check the tokens, scopes, channels and store, and say how to mend each fault."""
     import asyncio
 
-    from bot.checkup import check_everything
+    from bot.diagnostics import check_everything
     from bot.settings import load_settings
     from bot.views.terminal import show
 

@@ -9,8 +9,8 @@ from bot.cli.options import AsJson, NoDates, Since, TextColumns, Until
 from engine.errors import NazeError
 
 if TYPE_CHECKING:
-    from bot.cli.desktop import Desktop
-    from bot.views.telling import Teller
+    from bot.cli.session import Desktop
+    from bot.views.formatting import Teller
     from engine.period import Period
     from engine.text.conversation import Conversation
     from engine.text.vocabulary import Vocabulary
@@ -41,10 +41,10 @@ def flow(
     """Find where a conversation's topic shifts, and draw its SaliencyGraph."""
     import time
 
-    from bot.cli.desktop import check_suffix, desktop
+    from bot.cli.session import check_suffix, desktop
     from bot.settings import load_settings
-    from bot.views.telling import Teller
-    from bot.wiring import vocabulary_of
+    from bot.stores import vocabulary_of
+    from bot.views.formatting import Teller
 
     check_suffix(out, (".png", ".svg", ".html"))
     if bool(file) == bool(channel) or (file and (thread or since or until)) or (thread and (since or until)):
@@ -108,8 +108,8 @@ def report_flow(
     *,
     as_json: bool,
 ) -> None:
-    from bot.cli.desktop import print_json, write_file
-    from bot.views.as_json import flow_json
+    from bot.cli.session import print_json, write_file
+    from bot.views.json import flow_json
     from bot.views.terminal import flow_lines, show, warn
     from engine.charts.graph import graph_of, term_lines
     from engine.topics.flow import FEWEST_UTTERANCES, MOST_TOPICS, flow_of

@@ -10,7 +10,7 @@ import typer
 from engine.errors import NazeError
 
 if TYPE_CHECKING:
-    from bot.cli.desktop import Desktop
+    from bot.cli.session import Desktop
 
 
 def forget(
@@ -24,7 +24,7 @@ def forget(
     undo: Annotated[bool, typer.Option("--undo", help="Let naze read that channel or person again.")] = False,
 ) -> None:
     """Erase a channel, a person or an import, from the disk too. No later sync brings it back."""
-    from bot.cli.desktop import desktop
+    from bot.cli.session import desktop
     from bot.views.terminal import counted, show, warn
     from engine.store.inbox import Inbox
 
@@ -61,8 +61,8 @@ def _person(at: "Desktop", name: str) -> str:
 
 
 def _forget_import(at: "Desktop", path: Path) -> str:
+    from bot.stores import document_stores
     from bot.views.terminal import counted
-    from bot.wiring import document_stores
     from engine.sources.decoding import identity_of
     from engine.store.privacy.audience import OPERATOR
 

@@ -24,9 +24,9 @@ def import_(
     no_dates: NoDates = False,
 ) -> None:
     """Import Slack exports and documents. Importing a file again replaces what it held."""
-    from bot.cli.desktop import desktop
+    from bot.cli.session import desktop
+    from bot.stores import document_stores
     from bot.views.terminal import show, warn
-    from bot.wiring import document_stores
     from engine.sources.files.columns import TableOptions
     from engine.sources.importing import Importer, importable
 

@@ -16,9 +16,9 @@ def impressions(
     until: Until = None,
 ) -> None:
     """List what people say an object is like, by how many say so."""
-    from bot.cli.desktop import desktop, print_json
-    from bot.libraries import library_of
-    from bot.views.as_json import opinions_json
+    from bot.cli.session import desktop, print_json
+    from bot.search import library_of
+    from bot.views.json import opinions_json
     from bot.views.terminal import opinion_lines, show, warn
     from engine.evidence.opinions import opinions_of
     from engine.evidence.question import LONGEST_QUESTION

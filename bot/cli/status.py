@@ -3,11 +3,11 @@
 
 def status() -> None:
     """Show what has been read, and the digests."""
-    from bot.cli.desktop import desktop
-    from bot.slack.timetable import Timetable
-    from bot.views.digest import timetable_text
+    from bot.cli.session import desktop
+    from bot.commands.schedules import Timetable
+    from bot.stores import document_stores
+    from bot.views.slack.digest import timetable_text
     from bot.views.terminal import counted, show
-    from bot.wiring import document_stores
     from engine.store.privacy.audience import OPERATOR
 
     with desktop() as at:

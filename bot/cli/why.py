@@ -24,9 +24,9 @@ def why(
     ] = False,
 ) -> None:
     """Answer why X is Y, with ranked reasons and verbatim quotes."""
-    from bot.cli.desktop import desktop, print_json
-    from bot.libraries import library_of, with_web
-    from bot.views.as_json import answer_json
+    from bot.cli.session import desktop, print_json
+    from bot.search import library_of, with_web
+    from bot.views.json import answer_json
     from bot.views.terminal import answer_lines, show, warn
     from engine.evidence.answer import answer
     from engine.evidence.question import UnreadableQuestion, read_question

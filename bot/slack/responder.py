@@ -3,17 +3,17 @@
 import logging
 from dataclasses import replace
 
+from bot.commands.parse import read_ask
+from bot.commands.types import Ask, Job, Request
 from bot.slack.access import Readers
 from bot.slack.api import FAILURES, error_name, is_passing
-from bot.slack.asks import Ask, Job, Request
-from bot.slack.composer import ABOUT_A_PLACE, Composer
 from bot.slack.context import Context
-from bot.slack.delivery import Delivery, Posted
-from bot.slack.indexer import Indexer
+from bot.slack.handlers.dispatch import ABOUT_A_PLACE, Composer
+from bot.slack.inbound.indexer import Indexer
 from bot.slack.memory import release_memory
-from bot.slack.parsing import read_ask
-from bot.slack.sync import Sync
-from bot.views import notices
+from bot.slack.replies.delivery import Delivery, Posted
+from bot.slack.sync.synchronizer import Sync
+from bot.views.slack import notices
 from engine.period import ALWAYS, DAY, Period, day_of
 from engine.store.database import StoreError
 

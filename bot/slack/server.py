@@ -12,18 +12,18 @@ from aiohttp import web
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.settings import Settings
-from bot.slack import upkeep
+from bot.slack import maintenance
 from bot.slack.access import Access
 from bot.slack.api import Api, Json, new_session
 from bot.slack.context import Context
-from bot.slack.desk import MOST_WAITING, Desk
-from bot.slack.digests import ask_for_due_digests
-from bot.slack.indexer import Indexer
-from bot.slack.listeners import Listeners
+from bot.slack.handlers.schedules import ask_for_due_digests
+from bot.slack.inbound.indexer import Indexer
+from bot.slack.inbound.listeners import Listeners
+from bot.slack.inbound.transports import connected, listening, slack_route
+from bot.slack.replies.queue import MOST_WAITING, Desk
 from bot.slack.responder import Responder
-from bot.slack.sync import Sync
-from bot.slack.transports import connected, listening, slack_route
-from bot.wiring import open_store
+from bot.slack.sync.synchronizer import Sync
+from bot.stores import open_store
 from engine.errors import NazeError
 from engine.evidence.answer import warm_up
 from engine.store.inbox import Inbox
@@ -93,7 +93,7 @@ class Server:
 
     async def check_slack(self) -> None:
         was_failing = "slack" in self.context.faults
-        await upkeep.check_slack(self.context)
+        await maintenance.check_slack(self.context)
         if was_failing and "slack" not in self.context.faults:
             self.sync.want(after_gap=True)
 
@@ -102,7 +102,7 @@ class Server:
         scheduler.add_job(self.tick, "interval", seconds=_TICK)
         scheduler.add_job(self.sync.names.read_newcomers, "interval", seconds=_TICK)
         scheduler.add_job(self.check_slack, "interval", seconds=30)
-        scheduler.add_job(upkeep.tidy, "interval", [self.context], hours=1, next_run_time=datetime.now(UTC))
+        scheduler.add_job(maintenance.tidy, "interval", [self.context], hours=1, next_run_time=datetime.now(UTC))
         scheduler.start()
         return scheduler
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bot.views.telling import Teller
+from bot.views.formatting import Teller
 from engine.topics.quoting import Said
 
 if TYPE_CHECKING:

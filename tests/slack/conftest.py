@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.fake_slack import FakeSlack
-from tests.slack.office import COMPLAINTS, add_demo_company, running
+from tests.slack.harness import COMPLAINTS, add_demo_company, running
 
 
 @pytest.fixture

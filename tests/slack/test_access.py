@@ -6,7 +6,7 @@ from bot.cli.demo import WORKSPACE
 from bot.slack import access
 from engine.store.privacy.audience import OPERATOR
 from tests.fake_slack.posts import flatten
-from tests.slack.office import QUESTION, ask, ask_privately, button, forge, running, settled
+from tests.slack.harness import QUESTION, ask, ask_privately, button, forge, running, settled
 
 SECRET = "経費精算は買収の準備で監査が厳しいから面倒"
 WHY = {"job": "why", "object": "経費精算", "impression": "面倒"}

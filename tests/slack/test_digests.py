@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from tests.conftest import TOKYO
-from tests.slack.office import add_demo_company, ask_privately, button, running, settled
+from tests.slack.harness import add_demo_company, ask_privately, button, running, settled
 
 
 def at(month, day, hour):

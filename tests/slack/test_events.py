@@ -5,7 +5,7 @@ import random
 import pytest
 
 from engine.store.privacy.audience import OPERATOR
-from tests.slack.office import COMPLAINTS, QUESTION, ask, running, settled, stored
+from tests.slack.harness import COMPLAINTS, QUESTION, ask, running, settled, stored
 
 
 async def test_an_edit_and_a_deletion_leave_the_next_answer(slack, team, server):

@@ -5,18 +5,20 @@ import json
 
 import pytest
 
-from bot.slack import desk, indexer, sync
-from bot.views.blocks import Reply, bullets, line, note, rich, saying
+from bot.slack.inbound import indexer
+from bot.slack.replies import queue
+from bot.slack.sync import synchronizer
+from bot.views.slack.blocks import Reply, bullets, line, note, rich, saying
 from engine.period import DAY
 from engine.store.channels.schedules import Schedule
 from tests.fake_slack.blocks import check_blocks
 from tests.fake_slack.errors import Refusal
-from tests.slack.office import QUESTION, ask, ask_privately, health, running, settled, stored, until
+from tests.slack.harness import QUESTION, ask, ask_privately, health, running, settled, stored, until
 
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(desk, "_LONGEST_PAUSE", 0.05)
+    monkeypatch.setattr(queue, "_LONGEST_PAUSE", 0.05)
     monkeypatch.setattr(indexer, "_PAUSE", 0.05)
 
 
@@ -140,7 +142,7 @@ async def test_a_flood_is_refused_politely_and_starves_nobody(slack, team, serve
     answered = [post.visible_to for post in slack.posts[1:]]
 
     assert refusal.visible_to == flooder and "立て込んで" in refusal.shown
-    assert answered.count(flooder) == desk.MOST_PER_PERSON and answered.index(other) < desk.MOST_PER_PERSON / 2
+    assert answered.count(flooder) == queue.MOST_PER_PERSON and answered.index(other) < queue.MOST_PER_PERSON / 2
 
 
 async def test_events_are_acknowledged_while_another_process_holds_the_store(slack, team, server, store):
@@ -188,7 +190,7 @@ async def test_rate_limited_replies_hold_up_nobody_else(slack, team, server):
 
 
 async def test_one_failing_channel_stops_no_other_and_is_reported(slack, team, folder, monkeypatch):
-    monkeypatch.setattr(sync, "_WORRYING_PAUSE", 0)
+    monkeypatch.setattr(synchronizer, "_WORRYING_PAUSE", 0)
     broken, history = slack.add_channel("aaa", list(team.people)), slack.api_conversations_history
 
     def failing(args):

@@ -1,5 +1,5 @@
 from bot.cli.demo import LONG_THREAD
-from tests.slack.office import ask, button, running
+from tests.slack.harness import ask, button, running
 
 PNG = b"\x89PNG"
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from bot.cli.demo import WORKSPACE
-from tests.slack.office import COMPLAINTS, QUESTION, ask, environment, files_holding, running, settled, stored
+from tests.slack.harness import COMPLAINTS, QUESTION, ask, environment, files_holding, running, settled, stored
 
 
 @pytest.fixture

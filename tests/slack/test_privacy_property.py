@@ -14,7 +14,7 @@ from engine.store.store import Store
 from tests.conftest import TOKYO
 from tests.fake_slack import FakeSlack
 from tests.fake_slack.posts import walk
-from tests.slack.office import QUESTION, forge, running, settled
+from tests.slack.harness import QUESTION, forge, running, settled
 
 SEEDS = range(int(os.environ.get("NAZE_TEST_PRIVACY_SEEDS", 4)))
 NOW = 1777021200.0  # Friday 2026-04-24 18:00

@@ -5,7 +5,7 @@ import pytest
 from benchmarks import faults
 from benchmarks.rig import Naze
 from bot.cli.demo import WORKSPACE
-from tests.slack.office import COMPLAINTS, QUESTION, until
+from tests.slack.harness import COMPLAINTS, QUESTION, until
 
 pytestmark = pytest.mark.slow
 

@@ -9,7 +9,7 @@ from slack_sdk.signature import SignatureVerifier
 
 from bot.slack.logs import start_logging
 from engine.errors import NazeError
-from tests.slack.office import COMPLAINTS, QUESTION, ask, running, settled
+from tests.slack.harness import COMPLAINTS, QUESTION, ask, running, settled
 
 CHALLENGE = '{"type": "url_verification", "challenge": "abc"}'
 

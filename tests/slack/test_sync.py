@@ -6,7 +6,7 @@ import time
 import pytest
 
 from engine.period import DAY
-from tests.slack.office import COMPLAINTS, QUESTION, ask, running, settled, stored, until
+from tests.slack.harness import COMPLAINTS, QUESTION, ask, running, settled, stored, until
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.slack.office import QUESTION, ask, button, running
+from tests.slack.harness import QUESTION, ask, button, running
 from tests.sources.fake_web import FakeWeb, Response, article
 
 

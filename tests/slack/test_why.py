@@ -1,4 +1,4 @@
-from tests.slack.office import COMPLAINTS, QUESTION, ask, ask_privately, button, running, settled
+from tests.slack.harness import COMPLAINTS, QUESTION, ask, ask_privately, button, running, settled
 
 PNG = b"\x89PNG"
 

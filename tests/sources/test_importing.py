@@ -6,7 +6,7 @@ from engine.sources.decoding import LARGEST_FILE, LONGEST_RECORD
 from engine.store.index.parallel import in_parallel
 from engine.store.privacy.audience import OPERATOR, Audience
 from engine.store.search.query import Query
-from tests.slack.office import COMPLAINTS, QUESTION
+from tests.slack.harness import COMPLAINTS, QUESTION
 from tests.sources.files import json_lines, quotes_in, saved, workbook, zipped
 
 TABLE = "番号,本文\n1,猫が眠る。\n"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from engine.sources.slack.markup import plain_text
 from engine.sources.slack.message import read_message
 from engine.store.privacy.audience import OPERATOR
-from tests.slack.office import files_holding
+from tests.slack.harness import files_holding
 
 GROUNDS = (
     "経費精算は領収書を台紙に貼らないといけないから面倒です",

@@ -23,7 +23,7 @@ from engine.store.privacy.audience import Audience
 from engine.store.search.query import Query
 from engine.text.analysis import words_of
 from tests.evidence.shelves import library_with
-from tests.slack.office import COMPLAINTS, QUESTION
+from tests.slack.harness import COMPLAINTS, QUESTION
 from tests.sources.fake_web import HANG, FakeWeb, Response, article, as_json, redirect
 from tests.sources.files import quotes_in
 

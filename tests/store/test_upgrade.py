@@ -28,7 +28,7 @@ from engine.store.search.query import Query
 from engine.store.store import Store
 from engine.text.vocabulary import NO_VOCABULARY
 from tests.fake_slack import FakeSlack
-from tests.slack.office import files_holding, running, stored
+from tests.slack.harness import files_holding, running, stored
 
 FORMAT_1 = Path(__file__).parent / "format1"
 GENERAL, MEMBER = "C00000001", Audience(frozenset({"C00000001"}), shared_documents=True)

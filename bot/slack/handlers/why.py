@@ -1,10 +1,10 @@
 """Why-questions, their quotes and picture, and impressions."""
 
-from bot.libraries import library_of, with_web
-from bot.slack.asks import Job
-from bot.slack.jobs.task import Task
-from bot.views import why
-from bot.views.blocks import Reply
+from bot.commands.types import Job
+from bot.search import library_of, with_web
+from bot.slack.handlers.context import Task
+from bot.views.slack import why
+from bot.views.slack.blocks import Reply
 from engine.charts.reasons import draw_reasons
 from engine.evidence.answer import answer
 from engine.evidence.opinions import opinions_of

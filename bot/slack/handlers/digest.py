@@ -1,8 +1,8 @@
 """A digest of some channels for a period."""
 
-from bot.slack.jobs.task import Task
-from bot.views import digest as view
-from bot.views.blocks import Reply
+from bot.slack.handlers.context import Task
+from bot.views.slack import digest as view
+from bot.views.slack.blocks import Reply
 from engine.charts.graph import digest_graph
 from engine.charts.image import draw
 from engine.digest.digest import Digest, digest_of

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 
 from bot.settings import Settings
-from bot.wiring import cluster_of
+from bot.stores import cluster_of
 from engine.errors import NazeError
 from engine.evidence.question import Question
 from engine.evidence.reading import Library

@@ -6,7 +6,7 @@ import logging
 
 from bot.slack.api import FAILURES, Json, error_name
 from bot.slack.context import Context
-from bot.slack.sync import Sync
+from bot.slack.sync.synchronizer import Sync
 from engine.errors import NazeError
 from engine.sources.slack.message import read_message
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.slack.asks import Job
-from bot.slack.parsing import read_ask
+from bot.commands.parse import read_ask
+from bot.commands.types import Job
 from engine.period import ALWAYS, Period
 from tests.conftest import TOKYO
 

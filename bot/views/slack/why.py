@@ -1,7 +1,8 @@
 """Why-answers and impressions in Slack."""
 
-from bot.slack.asks import Ask, Job
-from bot.views.blocks import (
+from bot.commands.types import Ask, Job
+from bot.views.formatting import Teller
+from bot.views.slack.blocks import (
     ASK_ACTION,
     PRIVATE_ACTION,
     Block,
@@ -14,8 +15,7 @@ from bot.views.blocks import (
     rich,
     text,
 )
-from bot.views.quotes import quote_block
-from bot.views.telling import Teller
+from bot.views.slack.quotes import quote_block
 from engine.evidence.answer import Answer, Reason
 from engine.evidence.opinions import Opinion
 from engine.period import ALWAYS

@@ -1,6 +1,6 @@
 """Short things that naze says in Slack: help, refusals and faults."""
 
-from bot.views.blocks import Block, Reply, bullets, channel, line, note, rich, saying, text
+from bot.views.slack.blocks import Block, Reply, bullets, channel, line, note, rich, saying, text
 from engine.evidence.question import LONGEST_QUESTION
 
 EXAMPLES = (

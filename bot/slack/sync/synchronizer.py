@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import Context
-from bot.slack.history import History
-from bot.slack.names import Names
+from bot.slack.sync.history import History
+from bot.slack.sync.names import Names
 from engine.errors import NazeError
 from engine.period import DAY
 from engine.store.channels.memberships import Membership

@@ -10,15 +10,15 @@ from pydantic import ValidationError
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
+from bot.commands.types import BUTTON_JOBS, Ask, Job, Request
 from bot.slack.api import Json
-from bot.slack.asks import BUTTON_JOBS, Ask, Job, Request
 from bot.slack.context import Context
-from bot.slack.delivery import Delivery
-from bot.slack.desk import Desk, Intake
-from bot.slack.indexer import LEAVING, Indexer
-from bot.slack.sync import Sync
-from bot.views import notices
-from bot.views.blocks import ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION, Reply
+from bot.slack.inbound.indexer import LEAVING, Indexer
+from bot.slack.replies.delivery import Delivery
+from bot.slack.replies.queue import Desk, Intake
+from bot.slack.sync.synchronizer import Sync
+from bot.views.slack import notices
+from bot.views.slack.blocks import ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION, Reply
 from engine.errors import NazeError
 from engine.period import DAY
 from engine.sources.decoding import storable

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bot.views.telling import Teller
+from bot.views.formatting import Teller
 from engine.topics.quoting import Said
 
 if TYPE_CHECKING:

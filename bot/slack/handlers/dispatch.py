@@ -6,20 +6,20 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
+from bot.commands.types import Ask, Job, Request
 from bot.slack.access import Readers
 from bot.slack.api import FAILURES, error_name
-from bot.slack.asks import Ask, Job, Request
 from bot.slack.context import Context
-from bot.slack.digests import change_schedule, visible_schedules
-from bot.slack.jobs import digest, flow, why
-from bot.slack.jobs.task import Task
-from bot.slack.sync import PATIENCE, Sync
-from bot.views import notices
-from bot.views.blocks import SHARE_ACTION, Reply, buttons
-from bot.views.digest import schedules_reply
-from bot.views.home import home_blocks
-from bot.views.telling import Teller
-from bot.wiring import document_stores
+from bot.slack.handlers import digest, flow, why
+from bot.slack.handlers.context import Task
+from bot.slack.handlers.schedules import change_schedule, visible_schedules
+from bot.slack.sync.synchronizer import PATIENCE, Sync
+from bot.stores import document_stores
+from bot.views.formatting import Teller
+from bot.views.slack import notices
+from bot.views.slack.blocks import SHARE_ACTION, Reply, buttons
+from bot.views.slack.digest import schedules_reply
+from bot.views.slack.home import home_blocks
 from engine.store.search.query import SourceDown
 
 log = logging.getLogger(__name__)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from bot.slack.asks import Job
-from bot.slack.jobs.task import Task
-from bot.views import flow as view
-from bot.views.blocks import Reply
+from bot.commands.types import Job
+from bot.slack.handlers.context import Task
+from bot.views.slack import flow as view
+from bot.views.slack.blocks import Reply
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
 from engine.period import ALWAYS, Period

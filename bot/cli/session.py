@@ -10,8 +10,8 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.settings import Settings, load_settings
-from bot.views.telling import Teller
-from bot.wiring import open_store
+from bot.stores import open_store
+from bot.views.formatting import Teller
 from engine.errors import NazeError
 from engine.period import Period
 from engine.store.privacy.audience import OPERATOR, Audience

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from datetime import date, tzinfo
 
-from bot.slack.asks import Ask, Job
-from bot.slack.periods import PERIOD, read_period
-from bot.slack.timetable import read_timetable
+from bot.commands.periods import PERIOD, read_period
+from bot.commands.schedules import read_timetable
+from bot.commands.types import Ask, Job
 from engine.evidence.question import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
 from engine.period import ALWAYS, Period
 from engine.sources.slack.markup import plain_text

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.settings import Settings
 from bot.slack.api import FAILURES, SCOPES, Api, error_name, new_session
-from bot.wiring import cluster_of, open_store
+from bot.stores import cluster_of, open_store
 from engine.errors import NazeError
 from engine.store.database import StoreError
 from engine.store.privacy.audience import OPERATOR

@@ -13,7 +13,7 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
 from bot.settings import Settings
 from bot.slack.api import Json
-from bot.slack.sync import Sync
+from bot.slack.sync.synchronizer import Sync
 from engine.errors import NazeError
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bot.views.blocks import Block, bullets, channel, line, note, rich, text
-from bot.views.digest import schedule_blocks
-from bot.views.notices import examples
-from bot.views.telling import Teller
+from bot.views.formatting import Teller
+from bot.views.slack.blocks import Block, bullets, channel, line, note, rich, text
+from bot.views.slack.digest import schedule_blocks
+from bot.views.slack.notices import examples
 from engine.store.channels.schedules import Schedule
 from engine.store.inventory import ChannelSummary
 

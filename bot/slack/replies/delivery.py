@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from slack_sdk.errors import SlackClientError
 
+from bot.commands.types import Request
 from bot.slack.api import FAILURES, Json, error_name, is_passing, retry_after
-from bot.slack.asks import Request
 from bot.slack.context import Context
-from bot.views import notices
-from bot.views.blocks import Picture, Reply
+from bot.views.slack import notices
+from bot.views.slack.blocks import Picture, Reply
 
 log = logging.getLogger(__name__)
 _QUIET: dict[str, Any] = {"unfurl_links": False, "unfurl_media": False}  # or Slack would fetch the links

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from bot.slack.asks import Ask, Job, Request
+from bot.commands.schedules import Timetable
+from bot.commands.types import Ask, Job, Request
 from bot.slack.context import Context
-from bot.slack.desk import Desk
-from bot.slack.jobs.digest import preview_reply
-from bot.slack.jobs.task import Task
-from bot.slack.sync import Sync
-from bot.slack.timetable import Timetable
-from bot.views import digest as view
-from bot.views.blocks import Reply
+from bot.slack.handlers.context import Task
+from bot.slack.handlers.digest import preview_reply
+from bot.slack.replies.queue import Desk
+from bot.slack.sync.synchronizer import Sync
+from bot.views.slack import digest as view
+from bot.views.slack.blocks import Reply
 from engine.period import Period
 from engine.store.channels.schedules import Schedule
 from engine.store.privacy.audience import Audience

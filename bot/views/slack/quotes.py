@@ -1,7 +1,7 @@
 """A quote in Block Kit, with its source."""
 
-from bot.views.blocks import Block, link, quotation, text, with_emoji
-from bot.views.telling import Teller
+from bot.views.formatting import Teller
+from bot.views.slack.blocks import Block, link, quotation, text, with_emoji
 from engine.text.clipping import clip
 from engine.topics.quoting import Said
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
 
+from bot.commands.types import Request
 from bot.slack.api import FAILURES, error_name, retry_after
-from bot.slack.asks import Request
 from bot.slack.context import Context
 from engine.errors import NazeError
 from engine.period import DAY

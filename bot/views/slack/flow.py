@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bot.slack.asks import Ask, Job
-from bot.views.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, saying, text
-from bot.views.quotes import quote_block
-from bot.views.telling import Teller
+from bot.commands.types import Ask, Job
+from bot.views.formatting import Teller
+from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, saying, text
+from bot.views.slack.quotes import quote_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.text.clipping import clip
 from engine.text.conversation import MOST_UTTERANCES

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from bot.commands.types import Ask
 from bot.settings import Settings
-from bot.slack.asks import Ask
-from bot.views.telling import Teller
+from bot.views.formatting import Teller
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from bot.slack.asks import Ask, Job
-from bot.slack.timetable import DAILY, WORKDAYS, Timetable
-from bot.views.blocks import (
+from bot.commands.schedules import DAILY, WORKDAYS, Timetable
+from bot.commands.types import Ask, Job
+from bot.views.formatting import Teller
+from bot.views.slack.blocks import (
     ASK_ACTION,
     Block,
     Picture,
@@ -18,10 +19,9 @@ from bot.views.blocks import (
     saying,
     text,
 )
-from bot.views.flow import alt_text
-from bot.views.notices import SCHEDULE_EXAMPLES
-from bot.views.quotes import quote_block
-from bot.views.telling import Teller
+from bot.views.slack.flow import alt_text
+from bot.views.slack.notices import SCHEDULE_EXAMPLES
+from bot.views.slack.quotes import quote_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.digest.digest import Digest
 from engine.digest.stories import Story

@@ -1,0 +1,1 @@
+"""What Slack sends: its transports, the listeners, and storing events."""

@@ -1,0 +1,1 @@
+"""Getting a reply to its readers: the queue, who reads it, and delivery."""

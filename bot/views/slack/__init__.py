@@ -1,0 +1,1 @@
+"""What naze says in Slack, as Block Kit."""
