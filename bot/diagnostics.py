@@ -16,82 +16,90 @@ _SPARE_BYTES = 100 * 2**20
 _RESTORE = "Restore a backup, or move the folder aside: naze reads Slack again."
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     is_fine: bool
     message: str
 
 
-async def check_everything(settings: Settings) -> list[Finding]:
+async def check_everything(settings: Settings) -> list[CheckResult]:
     """A fault ends its own line of checks, and the others go on."""
-    findings: list[Finding] = []
+    results: list[CheckResult] = []
     team = ""
     try:
         with open_store(settings) as store:
             team = store.facts.get("team")
-            findings.extend(_check_store(store, settings))
+            results.extend(_check_store(store, settings))
     except StoreError as error:
-        findings.append(Finding(False, f"{error} If its owner and the free space are right, it is damaged. {_RESTORE}"))
+        results.append(
+            CheckResult(False, f"{error} If its owner and the free space are right, it is damaged. {_RESTORE}")
+        )
     except NazeError as error:
-        findings.append(Finding(False, str(error)))
+        results.append(CheckResult(False, str(error)))
     try:
-        async for finding in _check_slack(settings, team):
-            findings.append(finding)
+        async for result in _check_slack(settings, team):
+            results.append(result)
     except NazeError as error:
-        findings.append(Finding(False, str(error)))
+        results.append(CheckResult(False, str(error)))
     except FAILURES as error:
-        findings.append(
-            Finding(
+        results.append(
+            CheckResult(
                 False,
                 f"Slack would not list naze's channels ({error_name(error)}). Mend the faults above, or try later.",
             )
         )
-    return findings
+    return results
 
 
-def _check_store(store: Store, settings: Settings) -> Iterator[Finding]:
+def _check_store(store: Store, settings: Settings) -> Iterator[CheckResult]:
     path = store.database.path
     if faults := store.database.faults():
-        yield Finding(False, f"The store {path} is damaged ({faults[0][:80]}). {_RESTORE}")
+        yield CheckResult(False, f"The store {path} is damaged ({faults[0][:80]}). {_RESTORE}")
     else:
-        yield Finding(True, f"The store {path} is sound.")
+        yield CheckResult(True, f"The store {path} is sound.")
     if exposed := [file for file in path.parent.glob("*.sqlite3*") if file.stat().st_mode & 0o077]:
-        yield Finding(False, f"Others can read the store. Run: chmod 600 {' '.join(map(str, exposed))}")
+        yield CheckResult(False, f"Others can read the store. Run: chmod 600 {' '.join(map(str, exposed))}")
     needed, free = 2 * path.stat().st_size + _SPARE_BYTES, shutil.disk_usage(path.parent).free
     if free < needed:
-        yield Finding(
+        yield CheckResult(
             False,
             f"{free >> 20:,} MiB are free, and erasing deleted text needs {needed >> 20:,}. Free some space.",
         )
     known = {name for origin in store.read.channels(OPERATOR) for name in (origin.name, origin.channel)}
     for name in sorted(settings.excluded - known):
-        yield Finding(True, f"NAZE_EXCLUDE_CHANNELS names {name}, which naze has not met. Check its spelling.")
+        yield CheckResult(True, f"NAZE_EXCLUDE_CHANNELS names {name}, which naze has not met. Check its spelling.")
     if cluster := cluster_of(store, settings):
-        yield Finding(True, f"OpenSearch holds {sum(held.documents for held in cluster.files(OPERATOR)):,} documents.")
+        yield CheckResult(
+            True, f"OpenSearch holds {sum(held.documents for held in cluster.files(OPERATOR)):,} documents."
+        )
 
 
-async def _check_slack(settings: Settings, stored_team: str) -> AsyncIterator[Finding]:
+async def _check_slack(settings: Settings, stored_team: str) -> AsyncIterator[CheckResult]:
     async with new_session() as session:
         api = Api(settings, session)
         me = await api.identify()
-        yield Finding(True, f"SLACK_BOT_TOKEN works, for {me.url}")
+        yield CheckResult(True, f"SLACK_BOT_TOKEN works, for {me.url}")
         if stored_team not in ("", me.team):
-            yield Finding(False, "The store belongs to another workspace. Set NAZE_DATA to another folder.")
+            yield CheckResult(False, "The store belongs to another workspace. Set NAZE_DATA to another folder.")
         if missing := sorted(SCOPES - (SCOPES if me.scopes is None else me.scopes)):
-            yield Finding(
+            yield CheckResult(
                 False,
                 f"The app lacks the scopes {', '.join(missing)}. "
                 "Paste deploy/manifest.yaml under App Manifest, and reinstall it.",
             )
         elif me.scopes:
-            yield Finding(True, "The app has every scope that it needs.")
+            yield CheckResult(True, "The app has every scope that it needs.")
         if settings.signing_secret and not settings.app_token:
-            yield Finding(True, "SLACK_SIGNING_SECRET is set and SLACK_APP_TOKEN is not, so run `naze serve --http`.")
+            yield CheckResult(
+                True, "SLACK_SIGNING_SECRET is set and SLACK_APP_TOKEN is not, so run `naze serve --http`."
+            )
         else:
             try:
                 await api.open_socket_url(settings)
-                yield Finding(True, "SLACK_APP_TOKEN works.")
+                yield CheckResult(True, "SLACK_APP_TOKEN works.")
             except NazeError as error:
-                yield Finding(False, str(error))
+                yield CheckResult(False, str(error))
         channels = await api.own_channels()
         advice = "" if channels else " In a channel, type: /invite @naze"
-        yield Finding(bool(channels), f"naze is in {len(channels)} channel{'' if len(channels) == 1 else 's'}.{advice}")
+        yield CheckResult(
+            bool(channels), f"naze is in {len(channels)} channel{'' if len(channels) == 1 else 's'}.{advice}"
+        )

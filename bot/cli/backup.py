@@ -8,13 +8,13 @@ import typer
 
 def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")]) -> None:
     """Copy the store to one file. It is safe while the server runs."""
-    from bot.cli.session import desktop
+    from bot.cli.session import open_session
     from bot.views.terminal import show
     from engine.store.backup import back_up
 
-    with desktop(must_exist=True) as at:
-        back_up(at.store, file)
+    with open_session(must_exist=True) as session:
+        back_up(session.store, file)
         show(
-            f"Saved {file}. To restore it, stop naze, empty {at.settings.data} of naze.sqlite3*, and copy it "
+            f"Saved {file}. To restore it, stop naze, empty {session.settings.data} of naze.sqlite3*, and copy it "
             "there as naze.sqlite3."
         )

@@ -18,7 +18,7 @@ def demo() -> None:
 
     from bot.cli.flow import report_flow, stored_talk
     from bot.cli.import_ import import_one
-    from bot.cli.session import desktop
+    from bot.cli.session import open_session
     from bot.search import library_of
     from bot.settings import Settings
     from bot.views.terminal import answer_lines, digest_lines, show
@@ -31,9 +31,9 @@ def demo() -> None:
 
     with (
         tempfile.TemporaryDirectory(prefix="naze-demo-") as folder,
-        desktop(Settings.model_validate({"NAZE_DATA": folder})) as at,
+        open_session(Settings.model_validate({"NAZE_DATA": folder})) as session,
     ):
-        store, zone = at.store, at.settings.zone
+        store, zone = session.store, session.settings.zone
         show("Importing the Slack export of こもれび文具. The company, its people and their messages are fictional.")
         if not import_one(Importer(store, store.documents, zone), WORKSPACE):
             raise NazeError("The bundled sample is damaged. Install naze again.")
@@ -41,22 +41,22 @@ def demo() -> None:
             show(
                 f"\n=== naze why {question}\n",
                 *answer_lines(
-                    answer(library_of(store, at.settings, OPERATOR, ALWAYS), read_question(question)),
-                    at.teller,
+                    answer(library_of(store, session.settings, OPERATOR, ALWAYS), read_question(question)),
+                    session.formatter,
                 ),
             )
         chart = (Path.cwd() if os.access(".", os.W_OK) else Path(tempfile.mkdtemp())) / "naze-demo.png"
         show(f"\n=== naze flow --channel general --thread {LONG_THREAD} -o {chart.name}\n")
         report_flow(
-            stored_talk(at, "general", LONG_THREAD, ALWAYS),
-            at.teller,
+            stored_talk(session, "general", LONG_THREAD, ALWAYS),
+            session.formatter,
             store.vocabulary,
             [],
             chart,
             as_json=False,
         )
-        digest = digest_of(store, OPERATOR, [at.channel("dev")], Period.of_days(*LAST_WEEK, zone), zone)
+        digest = digest_of(store, OPERATOR, [session.channel("dev")], Period.of_days(*LAST_WEEK, zone), zone)
         show(
             f"\n=== naze digest --channel dev --since {LAST_WEEK[0]} --until {LAST_WEEK[1]}\n",
-            *digest_lines(digest, at.teller),
+            *digest_lines(digest, session.formatter),
         )

@@ -17,7 +17,7 @@ def digest(
     out: Annotated[Path | None, typer.Option("-o", "--out", help="Save the chart as .png or .svg.")] = None,
 ) -> None:
     """Report the new, rising and fading topics of a period, against the time before it."""
-    from bot.cli.session import check_suffix, desktop, print_json, write_file
+    from bot.cli.session import check_suffix, open_session, print_json, write_file
     from bot.views.json import digest_json
     from bot.views.terminal import digest_lines, show, warn
     from engine.digest.digest import digest_of
@@ -26,22 +26,22 @@ def digest(
     if not (channels and since and until):
         raise NazeError("Give --channel, --since and --until.")
     check_suffix(out, (".png", ".svg"))
-    with desktop() as at:
-        covered = list(dict.fromkeys(map(at.channel, channels)))
-        found, teller = (
-            digest_of(at.store, OPERATOR, covered, at.period(since, until), at.settings.zone),
-            at.teller,
+    with open_session() as session:
+        covered = list(dict.fromkeys(map(session.channel, channels)))
+        found, formatter = (
+            digest_of(session.store, OPERATOR, covered, session.period(since, until), session.settings.zone),
+            session.formatter,
         )
     if as_json:
-        print_json(digest_json(found, teller))
+        print_json(digest_json(found, formatter))
     else:
-        show(*digest_lines(found, teller))
+        show(*digest_lines(found, formatter))
     if out and found.stories:
         from engine.charts.graph import digest_graph
         from engine.charts.image import draw
 
         write_file(
-            out, draw(digest_graph(found, teller.digest_title(found.period), teller.zone), out.suffix[1:].lower())
+            out, draw(digest_graph(found, formatter.digest_title(found.period), formatter.zone), out.suffix[1:].lower())
         )
         warn(f"Saved the chart to {out}")
     elif out:

@@ -11,6 +11,6 @@ def doctor() -> None:
     from bot.settings import load_settings
     from bot.views.terminal import show
 
-    findings = asyncio.run(check_everything(load_settings()))
-    show(*(f"{'ok   ' if finding.is_fine else 'FAULT'} {finding.message}" for finding in findings))
-    raise typer.Exit(0 if all(finding.is_fine for finding in findings) else 1)
+    results = asyncio.run(check_everything(load_settings()))
+    show(*(f"{'ok   ' if result.is_fine else 'FAULT'} {result.message}" for result in results))
+    raise typer.Exit(0 if all(result.is_fine for result in results) else 1)

@@ -9,8 +9,8 @@ from bot.cli.options import AsJson, NoDates, Since, TextColumns, Until
 from engine.errors import NazeError
 
 if TYPE_CHECKING:
-    from bot.cli.session import Desktop
-    from bot.views.formatting import Teller
+    from bot.cli.session import Session
+    from bot.views.formatting import Formatter
     from engine.period import Period
     from engine.text.conversation import Conversation
     from engine.text.vocabulary import Vocabulary
@@ -41,16 +41,16 @@ def flow(
     """Find where a conversation's topic shifts, and draw its SaliencyGraph."""
     import time
 
-    from bot.cli.session import check_suffix, desktop
+    from bot.cli.session import check_suffix, open_session
     from bot.settings import load_settings
     from bot.stores import vocabulary_of
-    from bot.views.formatting import Teller
+    from bot.views.formatting import Formatter
 
     check_suffix(out, (".png", ".svg", ".html"))
     if bool(file) == bool(channel) or (file and (thread or since or until)) or (thread and (since or until)):
         raise NazeError("Give a FILE, or --channel with at most one of --thread and --since/--until.")
     settings = load_settings()
-    vocabulary, teller = vocabulary_of(settings), Teller({}, settings.zone, time.time())
+    vocabulary, formatter = vocabulary_of(settings), Formatter({}, settings.zone, time.time())
     if file:
         from engine.sources.files.columns import TableOptions
         from engine.sources.files.transcripts import read_conversations
@@ -62,20 +62,20 @@ def flow(
             )
         )
     else:
-        with desktop(settings) as at:
-            conversations, teller = (
-                [stored_talk(at, channel or "", thread, at.period(since, until))],
-                at.teller,
+        with open_session(settings) as session:
+            conversations, formatter = (
+                [stored_talk(session, channel or "", thread, session.period(since, until))],
+                session.formatter,
             )
     if not conversations or (out and len(conversations) > 1):
         raise NazeError(
             f"{file} holds {len(conversations)} conversations" + (", and -o draws one." if conversations else ".")
         )
     for conversation in conversations:
-        report_flow(conversation, teller, vocabulary, terms or [], out, as_json=as_json)
+        report_flow(conversation, formatter, vocabulary, terms or [], out, as_json=as_json)
 
 
-def stored_talk(at: "Desktop", name: str, thread: str | None, period: "Period") -> "Conversation":
+def stored_talk(session: "Session", name: str, thread: str | None, period: "Period") -> "Conversation":
     from dataclasses import replace
 
     from engine.period import ALWAYS
@@ -84,24 +84,24 @@ def stored_talk(at: "Desktop", name: str, thread: str | None, period: "Period") 
     from engine.text.conversation import MOST_UTTERANCES
     from engine.topics.selection import latest_active_day, without_bots
 
-    read, channel = at.store.read, at.channel(name)
+    read, channel = session.store.read, session.channel(name)
     if thread:
         if not TS.fullmatch(thread) or not (talk := read.thread(OPERATOR, channel, thread)).utterances:
             raise NazeError(f"{name} has no message with the ts {thread}. A ts looks like 1584960010.342900.")
     elif period == ALWAYS:
-        talk = latest_active_day(read, OPERATOR, channel, at.settings.zone)
+        talk = latest_active_day(read, OPERATOR, channel, session.settings.zone)
     elif (
         len((talk := read.timeline(OPERATOR, channel, period, replies=True, last=MOST_UTTERANCES + 1)).utterances)
         > MOST_UTTERANCES
     ):
         raise NazeError(f"That period has more than {MOST_UTTERANCES:,} messages. Choose a shorter one.")
-    days = f"（{at.teller.days_of(talk.utterances)}）" if talk.utterances else ""
+    days = f"（{session.formatter.days_of(talk.utterances)}）" if talk.utterances else ""
     return replace(without_bots(talk), id=f"#{name.lstrip('#')}{' のスレッド' if thread else ''}{days}")
 
 
 def report_flow(
     conversation: "Conversation",
-    teller: "Teller",
+    formatter: "Formatter",
     vocabulary: "Vocabulary",
     terms: list[str],
     out: Path | None,
@@ -117,15 +117,15 @@ def report_flow(
 
     if len(terms) > MOST_TOPICS:
         raise NazeError(f"A chart takes at most {MOST_TOPICS} terms.")
-    found = flow_of(conversation, teller.people.values())
+    found = flow_of(conversation, formatter.people.values())
     chosen = term_lines(found.saliency, terms, vocabulary)
     for missing in sorted(set(terms) - {line.name for line in chosen}):
         warn(f"{missing} does not come up as a noun in {conversation.id}.")
-    graph = graph_of(found, conversation.id or "話題の流れ", teller.zone, chosen)
+    graph = graph_of(found, conversation.id or "話題の流れ", formatter.zone, chosen)
     if as_json:
         print_json(flow_json(found, graph))
     else:
-        show(*flow_lines(found, graph, teller))
+        show(*flow_lines(found, graph, formatter))
     if len(conversation.utterances) < FEWEST_UTTERANCES or not graph.lines:
         if out or not as_json:
             warn(
@@ -136,11 +136,13 @@ def report_flow(
         from engine.charts.page import write_page
 
         others = [
-            name for name in leading_terms(found.saliency, teller.people.values(), _FURTHER_TERMS) if name not in terms
+            name
+            for name in leading_terms(found.saliency, formatter.people.values(), _FURTHER_TERMS)
+            if name not in terms
         ]
         write_file(
             out,
-            write_page(graph, term_lines(found.saliency, others, vocabulary), teller.text, teller.speaker),
+            write_page(graph, term_lines(found.saliency, others, vocabulary), formatter.text, formatter.speaker),
         )
         warn(f"Saved the page to {out}")
     elif out:

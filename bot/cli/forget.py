@@ -10,7 +10,7 @@ import typer
 from engine.errors import NazeError
 
 if TYPE_CHECKING:
-    from bot.cli.session import Desktop
+    from bot.cli.session import Session
 
 
 def forget(
@@ -24,24 +24,24 @@ def forget(
     undo: Annotated[bool, typer.Option("--undo", help="Let naze read that channel or person again.")] = False,
 ) -> None:
     """Erase a channel, a person or an import, from the disk too. No later sync brings it back."""
-    from bot.cli.session import desktop
+    from bot.cli.session import open_session
     from bot.views.terminal import counted, show, warn
     from engine.store.inbox import Inbox
 
     if sum(map(bool, (channel, person, imported))) != 1 or (undo and imported):
         raise NazeError("Give one of --channel, --person and --import. To undo --import, import the file again.")
-    with desktop(must_exist=True) as at:
-        erase = at.store.erase
+    with open_session(must_exist=True) as session:
+        erase = session.store.erase
         if undo:
-            if not erase.allow_again(at.channel(channel) if channel else person or ""):
+            if not erase.allow_again(session.channel(channel) if channel else person or ""):
                 raise NazeError(f"{channel or person} is not forgotten. `naze status` lists what is.")
             show("naze may read it again. Restart `naze serve` to fetch what Slack still has.")
             return
-        with closing((inbox := Inbox(at.settings.data)).database):
+        with closing((inbox := Inbox(session.settings.data)).database):
             if imported:
-                erased = _forget_import(at, imported)
+                erased = _forget_import(session, imported)
             else:
-                target = at.channel(channel) if channel else _person(at, person or "")
+                target = session.channel(channel) if channel else _person(session, person or "")
                 erased = counted((erase.forget_channel if channel else erase.forget_person)(target), "message")
                 inbox.forget(target)
             warn("Rewriting the store's file…")
@@ -50,8 +50,8 @@ def forget(
         show(f"Erased {erased}. Backups made earlier still hold them.")
 
 
-def _person(at: "Desktop", name: str) -> str:
-    people = at.store.read.people()
+def _person(session: "Session", name: str) -> str:
+    people = session.store.read.people()
     found = [person for person, known in people.items() if name.lstrip("@") in (person, known)]
     if len(found) > 1:
         raise NazeError(f"Several people are called {name}. Give one's member id: {', '.join(found)}.")
@@ -60,7 +60,7 @@ def _person(at: "Desktop", name: str) -> str:
     return found[0] if found else name
 
 
-def _forget_import(at: "Desktop", path: Path) -> str:
+def _forget_import(session: "Session", path: Path) -> str:
     from bot.stores import document_stores
     from bot.views.terminal import counted
     from engine.sources.decoding import identity_of
@@ -70,16 +70,16 @@ def _forget_import(at: "Desktop", path: Path) -> str:
         return Path(file).is_relative_to(identity_of(path))
 
     files = [
-        (shelf, held.file)
-        for shelf in document_stores(at.store, at.settings)
-        for held in shelf.files(OPERATOR)
+        (source, held.file)
+        for source in document_stores(session.store, session.settings)
+        for held in source.files(OPERATOR)
         if is_named(held.file)
     ]
-    exports = list(filter(is_named, at.store.inventory.exports()))
+    exports = list(filter(is_named, session.store.inventory.exports()))
     if not files and not exports:
         raise NazeError(f"Nothing was imported from {path}. `naze status` lists the imports.")
     documents, messages = (
-        sum(shelf.forget(file) for shelf, file in files),
-        sum(map(at.store.erase.forget_export, exports)),
+        sum(source.forget(file) for source, file in files),
+        sum(map(session.store.erase.forget_export, exports)),
     )
     return f"{counted(documents, 'document')} and {counted(messages, 'message')}"

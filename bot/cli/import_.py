@@ -24,7 +24,7 @@ def import_(
     no_dates: NoDates = False,
 ) -> None:
     """Import Slack exports and documents. Importing a file again replaces what it held."""
-    from bot.cli.session import desktop
+    from bot.cli.session import open_session
     from bot.stores import document_stores
     from bot.views.terminal import show, warn
     from engine.sources.files.columns import TableOptions
@@ -36,10 +36,10 @@ def import_(
         warn("Skipped other files: " + ", ".join(f"{count:,} {kind}" for kind, count in passed_over.most_common()))
     if not files:
         raise NazeError("There is nothing to import there.")
-    with desktop() as at:
-        *others, target = document_stores(at.store, at.settings)
+    with open_session() as session:
+        *others, target = document_stores(session.store, session.settings)
         importer = Importer(
-            at.store, target, at.settings.zone, share, TableOptions(text_columns or (), no_dates), others
+            session.store, target, session.settings.zone, share, TableOptions(text_columns or (), no_dates), others
         )
         reports = [import_one(importer, file) for file in files]
     if any(report and report.unit == "document" for report in reports):

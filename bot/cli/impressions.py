@@ -16,7 +16,7 @@ def impressions(
     until: Until = None,
 ) -> None:
     """List what people say an object is like, by how many say so."""
-    from bot.cli.session import desktop, print_json
+    from bot.cli.session import open_session, print_json
     from bot.search import library_of
     from bot.views.json import opinions_json
     from bot.views.terminal import opinion_lines, show, warn
@@ -26,8 +26,8 @@ def impressions(
 
     if not 0 < len(name := storable(name).strip()) <= LONGEST_QUESTION:
         raise NazeError(f"Name an object in 1 to {LONGEST_QUESTION} characters.")
-    with desktop() as at:
-        library = library_of(at.store, at.settings, at.audience(channels), at.period(since, until))
+    with open_session() as session:
+        library = library_of(session.store, session.settings, session.audience(channels), session.period(since, until))
         opinions = opinions_of(library, name)
     for source in library.unavailable:
         warn(f"{source} could not be reached, so this list comes from the other sources.")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.settings import Settings, load_settings
 from bot.stores import open_store
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from engine.errors import NazeError
 from engine.period import Period
 from engine.store.privacy.audience import OPERATOR, Audience
@@ -19,13 +19,13 @@ from engine.store.store import FILE_NAME, Store
 
 
 @dataclass(frozen=True)
-class Desktop:
+class Session:
     settings: Settings
     store: Store
 
     @property
-    def teller(self) -> Teller:
-        return Teller(self.store.read.people(), self.settings.zone, time.time())
+    def formatter(self) -> Formatter:
+        return Formatter(self.store.read.people(), self.settings.zone, time.time())
 
     def channel(self, name: str) -> str:
         """The id of the channel with this name or id."""
@@ -52,12 +52,12 @@ class Desktop:
 
 
 @contextmanager
-def desktop(settings: Settings | None = None, *, must_exist: bool = False) -> Iterator[Desktop]:
+def open_session(settings: Settings | None = None, *, must_exist: bool = False) -> Iterator[Session]:
     settings = settings or load_settings()
     if must_exist and not (settings.data / FILE_NAME).exists():
         raise NazeError(f"There is no store in {settings.data.resolve()}. Set NAZE_DATA to the server's data folder.")
     with open_store(settings) as store:
-        yield Desktop(settings, store)
+        yield Session(settings, store)
 
 
 def print_json(result: object) -> None:

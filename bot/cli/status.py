@@ -3,22 +3,22 @@
 
 def status() -> None:
     """Show what has been read, and the digests."""
-    from bot.cli.session import desktop
-    from bot.commands.schedules import Timetable
+    from bot.cli.session import open_session
+    from bot.commands.schedules import Recurrence
     from bot.stores import document_stores
-    from bot.views.slack.digest import timetable_text
+    from bot.views.slack.digest import recurrence_text
     from bot.views.terminal import counted, show
     from engine.store.privacy.audience import OPERATOR
 
-    with desktop() as at:
-        store, teller = at.store, at.teller
+    with open_session() as session:
+        store, formatter = session.store, session.formatter
         show(
             f"Store: {store.database.path} ({store.database.path.stat().st_size / 2**20:,.1f} MiB)",
             "\nChannels:",
         )
         channels = store.inventory.channels(OPERATOR)
         for held in channels:
-            span = f", {teller.day(held.first)} to {teller.day(held.last)}" if held.first and held.last else ""
+            span = f", {formatter.day(held.first)} to {formatter.day(held.last)}" if held.first and held.last else ""
             state = (
                 "imported" if not held.is_member else "history read" if held.is_complete else "still reading history"
             )
@@ -27,7 +27,7 @@ def status() -> None:
             show("  none. Invite naze to a channel, or run: naze import EXPORT.zip")
         names = {origin.channel: f"#{origin.name}" for origin in store.read.channels(OPERATOR)}
         digests = [
-            f"{names.get(s.channel, s.channel)}: {timetable_text(Timetable(s.days, s.minute))}, covering "
+            f"{names.get(s.channel, s.channel)}: {recurrence_text(Recurrence(s.days, s.minute))}, covering "
             f"{' '.join(names.get(c, c) for c in s.covers)}"
             for s in store.schedules.all()
         ]
@@ -40,8 +40,8 @@ def status() -> None:
         imports = [f"{file}: a Slack export" for file in store.inventory.exports()] + [
             f"{held.file}: {counted(held.documents, 'document')}, "
             f"{'shared with Slack' if held.is_shared else 'terminal only'}"
-            for shelf in document_stores(store, at.settings)
-            for held in shelf.files(OPERATOR)
+            for source in document_stores(store, session.settings)
+            for held in source.files(OPERATOR)
         ]
         show("\nImports:", *(f"  {line}" for line in imports or ["none"]))
         show("\nTry: naze why なぜ経費精算は面倒なのか   (in Slack: @naze なぜ経費精算は面倒なのか)")

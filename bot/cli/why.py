@@ -24,7 +24,7 @@ def why(
     ] = False,
 ) -> None:
     """Answer why X is Y, with ranked reasons and verbatim quotes."""
-    from bot.cli.session import desktop, print_json
+    from bot.cli.session import open_session, print_json
     from bot.search import library_of, with_web
     from bot.views.json import answer_json
     from bot.views.terminal import answer_lines, show, warn
@@ -34,9 +34,9 @@ def why(
 
     lines = decode(sys.stdin.buffer.read(), "Standard input").splitlines() if question == "-" else [storable(question)]
     unreadable = 0
-    with desktop() as at:
-        audience, period, teller = at.audience(channels), at.period(since, until), at.teller
-        scope = " ".join([*(channels or ()), *([teller.period(period)] if since or until else ())])
+    with open_session() as session:
+        audience, period, formatter = session.audience(channels), session.period(since, until), session.formatter
+        scope = " ".join([*(channels or ()), *([formatter.period(period)] if since or until else ())])
         for line in filter(str.strip, lines) if question == "-" else lines:
             try:
                 asked = read_question(line)
@@ -49,13 +49,13 @@ def why(
                     print_json({"object": None, "impression": None, "reasons": [], "error": str(error)})
                 continue
             with with_web(
-                library_of(at.store, at.settings, audience, period), at.settings, asked if web else None
+                library_of(session.store, session.settings, audience, period), session.settings, asked if web else None
             ) as library:
                 found = answer(library, asked, method, top)
             for source in found.unavailable:
                 warn(f"{source} could not be reached, so this answer comes from the other sources.")
             if as_json:
-                print_json(answer_json(found, teller))
+                print_json(answer_json(found, formatter))
             else:
-                show(*answer_lines(found, teller, scope), *([""] if question == "-" else []))
+                show(*answer_lines(found, formatter, scope), *([""] if question == "-" else []))
     raise typer.Exit(1 if unreadable else 0)

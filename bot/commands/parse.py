@@ -5,7 +5,7 @@ import unicodedata
 from datetime import date, tzinfo
 
 from bot.commands.periods import PERIOD, read_period
-from bot.commands.schedules import read_timetable
+from bot.commands.schedules import read_recurrence
 from bot.commands.types import Ask, Job
 from engine.evidence.question import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
 from engine.period import ALWAYS, Period
@@ -109,6 +109,6 @@ def _digest(text: str, ask: Ask) -> Ask:
         return ask.but(job=Job.PREVIEW_DIGEST)
     if _LIST.fullmatch(text):
         return ask.but(job=Job.LIST_DIGESTS)
-    if ask.when == ALWAYS and (timetable := read_timetable(text)):
-        return Ask(job=Job.SET_DIGEST, channels=ask.channels, days=timetable.days, minute=timetable.minute)
+    if ask.when == ALWAYS and (recurrence := read_recurrence(text)):
+        return Ask(job=Job.SET_DIGEST, channels=ask.channels, days=recurrence.days, minute=recurrence.minute)
     return ask.but(job=Job.UNREADABLE_SCHEDULE)

@@ -13,7 +13,7 @@ from engine.period import day_of
 DAILY, WORKDAYS = "daily", "workdays"
 WEEKDAYS = "月火水木金土日"
 _DEFAULT_HOUR = 9
-_TIMETABLE = re.compile(
+_RECURRENCE = re.compile(
     rf"(?:(?P<workdays>(?:毎週?)?(?:平日|営業日))|(?P<daily>毎日|毎朝|毎晩|毎夕)"
     rf"|(?:毎週)?の?(?P<weekdays>(?:[{WEEKDAYS}](?:曜日?)?[・、,と]?)+)|(?P<weekly>毎週))?[の、,]?"
     r"(?P<half>毎?朝|午前|昼|午後|夕方|夜)?の?"
@@ -22,7 +22,7 @@ _TIMETABLE = re.compile(
 )
 
 
-class Timetable(NamedTuple):
+class Recurrence(NamedTuple):
     days: str  # DAILY, WORKDAYS, or some of WEEKDAYS
     minute: int
 
@@ -44,13 +44,13 @@ class Timetable(NamedTuple):
                 yield datetime.combine(day, time(*divmod(self.minute, 60)), zone).timestamp()
 
 
-def read_timetable(text: str) -> Timetable | None:
+def read_recurrence(text: str) -> Recurrence | None:
     """
-    >>> read_timetable("毎週月曜・木曜 午後3時半")
-    Timetable(days='月木', minute=930)
+    >>> read_recurrence("毎週月曜・木曜 午後3時半")
+    Recurrence(days='月木', minute=930)
     """
     text = re.sub("月曜?日?(?:[-〜~]|から)金曜?日?", "月火水木金", text)
-    found = _TIMETABLE.fullmatch(text.replace(" ", "")) or _TIMETABLE.fullmatch("".join(reversed(text.split())))
+    found = _RECURRENCE.fullmatch(text.replace(" ", "")) or _RECURRENCE.fullmatch("".join(reversed(text.split())))
     if not found or not any(found[name] for name in ("workdays", "daily", "weekdays", "weekly", "hour", "noon")):
         return None
     is_late = found["half"] in ("午後", "夕方", "夜") or found["daily"] in ("毎晩", "毎夕")
@@ -64,4 +64,4 @@ def read_timetable(text: str) -> Timetable | None:
         return None
     named = (found["weekdays"] or "").replace("曜日", "") or ("月" if found["weekly"] else "")
     days = WORKDAYS if found["workdays"] else "".join(day for day in WEEKDAYS if day in named) or DAILY
-    return Timetable(days, hour * 60 + minute)
+    return Recurrence(days, hour * 60 + minute)

@@ -18,7 +18,7 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
-class Lane:
+class WorkerPool:
     """Threads for one kind of blocking work, so that no kind waits behind another and the event loop only does I/O."""
 
     def __init__(self, name: str, threads: int = 1) -> None:
@@ -34,7 +34,7 @@ class Lane:
 
 
 @dataclass
-class Context:
+class AppContext:
     settings: Settings
     store: Store
     inbox: Inbox
@@ -42,12 +42,12 @@ class Context:
     me: Identity
     access: Access
     clock: Callable[[], float] = time.time
-    receive: Lane = field(default_factory=lambda: Lane("inbox"))
-    write: Lane = field(default_factory=lambda: Lane("write"))
-    think: Lane = field(default_factory=lambda: Lane("think", 2))
-    fetch: Lane = field(default_factory=lambda: Lane("web", 2))
+    receive: WorkerPool = field(default_factory=lambda: WorkerPool("inbox"))
+    write: WorkerPool = field(default_factory=lambda: WorkerPool("write"))
+    compute: WorkerPool = field(default_factory=lambda: WorkerPool("compute", 2))
+    fetch: WorkerPool = field(default_factory=lambda: WorkerPool("web", 2))
     faults: dict[str, str] = field(default_factory=dict)  # by part: what /healthz reports until it works again
 
     def close(self) -> None:
-        for lane in (self.receive, self.write, self.think, self.fetch):
-            lane.close()
+        for pool in (self.receive, self.write, self.compute, self.fetch):
+            pool.close()

@@ -3,7 +3,7 @@
 import logging
 
 from bot.slack.api import BAD_TOKEN, FAILURES, error_name
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from engine.errors import NazeError
 from engine.period import DAY
 
@@ -12,7 +12,7 @@ _SCRUB_EVERY = DAY / 2  # so that deleted text leaves the disk within a day, eve
 _KEYS_KEPT = 7 * DAY
 
 
-async def tidy(context: Context) -> None:
+async def clean_up(context: AppContext) -> None:
     store, now = context.store, context.clock()
     try:
         await context.receive(context.inbox.tidy, now - _KEYS_KEPT)
@@ -26,7 +26,7 @@ async def tidy(context: Context) -> None:
         log.error("Could not erase deleted text from the disk, and will try again within the hour. %s", error)
 
 
-async def check_slack(context: Context) -> None:
+async def check_slack(context: AppContext) -> None:
     try:
         await context.api.call("auth.test")
     except FAILURES as error:

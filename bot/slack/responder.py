@@ -7,12 +7,12 @@ from bot.commands.parse import read_ask
 from bot.commands.types import Ask, Job, Request
 from bot.slack.access import Readers
 from bot.slack.api import FAILURES, error_name, is_passing
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from bot.slack.handlers.dispatch import ABOUT_A_PLACE, Composer
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.memory import release_memory
 from bot.slack.replies.delivery import Delivery, Posted
-from bot.slack.sync.synchronizer import Sync
+from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.slack import notices
 from engine.period import ALWAYS, DAY, Period, day_of
 from engine.store.database import StoreError
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Responder:
-    def __init__(self, context: Context, indexer: Indexer, sync: Sync) -> None:
+    def __init__(self, context: AppContext, indexer: Indexer, sync: Synchronizer) -> None:
         self._context = context
         self._indexer = indexer
         self._sync = sync
@@ -41,20 +41,20 @@ class Responder:
             await self._answer(request, received, attempts)
         except StoreError:
             if not attempts:
-                await self._delivery.whisper(request, notices.store_failing())
+                await self._delivery.notify(request, notices.store_failing())
             raise
         except Exception as error:
             if isinstance(error, FAILURES) and is_passing(error):
                 raise
             log.exception("Could not answer a request in %s (%s)", request.channel, error_name(error))
-            await self._delivery.whisper(request, notices.failed())
+            await self._delivery.notify(request, notices.failed())
         if digest:
             await context.write(schedules.mark_reported, request.channel, digest.when.end)
-        await context.think(release_memory)
+        await context.compute(release_memory)
 
     async def _answer(self, request: Request, received: float, attempts: int) -> None:
         context = self._context
-        ask = request.ask or await context.think(
+        ask = request.ask or await context.compute(
             read_ask, request.typed, day_of(received, context.settings.zone), context.settings.zone
         )
         # Nobody posts through naze where they are not.

@@ -15,14 +15,14 @@ from bot.settings import Settings
 from bot.slack import maintenance
 from bot.slack.access import Access
 from bot.slack.api import Api, Json, new_session
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from bot.slack.handlers.schedules import ask_for_due_digests
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.inbound.listeners import Listeners
 from bot.slack.inbound.transports import connected, listening, slack_route
-from bot.slack.replies.queue import MOST_WAITING, Desk
+from bot.slack.replies.queue import MOST_WAITING, ReplyQueue
 from bot.slack.responder import Responder
-from bot.slack.sync.synchronizer import Sync
+from bot.slack.sync.synchronizer import Synchronizer
 from bot.stores import open_store
 from engine.errors import NazeError
 from engine.evidence.answer import warm_up
@@ -35,12 +35,12 @@ _LONG_QUEUE = 5000  # events
 
 
 class Server:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: AppContext) -> None:
         self.context = context
-        self.desk = Desk(context)
-        self.sync = Sync(context, self._offer)
+        self.queue = ReplyQueue(context)
+        self.sync = Synchronizer(context, self._offer)
         self.indexer = Indexer(context, self.sync)
-        self._listeners = Listeners(context, self.desk, self.indexer, self.sync)
+        self._listeners = Listeners(context, self.queue, self.indexer, self.sync)
         self._app = self._listeners.app()
         self._socket: Any = None
         self._loops: list[asyncio.Task[None]] = []
@@ -57,7 +57,7 @@ class Server:
             socket_url = None if over_http else await self.context.api.open_socket_url(settings)
             routes = [web.get("/healthz", self._health), *([slack_route(self._app, settings)] if over_http else [])]
             self.port = await stack.enter_async_context(listening(host, port, routes))
-            self.desk.open(Responder(self.context, self.indexer, self.sync).answer)
+            self.queue.open(Responder(self.context, self.indexer, self.sync).answer)
             self._loops = [asyncio.create_task(self.indexer.run())]
             if socket_url:
                 self._socket = await stack.enter_async_context(connected(self._app, settings, socket_url, self.sync))
@@ -89,7 +89,7 @@ class Server:
             with contextlib.suppress(NazeError):  # the indexer reports a failing store
                 if self.sync.has_read():
                     await self.context.write(self.context.store.facts.set, "heard_until", str(self.context.clock()))
-                await ask_for_due_digests(self.context, self.desk, self.sync)
+                await ask_for_due_digests(self.context, self.queue, self.sync)
 
     async def check_slack(self) -> None:
         was_failing = "slack" in self.context.faults
@@ -102,7 +102,7 @@ class Server:
         scheduler.add_job(self.tick, "interval", seconds=_TICK)
         scheduler.add_job(self.sync.names.read_newcomers, "interval", seconds=_TICK)
         scheduler.add_job(self.check_slack, "interval", seconds=30)
-        scheduler.add_job(maintenance.tidy, "interval", [self.context], hours=1, next_run_time=datetime.now(UTC))
+        scheduler.add_job(maintenance.clean_up, "interval", [self.context], hours=1, next_run_time=datetime.now(UTC))
         scheduler.start()
         return scheduler
 
@@ -110,18 +110,18 @@ class Server:
         faults = list(self.context.faults.values())
         if self._socket and not await self._socket.is_connected():
             faults.append("The socket to Slack is closed.")
-        if self.indexer.waiting > _LONG_QUEUE or len(self.desk) >= MOST_WAITING:
+        if self.indexer.waiting > _LONG_QUEUE or len(self.queue) >= MOST_WAITING:
             faults.append("The queue is too long.")
         return faults
 
     async def _health(self, _: web.Request) -> web.Response:
         faults = await self._faults() + ([self.sync.fault] if self.sync.fault else [])
         state = {"ok": not faults, "faults": faults, "caught_up": self.sync.has_read()}
-        queue = {"events": self.indexer.waiting, "requests": len(self.desk)}
+        queue = {"events": self.indexer.waiting, "requests": len(self.queue)}
         return web.json_response(state | {"queue": queue}, status=503 if faults else 200)
 
     async def _stop_work(self) -> None:
-        await self.desk.close(_PATIENCE)
+        await self.queue.close(_PATIENCE)
         if self._loops and "store" not in self.context.faults:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self.indexer.settled(), 5)
@@ -154,9 +154,9 @@ async def serving(
         store.erase.apply_rules()
         inbox = Inbox(settings.data)
         stack.callback(inbox.database.close)
-        context = Context(settings, store, inbox, api, me, Access(api, me.team), clock)
+        context = AppContext(settings, store, inbox, api, me, Access(api, me.team), clock)
         stack.callback(context.close)
-        await context.think(warm_up)
+        await context.compute(warm_up)
         server = Server(context)
         async with server.running(host, port, over_http=over_http):
             yield server

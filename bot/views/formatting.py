@@ -13,7 +13,7 @@ LONGEST_QUOTE = 300
 
 
 @dataclass(frozen=True)
-class Teller:
+class Formatter:
     people: Mapping[str, str]
     zone: tzinfo
     now: float

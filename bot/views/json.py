@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from engine.topics.quoting import Said
 
 if TYPE_CHECKING:
@@ -17,27 +17,27 @@ Json = dict[str, Any]
 _SALIENT_TERMS = 30  # for each utterance
 
 
-def said_json(said: Said, teller: Teller) -> Json:
+def said_json(said: Said, formatter: Formatter) -> Json:
     utterance = said.utterance
     return {
-        "text": teller.quote(said.text, utterance),
+        "text": formatter.quote(said.text, utterance),
         "document": utterance.document,
         "url": utterance.url or None,
-        "source": teller.source(utterance),
+        "source": formatter.source(utterance),
     }
 
 
-def _quote_json(quote: "Quote", teller: Teller) -> Json:
-    return said_json(quote.said, teller) | {"context": quote.context and said_json(quote.context, teller)}
+def _quote_json(quote: "Quote", formatter: Formatter) -> Json:
+    return said_json(quote.said, formatter) | {"context": quote.context and said_json(quote.context, formatter)}
 
 
-def answer_json(answer: "Answer", teller: Teller) -> Json:
+def answer_json(answer: "Answer", formatter: Formatter) -> Json:
     reasons = [
         {
             "label": r.label,
             "score": round(r.score, 4),
             "count": r.voices,
-            "quotes": [_quote_json(q, teller) for q in r.quotes],
+            "quotes": [_quote_json(q, formatter) for q in r.quotes],
         }
         for r in answer.reasons
     ]
@@ -45,9 +45,9 @@ def answer_json(answer: "Answer", teller: Teller) -> Json:
         "object": answer.question.object,
         "impression": answer.question.impression,
         "reasons": reasons,
-        "counter": answer.counter and _quote_json(answer.counter, teller),
+        "counter": answer.counter and _quote_json(answer.counter, formatter),
         "came_up": bool(answer.reasons or answer.talk),
-        "mentions": [_quote_json(quote, teller) for quote in answer.talk],
+        "mentions": [_quote_json(quote, formatter) for quote in answer.talk],
         "impressions": _opinions_json(answer.opinions),
         "unavailable": answer.unavailable,
     }
@@ -80,7 +80,7 @@ def flow_json(flow: "Flow", graph: "Graph") -> Json:
     }
 
 
-def digest_json(digest: "Digest", teller: Teller) -> Json:
+def digest_json(digest: "Digest", formatter: Formatter) -> Json:
     topics: dict[str, list[Json]] = {"new": [], "rising": [], "fading": []}
     for story in digest.stories:
         counts = {
@@ -89,6 +89,6 @@ def digest_json(digest: "Digest", teller: Teller) -> Json:
             "earlier": story.earlier,
             "channels": story.channels,
         }
-        quotes = {"beginning": said_json(story.beginning, teller), "latest": said_json(story.latest, teller)}
+        quotes = {"beginning": said_json(story.beginning, formatter), "latest": said_json(story.latest, formatter)}
         topics[story.movement].append({"terms": story.terms} | counts | quotes)
     return topics

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from engine.topics.quoting import Said
 
 if TYPE_CHECKING:
@@ -32,15 +32,15 @@ def counted(number: int, unit: str, plural: str = "") -> str:
     return f"{number:,} {unit if number == 1 else plural or unit + 's'}"
 
 
-def _quote(said: Said, teller: Teller, context: Said | None = None, lead: str = "") -> Iterator[str]:
+def _quote(said: Said, formatter: Formatter, context: Said | None = None, lead: str = "") -> Iterator[str]:
     if context:
-        yield f"   ({' '.join(teller.quote(context.text, context.utterance).split())})"
-    yield f"   {lead}「{' '.join(teller.quote(said.text, said.utterance).split())}」"
-    if origin := f"{teller.source(said.utterance)}  {said.utterance.url}".strip():
+        yield f"   ({' '.join(formatter.quote(context.text, context.utterance).split())})"
+    yield f"   {lead}「{' '.join(formatter.quote(said.text, said.utterance).split())}」"
+    if origin := f"{formatter.source(said.utterance)}  {said.utterance.url}".strip():
         yield f"     {origin}"
 
 
-def answer_lines(answer: "Answer", teller: Teller, scope: str = "") -> Iterator[str]:
+def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Iterator[str]:
     x, y = answer.question
     yield f"Object: {x}   Impression: {y}" + (f"   Only: {scope}" if scope else "")
     for rank, reason in enumerate(answer.reasons, 1):
@@ -48,16 +48,16 @@ def answer_lines(answer: "Answer", teller: Teller, scope: str = "") -> Iterator[
         unit = ("voice",) if len(in_slack) > 1 else ("person", "people") if True in in_slack else ("document",)
         yield f"\n{rank}. {reason.label}  ({counted(reason.voices, *unit)})"
         for quote in reason.quotes[:_QUOTES]:
-            yield from _quote(quote.said, teller, quote.context)
+            yield from _quote(quote.said, formatter, quote.context)
     if not answer.reasons:
         yield f"No reasons found. {x} " + (
             "came up here:" if answer.talk else f"never came up{' there' if scope else ''}."
         )
         for quote in answer.talk:
-            yield from _quote(quote.said, teller)
+            yield from _quote(quote.said, formatter)
     if answer.counter:
         yield "\nAgainst:"
-        yield from _quote(answer.counter.said, teller, answer.counter.context)
+        yield from _quote(answer.counter.said, formatter, answer.counter.context)
     if answer.opinions:
         yield "\nWhat people do say of it: " + ", ".join(
             f"{opinion.label} ({opinion.voices})" for opinion in answer.opinions[:5]
@@ -74,7 +74,7 @@ def opinion_lines(name: str, opinions: "list[Opinion] | None") -> Iterator[str]:
     yield from (f"{opinion.voices:4}  {opinion.label}" for opinion in opinions or ())
 
 
-def flow_lines(flow: "Flow", graph: "Graph", teller: Teller) -> Iterator[str]:
+def flow_lines(flow: "Flow", graph: "Graph", formatter: Formatter) -> Iterator[str]:
     from engine.charts.graph import NUMERALS
 
     utterances = flow.conversation.utterances
@@ -82,16 +82,16 @@ def flow_lines(flow: "Flow", graph: "Graph", teller: Teller) -> Iterator[str]:
     for numeral, topic in zip(NUMERALS, flow.topics, strict=False):
         starts = ", ".join(graph.moment(start) for start, _ in topic.spans)
         yield f"\n{numeral} {'・'.join(topic.names)}  (from {starts}; {counted(topic.size, 'utterance')})"
-        yield from _quote(topic.quote, teller)
+        yield from _quote(topic.quote, formatter)
 
 
-def digest_lines(digest: "Digest", teller: Teller) -> Iterator[str]:
+def digest_lines(digest: "Digest", formatter: Formatter) -> Iterator[str]:
     verdict = ". Nothing moved." if digest.has_usual_talk else ". There is too little before them to compare with."
     tally = counted(len(digest.messages), "message")
-    yield f"{teller.period(digest.period)}: {tally}{verdict if digest.messages and not digest.stories else ''}"
+    yield f"{formatter.period(digest.period)}: {tally}{verdict if digest.messages and not digest.stories else ''}"
     for story in digest.stories:
         when = " just before" if story.movement == "fading" else f"; {story.earlier} before" if story.earlier else ""
         tally = f"{counted(len(story.messages), 'message')} from {counted(story.people, 'person', 'people')}{when}"
         yield f"\n{story.movement.capitalize()}: {'・'.join(story.terms)}  ({tally})"
-        yield from _quote(story.beginning, teller, lead="First ")
-        yield from _quote(story.latest, teller, lead="Last  ")
+        yield from _quote(story.beginning, formatter, lead="First ")
+        yield from _quote(story.latest, formatter, lead="Last  ")

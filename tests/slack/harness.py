@@ -54,7 +54,7 @@ async def until(condition, timeout=30):
 
 async def settled(server):
     """Until naze has nothing left to do."""
-    await until(lambda: server.sync.is_idle.is_set() and not server.indexer.waiting and not len(server.desk))
+    await until(lambda: server.sync.is_idle.is_set() and not server.indexer.waiting and not len(server.queue))
 
 
 async def ask(slack, channel, person, text, **options):

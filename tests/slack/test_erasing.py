@@ -15,7 +15,7 @@ SECRET = f"{WORD} の買収は来月です"
 
 
 async def test_deleted_and_edited_text_leaves_the_disk_within_a_day(slack, team, server, folder):
-    await maintenance.tidy(server.context)
+    await maintenance.clean_up(server.context)
     deleted, edited = [await slack.say(team.general, team.aoki, SECRET) for _ in range(2)]
     await settled(server)
     await slack.delete(team.general, deleted)
@@ -24,7 +24,7 @@ async def test_deleted_and_edited_text_leaves_the_disk_within_a_day(slack, team,
     assert files_holding(folder, WORD)
 
     slack.now = lambda: time.time() + DAY * 0.9
-    await maintenance.tidy(server.context)
+    await maintenance.clean_up(server.context)
     assert not files_holding(folder, WORD) and not files_holding(folder, "買収")
 
 
@@ -90,7 +90,7 @@ async def test_retention_erases_old_text_and_never_reads_it_again(slack, team, f
     async with running(slack, folder) as server:
         assert SECRET in await stored(server, team.general)
     async with running(slack, folder, NAZE_RETENTION_DAYS="30") as server:
-        await maintenance.tidy(server.context)
+        await maintenance.clean_up(server.context)
         assert await stored(server, team.general) == list(COMPLAINTS) and not files_holding(folder, WORD)
 
 
@@ -102,7 +102,7 @@ async def test_an_excluded_channel_is_erased_never_read_and_told_so(slack, team,
         await slack.join(jinji, slack.bot_user)
         await slack.say(jinji, team.aoki, SECRET)
         assert not await stored(server, jinji) and not await stored(server, team.general)
-        await maintenance.tidy(server.context)
+        await maintenance.clean_up(server.context)
         assert not files_holding(folder, WORD) and not files_holding(folder, "台紙")
     assert "読み込みません" in slack.posts[0].shown
 

@@ -8,7 +8,7 @@ import pytest
 from bot.slack.inbound import indexer
 from bot.slack.replies import queue
 from bot.slack.sync import synchronizer
-from bot.views.slack.blocks import Reply, bullets, line, note, rich, saying
+from bot.views.slack.blocks import Reply, bullets, line, note, rich, text_reply
 from engine.period import DAY
 from engine.store.channels.schedules import Schedule
 from tests.fake_slack.blocks import check_blocks
@@ -104,10 +104,10 @@ async def test_a_digest_that_cannot_be_made_is_explained_to_whoever_set_it(slack
 @pytest.mark.parametrize("file", ["store", "inbox"])
 async def test_a_full_disk_is_reported_and_recovery_needs_no_repair(slack, team, server, file, caplog):
     context = server.context
-    lane, database = (
+    pool, database = (
         (context.write, context.store.database) if file == "store" else (context.receive, context.inbox.database)
     )
-    await lane(database.rows, "PRAGMA max_page_count = 1")  # as large as it is now
+    await pool(database.rows, "PRAGMA max_page_count = 1")  # as large as it is now
     slack.ack_timeout = 0.5
     await asyncio.gather(slack.say(team.general, team.aoki, long := "長い議事録です。" * 4000), return_exceptions=True)
     slack.ack_timeout = 3
@@ -116,7 +116,7 @@ async def test_a_full_disk_is_reported_and_recovery_needs_no_repair(slack, team,
         assert (await health(server))[0] == 503
         assert "ディスクの空き" in (await ask_privately(slack, team.general, team.aoki, QUESTION)).shown
 
-    await lane(database.rows, "PRAGMA max_page_count = 1000000")
+    await pool(database.rows, "PRAGMA max_page_count = 1000000")
     await until(lambda: not context.faults)
     assert (await stored(server, team.general))[-1] == long
     assert (await health(server))[0] == 200 and (await ask(slack, team.general, team.aoki, QUESTION)).links
@@ -133,7 +133,7 @@ async def test_a_full_event_queue_refuses_events_and_history_supplies_them(slack
 
 async def test_a_flood_is_refused_politely_and_starves_nobody(slack, team, server):
     flooder, other = team.people[:2]
-    async with server.desk._places, server.desk._places, server.desk._places, server.desk._places:  # all busy
+    async with server.queue._places, server.queue._places, server.queue._places, server.queue._places:  # all busy
         for _ in range(30):
             await slack.command(team.general, flooder, QUESTION)
         await slack.command(team.general, other, QUESTION)
@@ -157,7 +157,11 @@ LINE = line("長い引用です。" * 40)
 
 @pytest.mark.parametrize(
     "body",
-    [[rich(LINE)] * 80, [rich(line("見出し")), rich(bullets(*[LINE] * 80))], saying("長い引用です。" * 4000).blocks],
+    [
+        [rich(LINE)] * 80,
+        [rich(line("見出し")), rich(bullets(*[LINE] * 80))],
+        text_reply("長い引用です。" * 4000).blocks,
+    ],
     ids=["many blocks", "one long list", "one long line"],
 )
 def test_a_reply_too_long_for_slack_is_shortened(body):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bot.commands.types import Ask
 from bot.settings import Settings
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 
@@ -15,4 +15,4 @@ class Task:
     audience: Audience
     store: Store
     settings: Settings
-    teller: Teller
+    formatter: Formatter

@@ -13,7 +13,7 @@ _MOST_BUTTONS = 3
 
 def preview_reply(task: Task) -> Reply:
     digest = _digest(task)
-    return _reply(digest, task) if digest.stories else view.nothing_moved(digest, task.teller)
+    return _reply(digest, task) if digest.stories else view.nothing_moved(digest, task.formatter)
 
 
 def scheduled_reply(task: Task) -> Reply | None:
@@ -23,12 +23,12 @@ def scheduled_reply(task: Task) -> Reply | None:
 
 
 def _digest(task: Task) -> Digest:
-    return digest_of(task.store, task.audience, task.ask.channels, task.ask.when, task.teller.zone)
+    return digest_of(task.store, task.audience, task.ask.channels, task.ask.when, task.formatter.zone)
 
 
 def _reply(digest: Digest, task: Task) -> Reply:
-    graph = digest_graph(digest, task.teller.digest_title(digest.period), task.teller.zone)
+    graph = digest_graph(digest, task.formatter.digest_title(digest.period), task.formatter.zone)
     asked = (voiced_question(story.messages, story.terms, task.store.vocabulary) for story in digest.stories)
     questions = [question for question in asked if question][:_MOST_BUTTONS]
     readable = task.ask.but(channels=tuple(channel for channel in task.ask.channels if task.audience.reads(channel)))
-    return view.digest_reply(digest, graph, draw(graph), questions, readable, task.teller)
+    return view.digest_reply(digest, graph, draw(graph), questions, readable, task.formatter)

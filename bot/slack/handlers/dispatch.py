@@ -9,13 +9,13 @@ from dataclasses import replace
 from bot.commands.types import Ask, Job, Request
 from bot.slack.access import Readers
 from bot.slack.api import FAILURES, error_name
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from bot.slack.handlers import digest, flow, why
 from bot.slack.handlers.context import Task
 from bot.slack.handlers.schedules import change_schedule, visible_schedules
-from bot.slack.sync.synchronizer import PATIENCE, Sync
+from bot.slack.sync.synchronizer import PATIENCE, Synchronizer
 from bot.stores import document_stores
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from bot.views.slack import notices
 from bot.views.slack.blocks import SHARE_ACTION, Reply, buttons
 from bot.views.slack.digest import schedules_reply
@@ -44,7 +44,7 @@ _SHAREABLE = (Job.WHY, Job.GRAPH, Job.IMPRESSIONS, Job.FLOW, Job.AROUND, Job.ZOO
 
 
 class Composer:
-    def __init__(self, context: Context, sync: Sync) -> None:
+    def __init__(self, context: AppContext, sync: Synchronizer) -> None:
         self._context = context
         self._store = context.store
         self._sync = sync
@@ -57,21 +57,21 @@ class Composer:
             name = (await context.access.channel_info(request.channel))["name"]
             is_kept = await context.write(self._store.messages.name_channel, request.channel, name)
             return notices.greeting() if is_kept else notices.not_reading(request.channel)
-        teller = Teller(await context.think(self._store.read.people), context.settings.zone, context.clock())
-        task = Task(ask, audience, self._store, context.settings, teller)
+        formatter = Formatter(await context.compute(self._store.read.people), context.settings.zone, context.clock())
+        task = Task(ask, audience, self._store, context.settings, formatter)
         if ask.job is Job.HOME:
-            blocks = await context.think(_home, task)
+            blocks = await context.compute(_home, task)
             await context.api.reader.views_publish(user_id=request.person, view={"type": "home", "blocks": blocks})
             return None
         if ask.job is Job.LIST_DIGESTS:
-            return schedules_reply(await context.think(visible_schedules, self._store, audience))
+            return schedules_reply(await context.compute(visible_schedules, self._store, audience))
         if ask.job in (Job.SET_DIGEST, Job.STOP_DIGEST):
             return _for_readers(await change_schedule(context, request, task), request, ask, [])
         return await self._job_reply(request, task, readers)
 
     async def _job_reply(self, request: Request, task: Task, readers: Readers) -> Reply | None:
         context, ask = self._context, task.ask
-        joined = [m for m in await context.think(self._store.memberships.all) if task.audience.reads(m.channel)]
+        joined = [m for m in await context.compute(self._store.memberships.all) if task.audience.reads(m.channel)]
         if ask.job is Job.POST_DIGEST:
             if not readers.is_confirmed and ask.channels != (request.channel,):
                 raise TimeoutError  # better late than with channels missing
@@ -79,12 +79,12 @@ class Composer:
             return notices.name_a_channel()
         elif not all(map(task.audience.reads, ask.channels)):
             return notices.unreadable_channel()
-        elif unknown := set(ask.channels) - {m.channel for m in joined} - await context.think(_held_channels, task):
+        elif unknown := set(ask.channels) - {m.channel for m in joined} - await context.compute(_held_channels, task):
             channel = min(unknown)
             return notices.not_reading(channel) if channel in self._sync.barred else notices.not_in_channel(channel)
         elif ask.thread and any(member.channel in ask.channels[:1] for member in joined):
             await self._complete_thread(ask.channels[0], ask.thread)
-        reply = await (context.fetch if ask.web else context.think)(_JOBS[ask.job], task)
+        reply = await (context.fetch if ask.web else context.compute)(_JOBS[ask.job], task)
         drawn_on = [member for member in joined if not ask.channels or member.channel in ask.channels]
         complete = sum(member.is_complete for member in drawn_on)
         notes = [notices.partly_read(complete, len(drawn_on))] if complete < len(drawn_on) else []
@@ -94,7 +94,7 @@ class Composer:
 
     async def _complete_thread(self, channel: str, thread: str) -> None:
         """The history sync may not have reached it yet."""
-        if not self._sync.has_read(channel) or not await self._context.think(
+        if not self._sync.has_read(channel) or not await self._context.compute(
             self._store.memberships.holds, channel, thread
         ):
             try:
@@ -121,12 +121,12 @@ def _held_channels(task: Task) -> set[str]:
 
 def _home(task: Task) -> list[dict[str, object]]:
     documents = 0
-    for shelf in document_stores(task.store, task.settings):
+    for source in document_stores(task.store, task.settings):
         with contextlib.suppress(SourceDown):
-            documents += sum(holding.documents for holding in shelf.files(task.audience))
+            documents += sum(holding.documents for holding in source.files(task.audience))
     return home_blocks(
         task.store.inventory.channels(task.audience),
         documents,
         visible_schedules(task.store, task.audience),
-        task.teller,
+        task.formatter,
     )

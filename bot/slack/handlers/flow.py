@@ -21,21 +21,23 @@ _SALIENT_TERMS = 5
 
 
 def flow_reply(task: Task) -> Reply:
-    ask, teller = task.ask, task.teller
+    ask, formatter = task.ask, task.formatter
     conversation = without_bots(_conversation(task))
     utterances = conversation.utterances
     if len(utterances) > MOST_UTTERANCES:
         return view.too_much()
-    flow = flow_of(conversation, teller.people.values())
-    wanted = leading_terms(flow.saliency, teller.people.values(), _ZOOMED_TERMS) if ask.job is Job.ZOOM else ask.terms
+    flow = flow_of(conversation, formatter.people.values())
+    wanted = (
+        leading_terms(flow.saliency, formatter.people.values(), _ZOOMED_TERMS) if ask.job is Job.ZOOM else ask.terms
+    )
     chosen = term_lines(flow.saliency, wanted, task.store.vocabulary)
     if len(utterances) < FEWEST_UTTERANCES or not (flow.topics or chosen):
         return view.too_little(len(utterances), ask)
     place = "スレッド" if ask.thread and ask.job is Job.FLOW else f"#{utterances[0].origin.name} "
-    title = view.title_of(place, teller.days_of(utterances), zoomed=ask.object)
-    graph = graph_of(flow, title, teller.zone, chosen)
+    title = view.title_of(place, formatter.days_of(utterances), zoomed=ask.object)
+    graph = graph_of(flow, title, formatter.zone, chosen)
     missing = [term for term in ask.terms if not term_lines(flow.saliency, [term], task.store.vocabulary)]
-    return view.flow_reply(flow, graph, draw(graph), ask, teller, missing)
+    return view.flow_reply(flow, graph, draw(graph), ask, formatter, missing)
 
 
 def _conversation(task: Task) -> Conversation:
@@ -48,7 +50,7 @@ def _conversation(task: Task) -> Conversation:
     if ask.thread:
         whole = read.thread(audience, channel, ask.thread)
     elif period == ALWAYS:
-        whole = latest_active_day(read, audience, channel, task.teller.zone)
+        whole = latest_active_day(read, audience, channel, task.formatter.zone)
     else:
         whole = read.timeline(audience, channel, period, replies=True, last=MOST_UTTERANCES + 1)
     inside = (u for u in whole.utterances if any(span.holds(u.time) for span in spans or [period]))
@@ -62,5 +64,5 @@ def now_reply(task: Task) -> Reply:
     else:
         recent = read.timeline(task.audience, ask.channels[0], last=REACH + NOW)
     recent = without_bots(recent)
-    terms = salient_terms(recent, task.teller.people.values(), _SALIENT_TERMS)
-    return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, task.teller)
+    terms = salient_terms(recent, task.formatter.people.values(), _SALIENT_TERMS)
+    return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, task.formatter)

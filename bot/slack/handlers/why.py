@@ -19,14 +19,14 @@ def why_reply(task: Task) -> Reply:
     with with_web(_library(task), task.settings, question if ask.web else None) as library:
         found = answer(library, question)
     if ask.job is Job.QUOTES and found.reasons:
-        return why.quotes_reply(found, ask, task.teller)
+        return why.quotes_reply(found, ask, task.formatter)
     if ask.job is Job.GRAPH and found.reasons:
         return why.graph_reply(found, draw_reasons(found))
-    return why.answer_reply(found, ask.but(job=Job.WHY), task.teller, offers_web=has_web)
+    return why.answer_reply(found, ask.but(job=Job.WHY), task.formatter, offers_web=has_web)
 
 
 def impressions_reply(task: Task) -> Reply:
-    return why.opinions_reply(opinions_of(_library(task), task.ask.object), task.ask, task.teller)
+    return why.opinions_reply(opinions_of(_library(task), task.ask.object), task.ask, task.formatter)
 
 
 def _library(task: Task) -> Library:

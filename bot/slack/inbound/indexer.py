@@ -5,8 +5,8 @@ import json
 import logging
 
 from bot.slack.api import FAILURES, Json, error_name
-from bot.slack.context import Context
-from bot.slack.sync.synchronizer import Sync
+from bot.slack.context import AppContext
+from bot.slack.sync.synchronizer import Synchronizer
 from engine.errors import NazeError
 from engine.sources.slack.message import read_message
 
@@ -18,7 +18,7 @@ LEAVING = ("channel_left", "group_left", "channel_deleted", "group_deleted")
 
 
 class Indexer:
-    def __init__(self, context: Context, sync: Sync) -> None:
+    def __init__(self, context: AppContext, sync: Synchronizer) -> None:
         self._context = context
         self._store = context.store
         self._sync = sync

@@ -12,11 +12,11 @@ from slack_bolt.authorization import AuthorizeResult
 
 from bot.commands.types import BUTTON_JOBS, Ask, Job, Request
 from bot.slack.api import Json
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from bot.slack.inbound.indexer import LEAVING, Indexer
 from bot.slack.replies.delivery import Delivery
-from bot.slack.replies.queue import Desk, Intake
-from bot.slack.sync.synchronizer import Sync
+from bot.slack.replies.queue import Admission, ReplyQueue
+from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.slack import notices
 from bot.views.slack.blocks import ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION, Reply
 from engine.errors import NazeError
@@ -38,9 +38,9 @@ _NOTICE_PAUSE = 30  # seconds between refusals to one person
 
 
 class Listeners:
-    def __init__(self, context: Context, desk: Desk, indexer: Indexer, sync: Sync) -> None:
+    def __init__(self, context: AppContext, queue: ReplyQueue, indexer: Indexer, sync: Synchronizer) -> None:
         self._context = context
-        self._desk = desk
+        self._queue = queue
         self._indexer = indexer
         self._sync = sync
         self._mention = re.compile(rf"<@{context.me.user}(?:\|[^>]*)?>")
@@ -89,14 +89,14 @@ class Listeners:
             self._sync.want()
             # Slack may omit event_ts, so the day tells one invitation from the next.
             key = f"greet {event['channel']} {event.get('event_ts') or context.clock() // DAY}"
-            await self._desk.accept(Request(key=key, ask=Ask(job=Job.GREET), person="", channel=event["channel"]))
+            await self._queue.accept(Request(key=key, ask=Ask(job=Job.GREET), person="", channel=event["channel"]))
         elif kind == "user_change":
             context.access.note_change(event["user"])
         elif kind in _RENAMES:
             self._sync.want()
         elif kind == "app_home_opened" and event.get("tab") == "home":
             key = f"home {event['user']} {event.get('event_ts')}"
-            await self._desk.accept(
+            await self._queue.accept(
                 Request(key=key, ask=Ask(job=Job.HOME), person=event["user"], channel="", is_private=True)
             )
         elif kind == "app_uninstalled" or (kind == "tokens_revoked" and event["tokens"].get("bot")):
@@ -199,7 +199,7 @@ class Listeners:
         try:
             if "store" in self._context.faults:
                 raise NazeError(self._context.faults["store"])
-            if await self._desk.accept(request) is Intake.BUSY:
+            if await self._queue.accept(request) is Admission.BUSY:
                 self._refuse(request, notices.busy())
         except NazeError as error:
             log.error("Could not take a request. %s", error)
@@ -210,7 +210,7 @@ class Listeners:
         self._refused = {person: when for person, when in self._refused.items() if now - when < _NOTICE_PAUSE}
         if request.person not in self._refused:
             self._refused[request.person] = now
-            self._in_background(Delivery(self._context).whisper(request, notice))
+            self._in_background(Delivery(self._context).notify(request, notice))
 
     def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
         self._notices.add(task := asyncio.create_task(work))

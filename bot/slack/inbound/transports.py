@@ -13,12 +13,12 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
 from bot.settings import Settings
 from bot.slack.api import Json
-from bot.slack.sync.synchronizer import Sync
+from bot.slack.sync.synchronizer import Synchronizer
 from engine.errors import NazeError
 
 
 @contextlib.asynccontextmanager
-async def connected(app: AsyncApp, settings: Settings, url: str, sync: Sync) -> AsyncIterator[SocketModeClient]:
+async def connected(app: AsyncApp, settings: Settings, url: str, sync: Synchronizer) -> AsyncIterator[SocketModeClient]:
     """The SDK reconnects by itself. Each time it does, `sync` is told of the gap."""
     socket = AsyncSocketModeHandler(app, settings.app_token.get_secret_value() if settings.app_token else None).client
     greetings, is_planned = 0, False

@@ -8,7 +8,7 @@ from slack_sdk.errors import SlackClientError
 
 from bot.commands.types import Request
 from bot.slack.api import FAILURES, Json, error_name, is_passing, retry_after
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from bot.views.slack import notices
 from bot.views.slack.blocks import Picture, Reply
 
@@ -23,7 +23,7 @@ class Posted(NamedTuple):
 
 
 class Delivery:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: AppContext) -> None:
         self._api = context.api
         self._me = context.me.user
 
@@ -36,7 +36,7 @@ class Delivery:
             if is_passing(error):
                 raise
             log.warning("Slack refused a reply in %s (%s)", request.channel, error_name(error))
-            await self.whisper(request, notices.not_posted(error_name(error), request.channel))
+            await self.notify(request, notices.not_posted(error_name(error), request.channel))
             return
         if reply.picture and not posted.picture:
             await self._send_picture(request, reply.picture)
@@ -83,9 +83,9 @@ class Delivery:
             if retry_after(error) and not is_ephemeral:
                 raise
             log.warning("Could not upload a picture for %s (%s)", request.channel, error_name(error))
-            await self.whisper(request, notices.upload_failed())
+            await self.notify(request, notices.upload_failed())
 
-    async def whisper(self, request: Request, reply: Reply) -> None:
+    async def notify(self, request: Request, reply: Reply) -> None:
         """Tell the person alone, if Slack lets us. For notices, which hold nothing that was read."""
         message = {"text": reply.fallback, "blocks": reply.blocks, **_QUIET}
         try:

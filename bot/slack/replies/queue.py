@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from bot.commands.types import Request
 from bot.slack.api import FAILURES, error_name, retry_after
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from engine.errors import NazeError
 from engine.period import DAY
 
@@ -21,21 +21,21 @@ _LONGEST_PAUSE = 60
 _GIVE_UP_AFTER = DAY
 
 
-class Intake(Enum):
+class Admission(Enum):
     ACCEPTED = auto()
     REPEAT = auto()
     BUSY = auto()
 
 
-class Desk:
-    def __init__(self, context: Context) -> None:
+class ReplyQueue:
+    def __init__(self, context: AppContext) -> None:
         self._context = context
         self._waiting: Counter[str] = Counter()
         self._turns: dict[str, asyncio.Lock] = {}
         self._places = asyncio.Semaphore(_AT_ONCE)
         self._web_places = asyncio.Semaphore(_AT_ONCE_ON_THE_WEB)
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._in_hand: set[asyncio.Future[None]] = set()  # one for each attempt under way
+        self._under_way: set[asyncio.Future[None]] = set()  # one for each attempt under way
         self._is_open = asyncio.Event()
         self._answer: Callable[[Request, float, int], Awaitable[None]]
         self._left_over = context.inbox.requests()
@@ -54,7 +54,7 @@ class Desk:
         self._left_over = []
         self._is_open.set()
 
-    async def accept(self, request: Request) -> Intake:
+    async def accept(self, request: Request) -> Admission:
         context, now = self._context, self._context.clock()
         is_busy = bool(request.person) and (
             self._waiting[request.person] >= MOST_PER_PERSON or len(self) >= MOST_WAITING
@@ -63,26 +63,26 @@ class Desk:
         try:
             body = None if is_busy else request.model_dump_json()
             if not await context.receive(context.inbox.add_request, request.key, body, now):
-                return Intake.REPEAT
+                return Admission.REPEAT
         finally:
             self._release(request.person)
         if is_busy:
-            return Intake.BUSY
+            return Admission.BUSY
         self._start(request, now, 0)
-        return Intake.ACCEPTED
+        return Admission.ACCEPTED
 
     async def close(self, patience: float) -> None:
         """Finish what is in hand. The rest stays in the inbox for the next start."""
         self._is_open.clear()
-        if self._in_hand:
-            await asyncio.wait(self._in_hand, timeout=patience)
+        if self._under_way:
+            await asyncio.wait(self._under_way, timeout=patience)
         for task in (tasks := list(self._tasks.values())):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
     def _start(self, request: Request, received: float, attempts: int) -> None:
         self._waiting[request.person] += 1
-        self._tasks[request.key] = asyncio.create_task(self._see_through(request, received, attempts))
+        self._tasks[request.key] = asyncio.create_task(self._run(request, received, attempts))
 
     def _release(self, person: str) -> None:
         self._waiting[person] -= 1
@@ -90,7 +90,7 @@ class Desk:
             del self._waiting[person]
             self._turns.pop(person, None)
 
-    async def _see_through(self, request: Request, received: float, attempts: int) -> None:
+    async def _run(self, request: Request, received: float, attempts: int) -> None:
         try:
             while pause := await self._attempt(request, received, attempts):
                 await asyncio.sleep(pause)
@@ -106,7 +106,7 @@ class Desk:
         # Each person has at most one request in line for a place, so people take turns.
         async with self._turns.setdefault(request.person, asyncio.Lock()), places:
             await self._is_open.wait()
-            self._in_hand.add(attempt := asyncio.get_running_loop().create_future())
+            self._under_way.add(attempt := asyncio.get_running_loop().create_future())
             try:
                 if request.person and context.clock() - received > _GIVE_UP_AFTER:
                     log.warning("Gave up on a request in %s after a day", request.channel)
@@ -119,6 +119,6 @@ class Desk:
                 log.warning("Could not reply in %s (%s). It will be tried again", request.channel, cause)
                 return max(retry_after(error), min(2.0**attempts, _LONGEST_PAUSE))
             finally:
-                self._in_hand.discard(attempt)
+                self._under_way.discard(attempt)
                 attempt.set_result(None)
         return 0

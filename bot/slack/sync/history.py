@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from slack_sdk.errors import SlackApiError
 
 from bot.slack.api import Json, error_name, next_cursor
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from engine.period import DAY
 from engine.sources.slack.message import read_message
 from engine.store.channels.memberships import ThreadCheck
@@ -15,8 +15,8 @@ _SURELY_SHOWN = 89 * DAY  # the free plan hides older history, so there absence 
 _PAGE = 999
 
 
-class History:
-    def __init__(self, context: Context, on_read: Callable[[str, list[Json]], Awaitable[None]]) -> None:
+class HistoryReader:
+    def __init__(self, context: AppContext, on_read: Callable[[str, list[Json]], Awaitable[None]]) -> None:
         """`on_read` sees records before they count as read, so a crash cannot hide them from it."""
         self._on_read = on_read
         self._context = context

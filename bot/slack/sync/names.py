@@ -3,14 +3,14 @@
 import logging
 
 from bot.slack.api import FAILURES, Json, error_name, is_passing
-from bot.slack.context import Context
+from bot.slack.context import AppContext
 from engine.sources.slack.message import display_name
 
 log = logging.getLogger(__name__)
 
 
-class Names:
-    def __init__(self, context: Context) -> None:
+class MemberNames:
+    def __init__(self, context: AppContext) -> None:
         self._context = context
         self._heard: set[str] = set()
         self._asked: set[str] = set()
@@ -31,7 +31,7 @@ class Names:
         context = self._context
         if not (unasked := self._heard - self._asked):
             return
-        for person in unasked - set(await context.think(context.store.read.people)):
+        for person in unasked - set(await context.compute(context.store.read.people)):
             try:
                 await self._keep([(await context.api.call("users.info", user=person))["user"]])
             except FAILURES as error:

@@ -7,9 +7,9 @@ import time
 from collections.abc import Awaitable, Callable
 
 from bot.slack.api import FAILURES, Json, error_name, is_passing
-from bot.slack.context import Context
-from bot.slack.sync.history import History
-from bot.slack.sync.names import Names
+from bot.slack.context import AppContext
+from bot.slack.sync.history import HistoryReader
+from bot.slack.sync.names import MemberNames
 from engine.errors import NazeError
 from engine.period import DAY
 from engine.store.channels.memberships import Membership
@@ -23,14 +23,14 @@ _WORRYING_PAUSE = 4  # reached on the third failure in a row
 PATIENCE = 20  # seconds that a reply waits for history
 
 
-class Sync:
-    def __init__(self, context: Context, on_missed: Callable[[str, Json], Awaitable[None]]) -> None:
+class Synchronizer:
+    def __init__(self, context: AppContext, on_missed: Callable[[str, Json], Awaitable[None]]) -> None:
         """`on_missed` is offered the messages that were posted while naze was not listening."""
         self._context = context
         self._store = context.store
         self._on_missed = on_missed
-        self.history = History(context, self._offer_missed)
-        self.names = Names(context)
+        self.history = HistoryReader(context, self._offer_missed)
+        self.names = MemberNames(context)
         self.barred: set[str] = set()  # channels that naze is in, and must not keep
         self.fault = ""  # while rounds keep failing
         self._failed: dict[str, Exception] = {}  # the channels that this round has given up on

@@ -63,7 +63,7 @@ def _fits(blocks: list[Block]) -> bool:
     return len(blocks) <= _MOST_BLOCKS and len(json.dumps(blocks, ensure_ascii=False)) <= _MOST_CHARACTERS
 
 
-def saying(*parts: Block | str) -> Reply:
+def text_reply(*parts: Block | str) -> Reply:
     """A reply of one paragraph."""
     return Reply("".join(part for part in parts if isinstance(part, str)), [rich(line(*parts))])
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from bot.commands.schedules import DAILY, WORKDAYS, Timetable
+from bot.commands.schedules import DAILY, WORKDAYS, Recurrence
 from bot.commands.types import Ask, Job
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from bot.views.slack.blocks import (
     ASK_ACTION,
     Block,
@@ -16,8 +16,8 @@ from bot.views.slack.blocks import (
     line,
     note,
     rich,
-    saying,
     text,
+    text_reply,
 )
 from bot.views.slack.flow import alt_text
 from bot.views.slack.notices import SCHEDULE_EXAMPLES
@@ -40,14 +40,14 @@ def counts(story: Story) -> str:
 
 
 def digest_reply(
-    digest: Digest, graph: Graph, png: bytes, questions: Sequence[Question], ask: Ask, teller: Teller
+    digest: Digest, graph: Graph, png: bytes, questions: Sequence[Question], ask: Ask, formatter: Formatter
 ) -> Reply:
     places = [part for channel_id in ask.channels for part in (" ", channel(channel_id))]
     blocks = [rich(line(text(graph.title, "bold"), *places))]
     for movement, heading in MOVEMENTS.items():
         stories = [(at, story) for at, story in enumerate(digest.stories) if story.movement == movement]
         blocks += [note(heading)] if stories else []
-        blocks += [_story(NUMERALS[at], story, teller) for at, story in stories]
+        blocks += [_story(NUMERALS[at], story, formatter) for at, story in stories]
     choices = [
         (f"{clip(x, 14)}はなぜ「{clip(y, 12)}」?", ASK_ACTION, Ask(job=Job.WHY, object=x, impression=y))
         for x, y in questions
@@ -56,37 +56,37 @@ def digest_reply(
     return Reply(summary, blocks + buttons(*choices), Picture(png, "naze-digest.png", graph.title, alt_text(graph)))
 
 
-def _story(numeral: str, story: Story, teller: Teller) -> Block:
+def _story(numeral: str, story: Story, formatter: Formatter) -> Block:
     others = f"（{'・'.join(story.terms[1:])}）" if story.terms[1:] else "　"
     heading = line(text(f"{numeral} {story.terms[0]}", "bold"), others, counts(story))
-    last = quote_block(teller, story.latest, width=80, lead="最後" if story.movement == "fading" else "最新")
-    return rich(heading, quote_block(teller, story.beginning, width=80, lead="発端"), last)
+    last = quote_block(formatter, story.latest, width=80, lead="最後" if story.movement == "fading" else "最新")
+    return rich(heading, quote_block(formatter, story.beginning, width=80, lead="発端"), last)
 
 
-def nothing_moved(digest: Digest, teller: Teller) -> Reply:
-    when = teller.period(digest.period)
+def nothing_moved(digest: Digest, formatter: Formatter) -> Reply:
+    when = formatter.period(digest.period)
     if not digest.messages:
-        return saying(f"この期間（{when}）には、発言がありません。")
+        return text_reply(f"この期間（{when}）には、発言がありません。")
     if not digest.has_usual_talk:
-        return saying(
+        return text_reply(
             f"この期間（{when}）より前の発言が少なく、ふだんとの比較がまだできません。話題は ",
             text("流れ", "code"),
             " で見られます。",
         )
-    return saying(f"この期間（{when}）は、ふだんと比べて目立った動きがありませんでした。")
+    return text_reply(f"この期間（{when}）は、ふだんと比べて目立った動きがありませんでした。")
 
 
-def timetable_text(timetable: Timetable) -> str:
-    days = {DAILY: "毎日", WORKDAYS: "祝日を除く平日"}.get(timetable.days) or f"毎週{'・'.join(timetable.days)}曜"
-    return f"{days} {timetable.minute // 60}:{timetable.minute % 60:02d}"
+def recurrence_text(recurrence: Recurrence) -> str:
+    days = {DAILY: "毎日", WORKDAYS: "祝日を除く平日"}.get(recurrence.days) or f"毎週{'・'.join(recurrence.days)}曜"
+    return f"{days} {recurrence.minute // 60}:{recurrence.minute % 60:02d}"
 
 
-def scheduled(schedule: Schedule, due: float, preview: Reply, teller: Teller) -> Reply:
-    when = timetable_text(Timetable(schedule.days, schedule.minute))
-    opening = saying(
+def scheduled(schedule: Schedule, due: float, preview: Reply, formatter: Formatter) -> Reply:
+    when = recurrence_text(Recurrence(schedule.days, schedule.minute))
+    opening = text_reply(
         f"{when} に、",
         channel(schedule.channel),
-        f" へダイジェストを投稿します。次回は {teller.moment(due)} です。動きがなかった回は投稿しません。",
+        f" へダイジェストを投稿します。次回は {formatter.moment(due)} です。動きがなかった回は投稿しません。",
     )
     blocks = [
         *opening.blocks,
@@ -103,7 +103,7 @@ def schedule_blocks(schedules: Sequence[Schedule]) -> list[Block]:
         scope = ["　対象:", *covers] if schedule.covers != (schedule.channel,) else []
         return line(
             channel(schedule.channel),
-            f"　{timetable_text(Timetable(schedule.days, schedule.minute))}",
+            f"　{recurrence_text(Recurrence(schedule.days, schedule.minute))}",
             *scope,
         )
 
@@ -129,7 +129,7 @@ def schedules_reply(schedules: Sequence[Schedule]) -> Reply:
 
 
 def stopped(was_set: bool) -> Reply:
-    return saying(
+    return text_reply(
         "このチャンネルのダイジェストを停止しました。"
         if was_set
         else "このチャンネルにダイジェストは設定されていません。"
@@ -137,7 +137,7 @@ def stopped(was_set: bool) -> Reply:
 
 
 def cannot_cover(channel_id: str) -> Reply:
-    return saying(
+    return text_reply(
         channel(channel_id),
         " は対象にできません。"
         "対象にできるのは、naze が参加していて、このチャンネルの全員が読めるチャンネルです。"
@@ -146,11 +146,11 @@ def cannot_cover(channel_id: str) -> Reply:
 
 
 def stop_it_there(channel_id: str) -> Reply:
-    return saying("ダイジェストは、投稿先のチャンネルで停止します。", channel(channel_id), " で入力してください。")
+    return text_reply("ダイジェストは、投稿先のチャンネルで停止します。", channel(channel_id), " で入力してください。")
 
 
 def set_in_a_channel() -> Reply:
-    return saying(
+    return text_reply(
         "ダイジェストは、投稿先のチャンネルで設定します。"
         "あなたと naze がどちらも参加しているチャンネルで入力してください（招待は ",
         text("/invite @naze", "code"),

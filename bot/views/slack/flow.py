@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bot.commands.types import Ask, Job
-from bot.views.formatting import Teller
-from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, saying, text
+from bot.views.formatting import Formatter
+from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text, text_reply
 from bot.views.slack.quotes import quote_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.text.clipping import clip
@@ -28,11 +28,11 @@ def alt_text(graph: Graph) -> str:
     return f"{graph.title}。横軸は発言の順、縦軸は注目度の折れ線グラフです。注目度の山は、{peaks} ごろです。{topics}"
 
 
-def flow_reply(flow: Flow, graph: Graph, png: bytes, ask: Ask, teller: Teller, missing: Sequence[str]) -> Reply:
+def flow_reply(flow: Flow, graph: Graph, png: bytes, ask: Ask, formatter: Formatter, missing: Sequence[str]) -> Reply:
     utterances = flow.conversation.utterances
     people = len({utterance.speaker for utterance in utterances})
     blocks = [rich(line(text(graph.title, "bold"), f"　{len(utterances):,}件・{people}人"))]
-    blocks += [_topic(NUMERALS[at], topic, flow, graph, teller) for at, topic in enumerate(flow.topics)]
+    blocks += [_topic(NUMERALS[at], topic, flow, graph, formatter) for at, topic in enumerate(flow.topics)]
     zooms = [
         (f"{NUMERALS[at]} {clip(topic.names[0], 12)} を拡大", ASK_ACTION, _zoom(topic, flow, ask))
         for at, topic in enumerate(flow.topics)
@@ -46,7 +46,7 @@ def flow_reply(flow: Flow, graph: Graph, png: bytes, ask: Ask, teller: Teller, m
     )
 
 
-def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, teller: Teller) -> Block:
+def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, formatter: Formatter) -> Block:
     utterances = flow.conversation.utterances
     first, *returns = (link(f"{graph.moment(start)}〜", utterances[start].url) for start, _ in topic.spans)
     again = [part for later in returns[:_MOST_RETURNS] for part in (" ", later)]
@@ -58,7 +58,7 @@ def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, teller: Teller)
         f"　{topic.size}件",
         *(["　再び", *again] if again else []),
     )
-    return rich(heading, quote_block(teller, topic.quote, width=90))
+    return rich(heading, quote_block(formatter, topic.quote, width=90))
 
 
 def _zoom(topic: Topic, flow: Flow, ask: Ask) -> Ask:
@@ -78,24 +78,24 @@ def too_little(count: int, ask: Ask) -> Reply:
     is_thread = bool(ask.thread) and ask.job is Job.FLOW
     place = "このスレッド" if is_thread else "この範囲"
     if count >= FEWEST_UTTERANCES:
-        reply = saying(f"{place}には、図にできるほどまとまった話題が見つかりませんでした。")
+        reply = text_reply(f"{place}には、図にできるほどまとまった話題が見つかりませんでした。")
     elif count:
-        reply = saying(
+        reply = text_reply(
             f"{place}の発言は{count}件だけなので、図にするには足りません（{FEWEST_UTTERANCES}件から描けます）。"
         )
     else:
-        reply = saying(f"{place}には、読み込んだ発言がありません。")
+        reply = text_reply(f"{place}には、読み込んだ発言がありません。")
     offer = buttons(("前後のチャンネルの流れを見る", ASK_ACTION, ask.but(job=Job.AROUND))) if is_thread else []
     return Reply(reply.summary, reply.blocks + offer)
 
 
 def too_much() -> Reply:
-    return saying(f"発言が{MOST_UTTERANCES:,}件を超えるため、図にできません。期間を短くしてください。")
+    return text_reply(f"発言が{MOST_UTTERANCES:,}件を超えるため、図にできません。期間を短くしてください。")
 
 
-def now_reply(terms: Sequence[str], last_time: float | None, teller: Teller) -> Reply:
+def now_reply(terms: Sequence[str], last_time: float | None, formatter: Formatter) -> Reply:
     if not terms or last_time is None:
-        return saying("いま話題になっている言葉は、まだありません。")
+        return text_reply("いま話題になっている言葉は、まだありません。")
     rest = f"続いて「{'」「'.join(terms[1:])}」です。" if terms[1:] else ""
-    reply = saying(f"いま話題の中心は「{terms[0]}」です。{rest}")
-    return Reply(reply.summary, [*reply.blocks, note(f"{teller.moment(last_time)} の発言までをもとにしています。")])
+    reply = text_reply(f"いま話題の中心は「{terms[0]}」です。{rest}")
+    return Reply(reply.summary, [*reply.blocks, note(f"{formatter.moment(last_time)} の発言までをもとにしています。")])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Block, bullets, channel, line, note, rich, text
 from bot.views.slack.digest import schedule_blocks
 from bot.views.slack.notices import examples
@@ -13,10 +13,14 @@ _MOST_CHANNELS = 30
 
 
 def home_blocks(
-    channels: Sequence[ChannelSummary], documents: int, schedules: Sequence[Schedule], teller: Teller
+    channels: Sequence[ChannelSummary], documents: int, schedules: Sequence[Schedule], formatter: Formatter
 ) -> list[Block]:
     def described(holding: ChannelSummary) -> Block:
-        span = f"（{teller.day(holding.first)}〜{teller.day(holding.last)}）" if holding.first and holding.last else ""
+        span = (
+            f"（{formatter.day(holding.first)}〜{formatter.day(holding.last)}）"
+            if holding.first and holding.last
+            else ""
+        )
         state = "　読み込み中" if holding.is_member and not holding.is_complete else ""
         return line(channel(holding.channel), f"　{holding.messages:,}件{span}{state}")
 

@@ -1,6 +1,6 @@
 """Short things that naze says in Slack: help, refusals and faults."""
 
-from bot.views.slack.blocks import Block, Reply, bullets, channel, line, note, rich, saying, text
+from bot.views.slack.blocks import Block, Reply, bullets, channel, line, note, rich, text, text_reply
 from engine.evidence.question import LONGEST_QUESTION
 
 EXAMPLES = (
@@ -24,12 +24,12 @@ def examples() -> list[Block]:
 
 
 def help_() -> Reply:
-    opening = saying("こんなふうに話しかけてください。")
+    opening = text_reply("こんなふうに話しかけてください。")
     return Reply(opening.summary, opening.blocks + examples())
 
 
 def greeting() -> Reply:
-    return saying(
+    return text_reply(
         "このチャンネルの発言を過去の分も含めて読み、「なぜ〜?」への回答や話題の整理に使います。使い方は ",
         text("@naze 使い方", "code"),
         " でどうぞ。",
@@ -37,11 +37,11 @@ def greeting() -> Reply:
 
 
 def not_reading(channel_id: str) -> Reply:
-    return saying("管理者の設定により、", channel(channel_id), " の発言は読み込みません。")
+    return text_reply("管理者の設定により、", channel(channel_id), " の発言は読み込みません。")
 
 
 def unreadable_question() -> Reply:
-    return saying(
+    return text_reply(
         "何について、どんな理由を知りたいのかを読み取れませんでした。",
         text("なぜ経費精算は面倒なのか?", "code"),
         " や ",
@@ -52,7 +52,7 @@ def unreadable_question() -> Reply:
 
 def unreadable_schedule() -> Reply:
     shown = [part for example in SCHEDULE_EXAMPLES for part in ("\n", text(f"/naze ダイジェスト {example}", "code"))]
-    return saying(
+    return text_reply(
         "曜日や時刻を読み取れませんでした。次のように指定してください。",
         *shown,
         "\n確認は「一覧」、やめるときは「停止」です。",
@@ -60,7 +60,7 @@ def unreadable_schedule() -> Reply:
 
 
 def unreadable_channel() -> Reply:
-    return saying(
+    return text_reply(
         "指定されたチャンネルは、ここでは参照できません。"
         "名前が合っているか、naze が参加しているかを確かめてください。"
         "非公開チャンネルについては、その中か DM で聞いてください。"
@@ -68,7 +68,7 @@ def unreadable_channel() -> Reply:
 
 
 def not_in_channel(channel_id: str) -> Reply:
-    return saying(
+    return text_reply(
         "naze は ",
         channel(channel_id),
         " の発言を読んでいません。そのチャンネルで ",
@@ -78,7 +78,7 @@ def not_in_channel(channel_id: str) -> Reply:
 
 
 def name_a_channel() -> Reply:
-    return saying(
+    return text_reply(
         "どのチャンネルかを添えてください。例: ",
         text("流れ #general", "code"),
         "　メッセージのリンクを貼ることもできます。",
@@ -90,30 +90,30 @@ def cannot_share() -> Block:
 
 
 def too_long() -> Reply:
-    return saying(f"長すぎて読み取れませんでした。{LONGEST_QUESTION}文字以内で聞いてください。")
+    return text_reply(f"長すぎて読み取れませんでした。{LONGEST_QUESTION}文字以内で聞いてください。")
 
 
 def busy() -> Reply:
-    return saying(
+    return text_reply(
         "質問が立て込んでいて、一部を受け付けられませんでした。すみませんが、先の回答が届いてからもう一度お願いします。"
     )
 
 
 def store_failing() -> Reply:
-    return saying(
+    return text_reply(
         "naze の保存先に書き込めないため、いまは答えられません。"
         "管理者に、ディスクの空きと naze のログを確認するよう伝えてください。"
     )
 
 
 def failed() -> Reply:
-    return saying(
+    return text_reply(
         "すみません、処理の途中でエラーが起きました。続くようなら、管理者に naze のログを確認するよう伝えてください。"
     )
 
 
 def upload_failed() -> Reply:
-    return saying(
+    return text_reply(
         "図をアップロードできませんでした。少し待ってからもう一度お試しください。続くようなら、管理者に ",
         text("naze doctor", "code"),
         " の実行を頼んでください。",
@@ -121,7 +121,7 @@ def upload_failed() -> Reply:
 
 
 def not_posted(error: str, channel_id: str) -> Reply:
-    return saying(
+    return text_reply(
         channel(channel_id),
         f" に投稿できませんでした（{error}）。naze が参加しているか、投稿が制限されていないかを確かめてください。",
     )

@@ -1,6 +1,6 @@
 """A quote in Block Kit, with its source."""
 
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Block, link, quotation, text, with_emoji
 from engine.text.clipping import clip
 from engine.topics.quoting import Said
@@ -8,14 +8,16 @@ from engine.topics.quoting import Said
 _LONGEST_CONTEXT = 60
 
 
-def quote_block(teller: Teller, said: Said, context: Said | None = None, *, width: int = 300, lead: str = "") -> Block:
+def quote_block(
+    formatter: Formatter, said: Said, context: Said | None = None, *, width: int = 300, lead: str = ""
+) -> Block:
     parts: list[Block | str] = [text(f"{lead} ", "bold")] if lead else []
     if context:
         other = context.utterance.speaker
-        who = f"{clip(teller.speaker(other), 20)}: " if other != said.utterance.speaker else ""
+        who = f"{clip(formatter.speaker(other), 20)}: " if other != said.utterance.speaker else ""
         parts += [
-            text(who + clip(teller.quote(context.text, context.utterance), _LONGEST_CONTEXT), "italic"),
+            text(who + clip(formatter.quote(context.text, context.utterance), _LONGEST_CONTEXT), "italic"),
             "\n↳ ",
         ]
-    parts += with_emoji(clip(teller.quote(said.text, said.utterance), width))[:20]
-    return quotation(*parts, "\n", link(teller.source(said.utterance), said.utterance.url))
+    parts += with_emoji(clip(formatter.quote(said.text, said.utterance), width))[:20]
+    return quotation(*parts, "\n", link(formatter.source(said.utterance), said.utterance.url))

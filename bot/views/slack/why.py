@@ -1,7 +1,7 @@
 """Why-answers and impressions in Slack."""
 
 from bot.commands.types import Ask, Job
-from bot.views.formatting import Teller
+from bot.views.formatting import Formatter
 from bot.views.slack.blocks import (
     ASK_ACTION,
     PRIVATE_ACTION,
@@ -42,14 +42,14 @@ def voices(reason: Reason) -> str:
     return f"（{reason.voices}{unit}）"
 
 
-def answer_reply(answer: Answer, ask: Ask, teller: Teller, *, offers_web: bool) -> Reply:
-    blocks = [_opening(headline(answer), ask, teller)]
-    blocks += [_reason(at, reason, teller, 1) for at, reason in enumerate(answer.reasons, 1)]
+def answer_reply(answer: Answer, ask: Ask, formatter: Formatter, *, offers_web: bool) -> Reply:
+    blocks = [_opening(headline(answer), ask, formatter)]
+    blocks += [_reason(at, reason, formatter, 1) for at, reason in enumerate(answer.reasons, 1)]
     if answer.talk and not answer.reasons:
-        shown = (quote_block(teller, quote.said, width=80) for quote in answer.talk)
+        shown = (quote_block(formatter, quote.said, width=80) for quote in answer.talk)
         blocks.append(rich(line(text("話に出たところ", "bold")), *shown))
     if answer.counter:
-        blocks.append(rich(line(text("反対の声", "bold")), quote_block(teller, *answer.counter)))
+        blocks.append(rich(line(text("反対の声", "bold")), quote_block(formatter, *answer.counter)))
     choices = []
     if any(len(reason.quotes) > 1 for reason in answer.reasons):
         choices.append(("引用をもっと見る", PRIVATE_ACTION, ask.but(job=Job.QUOTES)))
@@ -64,9 +64,9 @@ def answer_reply(answer: Answer, ask: Ask, teller: Teller, *, offers_web: bool) 
     return Reply(headline(answer), blocks + buttons(*choices) + notes)
 
 
-def quotes_reply(answer: Answer, ask: Ask, teller: Teller) -> Reply:
-    reasons = [_reason(at, reason, teller, _QUOTES_ON_REQUEST) for at, reason in enumerate(answer.reasons, 1)]
-    return Reply(headline(answer), [_opening(headline(answer), ask, teller), *reasons])
+def quotes_reply(answer: Answer, ask: Ask, formatter: Formatter) -> Reply:
+    reasons = [_reason(at, reason, formatter, _QUOTES_ON_REQUEST) for at, reason in enumerate(answer.reasons, 1)]
+    return Reply(headline(answer), [_opening(headline(answer), ask, formatter), *reasons])
 
 
 def graph_reply(answer: Answer, png: bytes) -> Reply:
@@ -83,7 +83,7 @@ def graph_reply(answer: Answer, png: bytes) -> Reply:
     return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
 
 
-def opinions_reply(opinions: list[Opinion] | None, ask: Ask, teller: Teller) -> Reply:
+def opinions_reply(opinions: list[Opinion] | None, ask: Ask, formatter: Formatter) -> Reply:
     if opinions is None:
         opening = f"「{ask.object}」についての発言は見つかりませんでした。"
     elif not opinions:
@@ -94,7 +94,7 @@ def opinions_reply(opinions: list[Opinion] | None, ask: Ask, teller: Teller) -> 
         )
     else:
         opening = f"「{ask.object}」は、こう言われています（かっこ内は人数）。押すと理由を探します。"
-    return Reply(opening, [_opening(opening, ask, teller), *_opinion_buttons(opinions or [], ask)])
+    return Reply(opening, [_opening(opening, ask, formatter), *_opinion_buttons(opinions or [], ask)])
 
 
 def _opinion_buttons(opinions: list[Opinion], ask: Ask) -> list[Block]:
@@ -110,13 +110,13 @@ def _opinion_buttons(opinions: list[Opinion], ask: Ask) -> list[Block]:
     )
 
 
-def _opening(sentence: str, ask: Ask, teller: Teller) -> Block:
+def _opening(sentence: str, ask: Ask, formatter: Formatter) -> Block:
     scope: list[Block | str] = [part for channel_id in ask.channels for part in (" ", channel(channel_id))]
-    scope += [f" {teller.period(ask.when)}"] if ask.when != ALWAYS else []
+    scope += [f" {formatter.period(ask.when)}"] if ask.when != ALWAYS else []
     scope += [" Web を含む"] if ask.web else []
     return rich(line(sentence, *(["\n範囲:", *scope] if scope else [])))
 
 
-def _reason(rank: int, reason: Reason, teller: Teller, quotes: int) -> Block:
+def _reason(rank: int, reason: Reason, formatter: Formatter, quotes: int) -> Block:
     heading = line(text(f"{rank}. {reason.label}", "bold"), voices(reason))
-    return rich(heading, *(quote_block(teller, *quote) for quote in reason.quotes[:quotes]))
+    return rich(heading, *(quote_block(formatter, *quote) for quote in reason.quotes[:quotes]))
