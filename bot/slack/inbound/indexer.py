@@ -6,6 +6,7 @@ import logging
 
 from bot.slack.api import FAILURES, Json, error_name
 from bot.slack.context import AppContext
+from bot.slack.sync.channels import leave_channel
 from bot.slack.sync.synchronizer import Synchronizer
 from engine.errors import NazeError
 from engine.sources.slack.message import read_message
@@ -120,11 +121,7 @@ class Indexer:
     def _apply(self, event: Json, joined: set[str], doubted: list[tuple[str, str]]) -> None:
         kind, messages = event["type"], self._store.messages
         if kind in LEAVING:
-            log.info(
-                "No longer in %s: erased %d messages",
-                event["channel"],
-                self._store.erase.leave_channel(event["channel"]),
-            )
+            leave_channel(self._store, event["channel"])
             joined.discard(event["channel"])
         elif kind == "channel_id_changed":
             messages.change_channel_id(event["old_channel_id"], event["new_channel_id"])

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import AppContext
+from bot.slack.sync.channels import name_channels, reconcile_channels
 from bot.slack.sync.history import HistoryReader
 from bot.slack.sync.names import MemberNames
 from engine.errors import NazeError
@@ -194,24 +195,13 @@ class Synchronizer:
         return True
 
     async def _list_channels(self) -> list[Membership]:
-        """Note the channels that naze is in, and erase those that it has left, in case that event was missed."""
+        # Read before asking, or a channel joined meanwhile would look like one that naze has left.
         known = await self._context.write(self._store.memberships.all)
         listed = await self._context.api.own_channels()
 
-        def note() -> list[Membership]:
-            kept = {
-                channel["id"] for channel in listed if self._store.messages.name_channel(channel["id"], channel["name"])
-            }
+        def reconcile() -> list[Membership]:
+            kept = name_channels(self._store, listed)
             self.barred = {channel["id"] for channel in listed} - kept
-            for member in known:
-                if member.channel not in kept:
-                    log.info(
-                        "No longer in %s: erased %d messages",
-                        member.channel,
-                        self._store.erase.leave_channel(member.channel),
-                    )
-            for channel in kept:
-                self._store.memberships.add(channel)
-            return self._store.memberships.all()
+            return reconcile_channels(self._store, known, kept)
 
-        return await self._context.write(note)
+        return await self._context.write(reconcile)
