@@ -82,18 +82,16 @@ def stored_talk(session: "Session", name: str, thread: str | None, period: "Peri
     from engine.sources.slack.message import TS
     from engine.store.privacy.audience import OPERATOR
     from engine.text.conversation import MOST_UTTERANCES
-    from engine.topics.selection import latest_active_day, without_bots
+    from engine.topics.selection import talk_to_chart, without_bots
 
-    read, channel = session.store.read, session.channel(name)
-    if thread:
-        if not TS.fullmatch(thread) or not (talk := read.thread(OPERATOR, channel, thread)).utterances:
-            raise NazeError(f"{name} has no message with the ts {thread}. A ts looks like 1584960010.342900.")
-    elif period == ALWAYS:
-        talk = latest_active_day(read, OPERATOR, channel, session.settings.zone)
-    elif (
-        len((talk := read.timeline(OPERATOR, channel, period, replies=True, last=MOST_UTTERANCES + 1)).utterances)
-        > MOST_UTTERANCES
-    ):
+    channel = session.channel(name)
+    no_message = f"{name} has no message with the ts {thread}. A ts looks like 1584960010.342900."
+    if thread and not TS.fullmatch(thread):
+        raise NazeError(no_message)
+    talk = talk_to_chart(session.store.read, OPERATOR, channel, thread or "", [period], session.settings.zone)
+    if thread and not talk.utterances:
+        raise NazeError(no_message)
+    if period != ALWAYS and len(talk.utterances) > MOST_UTTERANCES:
         raise NazeError(f"That period has more than {MOST_UTTERANCES:,} messages. Choose a shorter one.")
     days = f"（{session.formatter.days_of(talk.utterances)}）" if talk.utterances else ""
     return replace(without_bots(talk), id=f"#{name.lstrip('#')}{' のスレッド' if thread else ''}{days}")

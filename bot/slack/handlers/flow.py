@@ -1,19 +1,17 @@
 """The flow of a thread or a channel, and what is salient now."""
 
-from dataclasses import replace
-
 from bot.commands.types import Job
 from bot.slack.handlers.context import Task
 from bot.views.slack import flow as view
 from bot.views.slack.blocks import Reply
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
-from engine.period import ALWAYS, Period
+from engine.period import Period
 from engine.saliency.history import REACH
 from engine.text.conversation import MOST_UTTERANCES, Conversation
 from engine.topics.flow import FEWEST_UTTERANCES, flow_of
 from engine.topics.naming import NOW, leading_terms, salient_terms
-from engine.topics.selection import latest_active_day, without_bots
+from engine.topics.selection import talk_to_chart, without_bots
 
 _AROUND = 40  # messages on each side of a short thread
 _ZOOMED_TERMS = 5
@@ -46,15 +44,7 @@ def _conversation(task: Task) -> Conversation:
     if ask.job is Job.AROUND:
         return read.around(audience, channel, ask.thread, _AROUND)
     spans = [Period(float(first or 0), float(last or 0) + 1e-6) for first, last in ask.spans]
-    period = Period(min(span.start for span in spans), max(span.end for span in spans)) if spans else ask.when
-    if ask.thread:
-        whole = read.thread(audience, channel, ask.thread)
-    elif period == ALWAYS:
-        whole = latest_active_day(read, audience, channel, task.formatter.zone)
-    else:
-        whole = read.timeline(audience, channel, period, replies=True, last=MOST_UTTERANCES + 1)
-    inside = (u for u in whole.utterances if any(span.holds(u.time) for span in spans or [period]))
-    return replace(whole, utterances=tuple(inside))
+    return talk_to_chart(read, audience, channel, ask.thread, spans or [ask.when], task.formatter.zone)
 
 
 def now_reply(task: Task) -> Reply:
