@@ -9,8 +9,8 @@ import pytest
 from typer.main import get_command
 
 from bot.cli import app
-from bot.commands.parse import read_ask
-from bot.commands.types import Job
+from bot.commands.parse import parse_command
+from bot.commands.types import HelpCommand
 from bot.settings import Settings
 from bot.views.slack.notices import EXAMPLES
 from engine.sources.files.vocabulary import read_vocabulary
@@ -36,8 +36,7 @@ def test_the_terminal_examples_run(naze, tmp_path):
 
 @pytest.mark.parametrize("typed", TYPED)
 def test_the_slack_examples_are_understood(typed):
-    job = read_ask(typed, date(2026, 4, 22), TOKYO).job
-    assert job is not Job.HELP and not job.startswith("unreadable")
+    assert parse_command(typed, date(2026, 4, 22), TOKYO) != HelpCommand()
 
 
 def test_the_readme_shows_what_naze_answers(naze, demo_store):

@@ -6,7 +6,7 @@ def status() -> None:
     from bot.cli.session import open_session
     from bot.commands.schedules import Recurrence
     from bot.stores import document_stores
-    from bot.views.slack.digest import recurrence_text
+    from bot.views.recurrence import recurrence_text
     from bot.views.terminal import counted, show
     from engine.store.privacy.audience import OPERATOR
 

@@ -1,12 +1,24 @@
-"""From what a member typed to what they are asking for."""
+"""From what a member typed to a command."""
 
 import re
 import unicodedata
 from datetime import date, tzinfo
 
+from bot.commands.errors import ParseError, ParseProblem
 from bot.commands.periods import PERIOD, read_period
 from bot.commands.schedules import read_recurrence
-from bot.commands.types import Ask, Job
+from bot.commands.types import (
+    Command,
+    DigestCommand,
+    FlowCommand,
+    HelpCommand,
+    ImpressionsCommand,
+    ListSchedulesCommand,
+    NowCommand,
+    SetScheduleCommand,
+    StopScheduleCommand,
+    WhyCommand,
+)
 from engine.evidence.question import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
 from engine.period import ALWAYS, Period
 from engine.sources.slack.markup import plain_text
@@ -50,37 +62,30 @@ _STOP = re.compile(
 _LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?" + _PLEASE, re.IGNORECASE)
 
 
-def read_ask(markup: str, today: date, zone: tzinfo) -> Ask:
-    """`markup` is the message without its mention of naze."""
+def parse_command(markup: str, today: date, zone: tzinfo) -> Command:
+    """`markup` is the message without its mention of naze. Raises ParseError."""
     channels = tuple(dict.fromkeys(_CHANNEL.findall(markup)))
     link = _PERMALINK.search(markup)
     text = plain_text(_PERMALINK.sub(" ", _CHANNEL.sub(" ", markup)))
     text = " ".join(unicodedata.normalize("NFKC", text).split()).strip(" 、,:")
     if len(text) > LONGEST_QUESTION or len(channels) > _MOST_CHANNELS:
-        return Ask(job=Job.TOO_LONG)
+        raise ParseError(ParseProblem.TOO_LONG)
     if _UNLINKED_CHANNEL.search(text):
-        return Ask(job=Job.UNREADABLE_CHANNEL)
+        raise ParseError(ParseProblem.CHANNEL)
     try:
         if is_why_question(text):
             text, period = _without_period(_PERIOD_APART, text, today, zone)
             question = read_question(text)
-            return Ask(
-                job=Job.WHY,
-                object=question.object,
-                impression=question.impression,
-                channels=channels,
-                period=period,
-            )
+            return WhyCommand(object=question.object, impression=question.impression, channels=channels, period=period)
         text, period = _without_period(_PERIOD_IN_COMMAND, text.rstrip("?!。 "), today, zone)
-    except UnreadableQuestion:
-        return Ask(job=Job.UNREADABLE_QUESTION)
+    except UnreadableQuestion as error:
+        raise ParseError(ParseProblem.QUESTION) from error
     except (ValueError, OverflowError):  # 2/30
-        return Ask(job=Job.HELP)
-    ask = Ask(job=Job.HELP, channels=channels, period=period)
-    if link:
-        parent = re.search(r"thread_ts=(\d{1,11}\.\d{1,6})", link[4] or "")
-        ask = ask.but(channels=(link[1],), thread=parent[1] if parent else f"{link[2]}.{link[3]}")
-    return _command(text or ("流れ" if link else ""), ask)
+        return HelpCommand()
+    if not link:
+        return _command(text, channels, period, thread="")
+    parent = re.search(r"thread_ts=(\d{1,11}\.\d{1,6})", link[4] or "")
+    return _command(text or "流れ", (link[1],), period, thread=parent[1] if parent else f"{link[2]}.{link[3]}")
 
 
 def _without_period(pattern: re.Pattern[str], text: str, today: date, zone: tzinfo) -> tuple[str, Period]:
@@ -90,25 +95,26 @@ def _without_period(pattern: re.Pattern[str], text: str, today: date, zone: tzin
     return " ".join(rest.split()).strip(" 、,"), read_period(found["period"], today, zone)
 
 
-def _command(text: str, ask: Ask) -> Ask:
+def _command(text: str, channels: tuple[str, ...], period: Period, thread: str) -> Command:
     if digest := _DIGEST.match(text):
-        return _digest(text[digest.end() :].strip(), ask)
+        return _digest(text[digest.end() :].strip(), channels, period, thread)
     if flow := _FLOW.fullmatch(re.sub(r" (?:お願いします|お願い|ください|教えて|見せて)$", "", text)):
-        return ask.but(job=Job.FLOW, terms=tuple(filter(None, _BETWEEN_TERMS.split(flow[1] or "")))[:MOST_TOPICS])
+        terms = tuple(filter(None, _BETWEEN_TERMS.split(flow[1] or "")))[:MOST_TOPICS]
+        return FlowCommand(channels=channels, period=period, thread=thread, terms=terms)
     if _NOW.fullmatch(text):
-        return ask.but(job=Job.NOW)
+        return NowCommand(channels=channels, period=period, thread=thread)
     if about := _IMPRESSIONS.fullmatch(text):
-        return ask.but(job=Job.IMPRESSIONS, object=(about[1] or about[2]).strip("「」『』 "))
-    return ask
+        return ImpressionsCommand(object=(about[1] or about[2]).strip("「」『』 "), channels=channels, period=period)
+    return HelpCommand()
 
 
-def _digest(text: str, ask: Ask) -> Ask:
+def _digest(text: str, channels: tuple[str, ...], period: Period, thread: str) -> Command:
     if _STOP.fullmatch(text):
-        return ask.but(job=Job.STOP_DIGEST)
-    if text in ("今すぐ", "いますぐ", "プレビュー") or (not text and (ask.when != ALWAYS or ask.channels)):
-        return ask.but(job=Job.PREVIEW_DIGEST)
+        return StopScheduleCommand(channels=channels)
+    if text in ("今すぐ", "いますぐ", "プレビュー") or (not text and (period != ALWAYS or channels)):
+        return DigestCommand(channels=channels, period=period, thread=thread)
     if _LIST.fullmatch(text):
-        return ask.but(job=Job.LIST_DIGESTS)
-    if ask.when == ALWAYS and (recurrence := read_recurrence(text)):
-        return Ask(job=Job.SET_DIGEST, channels=ask.channels, days=recurrence.days, minute=recurrence.minute)
-    return ask.but(job=Job.UNREADABLE_SCHEDULE)
+        return ListSchedulesCommand()
+    if period == ALWAYS and (recurrence := read_recurrence(text)):
+        return SetScheduleCommand(recurrence=recurrence, channels=channels)
+    raise ParseError(ParseProblem.SCHEDULE)

@@ -1,81 +1,123 @@
-"""What a member can ask for. A button carries one of these, so none of it is trusted for access."""
+"""One class for each thing that a member can ask. A button carries one, so none of it is trusted for access."""
 
-from enum import StrEnum, auto
-from typing import Annotated, Any
+from dataclasses import dataclass
 
-from pydantic import BaseModel, Field
-
+from bot.commands.schedules import Recurrence
 from engine.period import ALWAYS, Period
 
-_Text = Annotated[str, Field(max_length=300)]
-_Id = Annotated[str, Field(pattern=r"^[A-Z0-9]{0,30}$")]
-_Ts = Annotated[str, Field(pattern=r"^([0-9]{1,11}\.[0-9]{1,6})?$")]
-_Time = Annotated[float, Field(ge=ALWAYS.start, le=ALWAYS.end)]
+
+@dataclass(frozen=True)
+class Command:
+    pass
 
 
-class Job(StrEnum):
-    WHY = auto()
-    QUOTES = auto()
-    GRAPH = auto()
-    IMPRESSIONS = auto()
-    FLOW = auto()
-    AROUND = auto()
-    ZOOM = auto()
-    NOW = auto()
-    SET_DIGEST = auto()
-    LIST_DIGESTS = auto()
-    STOP_DIGEST = auto()
-    PREVIEW_DIGEST = auto()
-    POST_DIGEST = auto()
-    GREET = auto()
-    HOME = auto()
-    HELP = auto()
-    UNREADABLE_QUESTION = auto()
-    UNREADABLE_SCHEDULE = auto()
-    UNREADABLE_CHANNEL = auto()
-    TOO_LONG = auto()
+@dataclass(frozen=True, kw_only=True)
+class ScopedCommand(Command):
+    """It reads what people said, and can be narrowed to some channels and a period."""
+
+    channels: tuple[str, ...] = ()
+    period: Period = ALWAYS
 
 
-BUTTON_JOBS = frozenset({Job.WHY, Job.QUOTES, Job.GRAPH, Job.IMPRESSIONS, Job.FLOW, Job.AROUND, Job.ZOOM, Job.NOW})
+@dataclass(frozen=True, kw_only=True)
+class QuestionCommand(ScopedCommand):
+    """It is about the reasons why an object gives an impression."""
 
-
-class Ask(BaseModel, frozen=True):
-    job: Job
-    object: _Text = ""
-    impression: _Text = ""
+    object: str
+    impression: str
     web: bool = False
-    channels: tuple[_Id, ...] = ()
-    period: tuple[_Time, _Time] = ALWAYS
-    thread: _Ts = ""
-    terms: tuple[_Text, ...] = ()
-    spans: tuple[tuple[_Ts, _Ts], ...] = ()  # of the topic to zoom into: first and last message
-    days: str = ""
-    minute: int = 0
-
-    @property
-    def when(self) -> Period:
-        return Period(*self.period)
-
-    def but(self, **changes: Any) -> "Ask":
-        return self.model_copy(update=changes)
 
 
-class Request(BaseModel, frozen=True):
-    """An ask, with who asked and where the reply goes. All of that comes from Slack's own envelope."""
+@dataclass(frozen=True, kw_only=True)
+class PlaceCommand(ScopedCommand):
+    """It needs a channel, or a thread in one. Unless it names one, that is where it was asked."""
 
-    key: str  # the same for every delivery of the same request
-    ask: Ask | None = None
-    typed: str = ""  # read later, in place of `ask`, since that needs MeCab
-    person: str  # empty for what naze does by itself
-    channel: str
-    thread: str = ""  # where to reply
-    is_in_thread: bool = False  # it was asked inside that thread
-    is_private: bool = False  # only the person reads the reply
-    is_dm: bool = False
-    response_url: str = ""
-    is_pressed: bool = False  # by a button or a shortcut
-    is_about_post: bool = False  # by a button on a post that the whole channel reads
+    thread: str = ""
 
-    @property
-    def is_ephemeral(self) -> bool:
-        return self.is_private and not self.is_dm
+
+@dataclass(frozen=True)
+class WhyCommand(QuestionCommand):
+    """なぜ経費精算は面倒なのか?"""
+
+
+@dataclass(frozen=True)
+class MoreQuotesCommand(QuestionCommand):
+    """The button 引用をもっと見る."""
+
+
+@dataclass(frozen=True)
+class ReasonGraphCommand(QuestionCommand):
+    """The button 理由のつながりを図で見る."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImpressionsCommand(ScopedCommand):
+    """経費精算の印象"""
+
+    object: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlowCommand(PlaceCommand):
+    """流れ 予算 納期"""
+
+    terms: tuple[str, ...] = ()  # to plot in place of the topics
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlowAroundCommand(PlaceCommand):
+    """The button 前後のチャンネルの流れを見る, under a thread too short to chart."""
+
+    terms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ZoomCommand(PlaceCommand):
+    """The button 拡大, on one topic of a flow."""
+
+    topic: str
+    spans: tuple[tuple[str, str], ...]  # the ts of the first and last message of each stretch
+
+
+@dataclass(frozen=True)
+class NowCommand(PlaceCommand):
+    """いま"""
+
+
+@dataclass(frozen=True)
+class DigestCommand(PlaceCommand):
+    """ダイジェスト 先週"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetScheduleCommand(Command):
+    """ダイジェスト 平日 9:00"""
+
+    recurrence: Recurrence
+    channels: tuple[str, ...] = ()  # to cover, in place of the one that it is posted in
+
+
+@dataclass(frozen=True)
+class ListSchedulesCommand(Command):
+    """ダイジェスト 一覧"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StopScheduleCommand(Command):
+    """ダイジェスト 停止"""
+
+    channels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class HelpCommand(Command):
+    """使い方, or anything that is no other command."""
+
+
+@dataclass(frozen=True)
+class HomeCommand(Command):
+    """Opening the App Home."""
+
+
+def uses_web(command: Command) -> bool:
+    return isinstance(command, QuestionCommand) and command.web

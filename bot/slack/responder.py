@@ -1,98 +1,92 @@
-"""From a request to its reply: who reads it, when it is safe to work out, and what if that fails."""
+"""From an entry in the queue to its handler, and on to the publisher."""
 
-import logging
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 
-from bot.commands.parse import read_ask
-from bot.commands.types import Ask, Job, Request
+from bot.commands.errors import ParseError
+from bot.commands.parse import parse_command
+from bot.commands.types import Command
 from bot.slack.access import Readers
-from bot.slack.api import FAILURES, error_name, is_passing
 from bot.slack.context import AppContext
-from bot.slack.handlers.dispatch import ABOUT_A_PLACE, Composer
+from bot.slack.handlers.context import HandlerContext
+from bot.slack.handlers.digest import scheduled_digest
+from bot.slack.handlers.dispatch import dispatch
+from bot.slack.handlers.help import explain, greet
+from bot.slack.handlers.scope import with_default_scope
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.memory import release_memory
-from bot.slack.replies.delivery import Delivery, Posted
+from bot.slack.replies.audience import may_post
+from bot.slack.replies.entries import Attempt, Destination, DueDigest, Entry, Invitation, Request
+from bot.slack.replies.publisher import Publisher
 from bot.slack.sync.synchronizer import Synchronizer
+from bot.views.formatting import Formatter
 from bot.views.slack import notices
-from engine.period import ALWAYS, DAY, Period, day_of
-from engine.store.database import StoreError
+from bot.views.slack.blocks import Block, Reply
+from engine.period import day_of
 
-log = logging.getLogger(__name__)
+_Handle = Callable[[HandlerContext], Awaitable[Reply | None]]  # a handler that already has its command
 
 
 class Responder:
     def __init__(self, context: AppContext, indexer: Indexer, sync: Synchronizer) -> None:
         self._context = context
-        self._indexer = indexer
         self._sync = sync
-        self._composer = Composer(context, sync)
-        self._delivery = Delivery(context)
+        self._publisher = Publisher(context, indexer.settled)
 
-    async def answer(self, request: Request, received: float, attempts: int) -> None:
+    async def respond(self, entry: Entry, attempt: Attempt) -> None:
         """Raises where trying again may help."""
-        context, schedules = self._context, self._context.store.schedules
         await self._sync.recent_read()
-        if digest := request.ask if request.ask and request.ask.job is Job.POST_DIGEST else None:
-            owners = [s.owner for s in await context.write(schedules.all) if s.channel == request.channel]
-            if not owners:
-                return  # stopped meanwhile
-            request = request.model_copy(update={"person": owners[0]})  # who hears of a failure
-        try:
-            await self._answer(request, received, attempts)
-        except StoreError:
-            if not attempts:
-                await self._delivery.notify(request, notices.store_failing())
-            raise
-        except Exception as error:
-            if isinstance(error, FAILURES) and is_passing(error):
-                raise
-            log.exception("Could not answer a request in %s (%s)", request.channel, error_name(error))
-            await self._delivery.notify(request, notices.failed())
-        if digest:
-            await context.write(schedules.mark_reported, request.channel, digest.when.end)
-        await context.compute(release_memory)
+        match entry:
+            case Request():
+                await self._answer(entry, attempt)
+            case DueDigest():
+                await self._post_digest(entry, attempt)
+            case Invitation():
+                await self._greet(entry, attempt)
+        await self._context.compute(release_memory)
 
-    async def _answer(self, request: Request, received: float, attempts: int) -> None:
+    async def _answer(self, request: Request, attempt: Attempt) -> None:
+        context, to = self._context, request.to
+        async with self._publisher.reporting_failures(attempt, to):
+            try:
+                handle: _Handle = partial(dispatch, await self._command(request, attempt.received))
+            except ParseError as error:
+                handle = partial(explain, error.problem)
+            if await may_post(to, context.access, context.me.user):
+                await self._publish(attempt, to, handle)
+            else:
+                await self._publish(attempt, replace(to, is_private=True), handle, notices.cannot_share())
+
+    async def _command(self, request: Request, received: float) -> Command:
+        content, zone = request.content, self._context.settings.zone
+        if isinstance(content, str):
+            content = await self._context.compute(parse_command, content, day_of(received, zone), zone)
+        return with_default_scope(content, request, received)
+
+    async def _post_digest(self, due: DueDigest, attempt: Attempt) -> None:
+        context, schedules = self._context, self._context.store.schedules
+        schedule = next((s for s in await context.write(schedules.all) if s.channel == due.channel), None)
+        if not schedule:
+            return  # stopped meanwhile
+        to = Destination(channel=due.channel, person=schedule.owner)
+        async with self._publisher.reporting_failures(attempt, to):
+            await self._publish(attempt, to, partial(scheduled_digest, due))
+        await context.write(schedules.mark_reported, due.channel, due.period.end)
+
+    async def _greet(self, invitation: Invitation, attempt: Attempt) -> None:
+        to = Destination(channel=invitation.channel)
+        async with self._publisher.reporting_failures(attempt, to):
+            await self._publish(attempt, to, greet)
+
+    async def _publish(self, attempt: Attempt, to: Destination, handle: _Handle, *notes: Block) -> None:
         context = self._context
-        ask = request.ask or await context.compute(
-            read_ask, request.typed, day_of(received, context.settings.zone), context.settings.zone
-        )
-        # Nobody posts through naze where they are not.
-        is_barred = (
-            request.is_pressed
-            and not request.is_private
-            and not await context.access.has_all(request.channel, request.person, context.me.user)
-        )
-        if is_barred:
-            request = request.model_copy(update={"is_private": True})
-        # Looked up first, so that nothing slow comes between the check of the readers and the post.
-        posted = await self._delivery.already_posted(request, received) if attempts else Posted()
-        while True:
-            await self._indexer.settled()
-            readers = await self._readers(request)
-            reply = await self._composer.reply(request, _placed(ask, request, received), readers)
-            if readers.audience <= (await self._readers(request)).audience:  # access may have narrowed meanwhile
-                break
-        if reply:
-            reply = replace(reply, blocks=[*reply.blocks, notices.cannot_share()]) if is_barred else reply
-            await self._delivery.send(request, reply, posted)
 
-    async def _readers(self, request: Request) -> Readers:
-        access = self._context.access
-        if not request.is_private:
-            return await access.of_channel(request.channel)
-        person = await access.of_person(request.person)
-        if not request.is_about_post:
-            return person
-        post = await access.of_channel(request.channel)  # so that more quotes match the answer above them
-        return Readers(person.audience & post.audience, person.is_confirmed and post.is_confirmed)
+        async def compose(readers: Readers) -> Reply | None:
+            people = await context.compute(context.store.read.people)
+            formatter = Formatter(people, context.settings.zone, context.clock())
+            if not (reply := await handle(HandlerContext(context, self._sync, to, readers, formatter))):
+                return None
+            return reply.followed_by(*([notices.picture_in_dm()] if reply.picture and to.is_ephemeral else []), *notes)
 
-
-def _placed(ask: Ask, request: Request, received: float) -> Ask:
-    """Unless it names a place, an ask is about the thread or channel where it was made."""
-    if ask.job is Job.PREVIEW_DIGEST and ask.when == ALWAYS:
-        ask = ask.but(period=Period(received - DAY, received))
-    if ask.job not in ABOUT_A_PLACE or ask.channels or request.channel.startswith("D"):
-        return ask
-    is_thread = request.is_in_thread and ask.when == ALWAYS
-    return ask.but(channels=(request.channel,), thread=request.thread if is_thread else "")
+        await self._publisher.publish(attempt, to, compose)

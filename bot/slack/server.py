@@ -16,12 +16,12 @@ from bot.slack import maintenance
 from bot.slack.access import Access
 from bot.slack.api import Api, Json, new_session
 from bot.slack.context import AppContext
-from bot.slack.handlers.schedules import ask_for_due_digests
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.inbound.listeners import Listeners
 from bot.slack.inbound.transports import connected, listening, slack_route
 from bot.slack.replies.queue import MOST_WAITING, ReplyQueue
 from bot.slack.responder import Responder
+from bot.slack.scheduling import queue_due_digests
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.stores import open_store
 from engine.errors import NazeError
@@ -57,7 +57,7 @@ class Server:
             socket_url = None if over_http else await self.context.api.open_socket_url(settings)
             routes = [web.get("/healthz", self._health), *([slack_route(self._app, settings)] if over_http else [])]
             self.port = await stack.enter_async_context(listening(host, port, routes))
-            self.queue.open(Responder(self.context, self.indexer, self.sync).answer)
+            self.queue.open(Responder(self.context, self.indexer, self.sync).respond)
             self._loops = [asyncio.create_task(self.indexer.run())]
             if socket_url:
                 self._socket = await stack.enter_async_context(connected(self._app, settings, socket_url, self.sync))
@@ -89,7 +89,7 @@ class Server:
             with contextlib.suppress(NazeError):  # the indexer reports a failing store
                 if self.sync.has_read():
                     await self.context.write(self.context.store.facts.set, "heard_until", str(self.context.clock()))
-                await ask_for_due_digests(self.context, self.queue, self.sync)
+                await queue_due_digests(self.context, self.queue, self.sync)
 
     async def check_slack(self) -> None:
         was_failing = "slack" in self.context.faults

@@ -22,11 +22,21 @@ def test_the_demo_runs_all_three_jobs_and_leaves_the_store_alone(naze, tmp_path)
     assert not (tmp_path / "data").exists()
 
 
-def test_help_loads_no_dictionary_numpy_or_matplotlib():
-    command = [sys.executable, "-X", "importtime", "-m", "bot", "--help"]
+def modules_loaded_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "bot", *arguments]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
-    loaded = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
+    return {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
+
+
+def test_help_loads_no_dictionary_numpy_or_matplotlib():
+    loaded = modules_loaded_by("--help")
     assert "typer" in loaded and not loaded & {"fugashi", "unidic_lite", "numpy", "matplotlib"}
+
+
+@pytest.mark.parametrize("arguments", ["status", f"why {QUESTION}", "flow --channel dev"])
+def test_the_terminal_loads_nothing_of_slack(demo_store, arguments):
+    loaded = modules_loaded_by(*arguments.split())
+    assert "bot.views.terminal" in loaded and not loaded & {"slack_sdk", "slack_bolt", "bot.slack"}
 
 
 def test_bad_input_gets_one_line_and_no_traceback():

@@ -1,11 +1,25 @@
+import contextlib
 from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.commands.parse import read_ask
-from bot.commands.types import Job
+from bot.commands.errors import ParseError, ParseProblem
+from bot.commands.parse import parse_command
+from bot.commands.schedules import Recurrence
+from bot.commands.types import (
+    Command,
+    DigestCommand,
+    FlowCommand,
+    HelpCommand,
+    ImpressionsCommand,
+    ListSchedulesCommand,
+    NowCommand,
+    SetScheduleCommand,
+    StopScheduleCommand,
+    WhyCommand,
+)
 from engine.period import ALWAYS, Period
 from tests.conftest import TOKYO
 
@@ -13,35 +27,48 @@ TODAY = date(2026, 4, 22)  # a Wednesday
 
 
 def read(text):
-    return read_ask(text, TODAY, TOKYO)
+    return parse_command(text, TODAY, TOKYO)
 
 
 @pytest.mark.parametrize(
-    ("text", "job"),
+    ("text", "kind"),
     [
-        ("", Job.HELP),
-        ("使い方", Job.HELP),
-        ("ながれ", Job.FLOW),
-        ("このスレッドの流れを教えて", Job.FLOW),
-        ("今なんの話してる？", Job.NOW),
-        ("Zoomってどう?", Job.IMPRESSIONS),
-        ("Zoomの評判", Job.IMPRESSIONS),
-        ("なぜZoomの評判は悪いの", Job.WHY),
-        ("なぜ流れが遅いのか", Job.WHY),
-        ("ダイジェスト", Job.LIST_DIGESTS),
-        ("ダイジェスト　やめる", Job.STOP_DIGEST),
-        ("ダイジェスト 停止の方法は？", Job.UNREADABLE_SCHEDULE),
-        ("ダイジェスト 止めないで", Job.UNREADABLE_SCHEDULE),
-        ("ダイジェスト 一覧を見せて", Job.LIST_DIGESTS),
-        ("ダイジェスト 先週", Job.PREVIEW_DIGEST),
-        ("ダイジェスト 毎日 24:00", Job.UNREADABLE_SCHEDULE),
-        ("ダイジェスト 毎月1日 9:00", Job.UNREADABLE_SCHEDULE),
-        ("#no-such-channel なぜ猫はかわいいの", Job.UNREADABLE_CHANNEL),
-        ("なぜC#は便利なの", Job.WHY),
+        ("", HelpCommand),
+        ("使い方", HelpCommand),
+        ("ながれ", FlowCommand),
+        ("このスレッドの流れを教えて", FlowCommand),
+        ("今なんの話してる？", NowCommand),
+        ("Zoomってどう?", ImpressionsCommand),
+        ("Zoomの評判", ImpressionsCommand),
+        ("なぜZoomの評判は悪いの", WhyCommand),
+        ("なぜ流れが遅いのか", WhyCommand),
+        ("ダイジェスト", ListSchedulesCommand),
+        ("ダイジェスト　やめる", StopScheduleCommand),
+        ("ダイジェスト 一覧を見せて", ListSchedulesCommand),
+        ("ダイジェスト 先週", DigestCommand),
+        ("なぜC#は便利なの", WhyCommand),
     ],
 )
-def test_what_is_asked(text, job):
-    assert read(text).job is job
+def test_what_is_asked(text, kind):
+    assert type(read(text)) is kind
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("ダイジェスト 停止の方法は？", ParseProblem.SCHEDULE),
+        ("ダイジェスト 止めないで", ParseProblem.SCHEDULE),
+        ("ダイジェスト 毎日 24:00", ParseProblem.SCHEDULE),
+        ("ダイジェスト 毎月1日 9:00", ParseProblem.SCHEDULE),
+        ("#no-such-channel なぜ猫はかわいいの", ParseProblem.CHANNEL),
+        ("なぜ?", ParseProblem.QUESTION),
+        pytest.param("あ" * 201, ParseProblem.TOO_LONG, id="too long"),
+    ],
+)
+def test_what_cannot_be_read(text, problem):
+    with pytest.raises(ParseError) as raised:
+        read(text)
+    assert raised.value.problem is problem
 
 
 @pytest.mark.parametrize(
@@ -60,8 +87,7 @@ def test_what_is_asked(text, job):
     ],
 )
 def test_schedules(text, days, minute):
-    ask = read(f"ダイジェスト {text}")
-    assert (ask.job, ask.days, ask.minute) == (Job.SET_DIGEST, days, minute)
+    assert read(f"ダイジェスト {text}") == SetScheduleCommand(recurrence=Recurrence(days, minute))
 
 
 @pytest.mark.parametrize(
@@ -80,7 +106,7 @@ def test_schedules(text, days, minute):
     ],
 )
 def test_periods(text, first, last):
-    assert read(text).when == Period.of_days(date(*first), date(*last), TOKYO)
+    assert read(text).period == Period.of_days(date(*first), date(*last), TOKYO)
 
 
 def test_terms_to_plot():
@@ -88,13 +114,13 @@ def test_terms_to_plot():
 
 
 def test_a_period_inside_the_object_does_not_narrow():
-    ask = read("先週のリリースはなぜ遅れたの")
-    assert (ask.object, ask.when) == ("先週のリリース", ALWAYS)
+    command = read("先週のリリースはなぜ遅れたの")
+    assert (command.object, command.period) == ("先週のリリース", ALWAYS)
 
 
 def test_a_reply_s_permalink_names_its_thread():
-    ask = read("<https://a.slack.com/archives/C01/p1585000001000200?thread_ts=1585000000.000100&amp;cid=C01>")
-    assert (ask.job, ask.channels, ask.thread) == (Job.FLOW, ("C01",), "1585000000.000100")
+    command = read("<https://a.slack.com/archives/C01/p1585000001000200?thread_ts=1585000000.000100&amp;cid=C01>")
+    assert command == FlowCommand(channels=("C01",), thread="1585000000.000100")
 
 
 PIECES = (
@@ -104,5 +130,6 @@ PIECES = (
 
 
 @given(st.lists(st.sampled_from([*PIECES, " "]), max_size=7).map("".join))
-def test_any_text_is_some_ask(text):
-    assert read(text).job in Job
+def test_any_text_is_a_command_or_a_parse_error(text):
+    with contextlib.suppress(ParseError):
+        assert isinstance(read(text), Command)

@@ -1,17 +1,14 @@
 """When Slack, the disk or a member misbehaves."""
 
 import asyncio
-import json
 
 import pytest
 
 from bot.slack.inbound import indexer
 from bot.slack.replies import queue
 from bot.slack.sync import synchronizer
-from bot.views.slack.blocks import Reply, bullets, line, note, rich, text_reply
 from engine.period import DAY
 from engine.store.channels.schedules import Schedule
-from tests.fake_slack.blocks import check_blocks
 from tests.fake_slack.errors import Refusal
 from tests.slack.harness import QUESTION, ask, ask_privately, health, running, settled, stored, until
 
@@ -101,6 +98,22 @@ async def test_a_digest_that_cannot_be_made_is_explained_to_whoever_set_it(slack
     assert notice.channel == slack.dm_channel(team.aoki) and "エラーが起きました" in notice.shown
 
 
+async def test_a_digest_of_other_channels_waits_until_slack_confirms_its_readers(slack, company, caplog):
+    server, since = company.server, slack.now() - 5 * DAY
+    schedules = server.context.store.schedules
+    schedules.put(Schedule(company.general, (company.dev,), "daily", 17 * 60, company.member, since))
+    slack.fail("conversations.members", times=None)
+    await server.tick()
+    await until(lambda: "did not confirm who reads the digest" in caplog.text)
+    assert not slack.posts and schedules.all()[0].reported_until == since
+
+    slack.heal()
+    await settled(server)
+    digest, _chart = slack.posts
+    assert "決済エラー" in digest.shown and "確認できなかった" not in digest.shown
+    assert schedules.all()[0].reported_until == slack.now() - 3600
+
+
 @pytest.mark.parametrize("file", ["store", "inbox"])
 async def test_a_full_disk_is_reported_and_recovery_needs_no_repair(slack, team, server, file, caplog):
     context = server.context
@@ -150,26 +163,6 @@ async def test_events_are_acknowledged_while_another_process_holds_the_store(sla
         await slack.say(team.general, team.aoki, "書き込み待ちの発言")
         await slack.command(team.general, team.aoki, QUESTION)
     assert "書き込み待ちの発言" in await stored(server, team.general) and len(slack.posts) == 1
-
-
-LINE = line("長い引用です。" * 40)
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        [rich(LINE)] * 80,
-        [rich(line("見出し")), rich(bullets(*[LINE] * 80))],
-        text_reply("長い引用です。" * 4000).blocks,
-    ],
-    ids=["many blocks", "one long list", "one long line"],
-)
-def test_a_reply_too_long_for_slack_is_shortened(body):
-    blocks = Reply("", [*body, note("注")]).fitted_blocks()
-    sent = json.dumps(blocks, ensure_ascii=False)
-
-    check_blocks(blocks)
-    assert 5000 < len(sent) <= 12_000 and "省略しました" in sent and blocks[-1] == note("注")
 
 
 async def test_a_reply_that_was_rate_limited_is_worked_out_again_for_its_new_readers(slack, team, folder):

@@ -1,1 +1,1 @@
-"""Each job turns an ask into a reply for given readers. They run off the event loop."""
+"""A handler takes a command, calls the engine, and returns what a view makes of the result."""

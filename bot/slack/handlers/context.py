@@ -1,18 +1,38 @@
-"""What a job is given."""
+"""What a handler is, and what it is given besides its command."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
-from bot.commands.types import Ask
-from bot.settings import Settings
+from bot.commands.types import Command
+from bot.slack.access import Readers
+from bot.slack.context import AppContext
+from bot.slack.replies.entries import Destination
+from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.formatting import Formatter
+from bot.views.slack.blocks import Reply
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 
+_Command = TypeVar("_Command", bound=Command)
+
 
 @dataclass(frozen=True)
-class Task:
-    ask: Ask
-    audience: Audience
-    store: Store
-    settings: Settings
+class HandlerContext:
+    app: AppContext
+    sync: Synchronizer
+    to: Destination
+    readers: Readers
     formatter: Formatter
+
+    @property
+    def store(self) -> Store:
+        return self.app.store
+
+    @property
+    def audience(self) -> Audience:
+        return self.readers.audience
+
+
+# It may run again, after a failure or if its readers change meanwhile. With None, nothing is posted.
+Handler = Callable[[_Command, HandlerContext], Awaitable[Reply | None]]

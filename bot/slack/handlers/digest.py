@@ -1,34 +1,48 @@
-"""A digest of some channels for a period."""
+"""A digest of some channels for a period, when asked for and when due."""
 
-from bot.slack.handlers.context import Task
+from collections.abc import Sequence
+
+from bot.commands.types import DigestCommand
+from bot.slack.handlers.context import HandlerContext
+from bot.slack.handlers.scope import caveats, joined_channels, scoped
+from bot.slack.replies.entries import DueDigest
+from bot.slack.replies.queue import RetryLater
 from bot.views.slack import digest as view
 from bot.views.slack.blocks import Reply
 from engine.charts.graph import digest_graph
 from engine.charts.image import draw
 from engine.digest.digest import Digest, digest_of
 from engine.evidence.opinions import voiced_question
+from engine.period import Period
 
 _MOST_BUTTONS = 3
 
 
-def preview_reply(task: Task) -> Reply:
-    digest = _digest(task)
-    return _reply(digest, task) if digest.stories else view.nothing_moved(digest, task.formatter)
+@scoped
+def digest(command: DigestCommand, context: HandlerContext) -> Reply:
+    return preview(command.channels, command.period, context)
 
 
-def scheduled_reply(task: Task) -> Reply | None:
+def preview(channels: Sequence[str], period: Period, context: HandlerContext) -> Reply:
+    found = digest_of(context.store, context.audience, channels, period, context.formatter.zone)
+    return _reply(found, channels, context) if found.stories else view.nothing_moved(found, context.formatter)
+
+
+async def scheduled_digest(due: DueDigest, context: HandlerContext) -> Reply | None:
     """If nothing moved, nothing is posted."""
-    digest = _digest(task)
-    return _reply(digest, task) if digest.stories else None
+    if not context.readers.is_confirmed and due.covers != (due.channel,):
+        raise RetryLater("Slack did not confirm who reads the digest")  # better late than with channels missing
+    compute, zone, joined = context.app.compute, context.formatter.zone, await joined_channels(context)
+    found = await compute(digest_of, context.store, context.audience, due.covers, due.period, zone)
+    if not found.stories:
+        return None
+    return (await compute(_reply, found, due.covers, context)).followed_by(*caveats(due.covers, context, joined))
 
 
-def _digest(task: Task) -> Digest:
-    return digest_of(task.store, task.audience, task.ask.channels, task.ask.when, task.formatter.zone)
-
-
-def _reply(digest: Digest, task: Task) -> Reply:
-    graph = digest_graph(digest, task.formatter.digest_title(digest.period), task.formatter.zone)
-    asked = (voiced_question(story.messages, story.terms, task.store.vocabulary) for story in digest.stories)
+def _reply(found: Digest, channels: Sequence[str], context: HandlerContext) -> Reply:
+    formatter = context.formatter
+    graph = digest_graph(found, formatter.digest_title(found.period), formatter.zone)
+    asked = (voiced_question(story.messages, story.terms, context.store.vocabulary) for story in found.stories)
     questions = [question for question in asked if question][:_MOST_BUTTONS]
-    readable = task.ask.but(channels=tuple(channel for channel in task.ask.channels if task.audience.reads(channel)))
-    return view.digest_reply(digest, graph, draw(graph), questions, readable, task.formatter)
+    readable = list(filter(context.audience.reads, channels))
+    return view.digest_reply(found, graph, draw(graph), questions, readable, formatter)

@@ -1,7 +1,10 @@
 """The flow of a thread or a channel, and what is salient now."""
 
-from bot.commands.types import Job
-from bot.slack.handlers.context import Task
+from collections.abc import Sequence
+
+from bot.commands.types import FlowAroundCommand, FlowCommand, NowCommand, PlaceCommand, ZoomCommand
+from bot.slack.handlers.context import HandlerContext
+from bot.slack.handlers.scope import scoped
 from bot.views.slack import flow as view
 from bot.views.slack.blocks import Reply
 from engine.charts.graph import graph_of, term_lines
@@ -18,41 +21,50 @@ _ZOOMED_TERMS = 5
 _SALIENT_TERMS = 5
 
 
-def flow_reply(task: Task) -> Reply:
-    ask, formatter = task.ask, task.formatter
-    conversation = without_bots(_conversation(task))
-    utterances = conversation.utterances
-    if len(utterances) > MOST_UTTERANCES:
-        return view.too_much()
-    flow = flow_of(conversation, formatter.people.values())
-    wanted = (
-        leading_terms(flow.saliency, formatter.people.values(), _ZOOMED_TERMS) if ask.job is Job.ZOOM else ask.terms
-    )
-    chosen = term_lines(flow.saliency, wanted, task.store.vocabulary)
-    if len(utterances) < FEWEST_UTTERANCES or not (flow.topics or chosen):
-        return view.too_little(len(utterances), ask)
-    place = "スレッド" if ask.thread and ask.job is Job.FLOW else f"#{utterances[0].origin.name} "
-    title = view.title_of(place, formatter.days_of(utterances), zoomed=ask.object)
-    graph = graph_of(flow, title, formatter.zone, chosen)
-    missing = [term for term in ask.terms if not term_lines(flow.saliency, [term], task.store.vocabulary)]
-    return view.flow_reply(flow, graph, draw(graph), ask, formatter, missing)
+@scoped
+def flow(command: FlowCommand, context: HandlerContext) -> Reply:
+    return _chart(_talk(command, context, [command.period]), command, context, command.terms)
 
 
-def _conversation(task: Task) -> Conversation:
-    ask, read, audience = task.ask, task.store.read, task.audience
-    channel = ask.channels[0]
-    if ask.job is Job.AROUND:
-        return read.around(audience, channel, ask.thread, _AROUND)
-    spans = [Period(float(first or 0), float(last or 0) + 1e-6) for first, last in ask.spans]
-    return talk_to_chart(read, audience, channel, ask.thread, spans or [ask.when], task.formatter.zone)
+@scoped
+def flow_around(command: FlowAroundCommand, context: HandlerContext) -> Reply:
+    talk = context.store.read.around(context.audience, command.channels[0], command.thread, _AROUND)
+    return _chart(talk, command, context, command.terms)
 
 
-def now_reply(task: Task) -> Reply:
-    ask, read = task.ask, task.store.read
-    if ask.thread:
-        recent = read.thread(task.audience, ask.channels[0], ask.thread, last=REACH + NOW)
+@scoped
+def zoom(command: ZoomCommand, context: HandlerContext) -> Reply:
+    spans = [Period(float(first or 0), float(last or 0) + 1e-6) for first, last in command.spans]
+    return _chart(_talk(command, context, spans or [command.period]), command, context)
+
+
+@scoped
+def now(command: NowCommand, context: HandlerContext) -> Reply:
+    read, channel = context.store.read, command.channels[0]
+    if command.thread:
+        recent = read.thread(context.audience, channel, command.thread, last=REACH + NOW)
     else:
-        recent = read.timeline(task.audience, ask.channels[0], last=REACH + NOW)
+        recent = read.timeline(context.audience, channel, last=REACH + NOW)
     recent = without_bots(recent)
-    terms = salient_terms(recent, task.formatter.people.values(), _SALIENT_TERMS)
-    return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, task.formatter)
+    terms = salient_terms(recent, context.formatter.people.values(), _SALIENT_TERMS)
+    return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, context.formatter)
+
+
+def _talk(command: PlaceCommand, context: HandlerContext, periods: Sequence[Period]) -> Conversation:
+    read, zone = context.store.read, context.formatter.zone
+    return talk_to_chart(read, context.audience, command.channels[0], command.thread, periods, zone)
+
+
+def _chart(talk: Conversation, command: PlaceCommand, context: HandlerContext, terms: Sequence[str] = ()) -> Reply:
+    formatter, vocabulary, people = context.formatter, context.store.vocabulary, context.formatter.people.values()
+    talk = without_bots(talk)
+    if len(talk.utterances) > MOST_UTTERANCES:
+        return view.too_much()
+    found = flow_of(talk, people)
+    wanted = leading_terms(found.saliency, people, _ZOOMED_TERMS) if isinstance(command, ZoomCommand) else terms
+    chosen = term_lines(found.saliency, wanted, vocabulary)
+    if len(talk.utterances) < FEWEST_UTTERANCES or not (found.topics or chosen):
+        return view.too_little(len(talk.utterances), command)
+    graph = graph_of(found, view.title_of(talk, command, formatter), formatter.zone, chosen)
+    missing = [term for term in terms if not term_lines(found.saliency, [term], vocabulary)]
+    return view.flow_reply(found, graph, draw(graph), command, formatter, missing)

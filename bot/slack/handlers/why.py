@@ -1,34 +1,62 @@
 """Why-questions, their quotes and picture, and impressions."""
 
-from bot.commands.types import Job
+from dataclasses import replace
+
+from bot.commands.types import (
+    ImpressionsCommand,
+    MoreQuotesCommand,
+    QuestionCommand,
+    ReasonGraphCommand,
+    ScopedCommand,
+    WhyCommand,
+)
 from bot.search import library_of, with_web
-from bot.slack.handlers.context import Task
-from bot.views.slack import why
+from bot.slack.handlers.context import HandlerContext
+from bot.slack.handlers.scope import scoped
+from bot.views.slack import why as view
 from bot.views.slack.blocks import Reply
 from engine.charts.reasons import draw_reasons
-from engine.evidence.answer import answer
+from engine.evidence.answer import Answer, answer
 from engine.evidence.opinions import opinions_of
 from engine.evidence.question import Question
 from engine.evidence.reading import Library
 
 
-def why_reply(task: Task) -> Reply:
-    ask, has_web = task.ask, bool(task.settings.web)
-    ask = ask.but(web=ask.web and has_web)
-    question = Question(ask.object, ask.impression)
-    with with_web(_library(task), task.settings, question if ask.web else None) as library:
-        found = answer(library, question)
-    if ask.job is Job.QUOTES and found.reasons:
-        return why.quotes_reply(found, ask, task.formatter)
-    if ask.job is Job.GRAPH and found.reasons:
-        return why.graph_reply(found, draw_reasons(found))
-    return why.answer_reply(found, ask.but(job=Job.WHY), task.formatter, offers_web=has_web)
+@scoped
+def why(command: WhyCommand, context: HandlerContext) -> Reply:
+    return _answer_reply(*_search(command, context), context)
 
 
-def impressions_reply(task: Task) -> Reply:
-    return why.opinions_reply(opinions_of(_library(task), task.ask.object), task.ask, task.formatter)
+@scoped
+def more_quotes(command: MoreQuotesCommand, context: HandlerContext) -> Reply:
+    found, asked = _search(command, context)
+    return view.quotes_reply(found, asked, context.formatter) if found.reasons else _answer_reply(found, asked, context)
 
 
-def _library(task: Task) -> Library:
-    audience = task.audience.within(frozenset(task.ask.channels)) if task.ask.channels else task.audience
-    return library_of(task.store, task.settings, audience, task.ask.when)
+@scoped
+def reason_graph(command: ReasonGraphCommand, context: HandlerContext) -> Reply:
+    found, asked = _search(command, context)
+    return view.graph_reply(found, draw_reasons(found)) if found.reasons else _answer_reply(found, asked, context)
+
+
+@scoped
+def impressions(command: ImpressionsCommand, context: HandlerContext) -> Reply:
+    return view.opinions_reply(opinions_of(_library(command, context), command.object), command, context.formatter)
+
+
+def _search(command: QuestionCommand, context: HandlerContext) -> tuple[Answer, WhyCommand]:
+    """The answer, and the question as it was searched: a button may ask for the Web after that was turned off."""
+    settings = context.app.settings
+    asked = replace(WhyCommand(**vars(command)), web=command.web and bool(settings.web))
+    question = Question(asked.object, asked.impression)
+    with with_web(_library(asked, context), settings, question if asked.web else None) as library:
+        return answer(library, question), asked
+
+
+def _answer_reply(found: Answer, asked: WhyCommand, context: HandlerContext) -> Reply:
+    return view.answer_reply(found, asked, context.formatter, offers_web=bool(context.app.settings.web))
+
+
+def _library(command: ScopedCommand, context: HandlerContext) -> Library:
+    audience = context.audience.within(frozenset(command.channels)) if command.channels else context.audience
+    return library_of(context.store, context.app.settings, audience, command.period)

@@ -6,15 +6,16 @@ import re
 from collections.abc import Coroutine
 from typing import Any
 
-from pydantic import ValidationError
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
-from bot.commands.types import BUTTON_JOBS, Ask, Job, Request
+from bot.commands.serialization import read_button_value
+from bot.commands.types import FlowCommand, HomeCommand
 from bot.slack.api import Json
 from bot.slack.context import AppContext
 from bot.slack.inbound.indexer import LEAVING, Indexer
 from bot.slack.replies.delivery import Delivery
+from bot.slack.replies.entries import Destination, Invitation, Request
 from bot.slack.replies.queue import Admission, ReplyQueue
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.slack import notices
@@ -89,16 +90,15 @@ class Listeners:
             self._sync.want()
             # Slack may omit event_ts, so the day tells one invitation from the next.
             key = f"greet {event['channel']} {event.get('event_ts') or context.clock() // DAY}"
-            await self._queue.accept(Request(key=key, ask=Ask(job=Job.GREET), person="", channel=event["channel"]))
+            await self._queue.accept(Invitation(key, event["channel"]))
         elif kind == "user_change":
             context.access.note_change(event["user"])
         elif kind in _RENAMES:
             self._sync.want()
         elif kind == "app_home_opened" and event.get("tab") == "home":
             key = f"home {event['user']} {event.get('event_ts')}"
-            await self._queue.accept(
-                Request(key=key, ask=Ask(job=Job.HOME), person=event["user"], channel="", is_private=True)
-            )
+            to = Destination(channel="", person=event["user"], is_private=True)
+            await self._queue.accept(Request(key, HomeCommand(), to))
         elif kind == "app_uninstalled" or (kind == "tokens_revoked" and event["tokens"].get("bot")):
             context.faults["slack"] = "Slack revoked the bot token."
             log.error(
@@ -129,70 +129,39 @@ class Listeners:
         if "edited" in record and self._context.clock() - float(record["ts"]) > DAY:
             return  # the inbox no longer knows whether it was answered
         inside = record.get("thread_ts", "") if record.get("thread_ts") != record["ts"] else ""
-        request = Request(
-            key=f"message {channel} {record['ts']}",
-            typed=storable(self._mention.sub(" ", record.get("text") or "")),
-            person=record["user"],
-            channel=channel,
-            thread=inside if is_dm else inside or record["ts"],
-            is_in_thread=bool(inside) and not is_dm,
-            is_private=is_dm,
-            is_dm=is_dm,
+        thread = inside if is_dm else inside or record["ts"]
+        to = Destination(channel=channel, thread=thread, person=record["user"], is_private=is_dm, is_dm=is_dm)
+        typed = storable(self._mention.sub(" ", record.get("text") or ""))
+        await self._submit(
+            Request(f"message {channel} {record['ts']}", typed, to, is_in_thread=bool(inside) and not is_dm)
         )
-        await self._submit(request)
 
     async def _command(self, ack: AsyncAck, command: Json) -> None:
-        request = Request(
-            key=f"command {command['response_url'][-60:]} {command.get('trigger_id')}",
-            typed=storable(command.get("text", "")),
-            person=command["user_id"],
-            channel=command["channel_id"],
-            is_private=True,
-            response_url=command["response_url"],
-        )
-        await self._submit(request)
+        url = command["response_url"]
+        to = Destination(channel=command["channel_id"], person=command["user_id"], is_private=True, response_url=url)
+        key = f"command {url[-60:]} {command.get('trigger_id')}"
+        await self._submit(Request(key, storable(command.get("text", "")), to))
         await ack()
 
     async def _shortcut(self, ack: AsyncAck, shortcut: Json) -> None:
         channel, message = shortcut["channel"]["id"], shortcut["message"]
         thread = message.get("thread_ts", message["ts"])
-        request = Request(
-            key=f"shortcut {shortcut['trigger_id']}",
-            ask=Ask(job=Job.FLOW, channels=(channel,), thread=thread),
-            person=shortcut["user"]["id"],
+        to = Destination(
             channel=channel,
             thread=thread,
+            person=shortcut["user"]["id"],
             response_url=shortcut["response_url"],
             is_pressed=True,
         )
-        await self._submit(request)
+        command = FlowCommand(channels=(channel,), thread=thread)
+        await self._submit(Request(f"shortcut {shortcut['trigger_id']}", command, to))
         await ack()
 
     async def _button(self, ack: AsyncAck, body: Json, action: Json) -> None:
-        try:
-            ask = Ask.model_validate_json(action.get("value", ""))
-        except ValidationError:
-            ask = None
-        kind, container = action["action_id"].partition(":")[0], body.get("container", {})
-        if ask and ask.job in BUTTON_JOBS and kind in (ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION) and "channel" in body:
-            channel, message = body["channel"]["id"], body.get("message", {})
-            is_direct, is_ephemeral = channel.startswith("D"), bool(container.get("is_ephemeral"))
-            is_dm = is_direct and not is_ephemeral  # an ephemeral reply may be in a DM that naze is not part of
-            is_private = is_direct or (kind != SHARE_ACTION and (is_ephemeral or kind == PRIVATE_ACTION))
-            thread = container.get("thread_ts") or message.get("thread_ts") or ""
-            request = Request(
-                key=_share_key(body, action) if kind == SHARE_ACTION else f"button {body['trigger_id']}",
-                ask=ask,
-                person=body["user"]["id"],
-                channel=channel,
-                thread=thread if is_private or is_ephemeral else thread or message.get("ts", ""),
-                is_private=is_private,
-                is_dm=is_dm,
-                response_url=body.get("response_url", ""),
-                is_pressed=True,
-                is_about_post=not is_dm and not is_ephemeral,
-            )
-            await self._submit(request)
+        command, kind = read_button_value(action.get("value", "")), action["action_id"].partition(":")[0]
+        if command and kind in (ASK_ACTION, PRIVATE_ACTION, SHARE_ACTION) and "channel" in body:
+            key = _share_key(body, action) if kind == SHARE_ACTION else f"button {body['trigger_id']}"
+            await self._submit(Request(key, command, _button_destination(body, kind)))
         await ack()
 
     async def _submit(self, request: Request) -> None:
@@ -208,13 +177,31 @@ class Listeners:
     def _refuse(self, request: Request, notice: Reply) -> None:
         now = self._context.clock()
         self._refused = {person: when for person, when in self._refused.items() if now - when < _NOTICE_PAUSE}
-        if request.person not in self._refused:
-            self._refused[request.person] = now
-            self._in_background(Delivery(self._context).notify(request, notice))
+        if request.to.person not in self._refused:
+            self._refused[request.to.person] = now
+            self._in_background(Delivery(self._context).notify(request.to, notice))
 
     def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
         self._notices.add(task := asyncio.create_task(work))
         task.add_done_callback(self._notices.discard)
+
+
+def _button_destination(body: Json, kind: str) -> Destination:
+    channel, container, message = body["channel"]["id"], body.get("container", {}), body.get("message", {})
+    is_direct, is_ephemeral = channel.startswith("D"), bool(container.get("is_ephemeral"))
+    is_dm = is_direct and not is_ephemeral  # an ephemeral reply may be in a DM that naze is not part of
+    is_private = is_direct or (kind != SHARE_ACTION and (is_ephemeral or kind == PRIVATE_ACTION))
+    thread = container.get("thread_ts") or message.get("thread_ts") or ""
+    return Destination(
+        channel=channel,
+        thread=thread if is_private or is_ephemeral else thread or message.get("ts", ""),
+        person=body["user"]["id"],
+        is_private=is_private,
+        is_dm=is_dm,
+        response_url=body.get("response_url", ""),
+        is_pressed=True,
+        is_about_post=not is_dm and not is_ephemeral,
+    )
 
 
 def _share_key(body: Json, action: Json) -> str:

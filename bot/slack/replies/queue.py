@@ -1,4 +1,4 @@
-"""The queue of requests: each is kept until it is answered, and nobody's flood delays anybody else."""
+"""The queue of replies that are owed: each is kept until it is sent, and nobody's flood delays anybody else."""
 
 import asyncio
 import logging
@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
 
-from bot.commands.types import Request
+from bot.commands.types import Command, uses_web
 from bot.slack.api import FAILURES, error_name, retry_after
 from bot.slack.context import AppContext
+from bot.slack.replies.entries import Attempt, Entry, Request
+from bot.slack.replies.serialization import dump_entry, load_entry
 from engine.errors import NazeError
 from engine.period import DAY
 
@@ -19,6 +21,10 @@ _AT_ONCE = 4
 _AT_ONCE_ON_THE_WEB = 2  # places of their own, since these take seconds
 _LONGEST_PAUSE = 60
 _GIVE_UP_AFTER = DAY
+
+
+class RetryLater(Exception):
+    """A reply should wait. The message says why, and goes to the log."""
 
 
 class Admission(Enum):
@@ -37,7 +43,7 @@ class ReplyQueue:
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._under_way: set[asyncio.Future[None]] = set()  # one for each attempt under way
         self._is_open = asyncio.Event()
-        self._answer: Callable[[Request, float, int], Awaitable[None]]
+        self._respond: Callable[[Entry, Attempt], Awaitable[None]]
         self._left_over = context.inbox.requests()
 
     def __len__(self) -> int:
@@ -46,29 +52,28 @@ class ReplyQueue:
     def holds(self, key_prefix: str) -> bool:
         return any(key.startswith(key_prefix) for key in self._tasks)
 
-    def open(self, answer: Callable[[Request, float, int], Awaitable[None]]) -> None:
-        """`answer` gets the request, when it came, and its attempts so far. If it raises, it is tried again."""
-        self._answer = answer
+    def open(self, respond: Callable[[Entry, Attempt], Awaitable[None]]) -> None:
+        """`respond` is tried again if it raises RetryLater, or Slack or the store fails."""
+        self._respond = respond
         for waiting in self._left_over:
-            self._start(Request.model_validate_json(waiting.body), waiting.received, waiting.attempts)
+            self._start(load_entry(waiting.body), waiting.received, waiting.attempts)
         self._left_over = []
         self._is_open.set()
 
-    async def accept(self, request: Request) -> Admission:
-        context, now = self._context, self._context.clock()
-        is_busy = bool(request.person) and (
-            self._waiting[request.person] >= MOST_PER_PERSON or len(self) >= MOST_WAITING
-        )
-        self._waiting[request.person] += 1  # holds its place while it is being written
+    async def accept(self, entry: Entry) -> Admission:
+        """Only a member's request is ever refused."""
+        context, now, asker = self._context, self._context.clock(), _asker(entry)
+        is_busy = isinstance(entry, Request) and (self._waiting[asker] >= MOST_PER_PERSON or len(self) >= MOST_WAITING)
+        self._waiting[asker] += 1  # holds its place while it is being written
         try:
-            body = None if is_busy else request.model_dump_json()
-            if not await context.receive(context.inbox.add_request, request.key, body, now):
+            body = None if is_busy else dump_entry(entry)
+            if not await context.receive(context.inbox.add_request, entry.key, body, now):
                 return Admission.REPEAT
         finally:
-            self._release(request.person)
+            self._release(asker)
         if is_busy:
             return Admission.BUSY
-        self._start(request, now, 0)
+        self._start(entry, now, 0)
         return Admission.ACCEPTED
 
     async def close(self, patience: float) -> None:
@@ -80,45 +85,55 @@ class ReplyQueue:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _start(self, request: Request, received: float, attempts: int) -> None:
-        self._waiting[request.person] += 1
-        self._tasks[request.key] = asyncio.create_task(self._run(request, received, attempts))
+    def _start(self, entry: Entry, received: float, attempts: int) -> None:
+        self._waiting[_asker(entry)] += 1
+        self._tasks[entry.key] = asyncio.create_task(self._run(entry, received, attempts))
 
-    def _release(self, person: str) -> None:
-        self._waiting[person] -= 1
-        if not self._waiting[person]:
-            del self._waiting[person]
-            self._turns.pop(person, None)
+    def _release(self, asker: str) -> None:
+        self._waiting[asker] -= 1
+        if not self._waiting[asker]:
+            del self._waiting[asker]
+            self._turns.pop(asker, None)
 
-    async def _run(self, request: Request, received: float, attempts: int) -> None:
+    async def _run(self, entry: Entry, received: float, attempts: int) -> None:
         try:
-            while pause := await self._attempt(request, received, attempts):
+            while pause := await self._try(entry, Attempt(entry.key, received, attempts)):
                 await asyncio.sleep(pause)
                 attempts = min(attempts + 1, 30)
         finally:
-            del self._tasks[request.key]
-            self._release(request.person)
+            del self._tasks[entry.key]
+            self._release(_asker(entry))
 
-    async def _attempt(self, request: Request, received: float, attempts: int) -> float:
-        """Returns the seconds to wait before another, or 0 if the request is dealt with."""
+    async def _try(self, entry: Entry, attempt: Attempt) -> float:
+        """Returns the seconds to wait before another attempt, or 0 if the entry is dealt with."""
         context = self._context
-        places = self._web_places if request.ask and request.ask.web else self._places
+        channel = entry.to.channel if isinstance(entry, Request) else entry.channel
+        places = self._web_places if _uses_web(entry) else self._places
         # Each person has at most one request in line for a place, so people take turns.
-        async with self._turns.setdefault(request.person, asyncio.Lock()), places:
+        async with self._turns.setdefault(_asker(entry), asyncio.Lock()), places:
             await self._is_open.wait()
-            self._under_way.add(attempt := asyncio.get_running_loop().create_future())
+            self._under_way.add(ended := asyncio.get_running_loop().create_future())
             try:
-                if request.person and context.clock() - received > _GIVE_UP_AFTER:
-                    log.warning("Gave up on a request in %s after a day", request.channel)
+                if isinstance(entry, Request) and context.clock() - attempt.received > _GIVE_UP_AFTER:
+                    log.warning("Gave up on a request in %s after a day", channel)
                 else:
-                    await context.receive(context.inbox.count_attempt, request.key)
-                    await self._answer(request, received, attempts)
-                await context.receive(context.inbox.finish, request.key)
-            except (*FAILURES, NazeError) as error:
-                cause = error if isinstance(error, NazeError) else error_name(error)
-                log.warning("Could not reply in %s (%s). It will be tried again", request.channel, cause)
-                return max(retry_after(error), min(2.0**attempts, _LONGEST_PAUSE))
+                    await context.receive(context.inbox.count_attempt, entry.key)
+                    await self._respond(entry, attempt)
+                await context.receive(context.inbox.finish, entry.key)
+            except (*FAILURES, NazeError, RetryLater) as error:
+                cause = error if isinstance(error, NazeError | RetryLater) else error_name(error)
+                log.warning("Could not reply in %s (%s). It will be tried again", channel, cause)
+                return max(retry_after(error), min(2.0**attempt.earlier, _LONGEST_PAUSE))
             finally:
-                self._under_way.discard(attempt)
-                attempt.set_result(None)
+                self._under_way.discard(ended)
+                ended.set_result(None)
         return 0
+
+
+def _asker(entry: Entry) -> str:
+    """What naze posts unasked takes its turns as one more person."""
+    return entry.to.person if isinstance(entry, Request) else "naze"
+
+
+def _uses_web(entry: Entry) -> bool:
+    return isinstance(entry, Request) and isinstance(entry.content, Command) and uses_web(entry.content)

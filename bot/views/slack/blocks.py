@@ -3,10 +3,11 @@
 import html
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from bot.commands.serialization import button_value
+from bot.commands.types import Command
 
 Block = dict[str, Any]
 
@@ -34,6 +35,9 @@ class Reply:
     @property
     def fallback(self) -> str:
         return html.escape(self.summary[:300], quote=False)
+
+    def followed_by(self, *blocks: Block) -> "Reply":
+        return replace(self, blocks=[*self.blocks, *blocks])
 
     def fitted_blocks(self) -> list[Block]:
         """A reply too long for Slack loses the end of its body, and keeps its buttons and notes."""
@@ -111,12 +115,12 @@ def note(content: str) -> Block:
     return {"type": "context", "elements": [_plain(content[:2000])]}
 
 
-def buttons(*choices: tuple[str, str, BaseModel]) -> list[Block]:
+def buttons(*choices: tuple[str, str, Command]) -> list[Block]:
     """Each choice is a label, an action, and what it asks for."""
     elements = [
         {"type": "button", "text": _plain(label[:75]), "action_id": f"{action}:{at}", "value": value}
-        for at, (label, action, ask) in enumerate(choices)
-        if len(value := ask.model_dump_json(exclude_defaults=True)) <= _LONGEST_VALUE
+        for at, (label, action, command) in enumerate(choices)
+        if (value := button_value(command)) and len(value) <= _LONGEST_VALUE
     ]
     return [{"type": "actions", "elements": elements}] if elements else []
 

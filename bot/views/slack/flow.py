@@ -2,21 +2,29 @@
 
 from collections.abc import Sequence
 
-from bot.commands.types import Ask, Job
+from bot.commands.types import FlowAroundCommand, FlowCommand, PlaceCommand, ZoomCommand
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text, text_reply
 from bot.views.slack.quotes import quote_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.text.clipping import clip
-from engine.text.conversation import MOST_UTTERANCES
+from engine.text.conversation import MOST_UTTERANCES, Conversation
 from engine.topics.flow import FEWEST_UTTERANCES, Flow, Topic
 
 _MOST_RETURNS = 4
 _MOST_SPANS = 12
 
 
-def title_of(place: str, when: str, *, zoomed: str = "") -> str:
-    return f"「{zoomed}」の話の中身（{when}）" if zoomed else f"{place}の話題の流れ（{when}）"
+def title_of(talk: Conversation, command: PlaceCommand, formatter: Formatter) -> str:
+    when = formatter.days_of(talk.utterances)
+    if isinstance(command, ZoomCommand):
+        return f"「{command.topic}」の話の中身（{when}）"
+    place = "スレッド" if _is_of_thread(command) else f"#{talk.utterances[0].origin.name} "
+    return f"{place}の話題の流れ（{when}）"
+
+
+def _is_of_thread(command: PlaceCommand) -> bool:
+    return isinstance(command, FlowCommand) and bool(command.thread)
 
 
 def alt_text(graph: Graph) -> str:
@@ -28,13 +36,15 @@ def alt_text(graph: Graph) -> str:
     return f"{graph.title}。横軸は発言の順、縦軸は注目度の折れ線グラフです。注目度の山は、{peaks} ごろです。{topics}"
 
 
-def flow_reply(flow: Flow, graph: Graph, png: bytes, ask: Ask, formatter: Formatter, missing: Sequence[str]) -> Reply:
+def flow_reply(
+    flow: Flow, graph: Graph, png: bytes, command: PlaceCommand, formatter: Formatter, missing: Sequence[str]
+) -> Reply:
     utterances = flow.conversation.utterances
     people = len({utterance.speaker for utterance in utterances})
     blocks = [rich(line(text(graph.title, "bold"), f"　{len(utterances):,}件・{people}人"))]
     blocks += [_topic(NUMERALS[at], topic, flow, graph, formatter) for at, topic in enumerate(flow.topics)]
     zooms = [
-        (f"{NUMERALS[at]} {clip(topic.names[0], 12)} を拡大", ASK_ACTION, _zoom(topic, flow, ask))
+        (f"{NUMERALS[at]} {clip(topic.names[0], 12)} を拡大", ASK_ACTION, _zoom(topic, flow, command))
         for at, topic in enumerate(flow.topics)
         if FEWEST_UTTERANCES <= topic.size < len(utterances)
     ]
@@ -61,21 +71,16 @@ def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, formatter: Form
     return rich(heading, quote_block(formatter, topic.quote, width=90))
 
 
-def _zoom(topic: Topic, flow: Flow, ask: Ask) -> Ask:
+def _zoom(topic: Topic, flow: Flow, command: PlaceCommand) -> ZoomCommand:
     utterances = flow.conversation.utterances
     longest = sorted(sorted(topic.spans, key=lambda span: span[0] - span[1])[:_MOST_SPANS])
     spans = tuple((utterances[start].ts, utterances[end - 1].ts) for start, end in longest)
-    return Ask(
-        job=Job.ZOOM,
-        channels=ask.channels,
-        thread=ask.thread if ask.job is not Job.AROUND else "",
-        spans=spans,
-        object=topic.names[0],
-    )
+    thread = "" if isinstance(command, FlowAroundCommand) else command.thread
+    return ZoomCommand(topic=topic.names[0], spans=spans, channels=command.channels, thread=thread)
 
 
-def too_little(count: int, ask: Ask) -> Reply:
-    is_thread = bool(ask.thread) and ask.job is Job.FLOW
+def too_little(count: int, command: PlaceCommand) -> Reply:
+    is_thread = _is_of_thread(command)
     place = "このスレッド" if is_thread else "この範囲"
     if count >= FEWEST_UTTERANCES:
         reply = text_reply(f"{place}には、図にできるほどまとまった話題が見つかりませんでした。")
@@ -85,8 +90,9 @@ def too_little(count: int, ask: Ask) -> Reply:
         )
     else:
         reply = text_reply(f"{place}には、読み込んだ発言がありません。")
-    offer = buttons(("前後のチャンネルの流れを見る", ASK_ACTION, ask.but(job=Job.AROUND))) if is_thread else []
-    return Reply(reply.summary, reply.blocks + offer)
+    if not is_thread:
+        return reply
+    return reply.followed_by(*buttons(("前後のチャンネルの流れを見る", ASK_ACTION, FlowAroundCommand(**vars(command)))))
 
 
 def too_much() -> Reply:
@@ -98,4 +104,4 @@ def now_reply(terms: Sequence[str], last_time: float | None, formatter: Formatte
         return text_reply("いま話題になっている言葉は、まだありません。")
     rest = f"続いて「{'」「'.join(terms[1:])}」です。" if terms[1:] else ""
     reply = text_reply(f"いま話題の中心は「{terms[0]}」です。{rest}")
-    return Reply(reply.summary, [*reply.blocks, note(f"{formatter.moment(last_time)} の発言までをもとにしています。")])
+    return reply.followed_by(note(f"{formatter.moment(last_time)} の発言までをもとにしています。"))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Block, bullets, channel, line, note, rich, text
-from bot.views.slack.digest import schedule_blocks
 from bot.views.slack.notices import examples
+from bot.views.slack.schedules import schedule_blocks
 from engine.store.channels.schedules import Schedule
 from engine.store.inventory import ChannelSummary
 

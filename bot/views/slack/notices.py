@@ -1,6 +1,20 @@
 """Short things that naze says in Slack: help, refusals and faults."""
 
-from bot.views.slack.blocks import Block, Reply, bullets, channel, line, note, rich, text, text_reply
+from bot.commands.errors import ParseProblem
+from bot.commands.types import Command
+from bot.views.slack.blocks import (
+    SHARE_ACTION,
+    Block,
+    Reply,
+    bullets,
+    buttons,
+    channel,
+    line,
+    note,
+    rich,
+    text,
+    text_reply,
+)
 from engine.evidence.question import LONGEST_QUESTION
 
 EXAMPLES = (
@@ -24,8 +38,7 @@ def examples() -> list[Block]:
 
 
 def help_() -> Reply:
-    opening = text_reply("こんなふうに話しかけてください。")
-    return Reply(opening.summary, opening.blocks + examples())
+    return text_reply("こんなふうに話しかけてください。").followed_by(*examples())
 
 
 def greeting() -> Reply:
@@ -40,7 +53,19 @@ def not_reading(channel_id: str) -> Reply:
     return text_reply("管理者の設定により、", channel(channel_id), " の発言は読み込みません。")
 
 
-def unreadable_question() -> Reply:
+def not_understood(problem: ParseProblem) -> Reply:
+    match problem:
+        case ParseProblem.QUESTION:
+            return _unreadable_question()
+        case ParseProblem.SCHEDULE:
+            return _unreadable_schedule()
+        case ParseProblem.CHANNEL:
+            return unreadable_channel()
+        case ParseProblem.TOO_LONG:
+            return text_reply(f"長すぎて読み取れませんでした。{LONGEST_QUESTION}文字以内で聞いてください。")
+
+
+def _unreadable_question() -> Reply:
     return text_reply(
         "何について、どんな理由を知りたいのかを読み取れませんでした。",
         text("なぜ経費精算は面倒なのか?", "code"),
@@ -50,7 +75,7 @@ def unreadable_question() -> Reply:
     )
 
 
-def unreadable_schedule() -> Reply:
+def _unreadable_schedule() -> Reply:
     shown = [part for example in SCHEDULE_EXAMPLES for part in ("\n", text(f"/naze ダイジェスト {example}", "code"))]
     return text_reply(
         "曜日や時刻を読み取れませんでした。次のように指定してください。",
@@ -85,12 +110,12 @@ def name_a_channel() -> Reply:
     )
 
 
+def share_button(command: Command) -> list[Block]:
+    return buttons(("チャンネルに共有", SHARE_ACTION, command))
+
+
 def cannot_share() -> Block:
     return note("あなたと naze がどちらも参加しているチャンネルでないと投稿できないため、あなたにだけ表示しています。")
-
-
-def too_long() -> Reply:
-    return text_reply(f"長すぎて読み取れませんでした。{LONGEST_QUESTION}文字以内で聞いてください。")
 
 
 def busy() -> Reply:

@@ -1,6 +1,16 @@
 """Why-answers and impressions in Slack."""
 
-from bot.commands.types import Ask, Job
+from dataclasses import replace
+
+from bot.commands.types import (
+    Command,
+    ImpressionsCommand,
+    MoreQuotesCommand,
+    ReasonGraphCommand,
+    ScopedCommand,
+    WhyCommand,
+    uses_web,
+)
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import (
     ASK_ACTION,
@@ -42,31 +52,31 @@ def voices(reason: Reason) -> str:
     return f"（{reason.voices}{unit}）"
 
 
-def answer_reply(answer: Answer, ask: Ask, formatter: Formatter, *, offers_web: bool) -> Reply:
-    blocks = [_opening(headline(answer), ask, formatter)]
+def answer_reply(answer: Answer, command: WhyCommand, formatter: Formatter, *, offers_web: bool) -> Reply:
+    blocks = [_opening(headline(answer), command, formatter)]
     blocks += [_reason(at, reason, formatter, 1) for at, reason in enumerate(answer.reasons, 1)]
     if answer.talk and not answer.reasons:
         shown = (quote_block(formatter, quote.said, width=80) for quote in answer.talk)
         blocks.append(rich(line(text("話に出たところ", "bold")), *shown))
     if answer.counter:
         blocks.append(rich(line(text("反対の声", "bold")), quote_block(formatter, *answer.counter)))
-    choices = []
+    choices: list[tuple[str, str, Command]] = []
     if any(len(reason.quotes) > 1 for reason in answer.reasons):
-        choices.append(("引用をもっと見る", PRIVATE_ACTION, ask.but(job=Job.QUOTES)))
+        choices.append(("引用をもっと見る", PRIVATE_ACTION, MoreQuotesCommand(**vars(command))))
     if len(answer.reasons) > 1:
-        choices.append(("理由のつながりを図で見る", ASK_ACTION, ask.but(job=Job.GRAPH)))
-    if offers_web and not ask.web:
-        choices.append(("Web でも探す（この2語を外部に送信）", ASK_ACTION, ask.but(web=True)))
+        choices.append(("理由のつながりを図で見る", ASK_ACTION, ReasonGraphCommand(**vars(command))))
+    if offers_web and not command.web:
+        choices.append(("Web でも探す（この2語を外部に送信）", ASK_ACTION, replace(command, web=True)))
     if answer.opinions:
         blocks.append(rich(line("代わりに、こんな印象が語られています。押すと理由を探します。")))
-        blocks += _opinion_buttons(answer.opinions[:_OFFERED], ask)
+        blocks += _opinion_buttons(answer.opinions[:_OFFERED], command)
     notes = [note(f"{source} に接続できなかったため、それ以外から探しました。") for source in answer.unavailable]
     return Reply(headline(answer), blocks + buttons(*choices) + notes)
 
 
-def quotes_reply(answer: Answer, ask: Ask, formatter: Formatter) -> Reply:
+def quotes_reply(answer: Answer, command: WhyCommand, formatter: Formatter) -> Reply:
     reasons = [_reason(at, reason, formatter, _QUOTES_ON_REQUEST) for at, reason in enumerate(answer.reasons, 1)]
-    return Reply(headline(answer), [_opening(headline(answer), ask, formatter), *reasons])
+    return Reply(headline(answer), [_opening(headline(answer), command, formatter), *reasons])
 
 
 def graph_reply(answer: Answer, png: bytes) -> Reply:
@@ -83,37 +93,33 @@ def graph_reply(answer: Answer, png: bytes) -> Reply:
     return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
 
 
-def opinions_reply(opinions: list[Opinion] | None, ask: Ask, formatter: Formatter) -> Reply:
+def opinions_reply(opinions: list[Opinion] | None, command: ImpressionsCommand, formatter: Formatter) -> Reply:
     if opinions is None:
-        opening = f"「{ask.object}」についての発言は見つかりませんでした。"
+        opening = f"「{command.object}」についての発言は見つかりませんでした。"
     elif not opinions:
-        example = f"なぜ{ask.object}は使いにくいのか?"
+        example = f"なぜ{command.object}は使いにくいのか?"
         opening = (
-            f"「{ask.object}」の話は出ていますが、印象をはっきり述べた発言は見つかりませんでした。"
+            f"「{command.object}」の話は出ていますが、印象をはっきり述べた発言は見つかりませんでした。"
             f"「{example}」のように聞くと、具体的な不満や評価を探せます。"
         )
     else:
-        opening = f"「{ask.object}」は、こう言われています（かっこ内は人数）。押すと理由を探します。"
-    return Reply(opening, [_opening(opening, ask, formatter), *_opinion_buttons(opinions or [], ask)])
+        opening = f"「{command.object}」は、こう言われています（かっこ内は人数）。押すと理由を探します。"
+    return Reply(opening, [_opening(opening, command, formatter), *_opinion_buttons(opinions or [], command)])
 
 
-def _opinion_buttons(opinions: list[Opinion], ask: Ask) -> list[Block]:
-    return buttons(
-        *(
-            (
-                f"{clip(o.label, 24)}（{o.voices}）",
-                ASK_ACTION,
-                ask.but(job=Job.WHY, impression=o.label, web=False),
-            )
-            for o in opinions
+def _opinion_buttons(opinions: list[Opinion], command: WhyCommand | ImpressionsCommand) -> list[Block]:
+    def why(impression: str) -> WhyCommand:
+        return WhyCommand(
+            object=command.object, impression=impression, channels=command.channels, period=command.period
         )
-    )
+
+    return buttons(*((f"{clip(o.label, 24)}（{o.voices}）", ASK_ACTION, why(o.label)) for o in opinions))
 
 
-def _opening(sentence: str, ask: Ask, formatter: Formatter) -> Block:
-    scope: list[Block | str] = [part for channel_id in ask.channels for part in (" ", channel(channel_id))]
-    scope += [f" {formatter.period(ask.when)}"] if ask.when != ALWAYS else []
-    scope += [" Web を含む"] if ask.web else []
+def _opening(sentence: str, command: ScopedCommand, formatter: Formatter) -> Block:
+    scope: list[Block | str] = [part for channel_id in command.channels for part in (" ", channel(channel_id))]
+    scope += [f" {formatter.period(command.period)}"] if command.period != ALWAYS else []
+    scope += [" Web を含む"] if uses_web(command) else []
     return rich(line(sentence, *(["\n範囲:", *scope] if scope else [])))
 
 

@@ -1,0 +1,83 @@
+"""Commands as JSON, in buttons and in the inbox.
+
+Buttons stay in Slack for good, so jobs and keys may be added, never changed.
+"""
+
+from dataclasses import fields
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
+
+from bot.commands.types import (
+    Command,
+    FlowAroundCommand,
+    FlowCommand,
+    HomeCommand,
+    ImpressionsCommand,
+    MoreQuotesCommand,
+    NowCommand,
+    ReasonGraphCommand,
+    WhyCommand,
+    ZoomCommand,
+)
+from engine.period import ALWAYS, Period
+
+_BUTTON_JOBS: dict[str, type[Command]] = {
+    "why": WhyCommand,
+    "quotes": MoreQuotesCommand,
+    "graph": ReasonGraphCommand,
+    "impressions": ImpressionsCommand,
+    "flow": FlowCommand,
+    "around": FlowAroundCommand,
+    "zoom": ZoomCommand,
+    "now": NowCommand,
+}
+_JOBS = _BUTTON_JOBS | {"home": HomeCommand}  # the others can only be typed, and wait in the inbox as text
+_JOB_OF = {kind: job for job, kind in _JOBS.items()}
+_KEYS = {"topic": "object"}  # where a field's key is not its name
+
+_Text = Annotated[str, Field(max_length=300)]
+_Id = Annotated[str, Field(pattern=r"^[A-Z0-9]{0,30}$")]
+_Ts = Annotated[str, Field(pattern=r"^([0-9]{1,11}\.[0-9]{1,6})?$")]
+_Time = Annotated[float, Field(ge=ALWAYS.start, le=ALWAYS.end)]
+
+
+class CommandRecord(BaseModel, frozen=True):
+    """The fields of every stored command, within limits, since a button's value can be forged."""
+
+    job: str
+    object: _Text = ""
+    impression: _Text = ""
+    web: bool = False
+    channels: tuple[_Id, ...] = ()
+    period: Annotated[tuple[_Time, _Time], AfterValidator(Period._make)] = ALWAYS
+    thread: _Ts = ""
+    terms: tuple[_Text, ...] = ()
+    spans: tuple[tuple[_Ts, _Ts], ...] = ()
+
+
+def to_record(command: Command) -> CommandRecord:
+    values = {_KEYS.get(name, name): value for name, value in vars(command).items()}
+    return CommandRecord(job=_JOB_OF[type(command)], **values)
+
+
+def from_record(record: CommandRecord) -> Command:
+    kind = _JOBS[record.job]
+    return kind(**{field.name: getattr(record, _KEYS.get(field.name, field.name)) for field in fields(kind)})
+
+
+def button_value(command: Command) -> str | None:
+    """None if it is past the limits, so that pressing it would do nothing."""
+    try:
+        return to_record(command).model_dump_json(exclude_defaults=True)
+    except ValidationError:
+        return None
+
+
+def read_button_value(value: str) -> Command | None:
+    """None if it is no button of naze's."""
+    try:
+        record = CommandRecord.model_validate_json(value)
+    except ValidationError:
+        return None
+    return from_record(record) if record.job in _BUTTON_JOBS else None

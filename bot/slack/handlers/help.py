@@ -1,0 +1,22 @@
+"""Telling members how to use naze: when they ask, when it cannot read them, and when it is invited."""
+
+from bot.commands.errors import ParseProblem
+from bot.commands.types import HelpCommand
+from bot.slack.handlers.context import HandlerContext
+from bot.views.slack import notices
+from bot.views.slack.blocks import Reply
+
+
+async def show_help(_command: HelpCommand, _context: HandlerContext) -> Reply:
+    return notices.help_()
+
+
+async def explain(problem: ParseProblem, _context: HandlerContext) -> Reply:
+    return notices.not_understood(problem)
+
+
+async def greet(context: HandlerContext) -> Reply:
+    channel = context.to.channel
+    name = (await context.app.access.channel_info(channel))["name"]
+    is_kept = await context.app.write(context.store.messages.name_channel, channel, name)
+    return notices.greeting() if is_kept else notices.not_reading(channel)

@@ -1,0 +1,64 @@
+"""What waits in the queue for a reply, and where that reply goes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bot.commands.types import Command
+from engine.period import Period
+
+
+@dataclass(frozen=True, kw_only=True)
+class Destination:
+    """None of this comes from a command, which can be forged."""
+
+    channel: str
+    thread: str = ""
+    person: str = ""  # who reads a private reply, and hears of a failure
+    is_private: bool = False  # only the person reads the reply
+    is_dm: bool = False
+    response_url: str = ""
+    is_pressed: bool = False  # it answers a button or a shortcut
+    is_about_post: bool = False  # it answers a button on a post that the whole channel reads
+
+    @property
+    def is_ephemeral(self) -> bool:
+        return self.is_private and not self.is_dm
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a member asked."""
+
+    key: str  # the same for every delivery of the same request
+    content: Command | str  # typed text is parsed after the acknowledgement, since that needs MeCab
+    to: Destination
+    is_in_thread: bool = False  # it was asked inside the thread that the reply goes to
+
+
+@dataclass(frozen=True)
+class DueDigest:
+    """A scheduled digest whose time has come."""
+
+    key: str
+    channel: str
+    covers: tuple[str, ...]
+    period: Period
+
+
+@dataclass(frozen=True)
+class Invitation:
+    """naze was added to a channel, and owes it a greeting."""
+
+    key: str
+    channel: str
+
+
+Entry = Request | DueDigest | Invitation
+
+
+class Attempt(NamedTuple):
+    """One try at replying to an entry."""
+
+    key: str
+    received: float
+    earlier: int  # tries before this one
