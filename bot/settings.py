@@ -26,6 +26,7 @@ class Settings(BaseModel, frozen=True):
     data: _Path = Field(default_factory=lambda: user_data_path("naze"), alias="NAZE_DATA")
     zone: ZoneInfo = Field(default=ZoneInfo("Asia/Tokyo"), alias="NAZE_TIMEZONE")
     vocabulary: _Path | None = Field(default=None, alias="NAZE_VOCABULARY")
+    models: _Path | None = Field(default=None, alias="NAZE_MODELS")
     retention_days: int | None = Field(default=None, gt=0, alias="NAZE_RETENTION_DAYS")
     excluded: Annotated[frozenset[str], BeforeValidator(_names)] = Field(
         default=frozenset(), alias="NAZE_EXCLUDE_CHANNELS"
@@ -57,8 +58,6 @@ def load_settings() -> Settings:
     from_file = _read_dotenv(file) if (file := Path(".env")).is_file() else {}
     given = ((name, (value or "").strip()) for source in (from_file, os.environ) for name, value in source.items())
     values = {name: value for name, value in given if value}
-    if "NAZE_MODELS" in values:
-        os.environ["NAZE_MODELS"] = values["NAZE_MODELS"]  # the engine reads this one itself
     try:
         settings = Settings.model_validate(values)
     except ValidationError as error:

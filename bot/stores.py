@@ -4,8 +4,10 @@ import logging
 from functools import cache
 from typing import TYPE_CHECKING
 
+from bot.progress import RebuildBar
 from bot.settings import Settings
 from engine.errors import NazeError
+from engine.models import use_models
 from engine.sources.files.vocabulary import read_vocabulary
 from engine.store.documents.document import DocumentStore
 from engine.store.privacy.retention import Retention
@@ -23,7 +25,9 @@ def vocabulary_of(settings: Settings) -> Vocabulary:
 
 
 def open_store(settings: Settings) -> Store:
-    return Store(settings.data, vocabulary_of(settings), Retention(settings.retention_days, settings.excluded))
+    use_models(settings.models)
+    retention = Retention(settings.retention_days, settings.excluded)
+    return Store(settings.data, vocabulary_of(settings), retention, RebuildBar("the index"))
 
 
 @cache
@@ -35,7 +39,7 @@ def _cluster(url: str, index: str, vocabulary: Vocabulary) -> "OpenSearchDocumen
             'NAZE_OPENSEARCH_URL needs an extra. In the naze folder, run: pip install ".[opensearch]"'
         ) from error
     logging.getLogger("opensearch").setLevel(logging.CRITICAL)  # naze reports its faults itself
-    return OpenSearchDocuments(url, index, vocabulary)
+    return OpenSearchDocuments(url, index, vocabulary, RebuildBar("the OpenSearch index"))
 
 
 def cluster_of(store: Store, settings: Settings) -> "OpenSearchDocuments | None":

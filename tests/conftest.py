@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from bot.cli import app
 from bot.cli.demo import WORKSPACE
 from engine.errors import NazeError
+from engine.models import use_models
 from engine.sources.importing import Importer
 from engine.store.store import Store
 
@@ -24,6 +25,7 @@ def clean_environment(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("NAZE_DATA", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
+    use_models(None)
 
 
 @pytest.fixture

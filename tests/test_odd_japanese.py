@@ -8,9 +8,10 @@ import pytest
 from engine.sources.slack.message import read_message
 
 PIECES = (
-    "御 ゴッ お ご 御御 ぉ っ ー ヶ 〆 々 ゝ ゔ ㍿ ﾞ 〇 一 的 さん 達 中 様 な ない ません ぬ ず じゃ です だ た て は が を の "
-    "と や 、 。 ? 「 」 ( ) > ` * ~ _ @ # :sob: 😀 \n 　 w 1 1.5 % vim C++ 経費精算 経費精算 面倒 便利 遅い 信じ 使え する "
-    "から ので けど すぎる にくい なぜ 理由 https://example.com/a/b <@U1> \u200d \u0301 \0"
+    "御 ゴッ お ご 御御 ぉ っ ー ヶ 〆 々 ゝ ゔ ㍿ ﾞ 〇 一 的 さん 達 中 様 な ない ません ぬ ず じゃ です だ "
+    "た て は が を の と や 、 。 ? 「 」 ( ) > ` * ~ _ @ # :sob: 😀 \n 　 w 1 1.5 % vim C++ 経費精算 "
+    "経費精算 面倒 便利 遅い 信じ 使え する から ので けど すぎる にくい なぜ 理由 https://example.com/a/b "
+    "<@U1> \u200d \u0301 \0"
 ).split(" ")
 START = 1775437200  # Monday 2026-04-06
 

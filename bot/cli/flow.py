@@ -52,9 +52,11 @@ def flow(
     settings = load_settings()
     vocabulary, formatter = vocabulary_of(settings), Formatter({}, settings.zone, time.time())
     if file:
+        from engine.models import use_models
         from engine.sources.files.columns import TableOptions
         from engine.sources.files.transcripts import read_conversations
 
+        use_models(settings.models)
         conversations = list(
             map(
                 vocabulary.apply,

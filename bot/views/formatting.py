@@ -8,6 +8,7 @@ from engine.period import ALWAYS, DAY, Period, day_of
 from engine.sources.slack.markup import with_names
 from engine.text.clipping import clip
 from engine.text.conversation import Utterance
+from engine.text.mrkdwn import without_backticks
 
 LONGEST_QUOTE = 300
 
@@ -20,7 +21,7 @@ class Formatter:
 
     def text(self, stored: str, utterance: Utterance | None = None) -> str:
         """Stored text as its readers saw it."""
-        return stored if utterance and not utterance.ts else with_names(stored, self.people)
+        return stored if utterance and not utterance.ts else with_names(without_backticks(stored), self.people)
 
     def quote(self, stored: str, utterance: Utterance) -> str:
         return self.text(stored, utterance)[:LONGEST_QUOTE]

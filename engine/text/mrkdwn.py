@@ -9,6 +9,7 @@ _LITERAL = re.compile(
 )
 # As in Slack, a style opens only at the edge of a word: 月~金、土~日 and snake_case_name are text.
 _STYLED = re.compile(r"(?<![^\W_])(?<![\\:])([*_~])(?<![*_~]\1)(?![\s/]|\1)([^\n]{1,1000}?)(?<!\s)\1(?![0-9A-Za-z]|\1)")
+_CODE = re.compile(rf"```[\s\S]*?```|{INLINE_CODE}")
 _QUOTES_THE_REST = re.compile(r"^>>> ?([\s\S]*)", re.MULTILINE)
 _HELD = "\0"  # stands for each character of a literal part while styles are found
 
@@ -24,6 +25,10 @@ def without_markup(text: str) -> str:
     if ":" in text:
         text = _LITERAL.sub(lambda found: with_emoji(found[0]) if _is_emoji(found) else found[0], text)
     return _QUOTES_THE_REST.sub(lambda found: quoted(found[1]), text).strip()
+
+
+def without_backticks(text: str) -> str:
+    return _CODE.sub(lambda found: found[0].strip("`"), text)
 
 
 def quoted(text: str) -> str:

@@ -79,7 +79,7 @@ def test_everything_is_found_after_the_upgrade(released):
 def test_erasing_after_the_upgrade_leaves_no_trace_and_no_false_match(released, naze):
     secrets = ("zanzibar", "quokka", "琥珀", json.dumps("瑠璃").strip('"'))
     assert all(files_holding(released, secret) for secret in secrets)
-    naze("forget", "--person", "上田")
+    assert "Rebuilding the index" in naze("forget", "--person", "上田").said
     assert not any(files_holding(released, secret) for secret in secrets)
     with Store(released) as store:
         store.messages.put(GENERAL, [Message(f"1775440000.00000{n}", "おはようございます", "U1") for n in range(5)])
@@ -98,7 +98,8 @@ async def test_a_waiting_question_and_event_outlive_the_upgrade(released):
         ):
             slack.add_history(GENERAL, {"user": people[0], "ts": ts, "text": text})
         async with running(slack, released) as server:
-            assert "台紙" in json.dumps((await slack.next_post()).blocks, ensure_ascii=False)
+            post = await slack.next_post()
+            assert post.thread_ts == "1775437800.000100" and "#general" in post.shown
             assert "瑠璃色の鍵は受付にあります" in await stored(server, GENERAL)
 
 
