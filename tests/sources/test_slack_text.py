@@ -167,6 +167,24 @@ def test_each_answer_to_a_workflow_is_a_person(ask, opening, names):
     assert answer["reasons"][0]["count"] == 3 and set(credits(answer).values()) == names
 
 
+@pytest.mark.parametrize(
+    ("text", "speaker"),
+    [
+        ("*提出者*\n<@U001>さん\n*内容*\n遅い", "U001"),
+        ("*内容*\n遅い\n\nSubmitted by <@U001>", "U001"),
+        ("内容: 遅い\n*報告者:* <@U001>", "U001"),
+        ("*目安箱* submission from <@U001>\n*内容*\n遅い", "U001"),
+        ("<@U001> さんから届きました\n*内容*\n<@U002> さんから返事がない", "U001"),
+        ("*内容*\n<@U002> さんから毎回差し戻される", "B001"),
+        ("*内容*\n申請者 <@U002> の書類が遅い", "B001"),
+        ("*内容*\nNo reply from <@U002>", "B001"),
+    ],
+)
+def test_a_form_is_never_credited_to_someone_whom_an_answer_mentions(text, speaker):
+    message = read_message(record(text=text, workflow_id="Wf1", **APP), "")
+    assert (message.speaker, message.is_bot) == (speaker, False)
+
+
 def test_struck_out_quoted_and_pasted_text_adds_nobody(ask, naze):
     ask(record(0, text=PASTING[0]))
     answer = ask(

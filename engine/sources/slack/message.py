@@ -12,9 +12,13 @@ TS = re.compile(r"[0-9]{1,11}(?:\.[0-9]{1,6})?")
 _SPOKEN_SUBTYPES = (None, "file_share", "file_comment", "thread_broadcast", "me_message", "bot_message")
 _PREVIEW_KEYS = ("from_url", "original_url", "app_unfurl_url", "is_app_unfurl")
 _FORM_FIELD = re.compile(r"^\*[^*\n]+\*:? *\n\S", re.MULTILINE)  # a question in bold, then its answer
-_SUBMITTER = re.compile(
-    r"(?:(?:提出|送信|投稿|回答|申請|報告|記入|依頼)者|(?i:submitted by|submission from|from))\W{0,4}@([UW]\w+)"
-    r"|@([UW][0-9A-Z]+) ?(?:さん)?(?:から|より|が(?:提出|送信|投稿|回答))"
+_MEMBER = "([UW][0-9A-Z]+)"
+_SUBMITTER_FIELD = re.compile(
+    rf"^\W*(?:(?:提出|送信|投稿|回答|申請|報告|記入|依頼)者|(?i:submitted by|from))\W{{0,4}}@{_MEMBER} ?(?:さん)? *$",
+    re.MULTILINE,
+)
+_SUBMITTER_IN_OPENING = re.compile(
+    rf"(?i:submitted by|from)\W{{0,4}}@{_MEMBER}|@{_MEMBER} ?(?:さん)?(?:から|より|が(?:提出|送信|投稿|回答))"
 )
 
 
@@ -34,9 +38,8 @@ def read_message(record: Node, naze: str) -> Message | None:
     names = (
         {} if user else {speaker: string_in(record, "username") or string_in(node_in(record, "bot_profile"), "name")}
     )
-    if _is_form(record):  # a person filled it in, whoever posts it
-        submitter = _SUBMITTER.search(own)
-        speaker, is_bot = (submitter[1] or submitter[2]) if submitter else speaker, False
+    if (submitter := _submitter(record, own)) is not None:  # a person filled it in, whoever posts it
+        speaker, is_bot = submitter or speaker, False
     text, forwards = storable(own), []
     for author, name, said in _forwarded(record):
         if author != naze and said:
@@ -89,9 +92,17 @@ def _forwarded(record: Node) -> Iterator[tuple[str, str, str]]:
             yield storable(author), name, storable(said)
 
 
-def _is_form(record: Node) -> bool:
-    is_workflow = record.get("workflow_id") or node_in(record, "bot_profile").get("is_workflow_bot")
-    return bool(is_workflow and _FORM_FIELD.search(string_in(record, "text")))
+def _submitter(record: Node, text: str) -> str | None:
+    """Who filled in a workflow's form: empty if it is anonymous, and None if this is no form."""
+    if not (record.get("workflow_id") or node_in(record, "bot_profile").get("is_workflow_bot")):
+        return None
+    if named := _SUBMITTER_FIELD.search(text):
+        return named[1]
+    opening, *answers = _FORM_FIELD.split(string_in(record, "text"), maxsplit=1)
+    if not answers:
+        return None
+    named = _SUBMITTER_IN_OPENING.search(plain_text(opening))  # the answers mention other people
+    return (named[1] or named[2]) if named else ""
 
 
 def _reactions(record: Node) -> Iterator[tuple[str, str]]:
