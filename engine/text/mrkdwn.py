@@ -22,9 +22,7 @@ def without_markup(text: str) -> str:
     """
     if any(mark in text for mark in "*_~"):
         text = _without_styles(text)
-    if ":" in text:
-        text = _LITERAL.sub(lambda found: with_emoji(found[0]) if _is_emoji(found) else found[0], text)
-    return _QUOTES_THE_REST.sub(lambda found: quoted(found[1]), text).strip()
+    return _QUOTES_THE_REST.sub(lambda found: quoted(found[1]), with_emoji(text)).strip()
 
 
 def without_backticks(text: str) -> str:
@@ -35,8 +33,12 @@ def quoted(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.strip("\n").split("\n"))
 
 
-def with_emoji(codes: str) -> str:
+def with_emoji(text: str) -> str:
     """A workspace's own emoji keeps its code."""
+    return _LITERAL.sub(lambda found: _emoji(found[0]) if _is_emoji(found) else found[0], text) if ":" in text else text
+
+
+def _emoji(codes: str) -> str:
     from emoji_data_python import replace_colons  # slow to load, and only a message with a code needs it
 
     return str(replace_colons(codes))

@@ -127,6 +127,23 @@ def test_text_is_evidence_wherever_a_message_holds_it(ask, shape):
     assert set(credits(ask(*(record(at, **shape(text)) for at, text in enumerate(GROUNDS))))) == set(GROUNDS)
 
 
+def test_a_pasted_table_is_read_row_by_row():
+    cell = {"type": "rich_text", "elements": [run("承認が", {"type": "text", "text": "遅い", "style": {"bold": True}})]}
+    rows = [[{"type": "raw_text", "text": "課題"}, {"type": "raw_text", "text": "*件数*"}], [cell, None], 7]
+    attachments = [
+        {"fallback": "[no preview available]", "blocks": [block]}
+        for block in ({"type": "table", "rows": rows}, {"type": "image"})
+    ]
+    assert (
+        read_message(record(text="集計です", attachments=attachments), "").text == "集計です\n課題 | *件数*\n承認が遅い"
+    )
+
+
+def test_a_plain_text_object_has_no_styles():
+    blocks = [{"type": "header", "text": {"type": "plain_text", "text": "説明会 ~経費の基本~ :memo:"}}]
+    assert read_message(record(blocks=blocks), "").text == "説明会 ~経費の基本~ 📝"
+
+
 def test_a_links_preview_and_a_forward_of_naze_are_nobodys_words():
     attachments = [
         {"from_url": "https://example.com", "title": "記事", "text": GROUNDS[0]},
@@ -197,9 +214,11 @@ def test_struck_out_quoted_and_pasted_text_adds_nobody(ask, naze):
 
 
 KEYS = st.sampled_from(
-    "type text elements blocks attachments fields style is_share author_id name comment user".split()
+    "type text elements blocks attachments fields style is_share author_id name comment user rows unicode".split()
 )
-LEAVES = st.sampled_from([None, 1, True, "", "猫", "rich_text", "rich_text_list", "section", "emoji", "user", "\ud800"])
+LEAVES = st.sampled_from(
+    [None, 1, True, "", "猫", "rich_text", "rich_text_list", "section", "table", "emoji", "user", "\ud800"]
+)
 SHAPES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5))
 
 

@@ -13,7 +13,8 @@ _ENTITY = re.compile(r"<(?P<target>[@#!][^<>|]+|[a-z][-+.a-z]{1,20}:[^<>|\s]+)(?
 _ESCAPE = re.compile("&(amp|lt|gt);")
 _ESCAPED = {"amp": "&", "lt": "<", "gt": ">"}
 _MENTION = re.compile(r"@([UW][0-9A-Z]{2,})(?![0-9A-Za-z])")
-_WORDED_BLOCKS = ("rich_text", "section", "header", "context", "markdown")
+_WORDED_BLOCKS = ("rich_text", "section", "header", "context", "markdown", "table")
+_NO_FALLBACK = "[no preview available]"  # Slack's own words
 
 
 def without_entities(markup: str) -> str:
@@ -48,13 +49,12 @@ def attachment_text(attachment: Node) -> str:
     fields = (string_in(field, name) for field in nodes_in(attachment, "fields") for name in ("title", "value"))
     opening = (string_in(attachment, name) for name in ("pretext", "title"))
     shown = _lines(*map(plain_text, opening), body_text(attachment), *map(plain_text, fields))
-    return shown or plain_text(string_in(attachment, "fallback"))
+    return shown or plain_text(string_in(attachment, "fallback").removeprefix(_NO_FALLBACK))
 
 
 def nodes_in(node: Node, name: str) -> list[Node]:
     """The objects listed under a key. Exports are files, so nothing about their shape can be trusted."""
-    listed = node.get(name)
-    return [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
+    return _nodes(node.get(name))
 
 
 def node_in(node: Node, name: str) -> Node:
@@ -63,6 +63,10 @@ def node_in(node: Node, name: str) -> Node:
 
 def string_in(node: Node, name: str) -> str:
     return value if isinstance(value := node.get(name), str) else ""
+
+
+def _nodes(listed: object) -> list[Node]:
+    return [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
 
 
 def _lines(*parts: str) -> str:
@@ -84,8 +88,20 @@ def _block_text(block: Node, labels: Mapping[str, str | None]) -> str:
         return _lines(*(line for part in nodes_in(block, "elements") for line in _rich_lines(part, labels)))
     if block["type"] == "markdown":
         return without_markup(string_in(block, "text").replace("**", "*").replace("~~", "~"))
+    if block["type"] == "table":
+        rows = block["rows"] if isinstance(block.get("rows"), list) else []
+        return _lines(*(" | ".join(_cell_text(cell, labels) for cell in _nodes(row)) for row in rows))
     texts = [node_in(block, "text"), *nodes_in(block, "fields"), *nodes_in(block, "elements")]
-    return _lines(*(plain_text(string_in(text, "text")) for text in texts if text.get("type") != "image"))
+    return _lines(*map(_object_text, texts))
+
+
+def _cell_text(cell: Node, labels: Mapping[str, str | None]) -> str:
+    return _block_text(cell, labels) if cell.get("type") == "rich_text" else string_in(cell, "text")
+
+
+def _object_text(text_object: Node) -> str:
+    text = string_in(text_object, "text")
+    return with_emoji(without_entities(text)) if text_object.get("type") == "plain_text" else plain_text(text)
 
 
 def _rich_lines(part: Node, labels: Mapping[str, str | None]) -> Iterator[str]:
