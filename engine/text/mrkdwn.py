@@ -8,7 +8,11 @@ _LITERAL = re.compile(
     rf"```[\s\S]*?```|{INLINE_CODE}|{URL}(?<![*_~])|(?P<emoji>(?::[-+_'a-z0-9]{{1,60}}:)+(?![0-9A-Za-z]))"
 )
 # As in Slack, a style opens only at the edge of a word: 月~金、土~日 and snake_case_name are text.
-_STYLED = re.compile(r"(?<![^\W_])(?<![\\:])([*_~])(?<![*_~]\1)(?![\s/]|\1)([^\n]{1,1000}?)(?<!\s)\1(?![0-9A-Za-z]|\1)")
+# After a closing bracket, a percent sign or a slash, a tilde is a range or a path.
+_STYLED = re.compile(
+    r"(?<![^\W_])(?<![\\:])(?!(?<=[)）\]%％/])~)"
+    r"([*_~])(?<![*_~]\1)(?![\s/]|\1)([^\n]{1,1000}?)(?<!\s)\1(?![0-9A-Za-z]|\1)"
+)
 _CODE = re.compile(rf"```[\s\S]*?```|{INLINE_CODE}")
 _QUOTES_THE_REST = re.compile(r"^>>> ?([\s\S]*)", re.MULTILINE)
 _HELD = "\0"  # stands for each character of a literal part while styles are found

@@ -80,6 +80,9 @@ def credits(answer):
         for text in (
             "月~金、土~日",
             "10~20人か30~40人",
+            "4/1(月)~4/5(金)の10:00~です",
+            "達成率は80%~90%か95%~",
+            "example.org/~aoki/notes.txt~ を消す",
             "cd ~/a ~/b",
             "snake_case_name と __init__ と _private_name",
             "2 * 3 * 4 と *.py *.md",
