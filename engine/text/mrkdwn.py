@@ -14,6 +14,7 @@ _STYLED = re.compile(
     r"([*_~])(?<![*_~]\1)(?![\s/]|\1)([^\n]{1,1000}?)(?<!\s)\1(?![0-9A-Za-z]|\1)"
 )
 _CODE = re.compile(rf"```[\s\S]*?```|{INLINE_CODE}")
+_EMOJI_CODE = re.compile(":([^:]+):(?::(skin-tone-[2-6]):)?")
 _QUOTES_THE_REST = re.compile(r"^>>> ?([\s\S]*)", re.MULTILINE)
 _HELD = "\0"  # stands for each character of a literal part while styles are found
 
@@ -43,9 +44,15 @@ def with_emoji(text: str) -> str:
 
 
 def _emoji(codes: str) -> str:
-    from emoji_data_python import replace_colons  # slow to load, and only a message with a code needs it
+    from emoji_data_python import emoji_short_names  # slow to load, and only a message with a code needs it
 
-    return str(replace_colons(codes))
+    def shown(found: re.Match[str]) -> str:
+        name, tone = found.groups()
+        if not (emoji := emoji_short_names.get(name) or emoji_short_names.get(name.replace("-", "_"))):
+            return f":{name}:"
+        return str((emoji.skin_variations.get(emoji_short_names[tone].unified, emoji) if tone else emoji).char)
+
+    return _EMOJI_CODE.sub(shown, codes)
 
 
 def _is_emoji(found: re.Match[str]) -> bool:

@@ -73,6 +73,7 @@ def credits(answer):
         ("~<https://example.com|古い資料>~ 新版へ", "新版へ"),
         ("*<https://example.com/a_b_c>*", "https://example.com/a_b_c"),
         ("はい:sob::+1::skin-tone-2: :naruhodo:", "はい😭👍🏻 :naruhodo:"),
+        (":sweat_drops::skin-tone-2: :naruhodo::skin-tone-3: :flag-jp:", "💦 :naruhodo: 🇯🇵"),
         ("&gt;&gt;&gt;一行目\n二行目", "> 一行目\n> 二行目"),
     ]
     + [
@@ -128,6 +129,18 @@ def test_blocks_are_shown_in_place_of_the_text():
 )
 def test_text_is_evidence_wherever_a_message_holds_it(ask, shape):
     assert set(credits(ask(*(record(at, **shape(text)) for at, text in enumerate(GROUNDS))))) == set(GROUNDS)
+
+
+@pytest.mark.parametrize(
+    ("emoji", "seen"),
+    [
+        ({"name": "おじぎ", "unicode": "1f647-1f3fb", "skin_tone": 2}, "🙇🏻"),
+        ({"name": "bow", "skin_tone": 2}, "🙇🏻"),
+        ({"name": "なるほど", "unicode": "ffffff"}, ":なるほど:"),
+    ],
+)
+def test_an_emoji_is_shown_whatever_language_names_it(emoji, seen):
+    assert read_message(record(**rich(run({"type": "emoji"} | emoji))), "").text == seen
 
 
 def test_a_pasted_table_is_read_row_by_row():

@@ -130,8 +130,7 @@ def _run_text(part: Node, labels: Mapping[str, str | None]) -> str:
 def _element_text(element: Node, labels: Mapping[str, str | None]) -> str:
     match element.get("type"):
         case "emoji":
-            tone = f":skin-tone-{element['skin_tone']}:" if element.get("skin_tone") in range(2, 7) else ""
-            return with_emoji(f":{string_in(element, 'name')}:{tone}")
+            return _emoji_text(element)
         case "user":
             target = f"@{string_in(element, 'user_id')}"
         case "channel":
@@ -143,3 +142,11 @@ def _element_text(element: Node, labels: Mapping[str, str | None]) -> str:
         case _:
             return next(filter(None, (string_in(element, name) for name in ("text", "fallback", "url", "value"))), "")
     return _entity_text(target, labels.get(target))
+
+
+def _emoji_text(element: Node) -> str:
+    try:  # its name may be in the writer's language
+        return "".join(chr(int(point, 16)) for point in string_in(element, "unicode").split("-"))
+    except (ValueError, OverflowError):  # a workspace's own has no code points
+        tone = f":skin-tone-{element['skin_tone']}:" if element.get("skin_tone") in range(2, 7) else ""
+        return with_emoji(f":{string_in(element, 'name')}:{tone}")
