@@ -178,6 +178,19 @@ def test_a_forward_is_credited_to_its_author_and_counts_once(ask):
     assert [reason["count"] for reason in answer["reasons"]] == [1, 1]
 
 
+def test_a_forward_with_no_author_id_is_known_by_its_link_or_name(ask, naze, tmp_path):
+    linked = forward("", "琥珀の話", "井口") | {"author_link": "https://x.slack.com/team/U002"}
+    answer = ask(record(0, attachments=[linked]), record(2, attachments=[forward("", GROUNDS[0], "井口")]))
+    assert credits(answer) == {GROUNDS[0]: "井口"}
+    naze("forget", "--person", "井口")
+    assert not files_holding(tmp_path / "data", "琥珀")
+
+
+def test_a_forwarded_question_to_naze_is_no_evidence():
+    asked = forward("U002", "<@UNAZE> なぜ経費精算は面倒なのか")
+    assert read_message(record(text="これ", attachments=[asked]), "UNAZE").text == "これ"
+
+
 def test_forgetting_a_person_cuts_their_words_out_of_forwards(ask, store, naze, tmp_path):
     records = [
         record(0, attachments=[forward("U002", "琥珀の話")]),

@@ -13,6 +13,7 @@ _SPOKEN_SUBTYPES = (None, "file_share", "file_comment", "thread_broadcast", "me_
 _PREVIEW_KEYS = ("from_url", "original_url", "app_unfurl_url", "is_app_unfurl")
 _FORM_FIELD = re.compile(r"^\*[^*\n]+\*:? *\n\S", re.MULTILINE)  # a question in bold, then its answer
 _MEMBER = "([UW][0-9A-Z]+)"
+_PROFILE_LINK = re.compile(f"/team/{_MEMBER}$")
 _SUBMITTER_FIELD = re.compile(
     rf"^\W*(?:(?:提出|送信|投稿|回答|申請|報告|記入|依頼)者|(?i:submitted by|from))\W{{0,4}}@{_MEMBER} ?(?:さん)? *$",
     re.MULTILINE,
@@ -32,7 +33,7 @@ def read_message(record: Node, naze: str) -> Message | None:
     own = plain_text(string_in(comment, "comment")) if comment else _own_text(record)
     if not (speaker := user or record.get("bot_id") or record.get("username")):
         return None
-    if naze and (user == naze or re.search(rf"@{re.escape(naze)}(?![0-9A-Z])", own)):
+    if _involves(naze, user, own):
         return None
     speaker = storable(str(speaker))
     names = (
@@ -42,7 +43,7 @@ def read_message(record: Node, naze: str) -> Message | None:
         speaker, is_bot = submitter or speaker, False
     text, forwards = storable(own), []
     for author, name, said in _forwarded(record):
-        if author != naze and said:
+        if said and not _involves(naze, author, said):
             start = len(text) + bool(text)
             text = f"{text}\n{said}" if text else said
             forwards.append(Forward(start, len(text), author))
@@ -59,13 +60,17 @@ def read_message(record: Node, naze: str) -> Message | None:
         edited=str(edited) if _is_ts(edited) else "",
         reactions=tuple(_reactions(record)),
         forwards=tuple(forwards),
-        names=tuple((person, storable(name)) for person, name in names.items() if name),
+        names=tuple((person, storable(name)) for person, name in names.items() if name not in ("", person)),
     )
 
 
 def display_name(user: Node) -> str:
     profile = node_in(user, "profile")
     return storable(str(profile.get("display_name") or profile.get("real_name") or user.get("name") or user["id"]))
+
+
+def _involves(naze: str, author: object, text: str) -> bool:
+    return bool(naze and (author == naze or re.search(rf"@{re.escape(naze)}(?![0-9A-Z])", text)))
 
 
 def _own_text(record: Node) -> str:
@@ -88,7 +93,8 @@ def _forwarded(record: Node) -> Iterator[tuple[str, str, str]]:
         originals = [node_in(shared, "message") for shared in nodes_in(attachment, "message_blocks")]
         said = body_text({**attachment, **originals[0]} if originals else attachment)
         name = string_in(attachment, "author_name") or string_in(attachment, "author_subname")
-        if author := string_in(attachment, "author_id") or name:
+        profile = _PROFILE_LINK.search(string_in(attachment, "author_link"))
+        if author := string_in(attachment, "author_id") or (profile[1] if profile else name):
             yield storable(author), name, storable(said)
 
 
