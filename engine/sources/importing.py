@@ -92,9 +92,8 @@ class Importer:
                         channel.id,
                         *(extreme(day, key=lambda m: float(m.ts)).ts for extreme in (min, max)),
                     )
-                    kept = messages.keepable(channel.id, day)
-                    report.found += len(kept)
-                    report.stored += messages.put(channel.id, kept)
+                    report.found += len(messages.keepable(channel.id, day))
+                    report.stored += messages.put(channel.id, day)
                 progress(done, total)
         report.skipped["notices, empty posts or questions to naze"] = total - spoken
         report.skipped["excluded, forgotten, deleted or past the retention period"] = spoken - report.found

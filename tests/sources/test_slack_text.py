@@ -231,6 +231,33 @@ def test_a_form_is_never_credited_to_someone_whom_an_answer_mentions(text, speak
     assert (message.speaker, message.is_bot) == (speaker, False)
 
 
+def test_a_form_that_was_stored_as_an_apps_post_is_read_anew(ask, store):
+    forms = [record(at, text=f"*内容*\n{text}", **APP) for at, text in enumerate(PASTING)]
+    assert ask(*forms)["reasons"][0]["count"] == 1  # as format 1 stored them
+    assert ask(*(form | {"workflow_id": "Wf1"} for form in forms))["reasons"][0]["count"] == 3
+
+
+def test_an_import_erases_a_stored_form_that_proves_to_be_a_forgotten_persons(ask, store, naze, tmp_path):
+    form = record(text="*提出者*\n<@U002>\n*内容*\n琥珀の話", reactions=[{"name": "eyes", "users": ["U001"]}], **APP)
+    ask(form)  # as format 1 stored it
+    naze("forget", "--person", "井口")
+    (tmp_path / "export/general").mkdir(parents=True)
+    (tmp_path / "export/channels.json").write_text(json.dumps([{"id": "C1", "name": "general"}]))
+    (tmp_path / "export/general/2026-04-06.json").write_text(json.dumps([form | {"workflow_id": "Wf1"}]))
+    naze("import", "export")
+    assert not store.read.timeline(OPERATOR, "C1").utterances and not store.database.rows("SELECT * FROM reactions")
+
+
+def test_an_edit_that_leaves_only_a_forgotten_persons_words_erases_the_message(ask, store):
+    store.erase.forget_person("U002")
+    shared = record(attachments=[forward("U002", "琥珀の話")])
+    ask(shared | {"text": "二版", "edited": {"ts": "1775437300.000000"}})
+    ask(shared)  # older
+    assert [u.text for u in store.read.timeline(OPERATOR, "C1").utterances] == ["二版"]
+    ask(shared | {"edited": {"ts": "1775437400.000000"}})
+    assert not store.read.timeline(OPERATOR, "C1").utterances
+
+
 def test_struck_out_quoted_and_pasted_text_adds_nobody(ask, naze):
     ask(record(0, text=PASTING[0]))
     answer = ask(

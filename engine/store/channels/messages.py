@@ -1,7 +1,8 @@
 """Writing Slack's channels, messages and people. Any order or repetition of calls ends the same."""
 
 import json
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from engine.store.database import Database
@@ -14,6 +15,7 @@ from engine.text.conversation import Forward
 
 _NAME = "INSERT OR {} INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
 _AT = "source = ? AND position = ?"
+_content = attrgetter("text", "speaker", "is_bot", "forwards")
 
 
 class Message(NamedTuple):
@@ -26,6 +28,12 @@ class Message(NamedTuple):
     reactions: tuple[tuple[str, str], ...] = ()  # person and emoji
     forwards: tuple[Forward, ...] = ()
     names: tuple[tuple[str, str], ...] = ()  # id and name of the apps and outsiders in it, whom no member list has
+
+    def supersedes(self, held: "Message") -> bool:
+        """Apps change their posts with no edit time, so at equal times the later arrival wins."""
+        if position_of(self.edited) != position_of(held.edited):
+            return position_of(self.edited) > position_of(held.edited)
+        return _content(self) != _content(held)
 
     def without_forwards_by(self, authors: Container[str]) -> "Message":
         """Forwards follow the poster's own words, each on a new line."""
@@ -82,21 +90,18 @@ class Messages:
                 if from_history:
                     connection.execute(f"DELETE FROM deletions WHERE {_AT} AND is_inferred", place)
                     connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
+                held = next((message for _, message in self._stored(_AT, place)), None)
                 if not (message := self._kept(channel, place, given)):
+                    if held and edited >= position_of(held.edited):  # it has proved to be a forgotten person's
+                        self._remove(place)
                     continue
                 connection.executemany(_NAME.format("IGNORE"), message.names)
-                content = (message.text, message.speaker, json.dumps(message.forwards) if message.forwards else "")
-                held = self._database.rows(f"SELECT edited, text, speaker, forwards FROM utterances WHERE {_AT}", place)
                 if from_history or not held:
                     self._add_reactions(place, message.reactions)
-                # Apps change their posts with no edit time, so at equal times the later arrival wins.
-                if not held or edited > held[0][0] or (edited == held[0][0] and content != held[0][1:]):
+                if not held or message.supersedes(held):
                     if held:
                         self._utterances.remove(_AT, place)
-                    thread, sentences = position_of(message.thread), analyse(message.text)
-                    rows[place[1]] = UtteranceRow(
-                        place[1], message.text, sentences, thread, message.speaker, message.is_bot, edited, content[2]
-                    )
+                    rows[place[1]] = _row(message)
             self._utterances.add([source] * len(rows), pack(rows[position] for position in sorted(rows)))
             return len(rows)
 
@@ -107,30 +112,21 @@ class Messages:
     def drop_forwards_of(self, author: str) -> int:
         """Cut a forgotten person's words out of others' messages. Returns how many held nothing else."""
         emptied = 0
-        with self._database.transaction() as connection:
-            for source, position, thread, speaker, is_bot, edited, text, forwards in self._database.rows(
-                "SELECT source, position, thread, speaker, is_bot, edited, text, forwards FROM utterances"
-                " WHERE instr(forwards, ?)",
-                (json.dumps(author),),
-            ):
-                rest = Message(ts_of(position), text, speaker, forwards=forwards_in(forwards)).without_forwards_by(
-                    {author}
-                )
-                self._utterances.remove(_AT, (source, position))
+        with self._database.transaction():
+            for source, message in self._stored("instr(forwards, ?)", (json.dumps(author),)):
+                place, rest = (source, position_of(message.ts)), message.without_forwards_by({author})
                 if rest.text:
-                    kept = json.dumps(rest.forwards) if rest.forwards else ""
-                    row = UtteranceRow(position, rest.text, analyse(rest.text), thread, speaker, is_bot, edited, kept)
-                    self._utterances.add([source], pack([row]))
+                    self._utterances.remove(_AT, place)
+                    self._utterances.add([source], pack([_row(rest)]))
                 else:
-                    connection.execute(f"DELETE FROM reactions WHERE {_AT}", (source, position))
+                    self._remove(place)
                     emptied += 1
         return emptied
 
     def delete(self, channel: str, ts: str, *, is_inferred: bool = False) -> None:
         with self._database.transaction() as connection:
             place = (self._source(channel), position_of(ts))
-            self._utterances.remove(_AT, place)
-            connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
+            self._remove(place)
             remember = (
                 "INSERT INTO deletions VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET is_inferred = min(is_inferred, ?3)"
             )
@@ -156,6 +152,18 @@ class Messages:
         record = (file, channel, position_of(first), position_of(last))
         add = "ON CONFLICT DO UPDATE SET first = min(first, ?3), last = max(last, ?4), is_forgotten = 0"
         self._database.rows(f"INSERT INTO exports VALUES (?, ?, ?, ?, 0) {add}", record)
+
+    def _stored(self, condition: str, parameters: Sequence[object]) -> Iterator[tuple[int, Message]]:
+        """Each with its source, and without its reactions and names."""
+        columns = "source, position, text, speaker, thread, is_bot, edited, forwards"
+        rows = self._database.rows(f"SELECT {columns} FROM utterances WHERE {condition}", parameters)
+        for source, position, text, speaker, thread, is_bot, edited, forwards in rows:
+            message = Message(ts_of(position), text, speaker, ts_of(thread), bool(is_bot), ts_of(edited))
+            yield source, message._replace(forwards=forwards_in(forwards))
+
+    def _remove(self, place: tuple[int, int]) -> None:
+        self._utterances.remove(_AT, place)
+        self._database.rows(f"DELETE FROM reactions WHERE {_AT}", place)
 
     def _add_reactions(self, place: tuple[int, int], reactions: Iterable[tuple[str, str]]) -> None:
         for person, emoji in reactions:
@@ -195,3 +203,9 @@ class Messages:
             message = message.without_forwards_by(forgotten)
             return message if message.text else None
         return message
+
+
+def _row(message: Message) -> UtteranceRow:
+    position, thread, edited = map(position_of, (message.ts, message.thread, message.edited))
+    text, forwards = message.text, json.dumps(message.forwards) if message.forwards else ""
+    return UtteranceRow(position, text, analyse(text), thread, message.speaker, message.is_bot, edited, forwards)
