@@ -248,6 +248,12 @@ def test_an_import_erases_a_stored_form_that_proves_to_be_a_forgotten_persons(as
     assert not store.read.timeline(OPERATOR, "C1").utterances and not store.database.rows("SELECT * FROM reactions")
 
 
+def test_a_forgotten_workflow_does_not_come_back_under_its_submitters(ask, store):
+    store.erase.forget_person("B001")
+    ask(record(text="*提出者*\n<@U002>\n*内容*\n琥珀の話", workflow_id="Wf1", **APP))
+    assert not store.read.timeline(OPERATOR, "C1").utterances
+
+
 def test_an_edit_that_leaves_only_a_forgotten_persons_words_erases_the_message(ask, store):
     store.erase.forget_person("U002")
     shared = record(attachments=[forward("U002", "琥珀の話")])

@@ -31,16 +31,12 @@ def read_message(record: Node, naze: str) -> Message | None:
     user = comment.get("user") or record.get("user")
     is_bot = bool(record.get("bot_id")) or record.get("subtype") == "bot_message" or user == "USLACKBOT"
     own = plain_text(string_in(comment, "comment")) if comment else _own_text(record)
-    if not (speaker := user or record.get("bot_id") or record.get("username")):
+    poster = storable(str(user or record.get("bot_id") or record.get("username") or ""))
+    if not poster or _involves(naze, user, own):
         return None
-    if _involves(naze, user, own):
-        return None
-    speaker = storable(str(speaker))
-    names = (
-        {} if user else {speaker: string_in(record, "username") or string_in(node_in(record, "bot_profile"), "name")}
-    )
-    if (submitter := _submitter(record, own)) is not None:  # a person filled it in, whoever posts it
-        speaker, is_bot = submitter or speaker, False
+    submitter = _submitter(record, own)
+    app_name = string_in(record, "username") or string_in(node_in(record, "bot_profile"), "name")
+    names = {} if user or submitter else {poster: app_name}
     text, forwards = storable(own), []
     for author, name, said in _forwarded(record):
         if said and not _involves(naze, author, said):
@@ -54,13 +50,14 @@ def read_message(record: Node, naze: str) -> Message | None:
     return Message(
         ts=str(ts),
         text=text,
-        speaker=speaker,
+        speaker=submitter or poster,
         thread=str(thread) if _is_ts(thread) and thread != ts else "",
-        is_bot=is_bot,
+        is_bot=is_bot and submitter is None,  # a person filled a form in, whoever posts it
         edited=str(edited) if _is_ts(edited) else "",
         reactions=tuple(_reactions(record)),
         forwards=tuple(forwards),
         names=tuple((person, storable(name)) for person, name in names.items() if name not in ("", person)),
+        posted_by=poster,
     )
 
 

@@ -28,6 +28,7 @@ class Message(NamedTuple):
     reactions: tuple[tuple[str, str], ...] = ()  # person and emoji
     forwards: tuple[Forward, ...] = ()
     names: tuple[tuple[str, str], ...] = ()  # id and name of the apps and outsiders in it, whom no member list has
+    posted_by: str = ""  # the speaker, or the workflow that posted for them
 
     def supersedes(self, held: "Message") -> bool:
         """Apps change their posts with no edit time, so at equal times the later arrival wins."""
@@ -197,7 +198,8 @@ class Messages:
             " OR EXISTS (SELECT 1 FROM exports WHERE channel = ?3 AND is_forgotten AND ?2 BETWEEN first AND last)",
             (*place, channel),
         )
-        if is_barred or self._is_forgotten(message.speaker) or place[1] < self.retention.oldest * MICROSECONDS:
+        is_forgotten = any(map(self._is_forgotten, {message.speaker, message.posted_by or message.speaker}))
+        if is_barred or is_forgotten or place[1] < self.retention.oldest * MICROSECONDS:
             return None
         if forgotten := {author for _, _, author in message.forwards if self._is_forgotten(author)}:
             message = message.without_forwards_by(forgotten)
