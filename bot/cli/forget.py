@@ -1,5 +1,6 @@
 """naze forget"""
 
+import json
 import re
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +12,7 @@ from engine.errors import NazeError
 
 if TYPE_CHECKING:
     from bot.cli.session import Session
+    from engine.store.inbox import Inbox
 
 
 def forget(
@@ -43,7 +45,7 @@ def forget(
             else:
                 target = session.channel(channel) if channel else _person(session, person or "")
                 erased = counted((erase.forget_channel if channel else erase.forget_person)(target), "message")
-                inbox.forget(target)
+                _forget_waiting(inbox, target)
             warn("Rewriting the store's file…")
             erase.scrub()
             inbox.database.empty_log()
@@ -58,6 +60,16 @@ def _person(session: "Session", name: str) -> str:
     if not found and not re.fullmatch("[UWB][A-Z0-9]{8,}", name):
         raise NazeError(f"The store knows nobody called {name}. Give the member id from their Slack profile.")
     return found[0] if found else name
+
+
+def _forget_waiting(inbox: "Inbox", target: str) -> None:
+    """An event that forwards their words goes whole. The next sync brings back the rest of that message."""
+    from engine.sources.slack.message import authors_in
+
+    inbox.forget(target)
+    for number, body in inbox.events_naming(target):
+        if target in authors_in(json.loads(body)):
+            inbox.blank_event(number)
 
 
 def _forget_import(session: "Session", path: Path) -> str:

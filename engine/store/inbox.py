@@ -62,6 +62,12 @@ class Inbox:
         self.database.rows(f"UPDATE events SET body = '' WHERE body != '' AND {named}", (channel_or_person,))
         self.database.rows(f"UPDATE requests SET body = NULL WHERE {named}", (channel_or_person,))
 
+    def events_naming(self, person: str) -> list[tuple[int, str]]:
+        return self.database.rows("SELECT id, body FROM events WHERE instr(body, ?)", (person,))
+
+    def blank_event(self, number: int) -> None:
+        self.database.rows("UPDATE events SET body = '' WHERE id = ?", (number,))
+
     def tidy(self, before: float) -> None:
         """Drop old keys, and empty the write-ahead log, which still holds the text of past events."""
         self.database.rows("DELETE FROM requests WHERE body IS NULL AND received < ?", (before,))

@@ -1,6 +1,7 @@
 """A message is stored as its readers see it, and credited to whoever wrote it."""
 
 import json
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from engine.sources.slack.markup import plain_text
 from engine.sources.slack.message import read_message
+from engine.store.inbox import Inbox
 from engine.store.privacy.audience import OPERATOR
 from tests.slack.harness import files_holding
 
@@ -176,6 +178,24 @@ def test_a_forward_is_credited_to_its_author_and_counts_once(ask):
     )
     assert credits(answer) == {GROUNDS[0]: "青木", GROUNDS[1]: "外部の人"}
     assert [reason["count"] for reason in answer["reasons"]] == [1, 1]
+
+
+def test_forgetting_a_person_reaches_their_words_in_waiting_events(ask, naze, tmp_path):
+    ask()
+    forwarded = record(0, attachments=[forward("U002", "zanzibar")])
+    theirs = [
+        forwarded,
+        {"type": "message", "subtype": "message_changed", "message": forwarded},
+        record(text="*提出者*\n<@U002>\n*内容*\nzanzibar", workflow_id="Wf1", **APP),
+        record(subtype="file_comment", user=None, comment={"user": "U002", "comment": "zanzibar"}),
+    ]
+    mention = json.dumps(record(0, text="<@U002> おはよう"))
+    with closing((inbox := Inbox(tmp_path / "data")).database):
+        for body in (*map(json.dumps, theirs), mention):
+            inbox.add_event(body)
+        naze("forget", "--person", "井口")
+        assert [body for _, body in inbox.events(10) if body] == [mention]
+    assert not files_holding(tmp_path / "data", "zanzibar")
 
 
 def test_a_forward_with_no_author_id_is_known_by_its_link_or_name(ask, naze, tmp_path):

@@ -61,6 +61,12 @@ def read_message(record: Node, naze: str) -> Message | None:
     )
 
 
+def authors_in(event: Node) -> set[str]:
+    """Everyone whose words a message event holds."""
+    message = read_message(node_in(event, "message") or event, naze="")
+    return {message.speaker, *(forward.author for forward in message.forwards)} if message else set()
+
+
 def display_name(user: Node) -> str:
     profile = node_in(user, "profile")
     return storable(str(profile.get("display_name") or profile.get("real_name") or user.get("name") or user["id"]))
