@@ -53,7 +53,7 @@ def forget(
 
 
 def _person(session: "Session", name: str) -> str:
-    people = session.store.read.people()
+    people = session.store.read.people() | session.store.read.apps()
     found = [person for person, known in people.items() if name.lstrip("@") in (person, known)]
     if len(found) > 1:
         raise NazeError(f"Several people are called {name}. Give one's member id: {', '.join(found)}.")

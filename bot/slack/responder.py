@@ -83,8 +83,9 @@ class Responder:
         context = self._context
 
         async def compose(readers: Readers) -> Reply | None:
-            people = await context.compute(context.store.read.people)
-            formatter = Formatter(people, context.settings.zone, context.clock())
+            read = context.store.read
+            people, apps = await context.compute(read.people), await context.compute(read.apps)
+            formatter = Formatter(people, context.settings.zone, context.clock(), apps)
             if not (reply := await handle(HandlerContext(context, self._sync, to, readers, formatter))):
                 return None
             return reply.followed_by(*([notices.picture_in_dm()] if reply.picture and to.is_ephemeral else []), *notes)

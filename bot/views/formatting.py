@@ -1,7 +1,7 @@
 """How people, times and quotes are written, in Slack and at the terminal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
 from engine.period import ALWAYS, DAY, Period, day_of
@@ -18,6 +18,7 @@ class Formatter:
     people: Mapping[str, str]
     zone: tzinfo
     now: float
+    apps: Mapping[str, str] = field(default_factory=dict)
 
     def text(self, stored: str, utterance: Utterance | None = None) -> str:
         """Stored text as its readers saw it."""
@@ -27,7 +28,7 @@ class Formatter:
         return self.text(stored, utterance)[:LONGEST_QUOTE]
 
     def speaker(self, person: str) -> str:
-        return self.people.get(person, person)
+        return self.people.get(person) or self.apps.get(person, person)
 
     def day(self, moment: float) -> str:
         day = day_of(moment, self.zone)

@@ -251,6 +251,20 @@ def test_a_form_is_never_credited_to_someone_whom_an_answer_mentions(text, speak
     assert (message.speaker, message.is_bot) == (speaker, False)
 
 
+def test_an_apps_name_bars_no_topic_and_goes_with_its_posts(ask, store, naze, tmp_path):
+    def topics():
+        return json.loads(naze("flow", "--channel", "general", "--json").stdout)["topics"]
+
+    ask(*(record(at, text=text) for at, text in enumerate(2 * (*GROUNDS, *PASTING))))
+    unaware = topics()
+    name = f"{unaware[0]['terms'][0]} zanzibar"
+    store.messages.name_channel("C2", "jinji")
+    store.messages.put("C2", [read_message(record(text="届きました", **APP | {"username": name}), "")])
+    assert topics() == unaware
+    naze("forget", "--channel", "jinji")
+    assert not files_holding(tmp_path / "data", "zanzibar")
+
+
 def test_a_form_that_was_stored_as_an_apps_post_is_read_anew(ask, store):
     forms = [record(at, text=f"*内容*\n{text}", **APP) for at, text in enumerate(PASTING)]
     assert ask(*forms)["reasons"][0]["count"] == 1  # as format 1 stored them

@@ -20,7 +20,11 @@ class ChannelReader:
         return [source.origin for source in sources]
 
     def people(self) -> dict[str, str]:
-        return dict(self._database.rows("SELECT id, name FROM people"))
+        return dict(self._database.rows("SELECT id, name FROM people WHERE id NOT GLOB 'B*'"))
+
+    def apps(self) -> dict[str, str]:
+        """By bot id. Unlike a person's, an app's name can be a topic: a workflow may be called 経費精算."""
+        return dict(self._database.rows("SELECT id, name FROM people WHERE id GLOB 'B*'"))
 
     def thread(self, audience: Audience, channel: str, ts: str, *, last: int = -1) -> Conversation:
         """The thread that holds the message `ts`, parent first; or only its `last` few messages."""
