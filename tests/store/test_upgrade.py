@@ -10,6 +10,7 @@ import sqlite3
 import subprocess
 import sys
 import uuid
+from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 
@@ -137,6 +138,17 @@ def test_a_killed_rebuild_goes_on_where_it_stopped(stale):
     with Store(stale[0], on_rebuild=lambda done, total: progress.append(done)):
         assert progress == [2 * rebuild._BATCH, len(stale[1])]
     assert_whole(*stale)
+
+
+def test_a_rebuild_that_a_newer_naze_takes_over_leaves_it_the_work(stale):
+    def take_over(done, total):
+        with closing(sqlite3.connect(stale[0] / "naze.sqlite3")) as other, other:
+            other.execute("REPLACE INTO facts VALUES ('analysis', '999.1'), ('unanalysed_from', '1')")
+
+    with pytest.raises(StoreError, match="Restart"):
+        Store(stale[0], on_rebuild=take_over)
+    with closing(sqlite3.connect(stale[0] / "naze.sqlite3")) as other:
+        assert other.execute("SELECT value FROM facts WHERE name = 'unanalysed_from'").fetchone() == ("1",)
 
 
 def test_a_rebuild_that_fills_the_disk_loses_nothing(stale):

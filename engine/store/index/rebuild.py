@@ -5,7 +5,7 @@ Each batch commits with the place that it reached, so a kill or a full disk cost
 
 from engine.errors import NazeError
 from engine.progress import Progress
-from engine.store.database import Database
+from engine.store.database import Database, StoreError
 from engine.store.facts import Facts
 from engine.store.index.packing import Packed, UtteranceRow, pack
 from engine.store.index.parallel import in_parallel
@@ -40,7 +40,10 @@ def rebuild_if_stale(database: Database, utterances: Utterances, progress: Progr
                 utterances.renew(ids, packed)
                 facts.set("unanalysed_from", str(start + _BATCH))
         progress(min(start + _BATCH - 1, last), last)
-    facts.set("unanalysed_from", "")
+    with database.transaction():
+        if facts.get("analysis") != CACHE_VERSION:  # the place is now that version's
+            raise StoreError(f"Another version of naze is rebuilding {database.path}. Restart this one.")
+        facts.set("unanalysed_from", "")
 
 
 def _analysed(texts: _Texts) -> tuple[list[int], Packed]:
