@@ -104,6 +104,29 @@ async def test_a_waiting_question_and_event_outlive_the_upgrade(released):
             assert "瑠璃色の鍵は受付にあります" in await stored(server, GENERAL)
 
 
+async def test_a_thread_that_the_release_had_read_gains_its_forwards(released):
+    async with FakeSlack() as slack:
+        person = slack.add_user("青木", id="U00000001")
+        slack.add_channel("general", [person], id=GENERAL)
+        parent = slack.add_history(GENERAL, {"user": person, "ts": "1775437200.000100", "text": "経費精算の話"})
+        shared = {"is_share": True, "author_id": "U00000002", "text": "瑠璃色の鍵は受付にあります"}
+        reply = slack.add_history(
+            GENERAL, {"user": person, "ts": "1775437300.000100", "thread_ts": parent, "attachments": [shared]}
+        )
+        with closing(sqlite3.connect(released / "naze.sqlite3")) as old, old:
+            source = "FROM sources WHERE channel = ?"
+            old.execute(f"REPLACE INTO memberships SELECT id, 1, 1 {source}", (GENERAL,))
+            old.execute(
+                f"REPLACE INTO thread_checks SELECT id, 1775437200000100, ?, ? {source}",
+                (f"1 {reply}", slack.now() - 60, GENERAL),
+            )
+        (released / "inbox.sqlite3").unlink()
+        with Store(released) as store:
+            assert store.memberships.thread_check(GENERAL, parent).signature  # so digests need not wait for it
+        async with running(slack, released) as server:
+            assert shared["text"] in await stored(server, GENERAL)
+
+
 @pytest.fixture
 def stale(tmp_path):
     """More than one batch of messages, analysed by some earlier version."""

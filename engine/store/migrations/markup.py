@@ -11,5 +11,3 @@ def resolve_markup(connection: sqlite3.Connection) -> None:
         "UPDATE utterances SET text = without_markup(text) WHERE text GLOB '*[*_~:>]*'"
         " AND source IN (SELECT id FROM sources WHERE channel IS NOT NULL) AND text != without_markup(text)"
     )
-    # Forwards and blocks were never stored, so the next sync must read every thread again.
-    connection.execute("DELETE FROM thread_checks")
