@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from engine.arrays import Floats
 from engine.digest.digest import Digest
@@ -63,10 +64,7 @@ class Graph:
 
 def smooth(curve: Floats, sigma: float = 0) -> Floats:
     """By default, so that a talk of any length has a few dozen bends."""
-    sigma = sigma or max(1.0, len(curve) / 60)
-    reach = int(3 * sigma) + 1
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return np.convolve(np.pad(curve, reach, mode="symmetric"), kernel / kernel.sum(), "valid")
+    return np.asarray(gaussian_filter1d(curve.astype(float), sigma or max(1.0, len(curve) / 60)))
 
 
 def term_lines(saliency: Saliency, words: Sequence[str], vocabulary: Vocabulary = NO_VOCABULARY) -> list[Line]:

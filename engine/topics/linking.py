@@ -1,6 +1,8 @@
 """Which stretches are about the same subject. Real topics interleave and return."""
 
 import numpy as np
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import squareform
 
 from engine.arrays import Floats, Ints
 from engine.text.background import unit
@@ -26,15 +28,10 @@ def similarities(bags: Bags, starts: list[int], name_chances: Floats) -> Floats:
 
 def link(similarity: Floats, most: int) -> Ints:
     """A group number for each stretch, by average linkage."""
-    count = len(similarity)
-    groups, sizes = np.arange(count), np.ones(count)
-    between = np.where(np.eye(count, dtype=bool), -np.inf, similarity)
-    while between.max() >= (SAME_SUBJECT if count <= most else _RELATED):
-        kept, joined = sorted(divmod(int(between.argmax()), len(between)))
-        mean = (between[kept] * sizes[kept] + between[joined] * sizes[joined]) / (sizes[kept] + sizes[joined])
-        between[kept], between[:, kept] = mean, mean
-        between[joined] = between[:, joined] = between[kept, kept] = -np.inf
-        sizes[kept] += sizes[joined]
-        groups[groups == joined] = kept
-        count -= 1
-    return groups
+    count, top = len(similarity), similarity.max()
+    if count == 1:
+        return np.zeros(1, int)
+    merges = linkage(squareform(top - similarity, checks=False), "average")
+    likeness, left = top - merges[:, 2], count - np.arange(count - 1)
+    merged = int((likeness >= np.where(left <= most, SAME_SUBJECT, _RELATED)).cumprod().sum())
+    return np.asarray(cut_tree(merges, [count - merged]).ravel()) if merged else np.arange(count)
