@@ -142,7 +142,7 @@ def contents(store: Store) -> tuple[set[object], set[object]]:
         for origin in store.read.channels(OPERATOR)
         for u in store.read.timeline(OPERATOR, origin.channel, replies=True).utterances
     }
-    store.database.rows("CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, postings, row)")
+    store.database.rows("CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, tokens, row)")
     return rows, set(store.database.rows("SELECT term, doc FROM temp.terms"))
 
 

@@ -53,8 +53,9 @@ def forget(
 
 
 def _person(session: "Session", name: str) -> str:
-    people = session.store.read.people() | session.store.read.apps()
+    people = session.store.read.people()
     found = [person for person, known in people.items() if name.lstrip("@") in (person, known)]
+    found += session.store.read.apps_called(name)
     if len(found) > 1:
         raise NazeError(f"Several people are called {name}. Give one's member id: {', '.join(found)}.")
     if not found and not re.fullmatch("[UWB][A-Z0-9]{8,}", name):

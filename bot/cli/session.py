@@ -25,7 +25,7 @@ class Session:
 
     @property
     def formatter(self) -> Formatter:
-        return Formatter(self.store.read.people(), self.settings.zone, time.time(), self.store.read.apps())
+        return Formatter(self.store.read.people(), self.settings.zone, time.time())
 
     def channel(self, name: str) -> str:
         """The id of the channel with this name or id."""

@@ -83,9 +83,8 @@ class Responder:
         context = self._context
 
         async def compose(readers: Readers) -> Reply | None:
-            read = context.store.read
-            people, apps = await context.compute(read.people), await context.compute(read.apps)
-            formatter = Formatter(people, context.settings.zone, context.clock(), apps)
+            people = await context.compute(context.store.read.people)
+            formatter = Formatter(people, context.settings.zone, context.clock())
             if not (reply := await handle(HandlerContext(context, self._sync, to, readers, formatter))):
                 return None
             return reply.followed_by(*([notices.picture_in_dm()] if reply.picture and to.is_ephemeral else []), *notes)

@@ -1,7 +1,7 @@
 """How people, times and quotes are written, in Slack and at the terminal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from engine.period import ALWAYS, DAY, Period, day_of
@@ -18,7 +18,6 @@ class Formatter:
     people: Mapping[str, str]
     zone: tzinfo
     now: float
-    apps: Mapping[str, str] = field(default_factory=dict)
 
     def text(self, stored: str, utterance: Utterance | None = None) -> str:
         """Stored text as its readers saw it."""
@@ -27,8 +26,8 @@ class Formatter:
     def quote(self, stored: str, utterance: Utterance) -> str:
         return self.text(stored, utterance)[:LONGEST_QUOTE]
 
-    def speaker(self, person: str) -> str:
-        return self.people.get(person) or self.apps.get(person, person)
+    def speaker(self, utterance: Utterance) -> str:
+        return utterance.app_name or self.people.get(utterance.speaker, utterance.speaker)
 
     def day(self, moment: float) -> str:
         day = day_of(moment, self.zone)
@@ -63,9 +62,7 @@ class Formatter:
     def source(self, utterance: Utterance) -> str:
         """Who said it, where and when. A name is plain text, so nobody is pinged."""
         origin = utterance.origin
-        parts = (
-            [clip(self.speaker(utterance.speaker), 20), f"#{origin.name}"] if origin.channel else [_document(utterance)]
-        )
+        parts = [clip(self.speaker(utterance), 20), f"#{origin.name}"] if origin.channel else [_document(utterance)]
         return " · ".join([*parts, *([self.day(utterance.time)] if utterance.time else [])])
 
 

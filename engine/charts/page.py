@@ -11,9 +11,12 @@ from plotly.offline import get_plotlyjs
 
 from engine.charts.graph import Graph, Line
 from engine.charts.palette import COLOURS, FAINT
+from engine.text.conversation import Utterance
 
 
-def write_page(graph: Graph, further: list[Line], shown: Callable[[str], str], speaker: Callable[[str], str]) -> bytes:
+def write_page(
+    graph: Graph, further: list[Line], shown: Callable[[str], str], speaker: Callable[[Utterance], str]
+) -> bytes:
     """`further` lines start switched off. `shown` and `speaker` turn stored text and ids into what readers see."""
     data = {
         "lines": [_line(line, True) for line in graph.lines] + [_line(line, False) for line in further],
@@ -23,7 +26,7 @@ def write_page(graph: Graph, further: list[Line], shown: Callable[[str], str], s
         "utterances": [
             {
                 "moment": graph.moment(at),
-                "speaker": speaker(u.speaker),
+                "speaker": speaker(u),
                 "text": shown(u.text),
                 "url": u.url if u.ts else "",
             }

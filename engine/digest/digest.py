@@ -36,7 +36,7 @@ def digest_of(store: Store, audience: Audience, channels: Sequence[str], period:
     has_usual_talk = False
     for channel in readable:
         timeline = store.read.timeline(audience, channel, Period(usual_period(period).start, period.end), replies=True)
-        talk = [utterance for utterance in timeline.utterances if not utterance.is_bot]
+        talk = [utterance.in_own_words() for utterance in timeline.utterances if not utterance.is_bot]
         if trends := list(trends_in(talk, period, member_names(people), zone, len(readable))):
             findings += _weighed(trends, talk, people, len(everything))
         has_usual_talk |= sum(time_of(utterance) < period.start for utterance in talk) >= FEWEST_EARLIER

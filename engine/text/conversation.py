@@ -40,6 +40,7 @@ class Utterance:
     is_bot: bool = False
     reactions: int = 0
     forwards: tuple[Forward, ...] = ()
+    app_name: str = ""  # shown in place of the speaker's name
 
     @property
     def document(self) -> str:
@@ -62,8 +63,13 @@ class Utterance:
         """The same, but spoken by whoever wrote that sentence."""
         for start, end, author in self.forwards:
             if start <= sentence.start < end:
-                return replace(self, speaker=author, is_bot=False)
+                return replace(self, speaker=author, is_bot=False, app_name="")
         return self
+
+    def in_own_words(self) -> "Utterance":
+        """The same, without the sentences that it quotes or forwards."""
+        own = tuple(s for s in self.sentences if not self.is_quoting(s) and self.credited(s) is self)
+        return self if len(own) == len(self.sentences) else replace(self, sentences=own)
 
     def is_quoting(self, sentence: Sentence) -> bool:
         """The sentence is on a `>` line of a message, so it is not the poster's own claim."""

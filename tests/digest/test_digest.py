@@ -107,3 +107,8 @@ def test_shuffled_days_stay_silent(demo_store, store):
         store.messages.put(f"C{trial}", [Message(ts, u.text, u.speaker) for ts, u in zip(times, said, strict=True)])
         spoken += bool(stories(store, [f"C{trial}"], week))
     assert spoken <= 4
+
+
+def test_quoting_a_claim_does_not_make_it_news(usual):
+    post(usual, "C1", 15, [*USUAL, "複合機が壊れました", *["> 複合機が壊れました\nなるほど"] * 5])
+    assert not digest_of(usual, OPERATOR, ["C1"], Period(START + 15 * DAY, START + 16 * DAY), TOKYO).stories

@@ -322,3 +322,8 @@ SHAPES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dic
 def test_a_record_of_any_shape_is_read_or_passed_over(fields):
     message = read_message(record() | fields, "UNAZE")
     assert message is None or message.text.encode()
+
+
+def test_each_post_of_an_app_is_signed_as_it_was_posted(ask, store):
+    store.messages.put("C2", [read_message(record(text="秘密の話", **APP | {"username": "買収の相談"}), "")])
+    assert credits(ask(record(text=GROUNDS[0], **APP))) == {GROUNDS[0]: "目安箱"}

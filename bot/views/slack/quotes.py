@@ -14,7 +14,7 @@ def quote_block(
     parts: list[Block | str] = [text(f"{lead} ", "bold")] if lead else []
     if context:
         other = context.utterance.speaker
-        who = f"{clip(formatter.speaker(other), 20)}: " if other != said.utterance.speaker else ""
+        who = f"{clip(formatter.speaker(context.utterance), 20)}: " if other != said.utterance.speaker else ""
         parts += [
             text(who + clip(formatter.quote(context.text, context.utterance), _LONGEST_CONTEXT), "italic"),
             "\n↳ ",

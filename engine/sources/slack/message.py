@@ -36,8 +36,7 @@ def read_message(record: Node, naze: str) -> Message | None:
         return None
     submitter = _submitter(record, own)
     app_name = string_in(record, "username") or string_in(node_in(record, "bot_profile"), "name")
-    names = {} if user or submitter else {poster: app_name}
-    text, forwards = storable(own), []
+    text, forwards, names = storable(own), [], {}
     for author, name, said in _forwarded(record):
         if said and not _involves(naze, author, said):
             start = len(text) + bool(text)
@@ -58,6 +57,7 @@ def read_message(record: Node, naze: str) -> Message | None:
         forwards=tuple(forwards),
         names=tuple((person, storable(name)) for person, name in names.items() if name not in ("", person)),
         posted_by=poster,
+        app_name="" if user or submitter else storable(app_name),
     )
 
 

@@ -15,7 +15,7 @@ from engine.text.conversation import Forward
 
 _NAME = "INSERT OR {} INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
 _AT = "source = ? AND position = ?"
-_content = attrgetter("text", "speaker", "is_bot", "forwards")
+_content = attrgetter("text", "speaker", "is_bot", "forwards", "app_name")
 
 
 class Message(NamedTuple):
@@ -27,7 +27,8 @@ class Message(NamedTuple):
     edited: str = ""
     reactions: tuple[tuple[str, str], ...] = ()  # person and emoji
     forwards: tuple[Forward, ...] = ()
-    names: tuple[tuple[str, str], ...] = ()  # id and name of the apps and outsiders in it, whom no member list has
+    names: tuple[tuple[str, str], ...] = ()  # id and name of those forwarded, whom the member list may lack
+    app_name: str = ""
     posted_by: str = ""  # the speaker, or the workflow that posted for them
 
     def supersedes(self, held: "Message") -> bool:
@@ -156,11 +157,11 @@ class Messages:
 
     def _stored(self, condition: str, parameters: Sequence[object]) -> Iterator[tuple[int, Message]]:
         """Each with its source, and without its reactions and names."""
-        columns = "source, position, text, speaker, thread, is_bot, edited, forwards"
+        columns = "source, position, text, speaker, thread, is_bot, edited, forwards, app_name"
         rows = self._database.rows(f"SELECT {columns} FROM utterances WHERE {condition}", parameters)
-        for source, position, text, speaker, thread, is_bot, edited, forwards in rows:
+        for source, position, text, speaker, thread, is_bot, edited, forwards, app_name in rows:
             message = Message(ts_of(position), text, speaker, ts_of(thread), bool(is_bot), ts_of(edited))
-            yield source, message._replace(forwards=forwards_in(forwards))
+            yield source, message._replace(forwards=forwards_in(forwards), app_name=app_name)
 
     def _remove(self, place: tuple[int, int]) -> None:
         self._utterances.remove(_AT, place)
@@ -210,4 +211,6 @@ class Messages:
 def _row(message: Message) -> UtteranceRow:
     position, thread, edited = map(position_of, (message.ts, message.thread, message.edited))
     text, forwards = message.text, json.dumps(message.forwards) if message.forwards else ""
-    return UtteranceRow(position, text, analyse(text), thread, message.speaker, message.is_bot, edited, forwards)
+    return UtteranceRow(
+        position, text, analyse(text), thread, message.speaker, message.is_bot, edited, forwards, message.app_name
+    )

@@ -20,11 +20,16 @@ class ChannelReader:
         return [source.origin for source in sources]
 
     def people(self) -> dict[str, str]:
-        return dict(self._database.rows("SELECT id, name FROM people WHERE id NOT GLOB 'B*'"))
+        return dict(self._database.rows("SELECT id, name FROM people"))
 
-    def apps(self) -> dict[str, str]:
-        """By bot id. Unlike a person's, an app's name can be a topic: a workflow may be called 経費精算."""
-        return dict(self._database.rows("SELECT id, name FROM people WHERE id GLOB 'B*'"))
+    def apps_called(self, name: str) -> list[str]:
+        """For the operator: it looks in every channel."""
+        return [
+            app
+            for (app,) in self._database.rows(
+                "SELECT DISTINCT speaker FROM utterances WHERE app_name != '' AND ? IN (app_name, speaker)", (name,)
+            )
+        ]
 
     def thread(self, audience: Audience, channel: str, ts: str, *, last: int = -1) -> Conversation:
         """The thread that holds the message `ts`, parent first; or only its `last` few messages."""

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ class UtteranceRow(NamedTuple):
     is_bot: bool = False
     edited: int = 0
     forwards: str = ""
+    app_name: str = ""
 
 
 class Packed(NamedTuple):
@@ -28,9 +29,7 @@ class Packed(NamedTuple):
     words: list[Word]
     numbers: "array[int]"
     ends: list[int]  # of each row's blob
-    columns: list[
-        tuple[int, int, str, bool, int, str, str]
-    ]  # position, thread, speaker, is_bot, edited, text, forwards
+    columns: Sequence[tuple[object, ...]]  # position, thread, speaker, is_bot, edited, text, forwards, app_name
     tokens: list[str]
 
 
@@ -43,6 +42,8 @@ def pack(rows: Iterable[UtteranceRow]) -> Packed:
             numbers += (start, end, len(words))
             numbers += map(places.__getitem__, words)
         ends.append(len(numbers))
-        columns.append((row.position, row.thread, row.speaker, row.is_bot, row.edited, row.text, row.forwards))
+        columns.append(
+            (row.position, row.thread, row.speaker, row.is_bot, row.edited, row.text, row.forwards, row.app_name)
+        )
         tokens.append(index_tokens(row.sentences))
     return Packed(list(places), array("i", numbers), ends, columns, tokens)

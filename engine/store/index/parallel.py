@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -20,12 +21,22 @@ def in_parallel(work: Callable[[_Batch], _Result], batches: Iterable[_Batch], co
     if count < _FEWEST_BATCHES or workers == 1:
         yield from map(work, batches)
         return
-    with ProcessPoolExecutor(
-        workers, multiprocessing.get_context("spawn"), gc.set_threshold, gc.get_threshold()
-    ) as pool:
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, gc.get_threshold()) as pool:
         ahead: deque[Future[_Result]] = deque()
         for batch in batches:
             ahead.append(pool.submit(work, batch))
             if len(ahead) > 2 * workers:
                 yield ahead.popleft().result()
         yield from (future.result() for future in ahead)
+
+
+def _start_worker(*thresholds: int) -> None:
+    gc.set_threshold(*thresholds)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A killed parent cannot tell its workers to stop."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -61,8 +61,8 @@ class Utterances:
             first = (self._database.value("SELECT max(id) FROM utterances") or 0) + 1
             rows = zip(sources, packed.columns, self.lexicon.blobs(packed), strict=True)
             records = [(number, source, *columns, blob) for number, (source, columns, blob) in enumerate(rows, first)]
-            columns = "id, source, position, thread, speaker, is_bot, edited, text, forwards, analysis"
-            connection.executemany(f"INSERT INTO utterances ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
+            columns = "id, source, position, thread, speaker, is_bot, edited, text, forwards, app_name, analysis"
+            connection.executemany(f"INSERT INTO utterances ({columns}) VALUES (?{', ?' * 10})", records)
             connection.executemany(_INDEX, enumerate(packed.tokens, first))
 
     def clear_cache(self) -> None:
@@ -122,7 +122,7 @@ class Utterances:
             "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
         )
         rows = self._database.rows(
-            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}), forwards {chosen}",
+            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}), forwards, app_name {chosen}",
             (source.id, *parameters),
         )
         return [
@@ -137,8 +137,9 @@ class Utterances:
                 bool(is_bot),
                 liked,
                 forwards_in(forwards),
+                app_name,
             )
-            for at, thread, speaker, is_bot, text, analysis, liked, forwards in rows
+            for at, thread, speaker, is_bot, text, analysis, liked, forwards, app_name in rows
         ]
 
     def _require_own_cache(self) -> None:

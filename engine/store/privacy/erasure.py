@@ -5,10 +5,6 @@ from engine.store.database import Database
 from engine.store.index.utterances import MICROSECONDS, Utterances
 
 _OF_CHANNEL = "source IN (SELECT id FROM sources WHERE channel = ?)"
-_DROP_SILENT_APPS = (  # an app's name is known only from its posts
-    "DELETE FROM people WHERE id GLOB 'B*' AND id NOT IN (SELECT speaker FROM utterances)"
-    " AND NOT EXISTS (SELECT 1 FROM utterances WHERE instr(forwards, json_quote(people.id)))"
-)
 
 
 class Erasure:
@@ -85,7 +81,6 @@ class Erasure:
             return False
         with self._database.transaction() as connection:
             self._utterances.lexicon.drop_unused()
-            connection.execute(_DROP_SILENT_APPS)
             connection.execute("INSERT INTO tokens (tokens) VALUES ('optimize')")
         self._database.rows("VACUUM")
         self._database.empty_log()

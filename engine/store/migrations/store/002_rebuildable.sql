@@ -1,5 +1,7 @@
 -- The parts of a message that someone else wrote, as a JSON list of [start, end, author]; or empty.
 ALTER TABLE utterances ADD COLUMN forwards TEXT NOT NULL DEFAULT '';
+-- The name that an app posted under. It can differ from post to post, and must not reach another channel's readers.
+ALTER TABLE utterances ADD COLUMN app_name TEXT NOT NULL DEFAULT '';
 
 -- The cache tables take new names, so that a format 1 server that is still running fails instead of corrupting them.
 DROP TABLE words;
