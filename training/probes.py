@@ -13,10 +13,10 @@ import numpy as np
 
 from bot.cli.demo import QUESTIONS, WORKSPACE
 from engine.arrays import Floats
-from engine.evidence.features.kinds import KINDS, kind_inputs
-from engine.evidence.features.table import candidates_of
-from engine.evidence.question import read_question
-from engine.evidence.reading import Library, read_up
+from engine.evidence.question.parse import read_question
+from engine.evidence.ranking.candidates import candidates_of
+from engine.evidence.ranking.kinds import KINDS, kind_inputs
+from engine.evidence.retrieval.marked import Library, read_up
 from engine.saliency.cues import CUES
 from engine.saliency.history import MentionHistory
 from engine.saliency.mentions import mentions_in
@@ -64,5 +64,5 @@ def topics_probe() -> Floats:
 def why_probe() -> Floats:
     with _sample() as store:
         readings = [read_up(Library([store.search], OPERATOR), read_question(question)) for question in QUESTIONS]
-    tables = [candidates_of(r, np.full((len(r.sheet), len(KINDS)), 0.5)).features for r in readings if r]
-    return _means(*np.vstack(tables).T, *np.vstack([kind_inputs(r.sheet)[1] for r in readings if r]).T)
+    tables = [candidates_of(r, np.full((len(r.table), len(KINDS)), 0.5)).features for r in readings if r]
+    return _means(*np.vstack(tables).T, *np.vstack([kind_inputs(r.table)[1] for r in readings if r]).T)

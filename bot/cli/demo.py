@@ -24,7 +24,7 @@ def demo() -> None:
     from bot.views.terminal import answer_lines, digest_lines, show
     from engine.digest.digest import digest_of
     from engine.evidence.answer import answer
-    from engine.evidence.question import read_question
+    from engine.evidence.question.parse import read_question
     from engine.period import ALWAYS, Period
     from engine.sources.importing import Importer
     from engine.store.privacy.audience import OPERATOR

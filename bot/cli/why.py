@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.options import AsJson, Channels, Since, Until
-from engine.evidence.method import Method
+from engine.evidence.paper.names import Method
 
 
 def why(
@@ -29,7 +29,7 @@ def why(
     from bot.views.json import answer_json
     from bot.views.terminal import answer_lines, show, warn
     from engine.evidence.answer import answer
-    from engine.evidence.question import UnreadableQuestion, read_question
+    from engine.evidence.question.parse import UnreadableQuestion, read_question
     from engine.sources.decoding import decode, storable
 
     lines = decode(sys.stdin.buffer.read(), "Standard input").splitlines() if question == "-" else [storable(question)]

@@ -19,7 +19,7 @@ from bot.commands.types import (
     StopScheduleCommand,
     WhyCommand,
 )
-from engine.evidence.question import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
+from engine.evidence.question.parse import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
 from engine.period import ALWAYS, Period
 from engine.sources.slack.markup import plain_text
 from engine.topics.flow import MOST_TOPICS

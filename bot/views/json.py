@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from engine.digest.digest import Digest
     from engine.evidence.answer import Answer
     from engine.evidence.opinions import Opinion
-    from engine.evidence.quotes import Quote
+    from engine.evidence.reasons.quotes import Quote
     from engine.topics.flow import Flow
 
 Json = dict[str, Any]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.evidence.marks import ENTRY_LINES, ObjectMarks
-from engine.evidence.question import Question
-from engine.evidence.reading import Library
-from engine.evidence.sheet import Sheet
-from engine.evidence.subject import subject_of
+from engine.evidence.question.parse import Question
+from engine.evidence.question.subject import subject_of
+from engine.evidence.retrieval.marked import Library
+from engine.evidence.retrieval.marks import ENTRY_LINES, ObjectMarks
+from engine.evidence.retrieval.table import SentenceTable
 from engine.store.search.query import Query
 from engine.text.analysis import words_of
 from engine.text.conversation import Conversation, Utterance
@@ -48,37 +48,37 @@ class Opinion(NamedTuple):
 def opinions_of(library: Library, name: str, most: int = 10) -> list[Opinion] | None:
     """The impressions by how many voice them, with near-synonyms counted together. None if X never came up."""
     subject = subject_of(name, library.vocabulary)
-    sheet = Sheet(
+    table = SentenceTable(
         library.find(
             Query(subject.anchor, subject.hints, _MATCHES_READ, before=ENTRY_LINES, after=ENTRY_LINES)
         ).stretches
     )
-    if not len(sheet) or (x := ObjectMarks(sheet, subject)).best < _NAMED:
+    if not len(table) or (x := ObjectMarks(table, subject)).best < _NAMED:
         return None
-    return opinions_in(sheet, x)[:most]
+    return opinions_in(table, x)[:most]
 
 
 def voiced_question(messages: Sequence[Utterance], names: Sequence[str], vocabulary: Vocabulary) -> Question | None:
     """The why-question that these messages invite about one of the named things, if they voice an impression."""
-    sheet = Sheet([Conversation(tuple(messages))])
-    for name in names if len(sheet) else ():
-        if opinions := opinions_in(sheet, ObjectMarks(sheet, subject_of(name, vocabulary))):
+    table = SentenceTable([Conversation(tuple(messages))])
+    for name in names if len(table) else ():
+        if opinions := opinions_in(table, ObjectMarks(table, subject_of(name, vocabulary))):
             return Question(name, opinions[0].label)
     return None
 
 
-def opinions_in(sheet: Sheet, x: ObjectMarks) -> list[Opinion]:
+def opinions_in(table: SentenceTable, x: ObjectMarks) -> list[Opinion]:
     voices: dict[object, set[int]] = defaultdict(set)
     labels: dict[object, Counter[str]] = defaultdict(Counter)
     evaluative: set[object] = set()
-    is_stated = (sheet.original == sheet.index) & (sheet.highest(sheet.of_kind("asking")) == 0) & ~sheet.is_quotation
-    for at, (label, end, expression) in _verdicts(sheet, x):
+    is_stated = (table.original == table.index) & (table.highest(table.of_kind("asking")) == 0) & ~table.is_quotation
+    for at, (label, end, expression) in _verdicts(table, x):
         if is_stated[at] and (
-            expression.negated or not sheet.denied[sheet.start[at] + end - 1]
+            expression.negated or not table.denied[table.start[at] + end - 1]
         ):  # 「便利とは言えない」
             groups = synonym_groups().get(expression)
             kind = groups[0].name if groups else expression
-            voices[kind].add(int(sheet.voice[at]))
+            voices[kind].add(int(table.voice[at]))
             labels[kind][label] += 1
             if groups or len(expression.senses) > 1 or any(polarity(word) for word in words_of(label)):
                 evaluative.add(kind)
@@ -90,18 +90,18 @@ def opinions_in(sheet: Sheet, x: ObjectMarks) -> list[Opinion]:
     return sorted(found, key=lambda opinion: (-opinion.voices, opinion.label))
 
 
-def _verdicts(sheet: Sheet, x: ObjectMarks) -> Iterator[tuple[int, _Verdict]]:
+def _verdicts(table: SentenceTable, x: ObjectMarks) -> Iterator[tuple[int, _Verdict]]:
     """What follows each mention of X; and in a short document under X's name, what each sentence ends on."""
-    ends = np.flatnonzero(x.token & ~sheet.next_token(x.token) & (x.cover >= _NAMED)[sheet.sentence_of])
-    starts = np.flatnonzero(x.token & ~sheet.next_token(x.token, -1))
+    ends = np.flatnonzero(x.token & ~table.next_token(x.token) & (x.cover >= _NAMED)[table.sentence_of])
+    starts = np.flatnonzero(x.token & ~table.next_token(x.token, -1))
     for end in ends.tolist():
-        at = int(sheet.sentence_of[end])
-        start, opening = starts[np.searchsorted(starts, end, side="right") - 1], sheet.start[at]
+        at = int(table.sentence_of[end])
+        start, opening = starts[np.searchsorted(starts, end, side="right") - 1], table.start[at]
         yield from (
-            (at, verdict) for verdict in _said_of(sheet.sentences[at].words, start - opening, end + 1 - opening)
+            (at, verdict) for verdict in _said_of(table.sentences[at].words, start - opening, end + 1 - opening)
         )
     for at in np.flatnonzero(x.in_entry & x.under_heading & (x.said == 0)).tolist():
-        words = sheet.sentences[at].words
+        words = table.sentences[at].words
         for last in predicates_of(words)[-1:]:
             is_of_other = last.start and words[last.start - 1].key in ("が", "は", "も")
             for verdict in _said_of(words, 0, 0) if is_of_other else _said_of(words, 0, last.start):

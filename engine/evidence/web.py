@@ -13,8 +13,8 @@ from aiohttp.abc import AbstractResolver
 
 from engine.errors import NazeError
 from engine.evidence.paper.similar import similar_objects
-from engine.evidence.question import Question
-from engine.evidence.reading import Library, read_up
+from engine.evidence.question.parse import Question
+from engine.evidence.retrieval.marked import Library, read_up
 from engine.period import ALWAYS
 from engine.sources.web.backends import Backend
 from engine.sources.web.cache import PageCache
@@ -78,10 +78,10 @@ async def _gather(web: Web, question: Question, scratch: Store, down: list[str])
         down += [backend.name for backend, pages in zip(web.backends, found, strict=True) if pages is None]
         pages = _within(_CHARACTERS, _distinct(found))
         scratch.documents.replace("web", pages, shared=True)
-        reading = read_up(Library([scratch.search], OPERATOR, scratch.vocabulary), question)
+        talk = read_up(Library([scratch.search], OPERATOR, scratch.vocabulary), question)
         searches = [
             _read(fetcher, backend, question._replace(object=similar), _PAGES_OF_SIMILAR, web.seconds[1])
-            for similar in (similar_objects(reading) if reading else ())
+            for similar in (similar_objects(talk) if talk else ())
             for backend in web.backends
             if backend.name not in down
         ]

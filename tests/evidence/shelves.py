@@ -1,6 +1,6 @@
 """Small libraries to ask questions of."""
 
-from engine.evidence.reading import Library
+from engine.evidence.retrieval.marked import Library
 from engine.store.channels.messages import Message
 from engine.store.documents.document import Document
 from engine.store.privacy.audience import OPERATOR

@@ -3,10 +3,10 @@ import re
 import pytest
 
 from engine.evidence.answer import answer
-from engine.evidence.labels import Token, label_of
 from engine.evidence.opinions import opinions_of
-from engine.evidence.question import Question, read_question
-from engine.evidence.reading import Library, read_up
+from engine.evidence.question.parse import Question, read_question
+from engine.evidence.reasons.labels import Token, label_of
+from engine.evidence.retrieval.marked import Library, read_up
 from engine.store.documents.document import Document
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store

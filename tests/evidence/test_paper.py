@@ -8,13 +8,13 @@ from pytest import approx
 from scipy.sparse import csr_array
 
 from engine.evidence.answer import answer
-from engine.evidence.method import Method
 from engine.evidence.paper.association import association, dep, evid, support
+from engine.evidence.paper.names import Method
 from engine.evidence.paper.similar import similar_objects
 from engine.evidence.paper.targets import aggregate_targets, freq, individual_targets
 from engine.evidence.paper.triples import statements_in
-from engine.evidence.question import Question
-from engine.evidence.reading import read_up
+from engine.evidence.question.parse import Question
+from engine.evidence.retrieval.marked import read_up
 from engine.text.analysis import words_of
 from engine.text.background import background
 from tests.evidence.shelves import library_with

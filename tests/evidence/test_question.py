@@ -1,6 +1,6 @@
 import pytest
 
-from engine.evidence.question import UnreadableQuestion, is_why_question, read_question
+from engine.evidence.question.parse import UnreadableQuestion, is_why_question, read_question
 
 QUESTIONS = """
 なぜ猫はマイペースなのか? | 猫 | マイペース

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from engine.evidence import ranking
+from engine.evidence.ranking import model as ranking
 from engine.models import SHIPPED
 from engine.saliency import model as saliency
 from engine.topics import flow

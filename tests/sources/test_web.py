@@ -11,8 +11,8 @@ from dataclasses import replace
 import pytest
 from aiohttp.abc import AbstractResolver
 
-from engine.evidence.question import Question
-from engine.evidence.reading import Library
+from engine.evidence.question.parse import Question
+from engine.evidence.retrieval.marked import Library
 from engine.evidence.web import Web, with_pages
 from engine.period import Period
 from engine.sources.web.backends import MediaWiki, SearXNG

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Flags, Ints
-from engine.evidence.features.table import Candidates, candidates_of
-from engine.evidence.question import read_question
-from engine.evidence.reading import Library, Reading, read_up
+from engine.evidence.question.parse import read_question
+from engine.evidence.ranking.candidates import Candidates, candidates_of
+from engine.evidence.retrieval.marked import Library, MarkedTalk, read_up
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from training.data import read_records
@@ -70,7 +70,7 @@ def _texts(data: Path) -> dict[str, str]:
 
 def _example(labelled: Labelled, data: Path, work: Path, kinds: KindWeights) -> Example | None:
     reading = read_up(library_of(work / labelled.store), read_question(labelled.question))
-    if reading is None or not len((candidates := candidates_of(reading, kinds.held_out(reading.sheet))).sentences):
+    if reading is None or not len((candidates := candidates_of(reading, kinds.held_out(reading.table))).sentences):
         return None
     spans = spans_of(reading, candidates.sentences, data)
     ground = number_of(spans, labelled.reasons)
@@ -88,11 +88,11 @@ def _example(labelled: Labelled, data: Path, work: Path, kinds: KindWeights) -> 
     )
 
 
-def spans_of(reading: Reading, sentences: Ints, data: Path) -> list[Span]:
+def spans_of(reading: MarkedTalk, sentences: Ints, data: Path) -> list[Span]:
     spans = []
     for at in sentences.tolist():
-        utterance = reading.sheet.utterance_at(at)
-        start, end, _ = reading.sheet.sentences[at]
+        utterance = reading.table.utterance_at(at)
+        start, end, _ = reading.table.sentences[at]
         line = max(0, _texts(data).get(utterance.document, "").find(utterance.text))
         spans.append((utterance.document, line + start, line + end))
     return spans

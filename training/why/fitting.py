@@ -11,7 +11,7 @@ from scipy.sparse import vstack
 from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Floats, Ints
-from engine.evidence.ranking import WEIGHTS, gate_inputs, likeness_inputs, shortlisted, with_wording
+from engine.evidence.ranking.model import WEIGHTS, gate_inputs, likeness_inputs, shortlisted, with_wording
 from engine.models.trees import Forest, sigmoid
 from training.boosting import averaged, fit_forest, fit_sparse, save
 from training.data import SEED

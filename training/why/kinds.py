@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from engine.arrays import Floats, Ints
-from engine.evidence.features.kinds import KINDS, kind_chances, kind_inputs
-from engine.evidence.sheet import Sheet
+from engine.evidence.ranking.kinds import KINDS, kind_chances, kind_inputs
+from engine.evidence.retrieval.table import SentenceTable
 from engine.period import DAY
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
@@ -33,7 +33,7 @@ _STORES = (
 class KindWeights:
     without_fold: list[Floats]
 
-    def held_out(self, sheet: Sheet) -> Floats:
+    def held_out(self, sheet: SentenceTable) -> Floats:
         """Each sentence's chances from a fit that left out its whole day of talk, as for text never seen."""
         inputs = kind_inputs(sheet)
         chances: Floats = np.array([kind_chances(inputs, weights) for weights in self.without_fold])[
@@ -54,7 +54,7 @@ class KindData:
         for name in _STORES:
             with Store(work / name) as store:
                 talk += [store.read.timeline(OPERATOR, o.channel, replies=True) for o in store.read.channels(OPERATOR)]
-        self._sheet = sheet = Sheet(talk)
+        self._sheet = sheet = SentenceTable(talk)
         wording, rest = kind_inputs(sheet)
         self._table = hstack([wording, csr_array(rest)], format="csr")
         self._table.sum_duplicates()
@@ -89,5 +89,5 @@ def _day(utterance: Utterance) -> str:
     return f"{utterance.origin.name} {(utterance.time or 0) // DAY}"
 
 
-def _folds(sheet: Sheet) -> Ints:
+def _folds(sheet: SentenceTable) -> Ints:
     return np.array([crc32(_day(utterance).encode()) % _FOLDS for utterance in sheet.utterances])[sheet.utterance]

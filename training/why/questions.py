@@ -12,8 +12,8 @@ import networkx as nx
 import numpy as np
 
 from engine.arrays import Ints
-from engine.evidence.impression import impression_of
-from engine.evidence.question import read_question
+from engine.evidence.question.impression import impression_of
+from engine.evidence.question.parse import read_question
 from engine.sources.importing import Importer
 from engine.sources.slack.message import read_message
 from engine.store.documents.document import Document

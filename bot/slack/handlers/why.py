@@ -18,8 +18,8 @@ from bot.views.slack.blocks import Reply
 from engine.charts.reasons import draw_reasons
 from engine.evidence.answer import Answer, answer
 from engine.evidence.opinions import opinions_of
-from engine.evidence.question import Question
-from engine.evidence.reading import Library
+from engine.evidence.question.parse import Question
+from engine.evidence.retrieval.marked import Library
 
 
 @scoped

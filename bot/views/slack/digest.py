@@ -22,7 +22,7 @@ from bot.views.slack.quotes import quote_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.digest.digest import Digest
 from engine.digest.stories import Story
-from engine.evidence.question import Question
+from engine.evidence.question.parse import Question
 from engine.text.clipping import clip
 
 MOVEMENTS = {"new": "新しい話題", "rising": "増えた話題", "fading": "落ち着いた話題"}

@@ -15,7 +15,7 @@ from bot.views.slack.blocks import (
     text,
     text_reply,
 )
-from engine.evidence.question import LONGEST_QUESTION
+from engine.evidence.question.parse import LONGEST_QUESTION
 
 EXAMPLES = (
     ("@naze なぜ経費精算は面倒なのか?", "理由を、実際の発言の引用つきで探します"),

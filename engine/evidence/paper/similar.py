@@ -6,21 +6,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.evidence.reading import Reading
+from engine.evidence.retrieval.marked import MarkedTalk
 from engine.text.terms import terms_of
 
 _MOST = 3
 
 
-def similar_objects(reading: Reading) -> list[str]:
+def similar_objects(talk: MarkedTalk) -> list[str]:
     """The paper had people pick among the matches. naze keeps those seen on both sides of X, or twice with や."""
-    sheet = reading.sheet
+    table = talk.table
     before: Counter[str] = Counter()
     after: Counter[str] = Counter()
     listed: Counter[str] = Counter()
     names: dict[str, str] = {}
-    for at in np.flatnonzero(reading.x.mention & reading.counted).tolist():
-        words, is_x = sheet.sentences[at].words, reading.x.token[sheet.start[at] :]
+    for at in np.flatnonzero(talk.x.mention & talk.counted).tolist():
+        words, is_x = table.sentences[at].words, talk.x.token[table.start[at] :]
         for left, right in pairwise(terms_of(words)):
             left_is_x, right_is_x = (is_x[term.start : term.end].all() for term in (left, right))
             if right.start == left.end + 1 and words[left.end].key in ("や", "と") and left_is_x != right_is_x:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats
-from engine.evidence.features.table import Candidates
+from engine.evidence.ranking.candidates import Candidates
 
 _COMPARED = (
     "wording.score kinds.concrete_for kinds.around form.information aboutness.cover aboutness.density_6 "

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Flags, Floats
-from engine.evidence.impression import Impression, impression_of
-from engine.evidence.marks import ImpressionMarks, ObjectMarks
-from engine.evidence.question import Question
-from engine.evidence.sheet import Sheet
-from engine.evidence.subject import Subject, subject_of
+from engine.evidence.question.impression import Impression, impression_of
+from engine.evidence.question.parse import Question
+from engine.evidence.question.subject import Subject, subject_of
+from engine.evidence.retrieval.marks import ImpressionMarks, ObjectMarks
+from engine.evidence.retrieval.table import SentenceTable
 from engine.period import ALWAYS, Period
 from engine.store.privacy.audience import Audience
 from engine.store.search.query import Query, Searchable, SearchResult, SourceDown
@@ -44,10 +44,10 @@ class Library:
 
 
 @dataclass(frozen=True)
-class Reading:
+class MarkedTalk:
     subject: Subject
     impression: Impression
-    sheet: Sheet
+    table: SentenceTable
     x: ObjectMarks
     y: ImpressionMarks
     unread: int
@@ -55,24 +55,24 @@ class Reading:
     @cached_property
     def fresh(self) -> Flags:
         """By token: a content word that the question does not already hold."""
-        return self.sheet.of_kind("content") & ~self.x.token & ~self.y.token
+        return self.table.of_kind("content") & ~self.x.token & ~self.y.token
 
     @cached_property
     def meanings(self) -> Floats:
-        return self.sheet.meanings(self.fresh)
+        return self.table.meanings(self.fresh)
 
     @cached_property
     def counted(self) -> Flags:
         """By sentence: in a passage about X, and no copy."""
-        counted: Flags = (self.x.passage >= 0) & (self.sheet.original == self.sheet.index) & ~self.sheet.is_quotation
+        counted: Flags = (self.x.passage >= 0) & (self.table.original == self.table.index) & ~self.table.is_quotation
         return counted
 
     @cached_property
     def quotable(self) -> Flags:
         """By sentence: no copy or quotation, and not a title, which is not part of its document's text."""
-        sheet = self.sheet
-        in_chat = np.array([bool(utterance.ts) for utterance in sheet.utterances])[sheet.utterance]
-        quotable: Flags = (sheet.original == sheet.index) & (in_chat | ~sheet.in_heading) & ~sheet.is_quotation
+        table = self.table
+        in_chat = np.array([bool(utterance.ts) for utterance in table.utterances])[table.utterance]
+        quotable: Flags = (table.original == table.index) & (in_chat | ~table.in_heading) & ~table.is_quotation
         return quotable
 
     @cached_property
@@ -87,12 +87,12 @@ class Reading:
         return np.where(self.passage_has_y, 1.0, 1 + self.unread / max(1, int((~self.passage_has_y).sum())))
 
 
-def read_up(library: Library, question: Question, limit: int = MATCHES_READ) -> Reading | None:
+def read_up(library: Library, question: Question, limit: int = MATCHES_READ) -> MarkedTalk | None:
     """None if the object never came up."""
     subject = subject_of(question.object, library.vocabulary)
     impression = impression_of(question.impression, library.vocabulary)
     talk = library.find(Query(subject.anchor, (*subject.hints, *impression.hints), limit))
-    sheet = Sheet(talk.stretches)
-    if not len(sheet) or not (x := ObjectMarks(sheet, subject)).mention.any():
+    table = SentenceTable(talk.stretches)
+    if not len(table) or not (x := ObjectMarks(table, subject)).mention.any():
         return None
-    return Reading(subject, impression, sheet, x, ImpressionMarks(sheet, impression), talk.unread)
+    return MarkedTalk(subject, impression, table, x, ImpressionMarks(table, impression), talk.unread)

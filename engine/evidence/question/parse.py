@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from engine.errors import NazeError
-from engine.evidence.padding import TRAILING, WHY, asking_part, split_why_last, without_ending, without_opener
+from engine.evidence.question.phrasing import TRAILING, WHY, asking_part, split_why_last, without_ending, without_opener
 from engine.text.analysis import words_of
 from engine.text.predicates import predicate_at
 from engine.text.words import ADJECTIVES, GRAMMAR, NOUNS, PARTICLES, VERBS, Pos, Words, spell

@@ -1,13 +1,13 @@
-"""Where on a sheet the object is talked about, and where the impression is voiced or denied."""
+"""Where on a table the object is talked about, and where the impression is voiced or denied."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.evidence.impression import Impression
-from engine.evidence.sheet import Sheet
-from engine.evidence.subject import Part, Subject
+from engine.evidence.question.impression import Impression
+from engine.evidence.question.subject import Part, Subject
+from engine.evidence.retrieval.table import SentenceTable
 from engine.text.analysis import names_inside
 from engine.text.sentiment import Expression, sense
 from engine.text.words import GRAMMAR, Pos
@@ -23,13 +23,13 @@ ENTRY_LINES = 3  # a match is read with this many lines on each side, so a short
 
 
 class ObjectMarks:
-    def __init__(self, sheet: Sheet, subject: Subject) -> None:
-        self._sheet = sheet
-        self._by_key = sheet.numbered(lambda word: {word.key, word.surface.casefold()} if word.surface else ())
-        self._by_name_part = sheet.numbered(names_inside)
-        spoken = [word.pos not in GRAMMAR or word.pos is Pos.LINK for word in sheet.words]
-        self._spoken = np.flatnonzero(np.array(spoken)[sheet.word])
-        self.token = np.zeros(len(sheet.word), bool)
+    def __init__(self, table: SentenceTable, subject: Subject) -> None:
+        self._table = table
+        self._by_key = table.numbered(lambda word: {word.key, word.surface.casefold()} if word.surface else ())
+        self._by_name_part = table.numbered(names_inside)
+        spoken = [word.pos not in GRAMMAR or word.pos is Pos.LINK for word in table.words]
+        self._spoken = np.flatnonzero(np.array(spoken)[table.word])
+        self.token = np.zeros(len(table.word), bool)
         said = np.array([self._strength(part) for part in subject.parts])
         known = np.array([self._context(part, row) for part, row in zip(subject.parts, said, strict=True)])
         # Of two parts, the one that this talk names less often tells more about the subject.
@@ -42,89 +42,89 @@ class ObjectMarks:
         is_said = self.said > 0
         self.best = float(self.cover[is_said].max(initial=0))
         self.mention: Flags = is_said & (self.cover >= max(_WEAKEST_MENTION, 0.6 * self.best))
-        self.under_heading: Flags = sheet.previous(self.mention & sheet.in_heading) >= 0
+        self.under_heading: Flags = table.previous(self.mention & table.in_heading) >= 0
         self.passage = self._passages()
         self.in_entry = self._entries()
 
     def _strength(self, part: Part) -> Floats:
-        sheet = self._sheet
-        strength = np.zeros(len(sheet))
+        table = self._table
+        strength = np.zeros(len(table))
         for key, share in part.pieces.items():
-            tokens = np.isin(sheet.word, self._by_key.get(key, []))
+            tokens = np.isin(table.word, self._by_key.get(key, []))
             self.token |= tokens
-            strength += _ONLY_PIECES * share * sheet.highest(tokens)
+            strength += _ONLY_PIECES * share * table.highest(tokens)
         for keys in part.spellings:
             exact = [self._by_key.get(key, []) for key in keys]
             loose = [slot + self._by_name_part.get(key, []) for slot, key in zip(exact, keys, strict=True)]
             for slots, value in ((loose, _INSIDE_A_NAME), (exact, 1.0)):
-                runs = sheet.runs(slots, self._spoken)
+                runs = table.runs(slots, self._spoken)
                 self.token[runs] = True
-                np.maximum.at(strength, sheet.sentence_of[runs[:, 0]], value)
+                np.maximum.at(strength, table.sentence_of[runs[:, 0]], value)
         return strength
 
     def _context(self, part: Part, said: Floats) -> Floats:
-        sheet = self._sheet
+        table = self._table
         known = said.copy()
         for flags in (said > 0, said >= _INSIDE_A_NAME):
-            for nearest in (sheet.previous(flags), sheet.following(flags)):
-                fading = _IMPLIED * 0.5 ** (np.abs(sheet.index - nearest) / _HALF_DISTANCE)
+            for nearest in (table.previous(flags), table.following(flags)):
+                fading = _IMPLIED * 0.5 ** (np.abs(table.index - nearest) / _HALF_DISTANCE)
                 known = np.maximum(known, np.where(nearest >= 0, said[nearest] * fading, 0))
-        in_heading = np.zeros(sheet.stretch[-1] + 1)
-        np.maximum.at(in_heading, sheet.stretch[sheet.in_heading], said[sheet.in_heading])
-        channels = {u.origin.name for u in sheet.utterances if u.origin.channel}
+        in_heading = np.zeros(table.stretch[-1] + 1)
+        np.maximum.at(in_heading, table.stretch[table.in_heading], said[table.in_heading])
+        channels = {u.origin.name for u in table.utterances if u.origin.channel}
         implying = {name for name in channels if part.implied_by(name)}
-        implied = np.array([u.origin.name in implying for u in sheet.utterances])[sheet.utterance]
-        return np.asarray(np.maximum(known, _IMPLIED * np.maximum(in_heading[sheet.stretch], implied)))
+        implied = np.array([u.origin.name in implying for u in table.utterances])[table.utterance]
+        return np.asarray(np.maximum(known, _IMPLIED * np.maximum(in_heading[table.stretch], implied)))
 
     def _entries(self) -> Flags:
         """By sentence: in a short document that names X whole, such as a survey's answer or a review."""
-        sheet = self._sheet
-        opens_line = ~sheet.in_heading & (sheet.shifted(sheet.utterance + 1.0, -1) != sheet.utterance + 1)
-        is_short = (np.bincount(sheet.stretch, opens_line) <= ENTRY_LINES) & (
-            np.bincount(sheet.stretch) <= 2 * ENTRY_LINES
+        table = self._table
+        opens_line = ~table.in_heading & (table.shifted(table.utterance + 1.0, -1) != table.utterance + 1)
+        is_short = (np.bincount(table.stretch, opens_line) <= ENTRY_LINES) & (
+            np.bincount(table.stretch) <= 2 * ENTRY_LINES
         )
-        is_named = np.bincount(sheet.stretch, self.said > 0.95) > 0
-        flags: Flags = (is_short & is_named)[sheet.stretch] & np.isnan(sheet.time) & ~sheet.in_heading
+        is_named = np.bincount(table.stretch, self.said > 0.95) > 0
+        flags: Flags = (is_short & is_named)[table.stretch] & np.isnan(table.time) & ~table.in_heading
         return flags
 
     def _passages(self) -> Ints:
         """By sentence: the number of its passage about X, or −1. A passage stands for the paper's Web page."""
-        sheet = self._sheet
-        inside = (sheet.around(self.mention, _PASSAGE[1], _PASSAGE[0]) > 0) | self.under_heading
-        opens = inside & (sheet.shifted(inside, -1) == 0)
-        opens |= inside & ((sheet.index - sheet.previous(opens)) % _LONGEST_PASSAGE == 0)
+        table = self._table
+        inside = (table.around(self.mention, _PASSAGE[1], _PASSAGE[0]) > 0) | self.under_heading
+        opens = inside & (table.shifted(inside, -1) == 0)
+        opens |= inside & ((table.index - table.previous(opens)) % _LONGEST_PASSAGE == 0)
         return np.where(inside, np.cumsum(opens) - 1, -1)
 
 
 class ImpressionMarks:
     """Each is by sentence, but `token` and `first_token`."""
 
-    def __init__(self, sheet: Sheet, impression: Impression) -> None:
-        self._sheet = sheet
-        self._by_sense = sheet.numbered(lambda word: (sense(word),))
-        self._meaningful = np.flatnonzero(sheet.of_kind("meaningful"))
-        self.token = np.zeros(len(sheet.word), bool)
-        self.first_token = np.zeros(len(sheet.word), bool)
+    def __init__(self, table: SentenceTable, impression: Impression) -> None:
+        self._table = table
+        self._by_sense = table.numbered(lambda word: (sense(word),))
+        self._meaningful = np.flatnonzero(table.of_kind("meaningful"))
+        self.token = np.zeros(len(table.word), bool)
+        self.first_token = np.zeros(len(table.word), bool)
         self.whole, _ = self._find([impression.whole])
         self.core, denied = self._find([impression.core])
         self.synonym, denied_synonym = self._find(impression.synonyms)
         opposite, denied_opposite = self._find(impression.opposites, mark=False)
         self.synonym |= denied_opposite
         self.against: Flags = denied | denied_synonym | opposite
-        holding = [sheet.highest(np.isin(sheet.word, self._by_sense.get(key, []))) for key in impression.aspects]
-        self.aspect: Floats = np.mean(holding, axis=0) if holding else np.full(len(sheet), np.nan)
+        holding = [table.highest(np.isin(table.word, self._by_sense.get(key, []))) for key in impression.aspects]
+        self.aspect: Floats = np.mean(holding, axis=0) if holding else np.full(len(table), np.nan)
         self.voiced: Flags = self.core | self.synonym
 
     def _find(self, expressions: Iterable[Expression], *, mark: bool = True) -> tuple[Flags, Flags]:
         """The sentences that say one of the expressions, and those that deny one."""
-        sheet = self._sheet
-        says, denies = np.zeros((2, len(sheet)), bool)
+        table = self._table
+        says, denies = np.zeros((2, len(table)), bool)
         for senses, negated in expressions:
-            runs = sheet.runs([self._by_sense.get(name, []) for name in senses], self._meaningful)
-            agrees = sheet.denied[runs[:, -1]] == negated
-            says[sheet.sentence_of[runs[agrees, 0]]] = True
+            runs = table.runs([self._by_sense.get(name, []) for name in senses], self._meaningful)
+            agrees = table.denied[runs[:, -1]] == negated
+            says[table.sentence_of[runs[agrees, 0]]] = True
             # 進む does not speak against 進まない as surely as 便利ではない does against 便利.
-            denies[sheet.sentence_of[runs[~agrees, 0]]] = not negated
+            denies[table.sentence_of[runs[~agrees, 0]]] = not negated
             if mark:
                 self.token[runs[agrees]] = True
                 self.first_token[runs[agrees, 0]] = True

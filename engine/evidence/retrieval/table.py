@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Flags, Floats, Ints
-from engine.evidence.traits import BITS, Traits, traits_of
+from engine.evidence.retrieval.traits import BITS, Traits, traits_of
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Utterance
 from engine.text.negation import denied
@@ -18,7 +18,7 @@ from engine.text.words import Word
 _SHORTEST_COPY = 20  # characters; two people may well write the same short sentence
 
 
-class Sheet:
+class SentenceTable:
     """`word`, `sentence_of` and `kinds` run over tokens; `utterance` and `stretch` run over sentences."""
 
     def __init__(self, stretches: Sequence[Conversation]) -> None:

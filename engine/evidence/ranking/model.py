@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.evidence.features.standing import standing
-from engine.evidence.features.table import Candidates
+from engine.evidence.ranking.candidates import Candidates
+from engine.evidence.ranking.rivals import standing
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import Forest, forest_in
 from engine.text.analysis import ANALYSER_VERSION

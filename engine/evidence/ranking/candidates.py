@@ -6,20 +6,20 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Ints
-from engine.evidence.features.aboutness import aboutness, saliency
-from engine.evidence.features.form import form
-from engine.evidence.features.kinds import kinds
-from engine.evidence.features.meaning import lift, paper, vectors
-from engine.evidence.features.stance import impression, tone
-from engine.evidence.features.wording import wording
-from engine.evidence.reading import Reading
+from engine.evidence.ranking.aboutness import aboutness, saliency
+from engine.evidence.ranking.form import form
+from engine.evidence.ranking.kinds import kinds
+from engine.evidence.ranking.meaning import lift, paper, vectors
+from engine.evidence.ranking.stance import impression, tone
+from engine.evidence.ranking.wording import wording
+from engine.evidence.retrieval.marked import MarkedTalk
 
 GROUPS = (form, aboutness, saliency, impression, tone, vectors, lift, paper)
 _NEAR = (20, 10)  # sentences before and after, among which the object must be named
 
 
 class Candidates(NamedTuple):
-    sentences: Ints  # on the sheet
+    sentences: Ints  # on the table
     names: list[str]  # group.feature
     features: Floats
     wording: csr_array
@@ -48,14 +48,14 @@ class Candidates(NamedTuple):
         return self.features[:, self.names.index(name)]
 
 
-def candidates_of(reading: Reading, kind_chances: Floats) -> Candidates:
-    sheet = reading.sheet
-    is_near = (sheet.around(reading.x.mention, *_NEAR) > 0) | (reading.x.passage >= 0)
-    says_more = sheet.total(reading.fresh) > 0
-    sentences = np.flatnonzero(reading.quotable & is_near & says_more)
-    groups = {group.__name__: group(reading) for group in GROUPS} | {"kinds": kinds(reading, kind_chances)}
+def candidates_of(talk: MarkedTalk, kind_chances: Floats) -> Candidates:
+    table = talk.table
+    is_near = (table.around(talk.x.mention, *_NEAR) > 0) | (talk.x.passage >= 0)
+    says_more = table.total(talk.fresh) > 0
+    sentences = np.flatnonzero(talk.quotable & is_near & says_more)
+    groups = {group.__name__: group(talk) for group in GROUPS} | {"kinds": kinds(talk, kind_chances)}
     columns = {
-        f"{group}.{name}": np.broadcast_to(values, len(sheet))[sentences]
+        f"{group}.{name}": np.broadcast_to(values, len(table))[sentences]
         for group, named in groups.items()
         for name, values in named
     }
@@ -63,18 +63,18 @@ def candidates_of(reading: Reading, kind_chances: Floats) -> Candidates:
         sentences,
         list(columns),
         np.array(list(columns.values()), np.float32).T,
-        wording(reading, sentences),
-        reading.meanings[sentences].astype(np.float16),
-        _keys(reading)[sentences],
-        sheet.stretch[sentences],
-        sheet.utterance[sentences],
+        wording(talk, sentences),
+        talk.meanings[sentences].astype(np.float16),
+        _keys(talk)[sentences],
+        table.stretch[sentences],
+        table.utterance[sentences],
     )
 
 
-def _keys(reading: Reading) -> csr_array:
-    sheet = reading.sheet
-    words, rows = sheet.word[reading.fresh], sheet.sentence_of[reading.fresh]
-    keys = csr_array((sheet.weight[words], (rows, sheet.key_number[words])), (len(sheet), len(sheet.words)))
+def _keys(talk: MarkedTalk) -> csr_array:
+    table = talk.table
+    words, rows = table.word[talk.fresh], table.sentence_of[talk.fresh]
+    keys = csr_array((table.weight[words], (rows, table.key_number[words])), (len(table), len(table.words)))
     lengths = np.sqrt(keys.power(2).sum(axis=1))
     keys.data /= np.repeat(lengths, np.diff(keys.indptr))
     return keys
