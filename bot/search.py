@@ -6,7 +6,7 @@ from bot.settings import Settings
 from bot.stores import cluster_of
 from engine.errors import NazeError
 from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.marked import Library
+from engine.evidence.retrieval.library import Library
 from engine.period import Period
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store

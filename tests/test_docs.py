@@ -1,5 +1,6 @@
 """The manual's examples run, and it leaves nothing out."""
 
+import json
 import re
 import shlex
 from datetime import date
@@ -41,8 +42,14 @@ def test_the_slack_examples_are_understood(typed):
 
 def test_the_readme_shows_what_naze_answers(naze, demo_store):
     shown = re.search(r"```\n@naze (.+?)\n(.+?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    labels, answer = re.findall(r"^\d\. ([^（]+)", shown[2], re.MULTILINE), naze("why", shown[1]).stdout
-    assert labels and all(label in answer for label in labels)
+    reasons = json.loads(naze("why", "--json", shown[1]).stdout)["reasons"]
+    lines = [
+        f"{rank}. {reason['label']}（{reason['count']}人）\n   「{quote['text']}」\n   "
+        + quote["source"].replace("2026/", "")
+        for rank, reason in enumerate(reasons, 1)
+        for quote in reason["quotes"][:1]
+    ]
+    assert shown[2].strip() == "\n".join(lines[:3])
 
 
 def test_the_vocabulary_example_works(tmp_path):

@@ -4,13 +4,15 @@ import argparse
 from functools import cached_property
 from pathlib import Path
 
+from engine.arrays import Floats
 from engine.models import SHIPPED, reload_models
 from training import cross_validation, saliency, topics, words
 from training.why import fitting
 from training.why.ablation import print_ablation
-from training.why.examples import Example, examples_of, fill_stores
-from training.why.kinds import KindData
+from training.why.examples import Example, examples_of
+from training.why.kinds import fit_kinds
 from training.why.questions import labelled_questions
+from training.why.stores import fill_stores
 
 
 class Steps:
@@ -29,7 +31,7 @@ class Steps:
         topics.train(self._data, SHIPPED)
 
     def why(self) -> None:
-        fitting.fit(self._examples, self._kinds.fit(), SHIPPED)
+        fitting.fit(self._examples, self._kinds, SHIPPED)
 
     def topic_folds(self) -> None:
         cross_validation.fit_topic_folds(self._data, self._work)
@@ -41,19 +43,19 @@ class Steps:
         print_ablation(self._examples)
 
     @cached_property
-    def _kinds(self) -> KindData:
-        fill_stores(labelled_questions(self._data), self._data, self._work)
-        return KindData(self._data, self._work)
+    def _kinds(self) -> Floats:
+        return fit_kinds(self._data)
 
     @cached_property
     def _examples(self) -> list[Example]:
-        return examples_of(labelled_questions(self._data), self._data, self._work, self._kinds.fit_by_fold())
+        fill_stores(self._data, self._work)
+        return examples_of(labelled_questions(self._data), self._data, self._work, self._kinds)
 
 
 def main() -> None:
     known = [name for name in vars(Steps) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, slack/ and why/")
+    parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/, slack/ and why/")
     parser.add_argument("steps", nargs="*", default=known[:4], help=f"of {', '.join(known)}; the first four by default")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()

@@ -1,5 +1,6 @@
 """Fit boosted trees and sparse regressions, and save them as naze scores them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -68,14 +69,6 @@ def fit_forest(
     return forest
 
 
-def averaged(forests: list[Forest]) -> Forest:
-    """One forest whose logit is the mean of theirs. They must share features and depth."""
-    features, thresholds, leaves = (
-        np.vstack([getattr(f, field) for f in forests]) for field in ("features", "thresholds", "leaves")
-    )
-    return Forest(forests[0].names, features, thresholds, leaves / len(forests))
-
-
 def _at_most(threshold: float) -> np.float32:
     """The largest float32 not above it, and finite, so that every comparison comes out the same."""
     rounded = np.float32(min(threshold, float(np.finfo(np.float32).max)))
@@ -90,7 +83,7 @@ def fit_sparse(table: csr_array, labels: Flags, weights: Floats | None, strength
     return fitted
 
 
-def save(folder: Path, file: WeightsFile, credit: str, parts: dict[str, Forest | Floats]) -> None:
+def save(folder: Path, file: WeightsFile, credit: str, parts: Mapping[str, Forest | Floats]) -> None:
     arrays: dict[str, Any] = {"credit": np.array(f"CC BY-SA 4.0. Fitted on {credit}"), **file.versions}
     for name, part in parts.items():
         if isinstance(part, Forest):

@@ -16,7 +16,9 @@ from engine.arrays import Floats
 from engine.evidence.question.parse import read_question
 from engine.evidence.ranking.candidates import candidates_of
 from engine.evidence.ranking.kinds import KINDS, kind_inputs
-from engine.evidence.retrieval.marked import Library, read_up
+from engine.evidence.ranking.wording import BUCKETS
+from engine.evidence.retrieval.library import Library
+from engine.evidence.retrieval.marked import search
 from engine.saliency.cues import CUES
 from engine.saliency.history import MentionHistory
 from engine.saliency.mentions import mentions_in
@@ -63,6 +65,11 @@ def topics_probe() -> Floats:
 
 def why_probe() -> Floats:
     with _sample() as store:
-        readings = [read_up(Library([store.search], OPERATOR), read_question(question)) for question in QUESTIONS]
-    tables = [candidates_of(r, np.full((len(r.table), len(KINDS)), 0.5)).features for r in readings if r]
-    return _means(*np.vstack(tables).T, *np.vstack([kind_inputs(r.table)[1] for r in readings if r]).T)
+        talks = [
+            talk
+            for question in QUESTIONS
+            if (talk := search(Library([store.search], OPERATOR), read_question(question)))
+        ]
+    inputs = np.vstack([kind_inputs(talk.table)[1] for talk in talks])
+    kinds = np.full((BUCKETS + inputs.shape[1], len(KINDS)), 0.01)
+    return _means(*np.vstack([candidates_of(talk, kinds).features for talk in talks]).T, *inputs.T)

@@ -1,6 +1,7 @@
 """Background word statistics: how common each word is, and a vector for its meaning."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -9,13 +10,15 @@ import numpy as np
 from engine.arrays import Floats
 from engine.text.analysis import analyse, words_of
 from engine.text.background import WEIGHTS
+from engine.text.sentiment import carries_meaning
 from engine.text.words import GRAMMAR, Pos
-from training.data import read_records
+from training.data import LABELS, read_records
 
 CREDIT = (
     "CC BY-SA 4.0. Counts: RealPersonaChat and the multi-party chat corpus (Nagoya University), JaQuAD, JSQuAD, "
     "and Megagon Labs' quasi Japanese reviews. "
-    "Vectors: chiVe (Works Applications, Apache 2.0), as pruned in GiNZA, reduced to fewer dimensions."
+    "Vectors: chiVe (Works Applications, Apache 2.0), as pruned in GiNZA, reduced to fewer dimensions. "
+    "Synonyms: SudachiDict (Works Applications, Apache 2.0)."
 )
 _CORPORA = (
     "realpersonachat",
@@ -42,6 +45,11 @@ def train(data: Path, out: Path) -> None:
         if words and not any(word.pos in GRAMMAR or word.pos is Pos.NUMBER for word in words):
             row_of.setdefault("".join(word.key for word in words), rows[spelling])
     keys = sorted(set(row_of) | {key for key, count in counts.items() if count >= _RAREST})
+    place = {key: at for at, key in enumerate(keys)}
+    key_of_row: dict[int, str] = {}
+    for spelling in list(rows)[:_BORROWED]:  # commonest first
+        if len(words := words_of(spelling)) == 1 and words[0].pos not in GRAMMAR:
+            key_of_row.setdefault(rows[spelling], words[0].key)
     np.savez_compressed(
         out / WEIGHTS.name,
         allow_pickle=False,
@@ -51,6 +59,8 @@ def train(data: Path, out: Path) -> None:
         sentences=np.array(sentences),
         counts=np.array([counts[key] for key in keys], np.uint32),
         rows=np.array([row_of.get(key, -1) for key in keys], np.int16),
+        namesakes=np.array([place.get(key_of_row.get(row, ""), -1) for row in range(len(vectors))], np.int32),
+        thesaurus=np.frombuffer(_thesaurus(rows).encode(), np.uint8),
         vectors=np.round(_reduce(vectors) * 127).astype(np.int8),
     )
     print(f"{len(keys):,} words from {sentences:,} sentences; {len(row_of):,} have a vector")
@@ -79,6 +89,23 @@ def _read_chive() -> tuple[dict[str, int], Floats]:
     folder = next(Path(str(distribution("ja-ginza").locate_file("ja_ginza"))).glob("*/vocab"))
     vocab = Vocab().from_disk(folder)
     return {vocab.strings[key]: row for key, row in vocab.vectors.key2row.items()}, vocab.vectors.data
+
+
+def _thesaurus(spellings: Iterable[str]) -> str:
+    """A line for each synonym group, Sudachi's and ours: |member|member|. A member is keys with spaces between."""
+    from sudachipy import Dictionary
+
+    dictionary = Dictionary()
+    groups: dict[int, list[str]] = defaultdict(list)
+    for spelling in spellings:
+        for group in {group for entry in dictionary.lookup(spelling) for group in entry.synonym_group_ids()}:
+            groups[group].append(spelling)
+    ours = (line.split() for line in (LABELS / "paraphrases.txt").read_text(encoding="utf-8").splitlines()[1:])
+    lines = set()
+    for members in (*groups.values(), *ours):
+        keys = {" ".join(word.key for word in words_of(member) if carries_meaning(word)) for member in members} - {""}
+        lines |= {f"|{'|'.join(sorted(keys))}|"} if len(keys) > 1 else set()
+    return "\n".join(sorted(lines))
 
 
 def _reduce(vectors: Floats) -> Floats:

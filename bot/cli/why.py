@@ -28,7 +28,7 @@ def why(
     from bot.search import library_of, with_web
     from bot.views.json import answer_json
     from bot.views.terminal import answer_lines, show, warn
-    from engine.evidence.answer import answer
+    from engine.evidence.answer import answer, check_method
     from engine.evidence.question.parse import UnreadableQuestion, read_question
     from engine.sources.decoding import decode, storable
 
@@ -40,6 +40,7 @@ def why(
         for line in filter(str.strip, lines) if question == "-" else lines:
             try:
                 asked = read_question(line)
+                check_method(asked, method)
             except UnreadableQuestion as error:
                 if question != "-":
                     raise

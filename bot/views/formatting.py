@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING
 
 from engine.period import ALWAYS, DAY, Period, day_of
 from engine.sources.slack.markup import with_names
 from engine.text.clipping import clip
 from engine.text.conversation import Utterance
 from engine.text.mrkdwn import without_backticks
+
+if TYPE_CHECKING:
+    from engine.evidence.reasons.leads import Lead
 
 LONGEST_QUOTE = 300
 
@@ -58,6 +62,30 @@ class Formatter:
 
     def digest_title(self, period: Period) -> str:
         return f"話題のダイジェスト（{self.period(period)}）"
+
+    def discussions(self, leads: Sequence["Lead"]) -> list[str]:
+        """A line for each, without saying one thread's opening twice running."""
+        lines = list(map(self.discussion, leads))
+        return [
+            ("同じスレッド" if lead.is_thread else "同じ会話") if lead.opening and line == before else line
+            for lead, line, before in zip(leads, lines, ["", *lines], strict=False)
+        ]
+
+    def discussion(self, lead: "Lead") -> str:
+        """A line on where a lead was said; nothing for a document, whose source says that."""
+        if not lead.opening:
+            is_reply = lead.quote.said.utterance.thread
+            return (
+                ""
+                if not lead.quote.said.utterance.ts
+                else "スレッドの返信"
+                if is_reply
+                else "スレッドの最初の投稿"
+                if lead.is_thread
+                else "チャンネルでの発言"
+            )
+        opening = clip(" ".join(self.quote(lead.opening.text, lead.opening.utterance).split()), 40)
+        return f"「{opening}」{'のスレッド' if lead.is_thread else 'に続く会話'}"
 
     def source(self, utterance: Utterance) -> str:
         """Who said it, where and when. A name is plain text, so nobody is pinged."""

@@ -46,8 +46,11 @@ def answer_json(answer: "Answer", formatter: Formatter) -> Json:
         "impression": answer.question.impression,
         "reasons": reasons,
         "counter": answer.counter and _quote_json(answer.counter, formatter),
-        "came_up": bool(answer.reasons or answer.talk),
-        "mentions": [_quote_json(quote, formatter) for quote in answer.talk],
+        "came_up": answer.came_up,
+        "mentions": [
+            _quote_json(lead.quote, formatter) | {"discussion": formatter.discussion(lead) or None}
+            for lead in answer.leads
+        ],
         "impressions": _opinions_json(answer.opinions),
         "unavailable": answer.unavailable,
     }

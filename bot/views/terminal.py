@@ -42,19 +42,21 @@ def _quote(said: Said, formatter: Formatter, context: Said | None = None, lead: 
 
 def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Iterator[str]:
     x, y = answer.question
-    yield f"Object: {x}   Impression: {y}" + (f"   Only: {scope}" if scope else "")
+    yield f"Object: {x}" + (f"   Impression: {y}" if y else "") + (f"   Only: {scope}" if scope else "")
     for rank, reason in enumerate(answer.reasons, 1):
         in_slack = {bool(quote.said.utterance.ts) for quote in reason.quotes}
         unit = ("voice",) if len(in_slack) > 1 else ("person", "people") if True in in_slack else ("document",)
-        yield f"\n{rank}. {reason.label}  ({counted(reason.voices, *unit)})"
+        yield f"\n{rank}. {reason.label}{'  ' if reason.label else ''}({counted(reason.voices, *unit)})"
         for quote in reason.quotes[:_QUOTES]:
             yield from _quote(quote.said, formatter, quote.context)
     if not answer.reasons:
-        yield f"No reasons found. {x} " + (
-            "came up here:" if answer.talk else f"never came up{' there' if scope else ''}."
-        )
-        for quote in answer.talk:
-            yield from _quote(quote.said, formatter)
+        never = "" if answer.came_up else f" {x} never came up{' there' if scope else ''}."
+        yield f"No reasons that naze is sure of.{never}" if answer.leads else f"No reasons found.{never}"
+    if answer.leads:
+        yield "\nLeads, which may or may not give a reason:"
+    for lead, discussion in zip(answer.leads, formatter.discussions(answer.leads), strict=True):
+        yield f"\n - {discussion}" if discussion else ""
+        yield from _quote(lead.quote.said, formatter, lead.quote.context)
     if answer.counter:
         yield "\nAgainst:"
         yield from _quote(answer.counter.said, formatter, answer.counter.context)

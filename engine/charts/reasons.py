@@ -14,7 +14,8 @@ _LEFT, _RIGHT, _GOAL = 170, 810, 930
 _LINE_WIDTH = 19  # characters
 
 
-def draw_reasons(answer: Answer) -> bytes:
+def draw_reasons(answer: Answer, labels: list[str]) -> bytes:
+    """`labels` are what each reason's box says."""
     height = max(2, len(answer.reasons)) * _ROW + 2 * _MARGIN
     levels = [height / 2 + ((len(answer.reasons) - 1) / 2 - at) * _ROW for at in range(len(answer.reasons))]
     with canvas(_WIDTH, height) as figure:
@@ -43,7 +44,7 @@ def draw_reasons(answer: Answer) -> bytes:
             )
 
         box(_GOAL, _WIDTH - 20, height / 2, 90, COLOURS[1])
-        goal = "\n".join(line for side in answer.question for line in _wrapped(side, 7))
+        goal = "\n".join(line for side in answer.question if side for line in _wrapped(side, 7))
         axes.text((_GOAL + _WIDTH - 20) / 2, height / 2, goal, size=22, ha="center", va="center", linespacing=1.3)
         best = max(reason.score for reason in answer.reasons)
         for rank, (reason, level) in enumerate(zip(answer.reasons, levels, strict=True), 1):
@@ -52,7 +53,7 @@ def draw_reasons(answer: Answer) -> bytes:
             axes.text(
                 _LEFT + 58,
                 level,
-                "\n".join(_wrapped(reason.label, _LINE_WIDTH)),
+                "\n".join(_wrapped(labels[rank - 1], _LINE_WIDTH)),
                 size=21,
                 va="center",
                 linespacing=1.3,

@@ -4,44 +4,35 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engine.arrays import Ints
-from engine.evidence.explicit import settled
 from engine.evidence.opinions import Opinion, opinions_in
-from engine.evidence.paper.association import association
 from engine.evidence.paper.methods import rank_by_paper
 from engine.evidence.paper.names import Method
-from engine.evidence.question.parse import Question
+from engine.evidence.question.parse import Question, UnreadableQuestion
 from engine.evidence.ranking.candidates import Candidates, candidates_of
-from engine.evidence.ranking.kinds import kind_chances, kind_inputs
-from engine.evidence.ranking.model import has_grounds, likeness_inputs, shipped_model, shortlisted, with_wording
+from engine.evidence.ranking.model import Medium, Scores, gate_inputs, medium_of, scores_of, shipped_model
 from engine.evidence.reasons.grouping import Group, grouped
-from engine.evidence.reasons.labels import Token, label_of
-from engine.evidence.reasons.quotes import Quote, mentions_of, quote_of
-from engine.evidence.retrieval.marked import Library, MarkedTalk, read_up
+from engine.evidence.reasons.labels import label_in
+from engine.evidence.reasons.leads import LEADS, Lead, came_up, leads_of
+from engine.evidence.reasons.links import Link, links_between
+from engine.evidence.reasons.quotes import Quote, Quoter
+from engine.evidence.retrieval.library import Library
+from engine.evidence.retrieval.marked import SearchedTalk, mentions_of, search
 from engine.text.sentiment import synonym_groups, tones
 
 SHOWN = 5
-_MOST_QUOTES = 10
+_MOST_QUOTES = 4  # for each reason
+_NAMING = 0.05
+_FEWEST_EXPECTED = 0.45  # grounds; the gates are set on large stores, and would pass one doubtful sentence
 _SURE_COUNTER = 0.3
-_WEAKEST_LINK = 0.3
-_SAME_PASSAGE = 8  # sentences apart
 
 
 class Reason(NamedTuple):
-    label: str
+    label: str  # empty where no clause of the quote reads as an answer
     score: float
     voices: int  # people, or documents
     quotes: list[Quote]
-
-
-class Link(NamedTuple):
-    """The paper's EA between two reasons, by their places in the list."""
-
-    start: int
-    end: int
-    strength: float
 
 
 @dataclass(frozen=True)
@@ -50,19 +41,26 @@ class Answer:
     reasons: list[Reason] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     counter: Quote | None = None
-    talk: list[Quote] = field(default_factory=list)  # with no reasons: where X came up, if it did
-    opinions: list[Opinion] = field(default_factory=list)  # and what is said of it instead
+    leads: list[Lead] = field(default_factory=list)  # beside fewer than three reasons
+    came_up: bool = False  # the object did
+    opinions: list[Opinion] = field(default_factory=list)  # with no reasons: what is said of it instead
     unavailable: list[str] = field(default_factory=list)
 
 
 def answer(library: Library, question: Question, method: Method | None = None, most: int = SHOWN) -> Answer:
+    check_method(question, method)
     found = Answer(question)
-    if talk := read_up(library, question):
-        found = _by_paper(library, found, talk, method, most) if method else _by_model(found, talk, most)
-        if not found.reasons:
-            others = [o for o in opinions_in(talk.table, talk.x) if o.label not in question.impression]
-            found = replace(found, talk=mentions_of(talk), opinions=others)
+    by_paper = _by_paper(library, question, method)[:most] if method else None
+    if talk := search(library, question):
+        found = _from_talk(talk, by_paper, most)
     return replace(found, unavailable=list(library.unavailable))
+
+
+def check_method(question: Question, method: Method | None) -> None:
+    if method and not question.impression:
+        raise UnreadableQuestion(
+            f"--method needs an object and an impression, and found only “{question.object}”. Write them as 「X」「Y」."
+        )
 
 
 def warm_up() -> None:
@@ -72,79 +70,59 @@ def warm_up() -> None:
     shipped_model()
 
 
-def _by_paper(library: Library, found: Answer, talk: MarkedTalk, method: Method, most: int) -> Answer:
-    reasons = []
-    for label, score, sentences in rank_by_paper(library, found.question, talk, method)[:most]:
-        best_by_voice = {int(talk.table.voice[at]): at for at in reversed(sentences)}.values()
-        quotes = [quote_of(talk, at, at) for at in sentences if at in best_by_voice]
-        reasons.append(Reason(label, score, len(quotes), quotes[:_MOST_QUOTES]))
-    return replace(found, reasons=reasons)
-
-
-def _by_model(found: Answer, talk: MarkedTalk, most: int) -> Answer:
-    model, table = shipped_model(), talk.table
-    candidates = with_wording(candidates_of(talk, kind_chances(kind_inputs(table), model.kinds)), model.wording)
+def _from_talk(talk: SearchedTalk, by_paper: list[Reason] | None, most: int) -> Answer:
+    model, found = shipped_model(), Answer(talk.question, by_paper or [], came_up=bool(by_paper) or came_up(talk))
+    candidates = candidates_of(talk, model.kinds)
     if not len(candidates.sentences):
         return found
-    shortlist, _ = shortlisted(candidates, model.first)
-    chances = model.second.probabilities(shortlist.names, shortlist.features)
-    chances, is_plain = settled(talk, shortlist, chances)
-    is_answered = is_plain or has_grounds(shortlist, chances, model.gate)
-    groups = grouped(talk, shortlist, chances, likeness_inputs(shortlist) @ model.alike) if is_answered else []
-    labelled: dict[str, Group] = {}
-    for group in groups:
-        if len(labelled) < most:
-            labelled.setdefault(_label(talk, group), group)
-    reasons = [
-        Reason(
-            label,
-            group.score,
-            len(group.passages),
-            [quote_of(talk, p.first, p.last) for p in group.passages[:_MOST_QUOTES]],
-        )
-        for label, group in labelled.items()
-    ]
-    quoted = np.array([passage.sentence for group in groups for passage in group.passages], int)
-    return replace(
-        found,
-        reasons=reasons,
-        links=_links(talk, list(labelled.values())),
-        counter=_counter(talk, candidates, quoted),
-    )
+    scores = scores_of(candidates, model.network)
+    quoter = Quoter(talk, dict(zip(candidates.sentences.tolist(), scores.own.tolist(), strict=True)))
+    groups = _claimed(talk, candidates, scores, most) if by_paper is None else []
+    if members := [candidates.sentences[group.rows] for group in groups]:
+        reasons = [
+            Reason(label_in(talk, own), group.score, len(own), [quoter.quote(at) for at in own[:_MOST_QUOTES].tolist()])
+            for group, own in zip(groups, members, strict=True)
+        ]
+        counter = _counter(talk, candidates, scores, np.concatenate(members))
+        found = replace(found, reasons=reasons, links=links_between(talk.table, members), counter=counter, came_up=True)
+    if len(found.reasons) < LEADS:
+        # Where nothing looks like a ground, a sentence that holds the question's words is the better lead.
+        merit = scores.ground + _NAMING * candidates.column("relevance.loose_sentence") * ~candidates.is_bot
+        ranked = candidates.sentences[np.argsort(-merit, kind="stable")].tolist()
+        found = replace(found, leads=leads_of(talk, quoter, ranked, {int(at) for own in members for at in own}))
+    if found.came_up and not found.reasons:
+        others = [
+            o for o in opinions_in(talk.table, talk.x) if o.voices > 1 and o.label not in talk.question.impression
+        ]
+        found = replace(found, opinions=others)
+    return found
 
 
-def _label(talk: MarkedTalk, group: Group) -> str:
-    table, (best, *others) = talk.table, (passage.sentence for passage in group.passages)
-    start = table.start[best]
-    tokens = map(Token, table.sentences[best].words, talk.x.token[start:], talk.y.token[start:])
-    shared = frozenset(word.key for at in others for word in table.sentences[at].words)
-    return label_of(list(tokens), float(np.sign(talk.impression.polarity)), shared)
-
-
-def _links(talk: MarkedTalk, groups: list[Group]) -> list[Link]:
-    """Section 5.1: of the passages that give one reason, the share that also give another. Each keeps its strongest."""
-    places = sorted((passage.sentence, column) for column, group in enumerate(groups) for passage in group.passages)
-    if len(groups) < 2:
+def _claimed(talk: SearchedTalk, candidates: Candidates, scores: Scores, most: int) -> list[Group]:
+    """No group unless the best is likely to be right. A quotation is not its poster's claim, so at most a lead."""
+    model, chances = shipped_model(), scores.ground * (candidates.column("setting.is_quotation") == 0)
+    medium = medium_of(candidates, int(chances.argmax()))
+    if chances.sum() < _FEWEST_EXPECTED or gate_inputs(chances) @ model.gates[medium] <= 0:
         return []
-    sentences, columns = np.array(places).T
-    rows = np.cumsum(np.append(0, (np.diff(sentences) > _SAME_PASSAGE) | (np.diff(talk.table.stretch[sentences]) != 0)))
-    holds = np.zeros((rows[-1] + 1, len(groups)))
-    holds[rows, columns] = 1
-    shares = association(csr_array(holds), np.ones(len(holds), bool)).toarray()
-    return [
-        Link(start, int(row.argmax()), float(row.max()))
-        for start, row in enumerate(shares)
-        if row.max() >= _WEAKEST_LINK
-    ]
+    denies = (talk.table.in_utterance(talk.y.against) > 0) & (talk.table.in_utterance(talk.y.voiced) == 0)
+    doubts = denies[candidates.sentences] | (candidates.column("form.asking") > 0)
+    floor, by_count = model.floors[medium], medium is Medium.ENTRY
+    return grouped(candidates, chances, doubts, floor, model.alike, by_count=by_count, most=most)
 
 
-def _counter(talk: MarkedTalk, candidates: Candidates, quoted: Ints) -> Quote | None:
-    table = talk.table
-    is_apart = ~np.isin(candidates.utterance, table.utterance[quoted]) & (talk.x.passage[candidates.sentences] >= 0)
-    is_supposed = table.highest(table.of_kind("when", "asking")) > 0  # 「車がないと不便」 does not speak against cars
-    rows = np.flatnonzero(is_apart & ~is_supposed[candidates.sentences])
-    chances = shipped_model().counter.probabilities(candidates.names, candidates.features[rows])
-    if chances.max(initial=0) < _SURE_COUNTER:
-        return None
-    at = int(candidates.sentences[rows[chances.argmax()]])
-    return quote_of(talk, at, at)
+def _counter(talk: SearchedTalk, candidates: Candidates, scores: Scores, quoted: Ints) -> Quote | None:
+    is_apart = ~np.isin(candidates.utterance, talk.table.utterance[quoted]) & talk.counted[candidates.sentences]
+    chances = scores.counter * (is_apart & ~candidates.is_bot & (scores.counter > scores.own))
+    at = int(candidates.sentences[chances.argmax()])
+    return Quoter(talk).quote(at) if chances.max() >= _SURE_COUNTER else None
+
+
+def _by_paper(library: Library, question: Question, method: Method) -> list[Reason]:
+    if not (talk := mentions_of(library, question)):
+        return []
+    reasons = []
+    for label, score, sentences in rank_by_paper(library, question, talk, method):
+        best_by_voice = {int(talk.table.voice[at]): at for at in reversed(sentences)}.values()
+        voiced = [at for at in sentences if at in best_by_voice]
+        reasons.append(Reason(label, score, len(voiced), [Quoter(talk).quote(at) for at in voiced[:_MOST_QUOTES]]))
+    return reasons

@@ -8,10 +8,10 @@ import numpy as np
 
 from engine.evidence.question.parse import Question
 from engine.evidence.question.subject import subject_of
-from engine.evidence.retrieval.marked import Library
-from engine.evidence.retrieval.marks import ENTRY_LINES, ObjectMarks
-from engine.evidence.retrieval.table import SentenceTable
-from engine.store.search.query import Query
+from engine.evidence.retrieval.library import Library
+from engine.evidence.retrieval.marks import ObjectMarks
+from engine.evidence.retrieval.table import ENTRY_LINES, SentenceTable
+from engine.store.search.sampling import Query
 from engine.text.analysis import words_of
 from engine.text.conversation import Conversation, Utterance
 from engine.text.predicates import Predicate, predicate_at, predicates_of
@@ -49,7 +49,7 @@ def opinions_of(library: Library, name: str, most: int = 10) -> list[Opinion] | 
     """The impressions by how many voice them, with near-synonyms counted together. None if X never came up."""
     subject = subject_of(name, library.vocabulary)
     table = SentenceTable(
-        library.find(
+        library.sample(
             Query(subject.anchor, subject.hints, _MATCHES_READ, before=ENTRY_LINES, after=ENTRY_LINES)
         ).stretches
     )
@@ -71,7 +71,7 @@ def opinions_in(table: SentenceTable, x: ObjectMarks) -> list[Opinion]:
     voices: dict[object, set[int]] = defaultdict(set)
     labels: dict[object, Counter[str]] = defaultdict(Counter)
     evaluative: set[object] = set()
-    is_stated = (table.original == table.index) & (table.highest(table.of_kind("asking")) == 0) & ~table.is_quotation
+    is_stated = table.is_original & (table.highest(table.of_kind("asking")) == 0) & ~table.is_quotation
     for at, (label, end, expression) in _verdicts(table, x):
         if is_stated[at] and (
             expression.negated or not table.denied[table.start[at] + end - 1]

@@ -11,18 +11,22 @@ from pathlib import Path
 
 from aiohttp.abc import AbstractResolver
 
+from engine.arrays import Ints
 from engine.errors import NazeError
 from engine.evidence.paper.similar import similar_objects
 from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.marked import Library, read_up
-from engine.period import ALWAYS
+from engine.evidence.retrieval.library import Library
+from engine.evidence.retrieval.marked import mentions_of
+from engine.period import ALWAYS, Period
 from engine.sources.web.backends import Backend
 from engine.sources.web.cache import PageCache
 from engine.sources.web.fetching import FAILURES, Fetcher, fetching
 from engine.store.documents.document import Document
+from engine.store.index.tokens import AnyOf
 from engine.store.privacy.audience import OPERATOR, Audience
-from engine.store.search.query import Query, SearchResult
+from engine.store.search.query import Matches, Reach
 from engine.store.store import Store
+from engine.text.conversation import Conversation
 
 _PAGES, _PAGES_OF_SIMILAR = 40, 5
 _CHARACTERS, _CHARACTERS_OF_SIMILAR = 500_000, 100_000  # in all: analysing them must be quick too
@@ -41,15 +45,18 @@ class Web:
     resolver: AbstractResolver | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Fetched:
     """Web pages are open to every reader, and have no date to narrow them by."""
 
     store: Store
     name: str = "Web"
 
-    def find(self, audience: Audience, query: Query) -> SearchResult:
-        return self.store.search.find(OPERATOR, query._replace(period=ALWAYS))
+    def match(self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS) -> Matches:
+        return self.store.search.match(OPERATOR, wanted)
+
+    def read(self, audience: Audience, places: Ints, reach: Reach, period: Period = ALWAYS) -> list[Conversation]:
+        return self.store.search.read(OPERATOR, places, reach)
 
 
 @contextmanager
@@ -78,7 +85,7 @@ async def _gather(web: Web, question: Question, scratch: Store, down: list[str])
         down += [backend.name for backend, pages in zip(web.backends, found, strict=True) if pages is None]
         pages = _within(_CHARACTERS, _distinct(found))
         scratch.documents.replace("web", pages, shared=True)
-        talk = read_up(Library([scratch.search], OPERATOR, scratch.vocabulary), question)
+        talk = mentions_of(Library([scratch.search], OPERATOR, scratch.vocabulary), question)
         searches = [
             _read(fetcher, backend, question._replace(object=similar), _PAGES_OF_SIMILAR, web.seconds[1])
             for similar in (similar_objects(talk) if talk else ())
@@ -110,7 +117,10 @@ async def _read(
     deadline = clock() + seconds
     try:
         async with asyncio.timeout_at(deadline):
-            tasks = [asyncio.create_task(page) for page in await backend.search(fetcher, " ".join(question), most)]
+            tasks = [
+                asyncio.create_task(page)
+                for page in await backend.search(fetcher, " ".join(filter(None, question)), most)
+            ]
     except FAILURES as error:  # other messages may hold the question, or a password
         _log.warning("%s failed: %s", backend.name, error if isinstance(error, NazeError) else type(error).__name__)
         return None

@@ -9,7 +9,7 @@ from engine.text.mecab import tag
 from engine.text.sentences import URL, sentence_spans
 from engine.text.words import LATIN, Pos, Word, Words
 
-ANALYSER_VERSION = 2
+ANALYSER_VERSION = 3
 """Raise it with any change to what `analyse` returns. Stores then rebuild, and the weights need refitting."""
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"

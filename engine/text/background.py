@@ -4,7 +4,8 @@ Nothing here comes from stored text, so no statistic can leak it.
 """
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from engine.models import WeightsFile, loaded_once
 from engine.text.analysis import ANALYSER_VERSION
 from engine.text.words import GRAMMAR, Word
 
-WEIGHTS = WeightsFile("words.npz", ANALYSER_VERSION, features=1)
+WEIGHTS = WeightsFile("words.npz", ANALYSER_VERSION, features=2)
+_LONGEST_GROUP = 400  # characters
 _COMMON = 1e-3  # share of sentences at which a word counts half towards a meaning
 
 
@@ -25,6 +27,8 @@ class Background:
         self._counts: list[int] = data["counts"].tolist()
         self._rows: list[int] = data["rows"].tolist()
         vectors = data["vectors"].astype(np.float32)
+        self._keys, self._namesakes = keys, data["namesakes"]  # by row: the commonest key with that vector
+        self._thesaurus: str = data["thesaurus"].tobytes().decode()
         self._index = dict(zip(keys, range(len(keys)), strict=True))
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         self.vectors: Floats = np.vstack([vectors, np.zeros_like(vectors[:1])])  # row -1: unknown
@@ -44,6 +48,22 @@ class Background:
     def weight(self, key: str) -> float:
         """Near 1 for a telling word, and near 0 for one that is everywhere."""
         return _COMMON / (_COMMON + self.share(key))
+
+    def synonyms(self, keys: Sequence[str]) -> list[tuple[str, ...]]:
+        """Other names for a word or a compound, each as its keys."""
+        member = " ".join(keys)
+        found: dict[str, None] = {}
+        for match in re.finditer(re.escape(f"|{member}|"), self._thesaurus):
+            start = self._thesaurus.rfind("\n", 0, match.start()) + 1
+            found |= dict.fromkeys(self._thesaurus[start : start + _LONGEST_GROUP].partition("\n")[0].split("|")[1:-1])
+        return [tuple(other.split(" ")) for other in found if other != member]
+
+    def neighbours(self, key: str, most: int, least_likeness: float) -> list[str]:
+        """The words whose vectors are nearest, nearest first."""
+        likeness = self.vectors[:-1] @ self.vectors[self.row(key)]
+        rows = np.flatnonzero((likeness >= least_likeness) & (self._namesakes >= 0))
+        nearest = (self._keys[self._namesakes[row]] for row in rows[np.argsort(-likeness[rows], kind="stable")])
+        return [other for other in dict.fromkeys(nearest) if other != key][:most]
 
     def meaning(self, words: Iterable[Word]) -> Floats:
         """A unit vector for a phrase; zero if none of its words is known."""

@@ -15,6 +15,7 @@ class Origin(NamedTuple):
     channel: str = ""  # the channel's id
     title: str = ""
     url: str = ""  # the document's address, or the workspace's
+    is_row: bool = False  # of a table
 
 
 NOWHERE = Origin()

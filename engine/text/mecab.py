@@ -4,9 +4,11 @@ import csv
 import re
 import threading
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import Any
 
-from engine.text.words import POTENTIAL, Pos, Word
+from engine.text.sounds import katakana
+from engine.text.words import POTENTIAL, Pos, Word, spell
 
 # MeCab stops at a NUL, a lone surrogate cannot be encoded, and tabs and line breaks frame its output.
 _UNSAFE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
@@ -49,6 +51,7 @@ _POS = {
 }
 _CLASS, _FORM, _READING, _LEMMA, _WRITTEN_BASE, _KANA_BASE = 4, 5, 6, 7, 10, 18
 _KATAKANA = re.compile("[ァ-ヶー]{3,}")
+_HIRAGANA = re.compile("[ぁ-ん]+")
 SPACE = Word(" ", " ", " ", Pos.SPACE)
 
 
@@ -66,12 +69,26 @@ def _tagger() -> Any:
 def tag(text: str) -> list[Word]:
     """Split normalised text into words. An ASCII space only separates; U+3000 is a word."""
     text = _UNSAFE.sub(" ", text)
-    lines: list[str] = []
     with _LOCK:  # a tagger is not thread-safe
-        for start in range(0, len(text), _LONGEST_INPUT):
-            if output := _tagger().parse(text[start : start + _LONGEST_INPUT]):
-                lines += output.split("\n")
-    return list(map(_word, lines))
+        outputs = [_tagger().parse(text[at : at + _LONGEST_INPUT]) for at in range(0, len(text), _LONGEST_INPUT)]
+    output = "\n".join(filter(None, outputs))
+    words = list(map(_word, output.split("\n"))) if output else []
+    return _with_names_joined(words) if "\t記号," in output else words
+
+
+def _with_names_joined(words: list[Word]) -> list[Word]:
+    """MeCab spells out a hiragana name that it does not know, as い, ど and ばた, and may take a particle with it."""
+    joined: list[Word] = []
+    for is_letters, run in groupby(
+        words, lambda word: word.pos is Pos.SYMBOL and bool(_HIRAGANA.fullmatch(word.surface))
+    ):
+        letters = list(run)
+        if is_letters and joined and len(letters) > 2 and (first := letters[0].surface) in tuple("がのはをにとでも"):
+            joined.append(Word(first, first, first, Pos.PARTICLE))
+            del letters[0]
+        is_name = is_letters and len(letters) > 1 and len(name := spell(tuple(letters))) > 2
+        joined += [Word(name, name, name, Pos.PROPER, reading=katakana(name))] if is_name else letters
+    return joined
 
 
 @lru_cache(maxsize=1 << 16)
@@ -102,4 +119,6 @@ def _inflection(fields: list[str]) -> tuple[str, str, str]:
     """The conjugation class, the form and the reading."""
     conjugation, form, reading = (fields[at].strip("*") for at in (_CLASS, _FORM, _READING))
     is_potential = conjugation.startswith("下一段") and len(fields[_KANA_BASE]) == len(reading) + 1
-    return POTENTIAL if is_potential else conjugation, form.partition("-")[0], reading
+    gloss = fields[_LEMMA].partition("-")[2].casefold()
+    is_loanword = gloss.isascii() and gloss.isalpha()
+    return POTENTIAL if is_potential else conjugation, form.partition("-")[0], gloss if is_loanword else reading

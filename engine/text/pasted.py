@@ -2,14 +2,14 @@
 
 import re
 
-_HEADLINE = re.compile(r"「.+」について、「.+」とされる理由が")
-_REASON = re.compile(r"\d\. .+(?:（\d+(?:人|件の文書|件)）|\(\d+ (?:person|people)\))$")
+_HEADLINE = re.compile(r"^「.+」.{0,4}理由(?:が\dつ見つかりました|は、はっきりとは分かりませんでした)。")
+_REASON = re.compile(r"\d\..*(?:（\d+(?:人|件の文書|件)）|\(\d+ (?:person|people)\))$")
 _CREDIT = re.compile(r" · #\S+ · (?:\d{4}/)?\d\d?/\d\d?(?: +https?://\S+)?$")
 
 
 def pasted_answer(text: str) -> tuple[int, int] | None:
     """Its offsets: from the headline or the first reason, to the credit of the last quote."""
-    if " · #" not in text and "」とされる理由が" not in text:
+    if " · #" not in text and "理由" not in text:
         return None
     lines = text.split("\n")
     headlines, reasons, credits = (

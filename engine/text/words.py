@@ -57,7 +57,7 @@ class Word(NamedTuple):
     pos: Pos
     conjugation: str = ""  # UniDic's class, such as 五段-カ行; or POTENTIAL
     form: str = ""  # such as 連用形
-    reading: str = ""  # of the key, in katakana, if the dictionary knows it
+    reading: str = ""  # of the key, in katakana; a loanword's is its spelling in Latin letters
 
 
 POTENTIAL = "下一段-可能"  # 使える, which UniDic files under 使う

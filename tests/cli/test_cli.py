@@ -16,7 +16,8 @@ def results(run):
 def test_the_demo_runs_all_three_jobs_and_leaves_the_store_alone(naze, tmp_path):
     run = naze("demo")
     assert all(
-        part in run.stdout for part in ("fictional", "領収書", "No reasons found", "ノベルティ", "New: 決済エラー")
+        part in run.stdout
+        for part in ("fictional", "領収書", "No reasons that naze is sure of", "ノベルティ", "New: 決済エラー")
     )
     assert (tmp_path / "naze-demo.png").read_bytes().startswith(b"\x89PNG") and "naze-demo.png" in run.stderr
     assert not (tmp_path / "data").exists()
@@ -68,6 +69,12 @@ def test_each_line_of_standard_input_gets_a_result(naze, demo_store):
     )
     answered, unreadable, unknown = results(run)
     assert len(answered["reasons"]) == 2 and "error" in unreadable and unknown["came_up"] is False
+
+
+def test_a_question_that_a_method_cannot_take_does_not_end_the_batch(naze, demo_store):
+    run = naze("why", "--json", "--method", "dep", "-", stdin=f"なぜやめたの\n{QUESTION}\n".encode(), fails=True)
+    refused, answered = results(run)
+    assert "やめた" in refused["error"] and answered["reasons"]
 
 
 def test_why_narrows_by_channel_and_days(naze, demo_store):

@@ -2,17 +2,21 @@ import re
 
 import pytest
 
+from engine.errors import NazeError
 from engine.evidence.answer import answer
 from engine.evidence.opinions import opinions_of
+from engine.evidence.paper.names import Method
 from engine.evidence.question.parse import Question, read_question
 from engine.evidence.reasons.labels import Token, label_of
-from engine.evidence.retrieval.marked import Library, read_up
+from engine.evidence.retrieval.library import Library
+from engine.evidence.retrieval.marked import mentions_of
+from engine.store.channels.messages import Message
 from engine.store.documents.document import Document
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.analysis import words_of
 from engine.text.vocabulary import Vocabulary
-from tests.evidence.shelves import chat_with, library_with
+from tests.evidence.libraries import chat_with, library_with
 
 
 def ask(library, text):
@@ -42,7 +46,7 @@ def test_every_reason_in_the_demo_is_a_real_one(demo_store, question, grounds):
 )
 def test_talk_without_grounds_gives_no_reasons(demo_store, question):
     found = ask(Library([demo_store.search], OPERATOR), question)
-    assert not found.reasons and found.talk
+    assert not found.reasons and found.leads
 
 
 @pytest.mark.parametrize("question", ["なぜデプロイは危険なのか", "なぜ経費精算は高いのか"])
@@ -98,7 +102,7 @@ def test_short_answers_under_a_survey_s_question_are_about_it(store):
     assert {reason.quotes[0].said.text for reason in ask(library, "なぜ社員食堂は評判が悪いのか").reasons} == set(
         texts[:2]
     )
-    assert ask(library, "なぜ社員食堂は危険なのか").talk
+    assert ask(library, "なぜ社員食堂は危険なのか").leads
     assert ("不満", 1) in opinions_of(library, "社員食堂")
 
 
@@ -144,13 +148,13 @@ def test_a_denial_is_shown_apart(demo_store):
     ],
 )
 def test_what_counts_as_naming_the_object(store, name, text, comes_up):
-    assert bool(read_up(library_with(store, [text]), Question(name, "便利"))) == comes_up
+    assert bool(mentions_of(library_with(store, [text]), Question(name, "便利"))) == comes_up
 
 
 def test_a_channel_implies_part_of_the_object(store):
     library = chat_with(store, ["U1 スライスの話です"], channel="golang")
-    implied = read_up(library, Question("Goのスライス", "難しい")).x.best
-    assert implied > 0.85 > 0.7 > read_up(library, Question("Rustのスライス", "難しい")).x.best
+    implied = mentions_of(library, Question("Goのスライス", "難しい")).x.best
+    assert implied > 0.85 > 0.7 > mentions_of(library, Question("Rustのスライス", "難しい")).x.best
 
 
 def test_near_synonyms_and_denials_of_the_impression(store):
@@ -161,7 +165,7 @@ def test_near_synonyms_and_denials_of_the_impression(store):
         "U4 申請は面倒ではない",
         "U5 申請は楽です",
     ]
-    y = read_up(chat_with(store, talk), Question("申請", "面倒")).y
+    y = mentions_of(chat_with(store, talk), Question("申請", "面倒")).y
     assert (y.voiced.tolist(), y.against.tolist()) == ([True] * 3 + [False] * 2, [False] * 3 + [True] * 2)
 
 
@@ -170,10 +174,10 @@ def test_the_vocabulary_applies_to_what_is_already_stored(store, tmp_path):
     vocabulary = Vocabulary(compounds=["京都銀行"], synonyms=[["在宅勤務", "テレワ"]])
     with Store(tmp_path / "data", vocabulary) as reopened:
         before, after = Library([store.search], OPERATOR), Library([reopened.search], OPERATOR, vocabulary)
-        assert not read_up(before, Question("在宅勤務", "楽")) and "通勤がない" in quoted(
+        assert not mentions_of(before, Question("在宅勤務", "楽")) and "通勤がない" in quoted(
             ask(after, "なぜ在宅勤務は楽なのか")
         )
-        assert read_up(before, Question("京都", "好き")) and not read_up(after, Question("京都", "好き"))
+        assert mentions_of(before, Question("京都", "好き")) and not mentions_of(after, Question("京都", "好き"))
 
 
 def test_impressions_count_people_and_join_synonyms(store):
@@ -194,10 +198,73 @@ def test_impressions_count_people_and_join_synonyms(store):
         ("申請は、スマホから出せないので面倒なんですよね。", "スマホから出せない"),
         ("まあでも、承認に三日かかりました", "承認に三日かかった"),
         ("申請が面倒なのは、下書きを保存できないからですね", "下書きを保存できない"),
+        ("申請が面倒なのは、結局紙の書類を出すからだと思う", "紙の書類を出す"),
         ("項目が多すぎるせいで申請が面倒", "項目が多すぎる"),
         ("画面はきれいだけど、添付ファイルが開けません", "添付ファイルが開けない"),
         ("期限が通知されないのが面倒だと思います", "期限が通知されない"),
+        ("月末に承認が集中するのではないでしょうか", "月末に承認が集中する"),
+        ("下書きを保存できないんじゃないかと思う", "下書きを保存できない"),
+        ("画面が複雑じゃないですか", "画面が複雑"),
+        ("下書きを保存できないからです", "下書きを保存できない"),
+        ("項目が多いせいではない", "項目が多いせいではない"),
+        ("項目が多いからというわけではないです", "項目が多いからというわけではない"),
     ],
 )
 def test_labels_read_as_answers_and_keep_their_negation(sentence, label):
     assert label_of([Token(word, word.key == "申請", word.key == "面倒") for word in words_of(sentence)], -1) == label
+
+
+def test_equal_rows_are_people_and_a_copied_article_is_one(store):
+    answer_text = "紙の申請書に三人分の押印を集めないといけないので、申請は面倒です"
+    library = library_with(store, [answer_text] * 30, file="survey.csv")
+    assert [reason.voices for reason in ask(library, "なぜ申請は面倒なのか").reasons] == [30]
+
+    store.documents.forget("survey.csv")
+    library = library_with(
+        store, ["\n".join(["総務部からのお知らせです。", answer_text, "来月見直します。", "以上です。"])] * 30
+    )
+    assert [reason.voices for reason in ask(library, "なぜ申請は面倒なのか").reasons] == [1]
+
+
+def test_a_survey_is_read_whole_and_ranked_by_how_many_say_so(store):
+    texts = ["昼は行列が長くて待たされる"] * 400 + ["値段が高すぎるので社員食堂は評判が悪い"] * 20 + ["特になし"] * 300
+    reasons = ask(library_with(store, texts, "社員食堂について", "survey.csv"), "なぜ社員食堂は評判が悪いのか").reasons
+    assert [(reason.quotes[0].said.text, reason.voices) for reason in reasons] == [(texts[0], 400), (texts[400], 20)]
+
+
+def test_a_lead_needs_a_telling_word_of_the_question(demo_store):
+    found = ask(Library([demo_store.search], OPERATOR), "なぜ量子暗号は遅いのか")
+    assert not (found.reasons or found.leads or found.came_up)
+
+
+def test_a_lead_says_which_thread_it_is_in(store):
+    parent = Message("1700000000.000100", "複合機の入れ替えについて相談です", "U1")
+    store.messages.put("C1", [parent, Message("1700000060.000100", "業者は来週来ます", "U2", parent.ts)])
+    found = ask(Library([store.search], OPERATOR), "なぜ複合機は高いのか")
+    assert found.came_up and not found.reasons
+    assert {(lead.opening and lead.opening.text, lead.is_thread) for lead in found.leads} == {
+        (None, True),
+        (parent.text, True),
+    }
+
+
+def test_the_papers_methods_ask_for_both_terms(demo_store):
+    with pytest.raises(NazeError, match="「X」「Y」"):
+        answer(Library([demo_store.search], OPERATOR), read_question("なぜやめたの"), Method.DEP)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "それが多すぎるんですよね",
+        "いう大前提が抜けてると思うので",
+        "ガチ勢が会話を独占する",
+        "画面が重くないですか",
+        "本番のデータを消すな",
+        "画面が速いはずだった",
+        "サポートが丁寧だったらなあ",
+        "各部署の担当者による毎週の利用者の声の取りまとめと会議での優先順位の付け直しの運用が全体の進み方を大きく遅らせている",
+    ],
+)
+def test_there_is_no_label_where_no_clause_stands_alone(sentence):
+    assert label_of([Token(word, False, False) for word in words_of(sentence)], -1) == ""

@@ -14,10 +14,10 @@ from engine.evidence.paper.similar import similar_objects
 from engine.evidence.paper.targets import aggregate_targets, freq, individual_targets
 from engine.evidence.paper.triples import statements_in
 from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.marked import read_up
+from engine.evidence.retrieval.marked import mentions_of
 from engine.text.analysis import words_of
 from engine.text.background import background
-from tests.evidence.shelves import library_with
+from tests.evidence.libraries import library_with
 
 OWN = {"事故": 4, "放射線": 3, "電気": 1}
 SIMILAR = [{"事故": 5, "電気": 2, "煙": 1}, {"事故": 3, "電気": 3}]
@@ -99,7 +99,7 @@ PLANTS = [
 
 
 def test_similar_objects_stand_in_parallel(store):
-    assert similar_objects(read_up(library_with(store, PLANTS), Question("原発", "危険"))) == ["火力発電所"]
+    assert similar_objects(mentions_of(library_with(store, PLANTS), Question("原発", "危険"))) == ["火力発電所"]
 
 
 @pytest.mark.parametrize("method", Method)

@@ -24,7 +24,7 @@ Vimってなんでこんなに重いんですか | Vim | 重い
 なぜビルドが通りませんか | ビルド | 通らない
 デプロイが遅いのってなんでだっけ | デプロイ | 遅い
 なんでみんなVimを使うの | Vim | 使う
-障害の原因は何ですか | 障害 | 起きた
+障害の原因は何ですか | 障害 | -
 「経費 精算」「手間がかかる」 | 経費 精算 | 手間がかかる
 なぜ「きのこの山」は人気なの | きのこの山 | 人気
 お疲れ様です。なぜ経費精算は面倒なのでしょうか？よろしくお願いします | 経費精算 | 面倒
@@ -32,21 +32,51 @@ Vimってなんでこんなに重いんですか | Vim | 重い
 なぜ今月は売上が落ちたのか知ってる？ | 売上 | 落ちた
 申請ってなんでめんどくさいん(笑) | 申請 | めんどくさい
 デプロイが遅い。なんで？🤔 | デプロイ | 遅い
-決済エラーの原因は？ | 決済エラー | 起きた
-値上げの理由を3つ教えて | 値上げ | 起きた
+決済エラーの原因は？ | 決済エラー | -
+値上げの理由を3つ教えて | 値上げ | -
 なぜデプロイに時間がかかるのか | デプロイ | 時間がかかる
 なぜPythonよりGoが速いのか | Go | Pythonより速い
 朝会が長い理由をまとめて | 朝会 | 長い
+なぜいどばたは使いにくいのか | いどばた | 使いにくい
+なぜ「いどばた」は使いにくいのか | いどばた | 使いにくい
+なぜぷろっとは遅いの | ぷろっと | 遅い
+なぜ今はデプロイが遅いのか | デプロイ | 遅い
+どうしてうちはリモートをやめたんだっけ | リモート | やめた
+なんでDiscordじゃなくてSlackなの | DiscordじゃなくてSlack | -
+みんながXを使う理由 | X | 使う
+なぜ給与に不満があるのか | 給与 | 不満がある
+なぜAzureにしたの | Azureにした | -
+なぜやめたの | やめた | -
+なぜ猫 | 猫 | -
+なぜ今は使えないの | 今は使えない | -
+なぜ「Slack」は「重い」のに使うの | Slack | 重いのに使う
+なぜ「ぷろった」なの | ぷろった | -
+なぜ移行すべきなの | 移行すべき | -
+なぜリリースが延期になったんでしたっけ | リリース | 延期になった
+なぜ朝会をやめましたか | 朝会 | やめた
+なぜデプロイできませんでしたか | デプロイ | できなかった
+なぜわたしたちはSlackを使うの | Slack | 使う
+なぜいまだにFAXは使われるの | FAX | 使われる
+規約を作ったきっかけが知りたいです | 規約 | 作った
+窓口ができたのはどういう経緯ですか？ | 窓口 | できた
+日報を書くのって何のため？ | 日報 | 書く
+値下げのメリットって何ですか？なぜ在庫は減らないんでしょう | 在庫 | 減らない
+申請が遅いのはなんでですか | 申請 | 遅い
 ナゼＣ＃は便利なん | C# | 便利
 """
 
 
 @pytest.mark.parametrize(("text", "x", "y"), [line.split(" | ") for line in QUESTIONS.strip().splitlines()])
 def test_questions_as_people_type_them(text, x, y):
-    assert is_why_question(text) and read_question(text) == (x, y)
+    assert is_why_question(text) and read_question(text) == (x, y.strip("-"))
 
 
-@pytest.mark.parametrize("text", ["", "なぜ?", "なぜ猫", "「」「」", "なぜ" + "猫" * 200 + "はかわいいのか"])
+def test_an_english_why_is_not_the_object():
+    assert read_question("Why Azure?") == ("Azure", "")
+    assert read_question("why is the deploy slow?") == ("deploy slow", "")
+
+
+@pytest.mark.parametrize("text", ["", "なぜ?", "猫", "「」「」", "なぜ" + "猫" * 200 + "はかわいいのか"])
 def test_an_unreadable_question_is_refused(text):
     with pytest.raises(UnreadableQuestion):
         read_question(text)

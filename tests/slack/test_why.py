@@ -55,13 +55,13 @@ async def test_no_reasons_says_whether_the_object_came_up(slack, team, server):
     came_up = await ask(slack, team.general, team.aoki, "なぜ社員食堂は人気なのか")
     never = await ask(slack, team.general, team.aoki, "なぜ複合機はうるさいのか")
 
-    assert "話は出ていますが" in came_up.shown and "何時まで" in came_up.shown and came_up.links
-    assert "「複合機」についての発言が見つからず" in never.shown
+    assert "はっきりとは分かりませんでした" in came_up.shown and "何時まで" in came_up.shown and came_up.links
+    assert "「複合機」についての発言は見つかりませんでした" in never.shown
 
 
 async def test_an_earlier_question_is_not_evidence(slack, team, server):
     await ask(slack, team.general, team.aoki, "なぜ複合機はうるさいのか")
-    assert "発言が見つからず" in (await ask(slack, team.general, team.aoki, "なぜ複合機はうるさいのか")).shown
+    assert "発言は見つかりませんでした" in (await ask(slack, team.general, team.aoki, "なぜ複合機はうるさいのか")).shown
 
 
 async def test_impressions_lead_to_reasons(slack, team, server):

@@ -5,7 +5,7 @@ import pytest
 from engine.sources.decoding import LARGEST_FILE, LONGEST_RECORD
 from engine.store.index.parallel import in_parallel
 from engine.store.privacy.audience import OPERATOR, Audience
-from engine.store.search.query import Query
+from engine.store.search.sampling import Query, sample
 from tests.slack.harness import COMPLAINTS, QUESTION
 from tests.sources.files import json_lines, quotes_in, saved, workbook, zipped
 
@@ -34,7 +34,7 @@ BROKEN = [
 
 
 def cats(store, audience=OPERATOR):
-    return sorted(stretch.utterances[0].text for stretch in store.search.find(audience, Query((("猫",),))).stretches)
+    return sorted(stretch.utterances[0].text for stretch in sample(store.search, audience, Query((("猫",),))).stretches)
 
 
 def test_a_quote_from_a_table_cites_the_file_and_row(naze):

@@ -12,7 +12,7 @@ import pytest
 from aiohttp.abc import AbstractResolver
 
 from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.marked import Library
+from engine.evidence.retrieval.library import Library
 from engine.evidence.web import Web, with_pages
 from engine.period import Period
 from engine.sources.web.backends import MediaWiki, SearXNG
@@ -20,9 +20,9 @@ from engine.sources.web.cache import PageCache
 from engine.sources.web.fetching import LARGEST_PAGE, LONGEST_TEXT
 from engine.sources.web.guard import is_public
 from engine.store.privacy.audience import Audience
-from engine.store.search.query import Query
+from engine.store.search.sampling import Query
 from engine.text.analysis import words_of
-from tests.evidence.shelves import library_with
+from tests.evidence.libraries import library_with
 from tests.slack.harness import COMPLAINTS, QUESTION
 from tests.sources.fake_web import HANG, FakeWeb, Response, article, as_json, redirect
 from tests.sources.files import quotes_in
@@ -63,7 +63,7 @@ def read(site, tmp_path, monkeypatch):
         web = Web(backends or [SearXNG(site.url)], PageCache(tmp_path / "cache"), "it@example.com", PATIENT)
         web = replace(web, **{"resolver": LoopbackResolver()} | options)
         with with_pages(library or Library([], Audience()), web, Question(*question)) as found:
-            stretches = found.find(ABOUT_IT).stretches
+            stretches = found.sample(ABOUT_IT).stretches
         return {s.utterances[0].url: "".join(u.text for u in s.utterances) for s in stretches}, found.unavailable
 
     return run

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 import uuid
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -15,7 +16,7 @@ from engine.period import Period
 from engine.store.documents.document import Document, FileSummary
 from engine.store.documents.opensearch import OpenSearchDocuments
 from engine.store.privacy.audience import OPERATOR, Audience
-from engine.store.search.query import Query, SearchResult
+from engine.store.search.sampling import Query, Sample, sample
 from engine.store.store import Store
 from engine.text.analysis import analyse
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
@@ -33,7 +34,7 @@ def vocabulary():
 @pytest.fixture
 def sqlite(tmp_path, vocabulary):
     with Store(tmp_path / "data", vocabulary) as store:
-        yield SimpleNamespace(documents=store.documents, find=store.search.find, settings={})
+        yield SimpleNamespace(documents=store.documents, find=partial(sample, store.search), settings={})
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def opensearch(vocabulary):
     url, index = os.environ["NAZE_TEST_OPENSEARCH_URL"], f"test-{uuid.uuid4().hex}"
     cluster = OpenSearchDocuments(url, index, vocabulary)
     settings = {"NAZE_OPENSEARCH_URL": url, "NAZE_OPENSEARCH_INDEX": index}
-    yield SimpleNamespace(documents=cluster, find=cluster.find, settings=settings)
+    yield SimpleNamespace(documents=cluster, find=partial(sample, cluster), settings=settings)
     OpenSearch(url).indices.delete(index=index, ignore_unavailable=True)
 
 
@@ -59,7 +60,7 @@ def texts(shelf, query=CAT, audience=OPERATOR):
 
 
 def test_an_empty_store_holds_nothing(shelf):
-    assert shelf.find(OPERATOR, CAT) == SearchResult([])
+    assert shelf.find(OPERATOR, CAT) == Sample([])
     assert shelf.documents.files(OPERATOR) == []
     assert shelf.documents.forget("file") == 0
 

@@ -25,7 +25,7 @@ from engine.store.documents.opensearch import OpenSearchDocuments
 from engine.store.index import rebuild
 from engine.store.index.tokens import CACHE_VERSION
 from engine.store.privacy.audience import OPERATOR, Audience
-from engine.store.search.query import Query
+from engine.store.search.sampling import Query, sample
 from engine.store.store import Store
 from engine.text.vocabulary import NO_VOCABULARY
 from tests.fake_slack import FakeSlack
@@ -46,7 +46,7 @@ def released(tmp_path):
 
 
 def found(source, key, audience=OPERATOR):
-    stretches = source.find(audience, Query((((key,)),), before=0, after=0)).stretches
+    stretches = sample(source, audience, Query((((key,)),), before=0, after=0)).stretches
     return [utterance.text.strip() for stretch in stretches for utterance in stretch.utterances]
 
 
@@ -142,7 +142,7 @@ def assert_whole(folder, texts):
     with Store(folder) as store:
         talk = store.read.timeline(OPERATOR, "C1").utterances
         assert [u.text for u in talk] == texts and all(u.sentences for u in talk)
-        assert store.search.find(OPERATOR, Query((("猫",),), limit=1)).unread == len(texts) - 1
+        assert sample(store.search, OPERATOR, Query((("猫",),), limit=1)).unread == len(texts) - 1
         store.erase.forget_person("U1")
         store.erase.scrub()
     assert not files_holding(folder, "猫")
@@ -213,7 +213,7 @@ def test_a_released_opensearch_index_is_rebuilt_before_it_is_read():
         found(OpenSearchDocuments(url, index, NO_VOCABULARY, interrupt), "quokka")
     documents = OpenSearchDocuments(url, index, NO_VOCABULARY)
     assert found(documents, "quokka", MEMBER) == ["合言葉は zanzibar.quokka です。"] and not found(documents, "stale")
-    [stretch] = documents.find(OPERATOR, Query((("安い",),))).stretches
+    [stretch] = sample(documents, OPERATOR, Query((("安い",),))).stretches
     assert stretch.heading.text == "社員食堂" and stretch.utterances[0].sentences[0].words[2].conjugation == "形容詞"
     assert client.indices.get_mapping(index=index)[index]["mappings"]["_meta"] == {"analysis": CACHE_VERSION}
     assert documents.forget("survey") == 1 and not client.count(index=index)["count"]

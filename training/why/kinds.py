@@ -1,93 +1,54 @@
-"""Fit what a sentence does, from model-labelled sentences."""
+"""Fit what a sentence does. It sees no scored workspace or survey, so every fold can share it."""
 
-from collections.abc import Container
-from dataclasses import dataclass
+import random
 from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from engine.arrays import Floats, Ints
-from engine.evidence.ranking.kinds import KINDS, kind_chances, kind_inputs
+from engine.arrays import Floats
+from engine.evidence.ranking.kinds import KINDS, kind_inputs
 from engine.evidence.retrieval.table import SentenceTable
-from engine.period import DAY
-from engine.store.privacy.audience import OPERATOR
-from engine.store.store import Store
 from engine.text.analysis import analyse
 from engine.text.conversation import Conversation, Origin, Utterance
 from training.boosting import fit_sparse
-from training.data import LABELS, read_records
+from training.data import LABELS, SEED, Record, read_records
 
-_FOLDS = 4
 _STRENGTH = 1.5
-_STORES = (
-    "slack",
-    "fictional-engineers",
-    "fictional-volunteers",
-    "fictional-company",
-)  # read from end to end
+_RATED = 2500  # rows of each kind
 
 
-@dataclass(frozen=True)
-class KindWeights:
-    without_fold: list[Floats]
+def fit_kinds(data: Path) -> Floats:
+    labelled = read_records(LABELS / "sentence-kinds.jsonl")
+    names = ("realpersonachat", "quasi_reviews")
+    texts = {
+        record["id"]: record["text"] for name in names for record in read_records(data / f"corpus/{name}.jsonl.gz")
+    }
+    records = [record | {"text": record.get("text") or texts[record["document"]]} for record in labelled] + _rated(data)
+    said = [Utterance(r["text"], analyse(r["text"]), origin=Origin(str(at))) for at, r in enumerate(records)]
+    table = SentenceTable([Conversation(tuple(said))])
+    wording, rest = kind_inputs(table)
+    inputs = hstack([wording, csr_array(rest)], format="csr")
+    of_sentence = [records[int(table.utterances[at].origin.name)] for at in table.utterance.tolist()]
+    columns = []
+    for kind in KINDS:
+        rows = [at for at, record in enumerate(of_sentence) if kind in record.get("judged", KINDS)]
+        truth = np.array([list(table.sentences[at][:2]) in of_sentence[at].get(kind, ()) for at in rows])
+        columns.append(fit_sparse(inputs[rows], truth, None, _STRENGTH))
+    return np.column_stack(columns)
 
-    def held_out(self, sheet: SentenceTable) -> Floats:
-        """Each sentence's chances from a fit that left out its whole day of talk, as for text never seen."""
-        inputs = kind_inputs(sheet)
-        chances: Floats = np.array([kind_chances(inputs, weights) for weights in self.without_fold])[
-            _folds(sheet), sheet.index
+
+def _rated(data: Path) -> list[Record]:
+    """One-sentence answers, which the respondent's own rating shows to be praise or a complaint."""
+    rows = read_records(data / "more/fukui_survey.jsonl.gz")
+    asked = {row for survey in read_records(LABELS / "surveys.jsonl") for row in survey["rows"]}
+    ratings = {"complaint": ("感じた", "不満", "とても不満"), "praise": ("とても満足",)}
+    records = []
+    for kind, own in ratings.items():
+        fitting = [
+            row["text"] for row in rows if row["rating"] in own and row["id"] not in asked and len(row["text"]) > 11
         ]
-        return chances
-
-
-class KindData:
-    def __init__(self, data: Path, work: Path) -> None:
-        labels = {record["document"]: record for record in read_records(LABELS / "sentence-kinds.jsonl")}
-        talk = [
-            Conversation((Utterance(record["text"], analyse(record["text"]), origin=Origin(record["id"])),))
-            for name in ("realpersonachat", "quasi_reviews")
-            for record in read_records(data / f"corpus/{name}.jsonl.gz")
-            if record["id"] in labels
-        ]
-        for name in _STORES:
-            with Store(work / name) as store:
-                talk += [store.read.timeline(OPERATOR, o.channel, replies=True) for o in store.read.channels(OPERATOR)]
-        self._sheet = sheet = SentenceTable(talk)
-        wording, rest = kind_inputs(sheet)
-        self._table = hstack([wording, csr_array(rest)], format="csr")
-        self._table.sum_duplicates()
-        marked = [labels.get(sheet.utterance_at(at).document, {}) for at in range(len(sheet))]
-        self._truth = [
-            np.array(
-                [
-                    [start, end] in spans.get(kind, ())
-                    for (start, end, _), spans in zip(sheet.sentences, marked, strict=True)
-                ]
-            )
-            for kind in KINDS
-        ]
-
-    def fit(self, without: Container[str] = ()) -> Floats:
-        """Leave out the days of talk that hold any of those documents."""
-        utterances = self._sheet.utterances
-        days = {_day(utterance) for utterance in utterances if utterance.document in without}
-        return self._fit(np.flatnonzero(np.array([_day(u) not in days for u in utterances])[self._sheet.utterance]))
-
-    def fit_by_fold(self) -> KindWeights:
-        folds = _folds(self._sheet)
-        return KindWeights([self._fit(np.flatnonzero(folds != fold)) for fold in range(_FOLDS)])
-
-    def _fit(self, rows: Ints) -> Floats:
-        return np.column_stack(
-            [fit_sparse(self._table[rows], is_kind[rows], None, _STRENGTH) for is_kind in self._truth]
-        )
-
-
-def _day(utterance: Utterance) -> str:
-    return f"{utterance.origin.name} {(utterance.time or 0) // DAY}"
-
-
-def _folds(sheet: SentenceTable) -> Ints:
-    return np.array([crc32(_day(utterance).encode()) % _FOLDS for utterance in sheet.utterances])[sheet.utterance]
+        single = [(text, found[0]) for text in fitting if len(found := analyse(text)) == 1]
+        for text, sentence in random.Random(SEED).sample(single, min(_RATED, len(single))):
+            records.append({"text": text, "judged": ratings, kind: [[sentence.start, sentence.end]]})
+    return records

@@ -19,7 +19,8 @@ from engine.charts.reasons import draw_reasons
 from engine.evidence.answer import Answer, answer
 from engine.evidence.opinions import opinions_of
 from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.marked import Library
+from engine.evidence.retrieval.library import Library
+from engine.text.clipping import clip
 
 
 @scoped
@@ -36,7 +37,14 @@ def more_quotes(command: MoreQuotesCommand, context: HandlerContext) -> Reply:
 @scoped
 def reason_graph(command: ReasonGraphCommand, context: HandlerContext) -> Reply:
     found, asked = _search(command, context)
-    return view.graph_reply(found, draw_reasons(found)) if found.reasons else _answer_reply(found, asked, context)
+    if not found.reasons:
+        return _answer_reply(found, asked, context)
+    quoted = (reason.quotes[0].said for reason in found.reasons)
+    labels = [
+        r.label or clip(context.formatter.quote(s.text, s.utterance), 37)
+        for r, s in zip(found.reasons, quoted, strict=True)
+    ]
+    return view.graph_reply(found, labels, draw_reasons(found, labels))
 
 
 @scoped

@@ -1,6 +1,7 @@
 """Why-answers and impressions in Slack."""
 
 from dataclasses import replace
+from functools import partial
 
 from bot.commands.types import (
     Command,
@@ -28,20 +29,39 @@ from bot.views.slack.blocks import (
 from bot.views.slack.quotes import quote_block
 from engine.evidence.answer import Answer, Reason
 from engine.evidence.opinions import Opinion
+from engine.evidence.question.parse import Question
+from engine.evidence.reasons.leads import Lead
 from engine.period import ALWAYS
+from engine.text.analysis import words_of
 from engine.text.clipping import clip
+from engine.text.words import VERBS, Pos
 
 _QUOTES_ON_REQUEST = 4
 _OFFERED = 5
 
 
 def headline(answer: Answer) -> str:
-    x, y = answer.question
-    if answer.reasons:
-        return f"「{x}」について、「{y}」とされる理由が{len(answer.reasons)}つ見つかりました。"
-    if answer.talk:
-        return f"「{x}」の話は出ていますが、「{y}」とされる理由になる発言は見つかりませんでした。"
-    return f"「{x}」についての発言が見つからず、「{y}」とされる理由は探せませんでした。"
+    sought, count = _sought(answer.question), len(answer.reasons)
+    if count:
+        return f"{sought}が{count}つ見つかりました。"
+    if answer.leads and answer.came_up:
+        return f"{sought}は、はっきりとは分かりませんでした。手がかりになりそうな発言を挙げます。"
+    missing = f"「{answer.question.object}」についての発言は見つかりませんでした。"
+    if answer.leads:
+        return f"{missing}近い話題の発言を、手がかりとして挙げます。"
+    return f"{sought}になる発言は見つかりませんでした。" if answer.came_up else missing
+
+
+def _sought(question: Question) -> str:
+    """A quality is what something とされる; what was done or happened is not."""
+    x, y = question
+    if not y:
+        last = words_of(x)[-1]
+        return f"「{x}」{'' if last.conjugation else 'な' if last.pos is Pos.NA_ADJECTIVE else 'の'}理由"
+    words = words_of(y)
+    head = next((word for word in reversed(words) if word.pos is not Pos.AUXILIARY), words[-1])
+    is_deed = head.pos in VERBS or words[-1].conjugation == "助動詞-タ"
+    return f"「{x}」について、「{y}」{'' if is_deed else 'とされる'}理由"
 
 
 def voices(reason: Reason) -> str:
@@ -55,9 +75,9 @@ def voices(reason: Reason) -> str:
 def answer_reply(answer: Answer, command: WhyCommand, formatter: Formatter, *, offers_web: bool) -> Reply:
     blocks = [_opening(headline(answer), command, formatter)]
     blocks += [_reason(at, reason, formatter, 1) for at, reason in enumerate(answer.reasons, 1)]
-    if answer.talk and not answer.reasons:
-        shown = (quote_block(formatter, quote.said, width=80) for quote in answer.talk)
-        blocks.append(rich(line(text("話に出たところ", "bold")), *shown))
+    if answer.leads and answer.reasons:
+        blocks.append(rich(line(text("ほかの手がかり", "bold"), "（理由かどうかは不確かです）")))
+    blocks += map(partial(_lead, formatter), answer.leads, formatter.discussions(answer.leads))
     if answer.counter:
         blocks.append(rich(line(text("反対の声", "bold")), quote_block(formatter, *answer.counter)))
     choices: list[tuple[str, str, Command]] = []
@@ -66,7 +86,7 @@ def answer_reply(answer: Answer, command: WhyCommand, formatter: Formatter, *, o
     if len(answer.reasons) > 1:
         choices.append(("理由のつながりを図で見る", ASK_ACTION, ReasonGraphCommand(**vars(command))))
     if offers_web and not command.web:
-        choices.append(("Web でも探す（この2語を外部に送信）", ASK_ACTION, replace(command, web=True)))
+        choices.append(("Web でも探す（質問の言葉を外部に送信）", ASK_ACTION, replace(command, web=True)))
     if answer.opinions:
         blocks.append(rich(line("代わりに、こんな印象が語られています。押すと理由を探します。")))
         blocks += _opinion_buttons(answer.opinions[:_OFFERED], command)
@@ -79,10 +99,8 @@ def quotes_reply(answer: Answer, command: WhyCommand, formatter: Formatter) -> R
     return Reply(headline(answer), [_opening(headline(answer), command, formatter), *reasons])
 
 
-def graph_reply(answer: Answer, png: bytes) -> Reply:
-    x, y = answer.question
-    title = f"「{x}」「{y}」の理由のつながり"
-    labels = [reason.label for reason in answer.reasons]
+def graph_reply(answer: Answer, labels: list[str], png: bytes) -> Reply:
+    title = f"{_sought(answer.question)}のつながり"
     links = "".join(
         f"「{labels[link.start]}」は「{labels[link.end]}」と一緒に語られています。" for link in answer.links
     )
@@ -126,3 +144,7 @@ def _opening(sentence: str, command: ScopedCommand, formatter: Formatter) -> Blo
 def _reason(rank: int, reason: Reason, formatter: Formatter, quotes: int) -> Block:
     heading = line(text(f"{rank}. {reason.label}", "bold"), voices(reason))
     return rich(heading, *(quote_block(formatter, *quote) for quote in reason.quotes[:quotes]))
+
+
+def _lead(formatter: Formatter, lead: Lead, discussion: str) -> Block:
+    return rich(*([line(discussion)] if discussion else []), quote_block(formatter, *lead.quote))

@@ -13,7 +13,8 @@ from engine.evidence.paper.similar import similar_objects
 from engine.evidence.paper.targets import Freq, aggregate_targets, background_freq, freq, individual_targets
 from engine.evidence.paper.triples import Triple, statements_in
 from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.marked import Library, MarkedTalk, read_up
+from engine.evidence.retrieval.library import Library
+from engine.evidence.retrieval.marked import MarkedTalk, mentions_of
 
 _BETA = {Method.EVEN: 1.0, Method.DEP_PLUS: 2.0, Method.SUP_PLUS: 0.5}
 _SIMILAR_MATCHES = 100  # the paper reads the top 100 results
@@ -30,7 +31,7 @@ def rank_by_paper(library: Library, question: Question, talk: MarkedTalk, method
     table, with_y = talk.table, set(_with_impression(talk))
     places: dict[Triple, list[int]] = defaultdict(list)
     labels: dict[Triple, str] = {}
-    for at in np.flatnonzero(talk.counted & talk.quotable).tolist():
+    for at in np.flatnonzero(talk.counted & table.is_quotable).tolist():
         asked = (talk.x.token | talk.y.token)[table.start[at] :][: table.size[at]]
         for triple, label, start, end in statements_in(table.sentences[at].words):
             restates = asked[start] and asked[start + 1 : end].any()
@@ -62,7 +63,7 @@ def _freq(talk: MarkedTalk) -> Freq:
 
 def _targets(library: Library, question: Question, talk: MarkedTalk) -> set[str]:
     own = _freq(talk)
-    others = (read_up(library, question._replace(object=name), _SIMILAR_MATCHES) for name in similar_objects(talk))
+    others = (mentions_of(library, question._replace(object=name), _SIMILAR_MATCHES) for name in similar_objects(talk))
     similar = [found for other in others if other and (found := _freq(other))]
     return {*aggregate_targets(own, similar), *individual_targets(own, similar or [background_freq(own)])}
 

@@ -1,5 +1,6 @@
 """The impression Y as things to look for: its wordings, its opposites, and whether it is praise."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ from engine.text.terms import STOP_WORDS
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import NOUNS, Pos, Words
 
+_MUCH_FEELING = re.compile("^(不満|不安|苦情|人気)(?:の声)?が(?:多い|高い|強い|大きい)$")  # says no more than the noun
 _GIVING_UP = frozenset({"止める", "辞める", "避ける", "控える", "捨てる"})
 
 
@@ -46,7 +48,7 @@ class Impression:
 
 
 def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
-    words = vocabulary.rewrite(words_of(text))
+    words = vocabulary.rewrite(words_of(_MUCH_FEELING.sub(r"\1", text)))
     whole = expression_of(words)
     core, groups = _listed(whole)
     if whole.senses[-2:] == ("方", "良い"):
@@ -58,16 +60,17 @@ def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
     elif not groups:
         core, groups = _predicate(words), _listed(expression_of(words_of(text)))[1]
     before_core = set(whole.senses) - set(core.senses) - STOP_WORDS
+    aspects = tuple(word.key for word in words if word.key in before_core and word.pos in NOUNS | {Pos.VERB})
     signs = {group.polarity for group in groups}
     return Impression(
         whole=whole,
         core=core,
-        aspects=tuple(word.key for word in words if word.key in before_core and word.pos in NOUNS | {Pos.VERB}),
+        aspects=aspects,
         synonyms=tuple(dict.fromkeys(e for group in groups for e in group.same if e != core)),
         opposites=tuple(dict.fromkeys(e for group in groups for e in group.opposite)),
         polarity=float(np.sign(sum(signs))) if signs - {0} else _polarity(words, whole.negated),
         is_listed=bool(groups),
-        is_general=any(group.is_general for group in groups),
+        is_general=not aspects and any(group.is_general for group in groups),
         meaning=background().meaning(word for word in words if carries_meaning(word)),
     )
 

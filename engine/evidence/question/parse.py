@@ -7,6 +7,8 @@ from engine.errors import NazeError
 from engine.evidence.question.phrasing import TRAILING, WHY, asking_part, split_why_last, without_ending, without_opener
 from engine.text.analysis import words_of
 from engine.text.predicates import predicate_at
+from engine.text.sentiment import carries_meaning
+from engine.text.sounds import KANA_NAME
 from engine.text.words import ADJECTIVES, GRAMMAR, NOUNS, PARTICLES, VERBS, Pos, Words, spell
 
 LONGEST_QUESTION = 200
@@ -16,15 +18,23 @@ _WHY_WORD = re.compile(rf"[、, ]*{WHY}(?:に(?=[^ぁ-ん]))?[、, ]*")
 _COMPARISON = re.compile(
     r"(?P<than>[^は]+よりも?)?(?P<object>[^は]+?)(?(than)(?:の(?:ほう|方))?|の(?:ほう|方))が(?P<impression>.+)"
 )
-_WHEN = re.compile(r"^(?:[今昨]日|[今先]週|[今先]月|[今去昨]年)(?!の)[はも、, ]*(?=.+[はが])")
+# 今は and うちは set the scene; the object comes after them.
+_SCENE = re.compile(
+    r"^(?:今|いま|現在|今回|[今昨]日|[今先]週|[今先]月|[今去昨]年)(?:[はも、, ]+|(?<=[日週月年])(?!の))(?=.+[はがを])"
+    r"|^(?:うち|私たち|わたしたち|私達|我々|弊社)(?:では|は|が|って)[、, ]*"
+)
+_CONTRAST = re.compile("(?:じゃ|では)なくて?[、, ]*[^はがを]+$")
 _COST = re.compile(r"(?P<object>[^は]+?)[にで](?P<impression>(?:時間|手間|お金|費用|コスト)が?(?:かか|掛か).+)")
+_FEELING = re.compile(
+    r"(?P<object>[^はが]+?)(?:に対して|に対する|への|に)(?P<impression>[^はがに]{2,4}が(?:ある|ない|多い|出る))"
+)
+_ENGLISH = re.compile(r"why,? (?:(?:is|are|was|were|do|does|did) )?(?:the )?([ -~]+)", re.IGNORECASE)
 _LINKING = frozenset({"に", "で", "と", "へ", "から", "、", ",", " "})
-_HAPPENED = "起きた"  # the impression in 「障害の原因は」
 
 
 class Question(NamedTuple):
     object: str
-    impression: str
+    impression: str  # empty where the question does not split; `object` then holds all of its words
 
 
 class UnreadableQuestion(NazeError):
@@ -44,36 +54,68 @@ def read_question(text: str) -> Question:
     if len(text) > LONGEST_QUESTION:
         raise UnreadableQuestion(f"The question is longer than {LONGEST_QUESTION} characters. Shorten it.")
     plain = asking_part(text)
-    question = _explicit(plain) or _implicit(plain)
-    if not question or not all(any(word.pos not in GRAMMAR for word in words_of(side)) for side in question):
-        raise UnreadableQuestion(
-            f"Cannot find an object and an impression in “{text.strip()}”. Ask なぜXはYなのか?, or write 「X」「Y」."
-        )
-    return question
+    if question := _explicit(plain):
+        return question
+    if (english := _ENGLISH.fullmatch(plain)) and _has_words(english[1]):
+        return Question(english[1], "")
+    before, after, of_noun = _without_why(plain)
+    question = _split(before, after, of_noun)
+    if question and _is_subject(question.object) and any(map(carries_meaning, words_of(question.impression))):
+        return question
+    if is_why_question(text) and _has_words(whole := spell(without_ending(before + after))):
+        return Question(_object(words_of(whole)), "")
+    raise UnreadableQuestion(f"Cannot find what “{text.strip()}” asks about. Ask なぜXはYなのか?, or write 「X」「Y」.")
+
+
+def _is_subject(text: str) -> bool:
+    return _has_words(text) and text not in ("今", "いま", "現在", "今回")
+
+
+def _has_words(text: str) -> bool:
+    return any(word.pos not in GRAMMAR or KANA_NAME.fullmatch(text) for word in words_of(text))
 
 
 def _explicit(text: str) -> Question | None:
     quoted = _BRACKETED.findall(text)
     between = _BRACKETED.split(text)[2] if len(quoted) == 2 else "-"
     is_pair = re.fullmatch(rf"[、, ]*(?:は|が|って)?[、, ]*{WHY}?[、, ]*", between)
-    return Question(quoted[0].strip(), quoted[1].strip()) if is_pair else None
+    if not is_pair or re.match(
+        "な?のに|だ?けど", _BRACKETED.split(text)[-1]
+    ):  # 「X」は「重い」のに使うの asks about 使う
+        return None
+    return Question(quoted[0].strip(), quoted[1].strip()) if all(map(_has_words, quoted)) else None
 
 
-def _implicit(text: str) -> Question | None:
+def _without_why(text: str) -> tuple[str, str, bool]:
+    """What stands before the why and after it, and whether it asks for a noun's reason, as in 障害の原因."""
     text, reason_of = split_why_last(without_opener(text))
     before, *after = (without_opener(part) for part in _WHY_WORD.split(text, maxsplit=1))
-    named = _BRACKETED.match(text := _WHEN.sub("", before + "".join(after)))
+    return before, "".join(after), bool(reason_of)
+
+
+def _split(before: str, after: str, of_noun: bool) -> Question | None:
+    named = _BRACKETED.match(text := _SCENE.sub("", before + after))
     if named and (rest := re.sub(r"^(?:には|では|は|が|って)[、, ]*", "", text[named.end() :])) != text[named.end() :]:
         return Question(named[1], spell(without_ending(rest)))
-    if "".join(after) and before and text.startswith(before) and not re.search("は|が|って", before):
-        return Question(_object(words_of(before)), spell(without_ending(after[0])))  # 「Vim、なんで重いの」
+    if after and before and text.startswith(before) and not re.search("は|が|って", before):
+        return Question(_object(words_of(before)), spell(without_ending(after)))  # 「Vim、なんで重いの」
     words = without_ending(text)
+    if (
+        len(words) > 2
+        and words[0].pos is not Pos.PROPER
+        and (name := re.match("([ぁ-ゖー]{3,8}?)は(?=[^ぁ-ゖ])", text))
+    ):
+        return Question(name[1], spell(without_ending(text[name.end() :])))  # MeCab may not see a hiragana name's は
     if compared := _COMPARISON.fullmatch(spell(words)):
         return Question(compared["object"], (compared["than"] or "") + compared["impression"])
     if cost := _COST.fullmatch(spell(words)):
         return Question(cost["object"], cost["impression"])
-    if reason_of and words and not (words[-1].key == "人気" or words[-1].pos in ADJECTIVES):
-        return Question(_object(words), _HAPPENED)
+    if of_noun and words and not (words[-1].key == "人気" or words[-1].pos in ADJECTIVES):
+        return None
+    if (contrast := _CONTRAST.search(spell(words))) and not re.search("[はが]", spell(words)[: contrast.start()]):
+        return None  # AじゃなくてB is about both
+    if felt := _FEELING.fullmatch(spell(words)):
+        return Question(felt["object"], felt["impression"])
     at = _divide(words)
     return Question(_object(words[:at]), spell(words[at:]).strip(TRAILING)) if at else None
 

@@ -4,33 +4,41 @@ import re
 import unicodedata
 
 from engine.text.analysis import without_emoji, words_of
-from engine.text.predicates import predicates_of
+from engine.text.predicates import predicates_of, tensed
 from engine.text.words import GRAMMAR, Words, spell
 
-WHY = r"(?:なぜ|ナゼ|何故|なんで(?!も)|何で(?!も)|どうして(?!も)|なにゆえ)"
+WHY = (
+    r"(?:なぜ|ナゼ|何故|(?:なん|何)で(?!も|す[かよね]|しょう|したっけ)|どうして(?!も)|"
+    r"なにゆえ|(?:何|なん)のため[に]?|どういう(?:経緯|理由|わけ|意図)で?)"
+)
+_REASON = "理由|原因|根拠|要因|きっかけ|経緯"
 TRAILING = "?!。.…〜~ 、,"
 _PLEASE = (
     r"(?:を|について|が|は|って|とは)?[、 ]?(?:[0-9一二三四五いく]+[つ個])?"
     r"(?:何|なに|なん|教え|おしえ|知り|しり|知って|ある|あり|わか|分か|まとめ|調べ|探し|挙げ|ご存).{0,14}"
 )
 _WHY_LAST = re.compile(
-    rf"(?:の|ん)?(?:は|って)?[、, ]*{WHY}(?:な?[のん]|です|でしょう|だろう|だ|かな|かしら|っけ|[かねよ])"
+    rf"(?:の|ん)?(?:は|って)?[、, ]*{WHY}(?:な?[のん]|で?す|でした|でしょう|だろう|だ|かな|かしら|っけ|[かねよ])"
     rf"*(?:{_PLEASE})?$"
-    rf"|(?P<of>の?)(?P<reason>理由|原因|根拠|要因|わけ)(?:{_PLEASE}|は|って|とは)?$"
+    rf"|(?P<of>の?)(?P<reason>{_REASON}|わけ)(?:{_PLEASE}|は|って|とは)?$"
 )
-_ASKS = re.compile(rf"{WHY}|理由|原因|根拠|要因")
+_ASKS = re.compile(rf"{WHY}|{_REASON}")
 _SENTENCE_END = re.compile(r"[。?!]+(?![^「]*」)(?![0-9A-Za-z])")
 _LAUGH = re.compile(r"\((?:笑|汗|泣)\)|(?<=[ぁ-ん])w+$|(?<=[のんか])[笑草]$")
 _OPENER = re.compile(
     r"^(?:(?:ねえ|ねぇ|すみません|お疲れ(?:様|さま)です|こんにちは|質問(?:です|なんですが|ですが)|教えて|ところで|そもそも|"
-    r"ちなみに|みんな|そういえば|結局|最近(?!の)は?|このごろ)[、,:! ]*)+"
+    r"ちなみに|みんな[がは]?|そういえば|結局|いまだに|未だに|最近(?!の)は?|このごろ)[、,:! ]*)+"
 )
 _DEGREE = re.compile(r"[こそあ]んなにも?|[こそあ]れほど|[こそあ]こまで|いつも|一体(?!感)|いったい")
 _CLOSER = re.compile(rf"(?<=[のうす]か){_PLEASE}$")
 _HEARSAY = re.compile(
     r"(?:と|って)(?:よく)?(?:(?:言わ|いわ|思わ|呼ば|さ|評さ)れ(?:る|て(?:い?る|い?ます|いた)|ます|た|がち)|感じる|思う|言う)$"
 )
-_KEPT_ENDINGS = frozenset({"ない", "ず", "た", "れる", "られる", "てる", "たい", "せる", "させる", "ちゃう", "ます"})
+_ENDING = re.compile("(?<=[いるた])ん$|(?:(?:な?[んの])?でした|な?[んの]だった)っけ$")
+_AFTER_NAME = re.compile("(?<=[」』])な[のん](?:です|でしょう|だろう)?か?$")  # MeCab would join な to a hiragana name
+_KEPT_ENDINGS = frozenset(
+    {"ない", "ず", "べし", "た", "れる", "られる", "てる", "たい", "せる", "させる", "ちゃう", "ます", "そう"}
+)
 
 
 def asking_part(text: str) -> str:
@@ -57,7 +65,7 @@ def without_opener(text: str) -> str:
 
 def without_ending(text: str) -> Words:
     """Drop のでしょうか, と言われる and the like, and leave the predicate in its plain form."""
-    text = re.sub("(?<=[いるた])ん$", "", re.sub('[「」『』“”"]', "", text).strip(TRAILING))
+    text = _ENDING.sub("", re.sub('[「」『』“”"]', "", _AFTER_NAME.sub("", text)).strip(TRAILING))
     words = words_of(text)
     while words and words[-1].pos in GRAMMAR and words[-1].key not in _KEPT_ENDINGS:
         words = words[:-1]
@@ -65,5 +73,5 @@ def without_ending(text: str) -> Words:
         return without_ending(shorter)
     last = predicates_of(words)[-1:]
     if last and last[0].end == len(words) and any(word.key == "ます" for word in words[last[0].start :]):
-        return words_of(spell(words[: last[0].start]) + last[0].plain)
+        return words_of(spell(words[: last[0].start]) + tensed(words, last[0]))
     return words

@@ -1,12 +1,14 @@
 """The object X as things to look for: its parts, and how each may be written."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from engine.store.index.tokens import AnyOf
 from engine.text.analysis import name_parts, words_of
 from engine.text.background import background
 from engine.text.sentiment import carries_meaning
+from engine.text.sounds import KANA_NAME, katakana
 from engine.text.terms import STOP_WORDS, terms_of
 from engine.text.vocabulary import Keys, Vocabulary, parses
 from engine.text.words import CONTENT, GRAMMAR, LATIN, VERBS, Pos, Words, spell
@@ -23,12 +25,6 @@ class Part:
     pieces: dict[str, float]  # single keys that hint at it, with their share of it
     weight: float
     is_noun: bool
-
-    def implied_by(self, channel: str) -> bool:
-        """In #golang nobody says Go."""
-        names = {channel.casefold(), *re.split(r"[-_・]", channel.casefold())}
-        spelled = {"".join(keys) for keys in self.spellings} | {self.text.casefold()}
-        return any(name in (key, f"{key}lang", f"{key}js", f"{key}s") for key in spelled for name in names)
 
 
 @dataclass(frozen=True)
@@ -53,8 +49,8 @@ def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
     words = vocabulary.rewrite(next(iter(parses(text)), ()))
     if not words:
         return Subject(())
-    if len(words) > 1 and len(katakana := words_of(_other_kana(text))) == 1:
-        words = vocabulary.rewrite(katakana)
+    if len(words) > 1 and KANA_NAME.fullmatch(text) and len(loanword := words_of(katakana(text))) == 1:
+        words = vocabulary.rewrite(loanword)  # プリンタ for ぷりんた
     spans = [(term.start, term.end) for term in terms_of(words)]
     for at, word in enumerate(words):
         is_free = not any(start <= at < end for start, end in spans)
@@ -63,6 +59,20 @@ def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
     if not spans or (len(spans) == 1 and not any(word.pos in GRAMMAR - {Pos.SPACE} for word in words)):
         spans = [(0, len(words))]  # one name, however MeCab takes it
     return Subject(tuple(_part(words[start:end], vocabulary) for start, end in sorted(spans)))
+
+
+def names_channel(word: str, channel: str) -> bool:
+    """In #golang nobody says Go, nor 予算 in #2_来期予算."""
+    name, word = unicodedata.normalize("NFKC", channel).casefold(), word.casefold()
+    if word.isascii():
+        return re.search(rf"(?<![a-z0-9]){re.escape(word)}(?:lang|js|s)?(?![a-z])", name) is not None
+    return len(word) > 1 and word in name
+
+
+def humps(name: str) -> tuple[str, ...]:
+    """The keys of VS and Code, for VSCode."""
+    found = _CAMEL_CASE.findall(name)
+    return tuple(hump.casefold() for hump in found) if len(found) > 1 and "".join(found) == name else ()
 
 
 def _part(words: Words, vocabulary: Vocabulary) -> Part:
@@ -77,18 +87,9 @@ def _part(words: Words, vocabulary: Vocabulary) -> Part:
     if all(word.pos in LATIN | {Pos.SPACE, Pos.NUMBER} for word in words):
         # VS Code and VSCode; vim lsp and vim-lsp.
         pieces = [piece for key in pieces for piece in name_parts(key) or (key,)]
-        spellings += [tuple(pieces), ("".join(pieces),), ("-".join(pieces),)]
-        if "".join(humps := _CAMEL_CASE.findall(text)) == text:
-            spellings.append(tuple(hump.casefold() for hump in humps))
+        spellings += [tuple(pieces), ("".join(pieces),), ("-".join(pieces),), humps(text)]
     idfs = {key: min(background().idf(key), _RAREST) for key in pieces} or {text: _RAREST}
     squares = sum(idf**2 for idf in idfs.values())
     shares = {key: idf**2 / squares for key, idf in idfs.items()} if len(idfs) > 1 else {}
     weight = max(idfs.values()) * (1 if is_noun else 0.4)
     return Part(text, tuple(keys for keys in dict.fromkeys(spellings) if keys), shares, weight, is_noun)
-
-
-def _other_kana(text: str) -> str:
-    """プリンタ for ぷりんた, which the dictionary does not know."""
-    if re.fullmatch("[ぁ-ゖー]{3,}", text):
-        return "".join(c if c == "ー" else chr(ord(c) + 0x60) for c in text)
-    return text

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.evidence.ranking.columns import Columns, at, distances
-from engine.evidence.retrieval.marked import MarkedTalk
+from engine.evidence.retrieval.marked import SearchedTalk
 from engine.saliency.history import REACH, MentionHistory
 from engine.saliency.mentions import Mentions, role_of
 from engine.saliency.model import shipped_model
@@ -12,54 +12,32 @@ from engine.saliency.model import shipped_model
 _OBJECT, _OTHER = 0, 1
 
 
-def aboutness(talk: MarkedTalk) -> Columns:
+def aboutness(talk: SearchedTalk) -> Columns:
     table, x = talk.table, talk.x
     yield "said", x.said
     yield "cover", x.cover
-    yield "weakest_part", x.weakest
-    yield "rarest_part", x.rarest
-    yield "best_cover", x.best
-    yield "best_said", x.said.max()
-    yield "best_weakest", x.weakest[x.mention].max()
-    yield "mentions", np.log(x.mention.sum() + talk.unread)
+    yield "mentions", np.log1p(x.mention.sum() + talk.unread)
     yield "in_message", np.minimum(table.in_utterance(x.said), 2)
     yield "in_heading", x.under_heading
     yield from distances(table, x.mention, "x")
-    for reach in (2, 6, 20):
-        yield f"density_{reach}", table.around(x.said * x.cover, reach, reach)
-    last = x.token & ~table.next_token(x.token)
-    for kind in ("topic", "subject", "genitive", "noun", "also", "comparison", "de", "instance", "object"):
-        yield f"before_{kind}", table.highest(last & table.next_token(table.of_kind(kind)))
-    as_topic = table.highest(last & table.next_token(table.of_kind("topic", "subject")))
-    yield "last_was_topic", at(as_topic, table.previous(x.mention))
-    yield (
-        "words_before",
-        np.where(x.said > 0, 100 - table.highest(x.token * (100 - _places(talk))), np.nan),
-    )
-    other = table.noun_ends & ~x.token
+    yield "density", table.around(x.said * x.cover, 6, 6)
+    yield "words_before", np.where(x.said > 0, 100 - table.highest(x.token * (100 - _places(talk))), np.nan)
+    other, last = table.noun_ends & ~x.token, table.previous(x.mention)
     yield "other_topic", table.highest(other & table.next_token(table.of_kind("topic")))
-    other_topics = np.cumsum(table.total(other & table.next_token(table.of_kind("topic"))))
-    yield "other_topics_since", other_topics - at(other_topics, table.previous(x.mention))
     terms = table.around(table.total(table.noun_ends), 3, 3)
-    yield "share_of_terms", table.around(table.total(last), 3, 3) / (1 + terms)
-    yield "stretch_mentions", np.bincount(table.stretch, x.said * x.cover)[table.stretch]
-    yield (
-        "stretch_share",
-        np.bincount(table.stretch, x.said * x.cover)[table.stretch] / (x.said * x.cover).sum(),
-    )
-    names = np.cumsum(table.total(other & table.of_kind("name")))
-    yield "names_since", names - at(names, table.previous(x.mention))
-    yield "names_with_last", at(np.diff(names, prepend=0), table.previous(x.mention))
-    speaks_of_x = np.bincount(table.voice, x.mention)[table.voice]
-    yield "speaker_mentions", np.where(np.isnan(table.time), np.nan, speaks_of_x)
+    yield "share_of_terms", table.around(table.total(x.token & ~table.next_token(x.token)), 3, 3) / (1 + terms)
+    for name, tokens in (("nouns", table.noun_ends), ("names", other & table.of_kind("name"))):
+        seen = np.cumsum(table.total(tokens))
+        yield f"{name}_since", seen - at(seen, last)
+    yield "speaker_mentions", np.where(table.in_chat, np.bincount(table.voice, x.mention)[table.voice], np.nan)
 
 
-def _places(talk: MarkedTalk) -> Floats:
+def _places(talk: SearchedTalk) -> Floats:
     table = talk.table
     return np.asarray(np.minimum(np.arange(len(table.word)) - table.start[table.sentence_of], 99.0))
 
 
-def saliency(talk: MarkedTalk) -> Columns:
+def saliency(talk: SearchedTalk) -> Columns:
     """The object's reference probability, with each sentence taken as an utterance."""
     table, x = talk.table, talk.x
     is_object = x.token & ~table.next_token(x.token) & x.mention[table.sentence_of]

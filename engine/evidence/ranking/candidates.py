@@ -5,73 +5,64 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.evidence.ranking.aboutness import aboutness, saliency
 from engine.evidence.ranking.form import form
 from engine.evidence.ranking.kinds import kinds
-from engine.evidence.ranking.meaning import lift, paper, vectors
+from engine.evidence.ranking.meaning import paper, quality, vectors
+from engine.evidence.ranking.relevance import relevance
+from engine.evidence.ranking.setting import asked, setting
 from engine.evidence.ranking.stance import impression, tone
-from engine.evidence.ranking.wording import wording
-from engine.evidence.retrieval.marked import MarkedTalk
+from engine.evidence.ranking.syntax import syntax
+from engine.evidence.retrieval.marked import SearchedTalk
 
-GROUPS = (form, aboutness, saliency, impression, tone, vectors, lift, paper)
-_NEAR = (20, 10)  # sentences before and after, among which the object must be named
+_MOST = 400
+GROUPS = (asked, setting, relevance, syntax, form, aboutness, saliency, impression, tone, quality, vectors, paper)
 
 
 class Candidates(NamedTuple):
     sentences: Ints  # on the table
     names: list[str]  # group.feature
     features: Floats
-    wording: csr_array
-    meanings: Floats
     keys: csr_array  # unit vectors of the words that the question does not hold
-    stretch: Ints
     utterance: Ints
-
-    def taking(self, rows: Ints) -> "Candidates":
-        return Candidates(
-            self.sentences[rows],
-            self.names,
-            self.features[rows],
-            self.wording[rows],
-            self.meanings[rows],
-            self.keys[rows],
-            self.stretch[rows],
-            self.utterance[rows],
-        )
-
-    def adding(self, columns: dict[str, Floats]) -> "Candidates":
-        features = np.column_stack([self.features, *columns.values()]).astype(np.float32)
-        return self._replace(names=[*self.names, *columns], features=features)
+    voice: Ints
+    is_bot: Flags
+    key_rows: Ints  # by column of `keys`: its word vector
 
     def column(self, name: str) -> Floats:
         return self.features[:, self.names.index(name)]
 
 
-def candidates_of(talk: MarkedTalk, kind_chances: Floats) -> Candidates:
+def candidates_of(talk: SearchedTalk, kind_weights: Floats) -> Candidates:
     table = talk.table
-    is_near = (table.around(talk.x.mention, *_NEAR) > 0) | (talk.x.passage >= 0)
-    says_more = table.total(talk.fresh) > 0
-    sentences = np.flatnonzero(talk.quotable & is_near & says_more)
-    groups = {group.__name__: group(talk) for group in GROUPS} | {"kinds": kinds(talk, kind_chances)}
-    columns = {
-        f"{group}.{name}": np.broadcast_to(values, len(table))[sentences]
-        for group, named in groups.items()
-        for name, values in named
-    }
+    groups = {group.__name__: group(talk) for group in GROUPS} | {"kinds": kinds(talk, kind_weights)}
+    columns = {f"{group}.{name}": values for group, named in groups.items() for name, values in named}
+    sentences = _best_matching(talk, np.asarray(columns["relevance.score"]))
+    features = np.empty((len(columns), len(sentences)), np.float32)
+    for row, values in zip(features, columns.values(), strict=True):
+        row[:] = values[sentences] if isinstance(values, np.ndarray) else values
     return Candidates(
         sentences,
         list(columns),
-        np.array(list(columns.values()), np.float32).T,
-        wording(talk, sentences),
-        talk.meanings[sentences].astype(np.float16),
+        features.T,
         _keys(talk)[sentences],
-        table.stretch[sentences],
         table.utterance[sentences],
+        table.voice[sentences],
+        np.array([table.utterance_at(at).is_bot for at in sentences.tolist()], bool),
+        table.rows[np.unique(table.key_number, return_index=True)[1]],
     )
 
 
-def _keys(talk: MarkedTalk) -> csr_array:
+def _best_matching(talk: SearchedTalk, scores: Floats) -> Ints:
+    """And every answer of a survey, since those are counted."""
+    table = talk.table
+    sentences = np.flatnonzero(table.is_quotable & (table.total(table.of_kind("content")) > 0))
+    best = sentences[np.argsort(-scores[sentences], kind="stable")[:_MOST]]
+    return np.union1d(best, sentences[table.in_entry[sentences]])
+
+
+def _keys(talk: SearchedTalk) -> csr_array:
     table = talk.table
     words, rows = table.word[talk.fresh], table.sentence_of[talk.fresh]
     keys = csr_array((table.weight[words], (rows, table.key_number[words])), (len(table), len(table.words)))

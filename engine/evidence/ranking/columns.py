@@ -17,14 +17,6 @@ def at(values: Floats | Ints | Flags, places: Ints) -> Floats:
 
 
 def distances(table: SentenceTable, flags: Flags, name: str) -> Columns:
-    """How far each sentence is from the flagged ones. Counting nouns suits short and long messages alike."""
-    nouns = np.cumsum(table.total(table.noun_ends))
+    """How far each sentence is from the flagged ones."""
     for side, places in (("since", table.previous(flags)), ("until", table.following(flags))):
         yield f"{name}_sentences_{side}", np.abs(at(table.index, places) - table.index)
-        yield f"{name}_utterances_{side}", np.abs(at(table.utterance, places) - table.utterance)
-        yield f"{name}_nouns_{side}", np.abs(at(nouns, places) - nouns)
-        yield f"{name}_seconds_{side}", np.abs(at(table.time, places) - table.time)
-        yield (
-            f"{name}_same_speaker_{side}",
-            np.where(np.isnan(table.time), np.nan, at(table.voice, places) == table.voice),
-        )

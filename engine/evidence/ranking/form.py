@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.evidence.ranking.columns import Columns
-from engine.evidence.retrieval.marked import MarkedTalk
+from engine.evidence.retrieval.marked import SearchedTalk
 
 _PRESENT = (
     "cause because and besides but when negation ability need excess regret favour wish past polite guess self "
@@ -12,7 +12,7 @@ _PRESENT = (
 _COUNTED = ("noun", "name", "verb", "adjective", "number")
 
 
-def form(talk: MarkedTalk) -> Columns:
+def form(talk: SearchedTalk) -> Columns:
     table = talk.table
     fresh = talk.fresh
     news = table.total(fresh)
@@ -30,7 +30,6 @@ def form(talk: MarkedTalk) -> Columns:
     yield "place_in_message", table.index - np.maximum.accumulate(table.index * opens_message)
     yield "message_words", table.in_utterance(table.size.astype(float))
     yield "in_heading", table.in_heading
-    yield "by_bot", np.array([utterance.is_bot for utterance in table.utterances])[table.utterance]
     asks = table.highest(table.of_kind("asking", "inquiry"))
     yield "after_question", table.around(asks, 2, 0) - asks
     yield "message_asks", table.in_utterance(asks)

@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Floats
 from engine.evidence.ranking.columns import Columns, at
-from engine.evidence.ranking.wording import BUCKETS, plain_wording
-from engine.evidence.retrieval.marked import MarkedTalk
+from engine.evidence.ranking.wording import BUCKETS, wording
+from engine.evidence.retrieval.marked import SearchedTalk
 from engine.evidence.retrieval.table import SentenceTable
 from engine.models.trees import sigmoid
 from engine.text.sentiment import tones
@@ -18,7 +18,7 @@ def kind_inputs(table: SentenceTable) -> tuple[csr_array, Floats]:
     tone = tones()[table.rows][table.word] * np.where(table.denied, -1, 1)
     meanings = table.meanings(table.of_kind("content") & ~table.of_kind("name"))
     extremes = (table.highest(tone), table.highest(-tone), np.log(table.size), np.full(len(table), 3.0))
-    return plain_wording(table), np.column_stack([meanings, *extremes]).astype(np.float32)
+    return wording(table), np.column_stack([meanings, *extremes]).astype(np.float32)
 
 
 def kind_chances(inputs: tuple[csr_array, Floats], weights: Floats) -> Floats:
@@ -26,9 +26,9 @@ def kind_chances(inputs: tuple[csr_array, Floats], weights: Floats) -> Floats:
     return sigmoid(inputs[0] @ weights[:BUCKETS] + inputs[1] @ weights[BUCKETS:])
 
 
-def kinds(talk: MarkedTalk, chances: Floats) -> Columns:
+def kinds(talk: SearchedTalk, weights: Floats) -> Columns:
     table, side = talk.table, talk.impression.polarity
-    complaint, praise, dislike, like, explanation = chances.T
+    complaint, praise, dislike, like, explanation = kind_chances(kind_inputs(table), weights).T
     good = np.clip(0.5 + side, 0, 1)
     concrete_for, concrete_against = (
         good * praise + (1 - good) * complaint,

@@ -6,14 +6,14 @@ from scipy.sparse import csr_array
 from engine.arrays import Flags, Floats, Ints
 from engine.evidence.paper.association import association, dep, support
 from engine.evidence.ranking.columns import Columns
-from engine.evidence.retrieval.marked import MarkedTalk
+from engine.evidence.retrieval.marked import SearchedTalk
 from engine.evidence.retrieval.table import SentenceTable
 from engine.text.background import background, unit
 
 _GRAPH_NODES = 100
 
 
-def vectors(talk: MarkedTalk) -> Columns:
+def vectors(talk: SearchedTalk) -> Columns:
     table, fresh = talk.table, talk.fresh
     by_word, meanings = background().vectors[table.rows], talk.meanings
     x_meaning = unit(by_word[table.word[talk.x.token]].sum(axis=0))
@@ -34,10 +34,34 @@ def vectors(talk: MarkedTalk) -> Columns:
     )
 
 
+def quality(talk: SearchedTalk) -> Columns:
+    """Whether a sentence is about the very quality asked of: not any praise explains 景色がいい."""
+    table, impression = talk.table, talk.impression
+    verdict = impression.core.senses if impression.is_general or impression.aspects else ()
+    asked = [at for at, term in enumerate(talk.terms) if not term.is_object and term.key not in verdict]
+    if impression.is_general or not asked:
+        yield from (
+            (name, np.nan) for name in ("named", "word_like", "like", "named_by", "best_like", "like_above_rest")
+        )
+        return
+    known, weights = background(), talk.idf[asked] / talk.idf[asked].sum()
+    wanted = known.vectors[[known.row(talk.terms[at].key) for at in asked]]
+    is_said = table.of_kind("content") & ~talk.x.token
+    closest = np.array([table.highest(row[table.word] * is_said) for row in wanted @ known.vectors[table.rows].T])
+    named, like = weights @ talk.matches.loose[asked], table.meanings(is_said) @ unit(weights @ wanted)
+    about_x = talk.x.cover > 0.5 * talk.x.best
+    yield "named", named
+    yield "word_like", weights @ closest
+    yield "like", like
+    yield "named_by", float((named**3) @ (about_x & table.is_original))
+    yield "best_like", float(np.sort(like * about_x)[-3:].mean())
+    yield "like_above_rest", like - like.mean()
+
+
 def _holds(table: SentenceTable, tokens: Flags, rows: Ints) -> csr_array:
     """Which keys each group of sentences holds. `rows` numbers the groups, by sentence."""
     keys = table.key_number[table.word[tokens]]
-    shape = (rows.max() + 1, table.key_number.max() + 1)
+    shape = (max(0, rows.max()) + 1, table.key_number.max() + 1)
     holds = csr_array((np.ones(len(keys)), (rows[table.sentence_of[tokens]], keys)), shape)
     holds.data[:] = 1
     return holds
@@ -48,23 +72,7 @@ def _summaries(table: SentenceTable, name: str, by_token: Floats, fresh: Flags) 
     yield f"{name}_mean", table.total(by_token * fresh) / np.maximum(table.total(fresh), 1)
 
 
-def lift(talk: MarkedTalk) -> Columns:
-    """How much more often a sentence's words occur near the impression, or the object, than anywhere."""
-    table, fresh = talk.table, talk.fresh
-    keys, share = table.key_number[table.word], np.exp(-table.idf)[table.word]
-    near_y = talk.counted & (table.around(talk.y.voiced, 1, 1) > 0)
-    for name, among in (("y", near_y), ("x", talk.counted & talk.x.mention)):
-        inside = among[table.sentence_of]
-        others = _holds(table, fresh & inside, table.utterance).sum(axis=0)[keys] - (inside & fresh)
-        expected = share * among.sum()
-        yield from _summaries(table, name, np.log((others + 0.5) / (expected + 0.5)), fresh)
-    # A rare word shared with a neighbouring mention ties a sentence to that talk.
-    in_mentions = _holds(table, fresh & talk.x.mention[table.sentence_of], table.stretch)
-    shared = in_mentions[table.stretch[table.sentence_of], keys] * fresh * table.idf[table.word]
-    yield "shared_with_mentions", np.where(talk.x.mention, np.nan, table.total(shared))
-
-
-def paper(talk: MarkedTalk) -> Columns:
+def paper(talk: SearchedTalk) -> Columns:
     """Dep and support, with each word as a reason: whole triples are too rare to count in a workspace."""
     table, fresh = talk.table, talk.fresh
     holds = _holds(table, fresh & talk.counted[table.sentence_of], talk.x.passage)

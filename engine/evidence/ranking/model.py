@@ -1,70 +1,70 @@
-"""The default ranking: boosted trees shortlist the sentences, then score each against the rest of the list."""
+"""The default ranking: a small network gives each sentence its chance of being a ground, and of speaking against."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.evidence.ranking.candidates import Candidates
-from engine.evidence.ranking.rivals import standing
 from engine.models import WeightsFile, loaded_once
-from engine.models.trees import Forest, forest_in
+from engine.models.network import Network
+from engine.models.trees import sigmoid
 from engine.text.analysis import ANALYSER_VERSION
 
-WEIGHTS = WeightsFile("why.npz", ANALYSER_VERSION, features=1)
-SHORTLIST = 80
-_UNVOICED = 0.3  # the least chance for a specific impression, such as 高い, that nobody voices near X
-_DOCUMENT_MARGIN = 0.5  # the gate is set on chat; a corpus has more sentences that pass by chance
+WEIGHTS = WeightsFile("why.npz", ANALYSER_VERSION, features=2)
+_OTHER_SENTENCES = 0.45  # what the rest of a message adds to its best sentence
+_BOT = 0.25  # what is left of a bot's chance where people speak too
+
+
+class Medium(IntEnum):
+    """Chances mean different things in each: a corpus has far more sentences that could pass for a ground."""
+
+    CHAT = 0
+    DOCUMENT = 1
+    ENTRY = 2
 
 
 class RankingModel(NamedTuple):
     kinds: Floats
-    wording: Floats
-    first: Forest
-    second: Forest
-    counter: Forest
-    gate: Floats  # weights on `gate_inputs`: positive where the question has grounds
-    alike: Floats  # weights on `likeness_inputs`: positive where two sentences give the same ground
+    network: Network
+    gates: Floats  # by medium, weights on `gate_inputs`: positive where naze claims reasons
+    floors: Floats  # by medium: the least chance of a further reason
+    alike: Floats  # weights on `likeness_inputs`: the log odds that two sentences give the same ground
+
+
+class Scores(NamedTuple):
+    """By candidate."""
+
+    own: Floats
+    ground: Floats  # with the rest of its message
+    counter: Floats
 
 
 @loaded_once
 def shipped_model() -> RankingModel:
     arrays = WEIGHTS.read()
-    first, second, counter = (forest_in(arrays, part) for part in ("first", "second", "counter"))
-    kinds, wording = (arrays[part].astype(np.float32) for part in ("kinds", "wording"))
-    return RankingModel(kinds, wording, first, second, counter, arrays["gate"], arrays["alike"])
+    kinds = arrays["kinds"].astype(np.float32)
+    return RankingModel(kinds, Network.from_arrays(arrays), arrays["gates"], arrays["floors"], arrays["alike"])
 
 
-def with_wording(candidates: Candidates, weights: Floats) -> Candidates:
-    return candidates.adding({"wording.score": candidates.wording @ weights})
+def scores_of(candidates: Candidates, network: Network) -> Scores:
+    own, counter = sigmoid(network.logits(candidates.names, candidates.features).astype(float)).T
+    own = own if candidates.is_bot.all() else np.where(candidates.is_bot, _BOT * own, own)
+    message = np.unique(candidates.utterance, return_inverse=True)[1]
+    best = np.zeros(message.max() + 1)
+    np.maximum.at(best, message, own)
+    others = np.where(own == best[message], np.bincount(message, own)[message] - own, 0)
+    return Scores(own, 1 - (1 - own) * np.exp(-_OTHER_SENTENCES / (1 - own / 2) * others), counter)
 
 
-def shortlisted(candidates: Candidates, first: Forest) -> tuple[Candidates, Ints]:
-    """The best by the first pass, with their standing; and which rows they were."""
-    chances = np.clip(first.probabilities(candidates.names, candidates.features), 1e-6, 1 - 1e-6)
-    rows = np.argsort(-chances, kind="stable")[:SHORTLIST]
-    shortlist = candidates.taking(rows)
-    return shortlist.adding(standing(shortlist, chances[rows])), rows
+def medium_of(candidates: Candidates, row: int) -> Medium:
+    if candidates.column("setting.is_chat")[row]:
+        return Medium.CHAT
+    return Medium.ENTRY if candidates.column("setting.is_entry")[row] else Medium.DOCUMENT
 
 
-def gate_inputs(shortlist: Candidates, chances: Floats) -> Floats:
+def gate_inputs(chances: Floats) -> Floats:
     """Real grounds seldom come alone, so the runners-up count as well as the best."""
-    by_message = np.bincount(np.unique(shortlist.utterance, return_inverse=True)[1], chances)
-    best = np.sort(np.append(by_message, [1e-3] * 2))[::-1]
-    return np.append(np.log([chances.max(), best[0], best[1], best[:10].sum()]), 1)
-
-
-def has_grounds(shortlist: Candidates, chances: Floats, gate: Floats) -> bool:
-    best = chances.argmax()
-    if shortlist.column("impression.against_unvoiced")[best] and chances[best] < _UNVOICED:
-        return False
-    is_document = np.isnan(shortlist.column("aboutness.speaker_mentions")[best])
-    return bool(gate_inputs(shortlist, chances) @ gate > (_DOCUMENT_MARGIN if is_document else 0))
-
-
-def likeness_inputs(shortlist: Candidates) -> Floats:
-    """For each two sentences: their likeness in meaning, their shared words, and whether one message holds both."""
-    meanings = shortlist.meanings.astype(np.float32)
-    shared = (shortlist.keys @ shortlist.keys.T).toarray()
-    together = shortlist.utterance[:, None] == shortlist.utterance
-    return np.dstack([meanings @ meanings.T, np.sqrt(shared), together, np.ones_like(shared)])
+    best = np.sort(chances)[::-1]
+    return np.append(np.log([best[0], best[:10].sum(), min(len(best), 100)]), 1)

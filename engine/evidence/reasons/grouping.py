@@ -1,85 +1,65 @@
-"""From scored sentences to reasons: a quote takes in its neighbour, and quotes that give one ground join."""
+"""From scored sentences to reasons: those that give one ground join, and each voice counts once."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Flags, Floats, Ints
 from engine.evidence.ranking.candidates import Candidates
-from engine.evidence.retrieval.marked import MarkedTalk
-from engine.evidence.retrieval.table import SentenceTable
+from engine.text.background import background, unit
 
-_LONGEST_PAIR = 160  # characters
-_WORTH_PAIRING = 0.08  # a neighbour's chance of giving a ground
-_SURELY_ALIKE = 0.55  # a logit
-_PARTNER_WEIGHT = 0.6
-_OTHER_VOICE_WEIGHT = 0.25
-_WEAKEST_REASON = 0.2
-_WEAKEST_BESIDE_BEST = 0.6
-_WEAKEST_SUPPORT = 0.18
+_MOST_COMPARED = 1500  # sentences
+_SAME_GROUND = 0.53  # the chance at which a sentence is counted as giving a reason
+_REPEATS = 0.48  # and that at which it is too alike to be a reason of its own
+_BESIDE_BEST = 0.3  # a reason's least chance, against the best
+_SUPPORT = 0.5  # of a reason's least chance: enough for a further voice, which its likeness vouches for
+_UNRELATED = 0.25  # the likeness of two word vectors that have nothing to do with each other
 
 
-class Passage(NamedTuple):
-    sentence: int  # on the table: the one that gives the ground
-    first: int  # the quote runs from this sentence to `last`
-    last: int
+class Group(NamedTuple):
+    rows: list[int]  # of the candidates, one for each voice; the most typical first
     score: float
 
 
-@dataclass
-class Group:
-    row: int  # of its best sentence, on the shortlist
-    passages: list[Passage] = field(default_factory=list)  # best first, one for each voice
+def grouped(
+    candidates: Candidates, chances: Floats, doubts: Flags, floor: float, alike: Floats, *, by_count: bool, most: int
+) -> list[Group]:
+    """Best first: by how many give the ground if `by_count`, else mostly by how surely it is one.
 
-    @property
-    def score(self) -> float:
-        best, *others = (passage.score for passage in self.passages)
-        return float(1 - (1 - best) * np.prod([1 - _OTHER_VOICE_WEIGHT * other for other in others[:4]]))
-
-
-def grouped(talk: MarkedTalk, shortlist: Candidates, chances: Floats, likeness: Floats) -> list[Group]:
-    """Best first. Weak reasons are left out, never added to fill the list."""
-    table = talk.table
-    doubts = (talk.y.against & ~talk.y.voiced) | (table.highest(table.of_kind("asking")) > 0)
-    chance_at = dict(zip(shortlist.sentences.tolist(), chances.tolist(), strict=True))
-    passages = [_with_neighbour(table, at, chance_at) for at in chance_at]
+    The likeliest sentence always makes a reason. Weak ones are left out, never added to fill the list.
+    A sentence that `doubts` the claim is not counted as agreeing with another.
+    """
+    floor = np.clip(floor, _BESIDE_BEST * chances.max(), chances.max())
+    rows = np.argsort(-chances, kind="stable")[: min(_MOST_COMPARED, int((chances >= _SUPPORT * floor).sum()))]
+    chance, voice = chances[rows], candidates.voice[rows]
+    sentence, utterance = candidates.sentences[rows], candidates.utterance[rows]
+    likeness = 1 / (1 + np.exp(-(likeness_inputs(candidates, rows, chance) @ alike)))
+    agrees = (likeness > _SAME_GROUND) & (voice[:, None] != voice) & ~doubts[rows]
+    is_free = np.ones(len(rows), bool)
     groups: list[Group] = []
-    used: set[int] = set()
-    for row in sorted(range(len(passages)), key=lambda row: -passages[row].score):
-        passage = passages[row]
-        if passage.sentence in used or (groups and passage.score < _WEAKEST_SUPPORT):
-            continue
-        if not used.isdisjoint((passage.first, passage.last)):
-            passage = Passage(passage.sentence, passage.sentence, passage.sentence, chance_at[passage.sentence])
-        used |= {passage.first, passage.last}
-        if not (group := next((group for group in groups if likeness[group.row, row] > 0), None)):
-            groups.append(group := Group(row))
-        is_new_voice = all(table.voice[other.sentence] != table.voice[passage.sentence] for other in group.passages)
-        # One that is only somewhat alike would repeat the reason, yet should not be counted as giving it.
-        agrees = likeness[group.row, row] > _SURELY_ALIKE and not doubts[passage.sentence]
-        if not group.passages or (is_new_voice and agrees):
-            group.passages.append(passage)
-    best, *others = sorted(groups, key=lambda group: -group.score)
-    return [
-        best,
-        *(group for group in others if group.score >= max(_WEAKEST_REASON, _WEAKEST_BESIDE_BEST * best.score)),
-    ]
-
-
-def _with_neighbour(table: SentenceTable, at: int, chance_at: dict[int, float]) -> Passage:
-    """A ground often runs over two sentences. In chat they must be in one message, since a quote has one author."""
-    chance, utterance = chance_at[at], table.utterance_at(at)
-
-    def can_pair(other: int) -> bool:
-        if not _WORTH_PAIRING < chance_at.get(other, 0) <= chance or table.stretch[other] != table.stretch[at]:
-            return False
-        is_apart = bool(utterance.ts) and (table.utterance[other], table.voice[other]) != (
-            table.utterance[at],
-            table.voice[at],
+    while len(groups) < most and (is_free & (chance >= floor)).any():
+        backing = (agrees * likeness) @ (chance * is_free)
+        merit = chance * (chance + backing) if by_count else chance * (1 + 0.1 * np.minimum(backing, 1))
+        first = int(np.argmax(merit * (is_free & (chance >= floor))))
+        others = np.flatnonzero(agrees[first] & is_free)
+        others = others[np.argsort(-(likeness[first] * chance)[others], kind="stable")]
+        members = np.append(first, others[np.sort(np.unique(voice[others], return_index=True)[1])])
+        groups.append(
+            Group(rows[members].tolist(), float(chance[members] @ chance[members] if by_count else merit[first]))
         )
-        return not is_apart and len(table.text(min(at, other), max(at, other))) <= _LONGEST_PAIR
+        is_free &= likeness[first] <= _REPEATS
+        is_free &= (np.abs(sentence - sentence[first]) > 1) | (utterance != utterance[first])  # its quote may hold them
+    return sorted(groups, key=lambda group: -group.score)
 
-    other = max(filter(can_pair, (at - 1, at + 1)), key=chance_at.__getitem__, default=at)
-    gain = _PARTNER_WEIGHT * chance_at[other] * (1 - chance) if other != at else 0
-    return Passage(at, min(at, other), max(at, other), chance + gain)
+
+def likeness_inputs(candidates: Candidates, rows: Ints, chances: Floats) -> Floats:
+    """For each two sentences: how alike their words are, and their meanings. A recurring word counts more."""
+    keys = candidates.keys[rows]
+    used = np.unique(keys.indices)
+    weights, vectors = np.sqrt(keys[:, used].toarray()), background().vectors[candidates.key_rows[used]]
+    related = ((vectors @ vectors.T - _UNRELATED) / (1 - _UNRELATED)).clip(0)
+    np.fill_diagonal(related, 1)
+    overlap = weights @ related**1.5 @ weights.T
+    lengths = np.sqrt(overlap.diagonal()) + 1e-6
+    meanings = unit(weights * np.sqrt(related**2 @ (chances @ (weights > 0))).astype(np.float32) @ vectors)
+    return np.dstack([overlap / lengths / lengths[:, None], meanings @ meanings.T, np.ones_like(overlap)])

@@ -4,9 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.evidence.paper.triples import statements_in
+import numpy as np
+
+from engine.arrays import Ints
+from engine.evidence.reasons.quotes import POINTERS
+from engine.evidence.retrieval.marked import SearchedTalk
+from engine.text.analysis import words_of
 from engine.text.background import background
-from engine.text.clipping import clip, width_of
+from engine.text.clipping import width_of
 from engine.text.negation import NEGATIVES, denied
 from engine.text.predicates import predicates_of, tensed
 from engine.text.sentiment import polarity
@@ -14,6 +19,9 @@ from engine.text.terms import STOP_WORDS
 from engine.text.words import CONTENT, GRAMMAR, MARKS, NOUNS, PARTICLES, VERBS, Pos, Word, Words, spell
 
 _COMFORTABLE, _WIDEST = 26, 42  # full-width characters
+_AS_GOOD = 0.8  # in merit; a clause far below the best is beside the point
+_DEPENDENT = PARTICLES | {Pos.AUXILIARY, Pos.LIGHT_VERB, Pos.SUFFIX, Pos.NA_SUFFIX, Pos.ADJECTIVE_SUFFIX, Pos.COUNTER}
+_UNFINISHED = re.compile(r"(?:の?こと|もの|ところ|とか|ため|よう|場合|とき|時|ので|\?)$")
 _BECAUSE = frozenset({"から", "ので", "んで", "ため", "し", "せいで", "おかげで"})
 _BUT = frozenset({"けど", "けれど", "けども", "けれども", "が", "のに", "ものの"})
 _OPENING = re.compile(
@@ -29,6 +37,13 @@ _CLOSING = re.compile(
     r"|気が(?:する|します|して)|(?:という|って|っていう)?(?:印象|感じ|イメージ)(?:が?あ(?:る|ります))?|らしい|っぽい|くさい(?<=るくさい)|と聞いた|わけ|はず|と(?:いう|か)|って(?:いう)?)"
     r")$"
 )
+# What follows a cause that its writer denies: からではない, せいではない, からというわけではない.
+_NOT_THE_CAUSE = re.compile(
+    r"では|じゃ|[はも](?:な[いくか]|あり)|[^、。]{0,12}(?:わけ|訳)(?:では|じゃ|でも)(?:な|あり)"
+)
+_ASKS = re.compile(r"(?:です|でしょう|だろう)?か(?![らも])")
+_RHETORICAL = re.compile(r"(?:な?[のん](?:では|じゃ)|じゃ)(?:ない|ありません)$")
+_WISHED = re.compile(r"(?:だっ)?たらな|はず(?:だった|でした|なのに)")
 _BRACKETS = {"(": ")", "「": "」", "『": "』", "[": "]", "【": "】"}
 _BREAKS = frozenset({" ", "…", ".", "→", ":", "!", "?", "。", "/", "―", "—"})
 
@@ -44,14 +59,30 @@ class _Clause(NamedTuple):
     joint: str  # what ends it: から, けど, て, or nothing
 
 
+def label_in(talk: SearchedTalk, sentences: Ints) -> str:
+    """For the reason that these sentences give, from the first of them."""
+    table, (best, *others) = talk.table, sentences.tolist()
+    start = table.start[best]
+    tokens = map(Token, table.sentences[best].words, talk.x.token[start:], talk.y.token[start:])
+    shared = frozenset(word.key for at in others for word in table.sentences[at].words)
+    return label_of(list(tokens), float(np.sign(talk.impression.polarity)), shared)
+
+
 def label_of(tokens: Sequence[Token], side: float, shared: frozenset[str] = frozenset()) -> str:
-    """`side` is the impression's polarity. `shared` holds keys that others who give this reason also use."""
+    """Empty if no clause reads as an answer by itself.
+
+    `side` is the impression's polarity. `shared` holds keys that others who give this reason also use.
+    """
     clauses = _clauses(_without_asides(tuple(tokens)))
     runs = [clauses[at : at + length] for length in (1, 2, 3) for at in range(len(clauses) - length + 1)]
-    options = [(_merit(run, kept, side, shared), kept) for run in runs if (kept := _trimmed(run))]
-    if not options:
-        return clip(spell(tuple(token.word for token in tokens)).strip(), _WIDEST)
-    return _shortened(max(options, key=lambda option: option[0])[1])
+    options = [
+        (_merit(run, kept, side, shared), run[-1].joint, _words(kept)) for run in runs if (kept := _trimmed(run))
+    ]
+    best = max((merit for merit, _, _ in options), default=0)
+    for merit, joint, words in sorted(options, key=lambda option: -option[0]):
+        if merit >= max(0, best - _AS_GOOD) and joint not in _BUT and (label := _plain(words)):
+            return label
+    return ""
 
 
 def _words(tokens: Sequence[Token]) -> Words:
@@ -92,9 +123,10 @@ def _joint(words: Words, at: int) -> str | None:
     word, before = words[at], words[at - 1] if at else words[at]
     after = words[at + 1] if at + 1 < len(words) else None
     is_after_predicate = before.pos in VERBS | {Pos.ADJECTIVE, Pos.ADJECTIVE_SUFFIX, Pos.AUXILIARY, Pos.FINAL}
+    is_cause = word.key == "から" or (word.surface == "で" and before.surface in ("せい", "おかげ"))
+    if is_cause and _NOT_THE_CAUSE.match(spell(words[at + 1 :])):
+        return None
     if word.pos is Pos.CONJUNCTIVE and word.key not in ("と", "ば", "ながら", "たって"):
-        if word.key == "から" and spell(words[at + 1 : at + 3]).startswith(("では", "じゃ")):
-            return None  # からではない
         continues = after is not None and (after.pos is Pos.PARTICLE or after.key in ("欲しい", "良い"))
         is_particle = spell(words[max(0, at - 2) : at]) in (
             "とし",
@@ -127,8 +159,16 @@ def _joint(words: Words, at: int) -> str | None:
 
 
 def _trimmed(run: Sequence[_Clause]) -> tuple[Token, ...]:
-    tokens = tuple(token for clause in run for token in clause.tokens)
-    return _without_closing(_without_opening(tokens), run[-1].joint)
+    """Nothing, if what is left would say something that the writer did not."""
+    tokens = _without_opening(tuple(token for clause in run for token in clause.tokens))
+    if not (kept := _without_closing(tokens, run[-1].joint)):
+        return ()
+    words, dropped = _words(kept), _words(tokens[len(kept) :])
+    if words[-1].key in NEGATIVES and _ASKS.match(spell(dropped)):  # 遅いのではないか says 遅い
+        rhetorical = _RHETORICAL.search(spell(words))
+        return kept[: _word_at(words, rhetorical.start())] if rhetorical else ()
+    forbids = words[-1].pos in VERBS and bool(dropped) and dropped[0].pos is Pos.FINAL and dropped[0].surface == "な"
+    return () if forbids or _WISHED.match(spell(dropped)) else kept
 
 
 def _without_opening(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
@@ -247,27 +287,22 @@ def _only_restates(clause: _Clause, fresh: set[Word]) -> bool:
     return sum(token.word in fresh for token in clause.tokens) <= any(token.is_impression for token in clause.tokens)
 
 
-def _shortened(tokens: tuple[Token, ...]) -> str:
-    """Japanese says the main thing last, so a long phrase loses its beginning, but never its last triple."""
-    words = _words(tokens)
-    last = predicates_of(words)[-1:]
-    has_predicate = (
-        last and last[0].end == len(words) and not (len(words) - last[0].start == 1 and words[-1].pos in NOUNS)
+def _plain(words: Words) -> str:
+    """The clause in its plain form, if it is whole: it leans on nothing before it, and ends on a predicate or noun."""
+    last = next((predicate for predicate in predicates_of(words)[-1:] if predicate.end == len(words)), None)
+    is_bare_noun = words[-1].pos in NOUNS | {Pos.SUFFIX, Pos.COUNTER}
+    text = spell(words[: last.start]) + tensed(words, last) if last and not is_bare_noun else spell(words)
+    leans_back = _is_dependent(words[0]) or words[0].key == "言う" or any(word.key in POINTERS for word in words)
+    is_whole = (last or is_bare_noun) and all(text.count(a) == text.count(b) for a, b in _BRACKETS.items())
+    is_statement = any(word.pos is Pos.PARTICLE for word in words) and not _UNFINISHED.search(text)
+    has_gap = any(word.pos in (Pos.LINK, Pos.MENTION) for word in words)
+    return (
+        " ".join(text.split())
+        if is_whole and is_statement and not (leans_back or has_gap) and width_of(text) <= _WIDEST
+        else ""
     )
-    end, ending = (last[0].start, tensed(words, last[0])) if has_predicate else (len(words), "")
-    triple_start = max((s.start for s in statements_in(words) if s.end == len(words)), default=end)
-    starts = [
-        0,
-        *(at + 1 for at in range(triple_start) if words[at].surface in ("、", ",") or words[at].pos in PARTICLES),
-    ]
-    starts = [at for at in starts if at == 0 or (at < len(words) and words[at].pos not in GRAMMAR | {Pos.LIGHT_VERB})]
-    start = next((at for at in starts if width_of(spell(words[at:end]) + ending) <= _WIDEST), starts[-1])
-    text = _balanced(spell(words[start:end]) + ending)
-    return ("…" if start else "") + (text if width_of(text) <= _WIDEST else "…" + text[-_WIDEST:])
 
 
-def _balanced(text: str) -> str:
-    for opening, closing in _BRACKETS.items():
-        if text.count(opening) != text.count(closing):
-            text = text.replace(opening, " ").replace(closing, " ")
-    return " ".join(text.split())
+def _is_dependent(word: Word) -> bool:
+    """MeCab takes the 紙 of 結局紙の… for a suffix, so a suffix is read again by itself."""
+    return word.pos in _DEPENDENT and not (word.pos is Pos.SUFFIX and words_of(word.surface)[0].pos is Pos.NOUN)

@@ -1,8 +1,7 @@
 """Quotes that can be read alone: a fragment comes with what it continues."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
-
-import numpy as np
 
 from engine.evidence.retrieval.marked import MarkedTalk
 from engine.saliency.mentions import DEMONSTRATIVES
@@ -11,9 +10,9 @@ from engine.topics.quoting import Said
 
 _FEW_WORDS = 12
 _LONGEST_PAUSE = 1800  # seconds, between a fragment and what it continues
-_SHOWN_MENTIONS = 3
-_CAME_UP = 0.55  # how fully the talk must cover the object
-_POINTERS = DEMONSTRATIVES | {"其の", "此の", "そんな", "そう"}
+_LONGEST_PAIR = 200  # characters
+_WORTH_PAIRING = 0.25  # a neighbour's chance, against the sentence's own
+POINTERS = DEMONSTRATIVES | {"其の", "此の", "そんな", "そう"}
 
 
 class Quote(NamedTuple):
@@ -21,39 +20,46 @@ class Quote(NamedTuple):
     context: Said | None = None
 
 
-def quote_of(talk: MarkedTalk, first: int, last: int) -> Quote:
-    table = talk.table
-    said = Said(table.utterance_at(first), table.text(first, last))
-    before = first - 1
-    if not _is_fragment(talk, first, last) or before < table.first[first]:
-        return Quote(said)
-    # What the same person was just saying matters more than what someone put in between.
-    own = [at for at in range(max(table.first[first], first - 3), first) if table.voice[at] == table.voice[first]]
-    naming = [at for at in range(max(table.first[first], first - 3), first) if talk.x.mention[at]]
-    before = max(naming or own or [before])
-    is_stale = not said.utterance.thread and table.time[first] - table.time[before] > _LONGEST_PAUSE
-    has_words = any(word.pos not in MARKS for word in table.sentences[before].words)
-    return Quote(said, Said(table.utterance_at(before), table.text(before)) if has_words and not is_stale else None)
+class Quoter:
+    def __init__(self, talk: MarkedTalk, chances: Mapping[int, float] | None = None) -> None:
+        """`chances` are those of giving a ground, by sentence."""
+        self._table, self._names_object = talk.table, talk.x.mention
+        self._chances = chances or {}
 
+    def quote(self, at: int) -> Quote:
+        first, last = sorted((at, self._partner(at)))
+        return Quote(Said(self._table.utterance_at(at), self._table.text(first, last)), self._context(first, last))
 
-def _is_fragment(talk: MarkedTalk, first: int, last: int) -> bool:
-    words = talk.table.sentences[first].words
-    leans_back = words[0].pos in PARTICLES | {Pos.AUXILIARY} or any(word.key in _POINTERS for word in words[:4])
-    if talk.x.mention[first : last + 1].any():
-        return words[0].pos in PARTICLES
-    return leans_back or words[0].pos is Pos.CONJUNCTION or talk.table.size[first : last + 1].sum() <= _FEW_WORDS
+    def _partner(self, at: int) -> int:
+        """A ground often runs over two sentences. In chat they must be in one message, since a quote has one author."""
+        table, chances = self._table, self._chances
 
+        def can_pair(other: int) -> bool:
+            if other not in chances or chances[other] < _WORTH_PAIRING * chances[at]:
+                return False
+            unit = table.utterance if table.in_chat[at] else table.stretch
+            is_together = all(values[other] == values[at] for values in (unit, table.voice, table.is_quotation))
+            return is_together and len(table.text(min(at, other), max(at, other))) <= _LONGEST_PAIR
 
-def mentions_of(talk: MarkedTalk) -> list[Quote]:
-    """Where the object came up: a sentence from each of the stretches that say most about it."""
-    table, x = talk.table, talk.x
-    is_titled = x.under_heading & (table.shifted(table.in_heading, -1) > 0)  # a title cannot be quoted
-    places = np.flatnonzero((x.mention | is_titled) & talk.quotable & (x.cover >= max(_CAME_UP, 0.75 * x.best)))
-    merit = (
-        table.around(x.said * x.cover, 10, 10) ** 0.5 + 2 * x.said + 2 * talk.y.voiced + np.minimum(table.size, 15) / 10
-    )
-    merit += 4 * np.nan_to_num(talk.y.aspect)
-    best: dict[int, int] = {}
-    for at in places[np.argsort(-merit[places], kind="stable")].tolist():
-        best.setdefault(int(table.stretch[at]), at)
-    return [Quote(Said(table.utterance_at(at), table.text(at))) for at in list(best.values())[:_SHOWN_MENTIONS]]
+        return max(filter(can_pair, (at - 1, at + 1)), key=chances.__getitem__, default=at)
+
+    def _context(self, first: int, last: int) -> Said | None:
+        table = self._table
+        earlier = range(max(table.first[first], first - 3), first)
+        if not earlier or not self._is_fragment(first, last):
+            return None
+        # What the same person was just saying matters more than what someone put in between.
+        own = [at for at in earlier if table.voice[at] == table.voice[first]]
+        before = max([at for at in earlier if self._names_object[at]] or own or earlier)
+        is_stale = not table.utterance_at(first).thread and table.time[first] - table.time[before] > _LONGEST_PAUSE
+        has_words = any(word.pos not in MARKS for word in table.sentences[before].words)
+        return Said(table.utterance_at(before), table.text(before)) if has_words and not is_stale else None
+
+    def _is_fragment(self, first: int, last: int) -> bool:
+        words = self._table.sentences[first].words
+        if self._names_object[first : last + 1].any():
+            return words[0].pos in PARTICLES
+        leans_back = words[0].pos in PARTICLES | {Pos.AUXILIARY, Pos.CONJUNCTION} or any(
+            word.key in POINTERS for word in words[:4]
+        )
+        return bool(leans_back or self._table.size[first : last + 1].sum() <= _FEW_WORDS)

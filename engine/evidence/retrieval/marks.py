@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.evidence.question.impression import Impression
-from engine.evidence.question.subject import Part, Subject
+from engine.evidence.question.subject import Part, Subject, names_channel
 from engine.evidence.retrieval.table import SentenceTable
 from engine.text.analysis import names_inside
 from engine.text.sentiment import Expression, sense
@@ -19,13 +19,14 @@ _HALF_DISTANCE = 12  # sentences over which a part's presence halves
 _WEAKEST_MENTION = 0.25
 _PASSAGE = (2, 3)  # sentences before and after a mention
 _LONGEST_PASSAGE = 8
-ENTRY_LINES = 3  # a match is read with this many lines on each side, so a shorter stretch is a whole document
 
 
 class ObjectMarks:
     def __init__(self, table: SentenceTable, subject: Subject) -> None:
         self._table = table
-        self._by_key = table.numbered(lambda word: {word.key, word.surface.casefold()} if word.surface else ())
+        self._by_key = table.numbered(
+            lambda word: {word.key, word.surface.casefold(), word.reading} if word.surface else ()
+        )
         self._by_name_part = table.numbered(names_inside)
         spoken = [word.pos not in GRAMMAR or word.pos is Pos.LINK for word in table.words]
         self._spoken = np.flatnonzero(np.array(spoken)[table.word])
@@ -37,14 +38,12 @@ class ObjectMarks:
         weights /= weights.sum()
         self.said: Floats = weights @ said  # how much of X the sentence itself holds
         self.cover: Floats = weights @ known  # and with its context
-        self.weakest: Floats = known.min(axis=0)
-        self.rarest: Floats = known[np.argmin([row.sum() or np.inf for row in said])]
         is_said = self.said > 0
         self.best = float(self.cover[is_said].max(initial=0))
         self.mention: Flags = is_said & (self.cover >= max(_WEAKEST_MENTION, 0.6 * self.best))
         self.under_heading: Flags = table.previous(self.mention & table.in_heading) >= 0
         self.passage = self._passages()
-        self.in_entry = self._entries()
+        self.in_entry = table.in_entry & (np.bincount(table.stretch, self.said > 0.95) > 0)[table.stretch]  # about X
 
     def _strength(self, part: Part) -> Floats:
         table = self._table
@@ -72,20 +71,9 @@ class ObjectMarks:
         in_heading = np.zeros(table.stretch[-1] + 1)
         np.maximum.at(in_heading, table.stretch[table.in_heading], said[table.in_heading])
         channels = {u.origin.name for u in table.utterances if u.origin.channel}
-        implying = {name for name in channels if part.implied_by(name)}
+        implying = {name for name in channels if names_channel(part.text, name)}
         implied = np.array([u.origin.name in implying for u in table.utterances])[table.utterance]
         return np.asarray(np.maximum(known, _IMPLIED * np.maximum(in_heading[table.stretch], implied)))
-
-    def _entries(self) -> Flags:
-        """By sentence: in a short document that names X whole, such as a survey's answer or a review."""
-        table = self._table
-        opens_line = ~table.in_heading & (table.shifted(table.utterance + 1.0, -1) != table.utterance + 1)
-        is_short = (np.bincount(table.stretch, opens_line) <= ENTRY_LINES) & (
-            np.bincount(table.stretch) <= 2 * ENTRY_LINES
-        )
-        is_named = np.bincount(table.stretch, self.said > 0.95) > 0
-        flags: Flags = (is_short & is_named)[table.stretch] & np.isnan(table.time) & ~table.in_heading
-        return flags
 
     def _passages(self) -> Ints:
         """By sentence: the number of its passage about X, or −1. A passage stands for the paper's Web page."""

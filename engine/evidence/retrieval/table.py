@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Flags, Floats, Ints
+from engine.discussions.runs import run_starts
 from engine.evidence.retrieval.traits import BITS, Traits, traits_of
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Utterance
@@ -16,6 +17,8 @@ from engine.text.negation import denied
 from engine.text.words import Word
 
 _SHORTEST_COPY = 20  # characters; two people may well write the same short sentence
+_LONGEST_ANSWER = 80  # and a survey's respondents the same short answer
+ENTRY_LINES = 3  # a match is read with this many lines on each side, so a shorter stretch is a whole document
 
 
 class SentenceTable:
@@ -23,17 +26,24 @@ class SentenceTable:
 
     def __init__(self, stretches: Sequence[Conversation]) -> None:
         self.utterances: list[Utterance] = []
-        lengths, headings = [], []
+        lengths, headings, openings = [], [], []
         for stretch in stretches:
             said = [u for u in (stretch.heading, *stretch.utterances) if u and u.sentences]
             if said and said[0] is stretch.heading:
                 headings.append(len(self.utterances))
+            is_timeline = bool(said) and bool(said[-1].ts) and not said[-1].thread
+            openings += [len(self.utterances) + at for at in (run_starts(said) if is_timeline else [0][: len(said)])]
             self.utterances += said
             lengths.append(len(said))
         self.sentences = [sentence for utterance in self.utterances for sentence in utterance.sentences]
         self.utterance = _spread([len(utterance.sentences) for utterance in self.utterances])
         self.stretch = _spread(lengths)[self.utterance]
         self.in_heading = np.isin(self.utterance, headings)
+        self.in_chat = np.array([bool(utterance.ts) for utterance in self.utterances], bool)[self.utterance]
+        self.is_reply = np.array([bool(utterance.thread) for utterance in self.utterances], bool)[self.utterance]
+        self.utterance_start = np.searchsorted(self.utterance, np.arange(len(self.utterances)))
+        self.discussion_start = self.utterance_start[openings]  # a thread, a run of a timeline, or part of a document
+        self.discussion = np.searchsorted(openings, self.utterance, side="right") - 1
         self.index = np.arange(len(self.sentences))
         self.first = np.searchsorted(self.stretch, self.stretch)  # of the sentence's stretch
         self.last = np.searchsorted(self.stretch, self.stretch, side="right") - 1
@@ -111,6 +121,10 @@ class SentenceTable:
     def in_utterance(self, values: Floats | Flags) -> Floats:
         return np.bincount(self.utterance, values).astype(float)[self.utterance]
 
+    def by_discussion(self, values: Floats) -> Floats:
+        """The highest in each discussion, along the last axis."""
+        return np.maximum.reduceat(values, self.discussion_start, axis=-1)
+
     def previous(self, flags: Flags) -> Ints:
         """The nearest flagged sentence at or before each, in its stretch; −1 if none."""
         nearest = np.maximum.accumulate(np.where(flags, self.index, -1))
@@ -162,15 +176,40 @@ class SentenceTable:
         return np.array([u.time if u.speaker else np.nan for u in self.utterances], float)[self.utterance]
 
     @cached_property
-    def original(self) -> Ints:
-        """By sentence: itself, or the earliest one that it copies."""
-        seen: dict[object, int] = {}
-        found = np.empty(len(self), int)
-        voices = self.voice.tolist()
-        for at in np.lexsort((self.in_heading, np.nan_to_num(self.time))).tolist():
+    def in_entry(self) -> Flags:
+        """By sentence: in a table's row or a short document, which is one person's answer or review."""
+        in_body = ~self.in_heading
+        lines = np.bincount(self.stretch[self.utterance_start], in_body[self.utterance_start])
+        is_short = (lines <= ENTRY_LINES) & (np.bincount(self.stretch, in_body) <= 2 * ENTRY_LINES)
+        flags: Flags = (is_short[self.stretch] | self._in_row) & in_body & ~self.in_chat
+        return flags
+
+    @cached_property
+    def is_original(self) -> Flags:
+        """By sentence: no earlier one is the same. Equal rows are different people, unlike copied articles."""
+        seen: set[object] = set()
+        found = np.zeros(len(self), bool)
+        voices, is_entry, in_row = self.voice.tolist(), self.in_entry.tolist(), self._in_row.tolist()
+        # A thread's parent may be in a stretch of the timeline too, and belongs with its replies.
+        for at in np.lexsort((self.in_heading != self.in_chat, np.nan_to_num(self.time), self.is_quotation)).tolist():
             start, end, words = self.sentences[at]
-            found[at] = seen.setdefault(words if end - start >= _SHORTEST_COPY else (voices[at], words), at)
+            may_recur = in_row[at] or end - start < (_LONGEST_ANSWER if is_entry[at] else _SHORTEST_COPY)
+            found[at] = (key := (voices[at], words) if may_recur else words) not in seen
+            seen.add(key)
         return found
+
+    @cached_property
+    def is_quotable(self) -> Flags:
+        """By sentence: no copy, and not a title, which is not part of its document's text."""
+        return np.asarray(self.is_original & (self.in_chat | ~self.in_heading))
+
+    @cached_property
+    def _in_row(self) -> Flags:
+        return np.array([utterance.origin.is_row for utterance in self.utterances], bool)[self.utterance]
+
+    @cached_property
+    def meaning(self) -> Floats:
+        return self.meanings(self.of_kind("content"))
 
     def meanings(self, counted: Flags) -> Floats:
         """A unit vector for each sentence, from its counted tokens."""

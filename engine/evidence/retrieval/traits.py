@@ -17,10 +17,9 @@ _MASKED = NOUNS | {Pos.NUMBER, Pos.LINK}
 _BY_KEY = {
     "cause": "為 せい 所為 御陰 御蔭 陰 理由 原因 要因 結果 影響 故 因る 従う",
     "owing": "為 せい 所為 御陰 御蔭",
-    "fame": "人気 評判 好評 不評",
     "negation": " ".join(NEGATIVES),
-    "copula": "だ です",
-    "relation": "関係",
+    "reason": "理由 原因 要因 背景 経緯 目的 意図",
+    "saying": "思う 言う 疑う 聞く",
     "ability": "出来る 可能 済む",
     "need": "必要 要る べし 必須 掛かる",
     "excess": "過ぎる 毎回 一々 度 態々 何度 勝手",
@@ -101,6 +100,7 @@ def traits_of(word: Word) -> Traits:
     flags = {
         "content": is_content,
         "meaningful": carries_meaning(word),
+        "when": word.form == "仮定形" or word.key == "たって",
         "de": word.surface == "で",
     }
     kinds |= sum(BITS[kind] for kind, holds in flags.items() if holds)

@@ -44,6 +44,11 @@ class DocumentStore(Protocol):
     def files(self, audience: Audience) -> list[FileSummary]: ...
 
 
+def is_table(file: str | None) -> bool:
+    """Each of its documents is a row."""
+    return file is not None and file.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".xlsx"))
+
+
 def hash_of(text: str) -> int:
     """Of 53 bits, which JSON carries exactly."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest()) >> 3

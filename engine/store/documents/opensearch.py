@@ -12,14 +12,14 @@ import numpy as np
 from opensearchpy import NotFoundError, OpenSearch, OpenSearchException, RequestError, helpers
 
 from engine.arrays import Ints
-from engine.period import ALWAYS
+from engine.period import ALWAYS, Period
 from engine.progress import Progress, silently
-from engine.store.documents.document import TITLE, Document, FileSummary, hash_of, in_batches, rows_of
+from engine.store.documents.document import TITLE, Document, FileSummary, hash_of, in_batches, is_table, rows_of
 from engine.store.index.parallel import in_parallel
 from engine.store.index.tokens import CACHE_VERSION, AnyOf, index_tokens, is_newer, stored_groups
 from engine.store.privacy.audience import Audience
-from engine.store.search.query import Query, SearchResult, SourceDown
-from engine.store.search.sampling import NEAR, choose, joined
+from engine.store.search.query import NO_PLACES, Matches, Reach, SourceDown
+from engine.store.search.sampling import NEAR, joined
 from engine.text.analysis import Sentence, analyse
 from engine.text.conversation import Conversation, Origin, Utterance
 from engine.text.vocabulary import Vocabulary
@@ -38,7 +38,7 @@ _MAPPINGS = {
         "shared": {"type": "boolean"},
         "time": {"type": "double"},
         # `owner` is the file's hash, which tells apart copies of a document in different files.
-        **{name: {"type": "long"} for name in ("lot", "owner", "position", "version")},
+        **{name: {"type": "long"} for name in ("lot", "owner", "position", "version", "size")},
     },
     "_source": {"excludes": ["keys", "around"]},
 }
@@ -54,20 +54,24 @@ class OpenSearchDocuments:
         self._vocabulary = vocabulary
         self._on_rebuild = on_rebuild
 
-    def find(self, audience: Audience, query: Query) -> SearchResult:
-        if not (audience.everything or audience.shared_documents) or not stored_groups(query.anchor, self._vocabulary):
-            return SearchResult([])
+    def match(self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS) -> Matches:
+        if not (audience.everything or audience.shared_documents):
+            return Matches([NO_PLACES] * len(wanted), [0] * len(wanted), 0, {})
         scope = _visible(audience)
-        if query.period != ALWAYS:
-            scope.append({"range": {"time": {"gte": query.period.start, "lt": query.period.end}}})
+        if period != ALWAYS:
+            scope.append({"range": {"time": {"gte": period.start, "lt": period.end}}})
         with _reaching():
             self._rebuild_if_stale()
-            near = [{"constant_score": {"filter": self._holding(hint, "around")}} for hint in query.hints]
-            matches, total = self._matches({"filter": [*scope, self._holding(query.anchor)], "should": near})
-            beside = [*scope, self._holding(query.anchor, "around")]
-            hints = query.hints if len(matches) > query.limit else ()
-            chosen = choose(matches, [self._beside(beside, hint, matches) for hint in hints], query.limit)
-            return SearchResult(list(self._stretches(scope, chosen, query)), total - len(chosen))
+            near = [{"constant_score": {"filter": self._holding(one, "around")}} for one in wanted]
+            found = [self._places({"filter": [*scope, self._holding(one)], "should": near}) for one in wanted]
+            total = self._search({"filter": _visible(audience)}, size=0)["hits"]["total"]["value"]
+        return Matches([places for places, _ in found], [count for _, count in found], total, {})
+
+    def read(self, audience: Audience, places: Ints, reach: Reach, period: Period = ALWAYS) -> list[Conversation]:
+        if not (audience.everything or audience.shared_documents):
+            return []
+        with _reaching():
+            return list(self._stretches(_visible(audience), places, reach))
 
     def replace(
         self,
@@ -139,6 +143,7 @@ class OpenSearchDocuments:
             return
         if any(map(is_newer, held)):
             raise SourceDown("The OpenSearch index was written by a newer naze. Upgrade naze to use it.")
+        self._client.indices.put_mapping(index=self._index, body={"properties": _MAPPINGS["properties"]})
         self._client.indices.refresh(index=self._index, request_timeout=120)
         total = self._client.count(index=self._index)["count"]
         in_order = {"sort": ["owner", "lot", "position"], "_source": ["owner", "lot", "text"]}
@@ -186,21 +191,17 @@ class OpenSearchDocuments:
         ]
         return {"bool": {"should": groups, "minimum_should_match": 1}} if groups else {"match_none": {}}
 
-    def _matches(self, clauses: Json) -> tuple[Ints, int]:
-        """Rows of lot, thread, position and owner, and how many there are in all."""
-        order = ["_score", "lot", "position", "owner"]
+    def _places(self, clauses: Json) -> tuple[Ints, int]:
+        """And how many there are in all."""
+        order = ["_score", "lot", "position", "owner", {"size": {"unmapped_type": "long"}}]
         hits = self._search(clauses, size=_MOST_HITS, sort=order, stored_fields="_none_")["hits"]
-        rows = [(lot, 0, position, owner) for _, lot, position, owner in (hit["sort"] for hit in hits["hits"])]
-        return np.array(sorted(rows), np.int64).reshape(-1, 4), hits["total"]["value"]
+        rows = [(lot, 0, *rest) for _, lot, *rest in (hit["sort"] for hit in hits["hits"])]
+        return np.array(sorted(rows), np.int64).reshape(-1, 5), hits["total"]["value"]
 
-    def _beside(self, scope: list[Json], hint: AnyOf, matches: Ints) -> Ints:
-        documents = {"terms": {"lot": np.unique(matches[:, 0]).tolist()}}
-        return self._matches({"filter": [*scope, self._holding(hint), documents]})[0]
-
-    def _stretches(self, scope: list[Json], chosen: Ints, query: Query) -> Iterator[Conversation]:
+    def _stretches(self, scope: list[Json], chosen: Ints, reach: Reach) -> Iterator[Conversation]:
         places = defaultdict(list)
-        for lot, _, position, owner in sorted(chosen.tolist()):
-            places[lot, owner].append((max(0, position - query.before), position + query.after))
+        for lot, _, position, owner, _ in sorted(chosen.tolist()):
+            places[lot, owner].append((max(0, position - reach.before), position + reach.after))
         spans = {document: joined(places[document]) for document in sorted(places)}
         wanted = [
             (*document, at)
@@ -228,7 +229,7 @@ class OpenSearchDocuments:
             Sentence(start, end, tuple(_word(*word) for word in words))
             for start, end, words in json.loads(entry["analysis"])
         )
-        origin = Origin(entry["name"], "", entry["title"], entry["url"])
+        origin = Origin(entry["name"], "", entry["title"], entry["url"], is_table(entry["file"]))
         return Utterance(entry["text"], self._vocabulary.rewrite_sentences(sentences), "", entry["time"], origin)
 
 
@@ -273,6 +274,7 @@ def _caches(lines: list[tuple[Sentence, ...]]) -> list[Json]:
     tokens = list(map(index_tokens, lines))
     return [
         {
+            "size": len(lines),
             "keys": tokens[at],
             "around": " ".join(tokens[max(0, at - NEAR) : at + NEAR + 1]),
             "analysis": json.dumps(sentences, ensure_ascii=False, separators=(",", ":")),

@@ -6,10 +6,11 @@ from functools import lru_cache
 from itertools import product
 
 from engine.text.analysis import ANALYSER_VERSION, Sentence, names_inside
+from engine.text.sounds import own_sounds
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import GRAMMAR, Word
 
-_TOKENS_VERSION = 1  # raise it with any change to what `index_tokens` returns
+_TOKENS_VERSION = 2  # raise it with any change to what `index_tokens` returns
 CACHE_VERSION = f"{ANALYSER_VERSION}.{_TOKENS_VERSION}"
 """What a store's analysis and index were made by. Deleting from the index needs the very tokens that were put in."""
 
@@ -37,14 +38,14 @@ def token(key: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _tokens(word: Word) -> tuple[str, ...]:
+def tokens_of(word: Word) -> tuple[str, ...]:
     own = () if word.pos in GRAMMAR else (word.key,)
-    return tuple(map(token, (*own, *names_inside(word))))
+    return tuple(map(token, (*own, *names_inside(word), *own_sounds(word))))
 
 
 def index_tokens(sentences: Iterable[Sentence]) -> str:
     tokens: list[str] = []
     for sentence in sentences:
         for word in sentence.words:
-            tokens += _tokens(word)
+            tokens += tokens_of(word)
     return " ".join(tokens)

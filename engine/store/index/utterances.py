@@ -1,11 +1,13 @@
 """The utterances table and its index, kept in step."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.period import Period
 from engine.store.database import Database, StoreError
+from engine.store.documents.document import is_table
 from engine.store.facts import Facts
 from engine.store.index.lexicon import Lexicon
 from engine.store.index.packing import Packed
@@ -15,6 +17,7 @@ from engine.text.conversation import Forward, Origin, Utterance
 from engine.text.vocabulary import Vocabulary
 
 MICROSECONDS = 1_000_000
+_RESIZE = "UPDATE sources SET size = size + ?2 WHERE id = ?1"
 _INDEX = "INSERT INTO tokens (rowid, keys) VALUES (?, ?)"
 
 
@@ -64,6 +67,7 @@ class Utterances:
             columns = "id, source, position, thread, speaker, is_bot, edited, text, forwards, app_name, analysis"
             connection.executemany(f"INSERT INTO utterances ({columns}) VALUES (?{', ?' * 10})", records)
             connection.executemany(_INDEX, enumerate(packed.tokens, first))
+            connection.executemany(_RESIZE, Counter(sources).items())
 
     def clear_cache(self) -> None:
         """Every row must then be renewed before anything else is done."""
@@ -87,6 +91,8 @@ class Utterances:
                 "INSERT INTO tokens (tokens, rowid, keys) VALUES ('delete', ?, ?)",
                 ((number, index_tokens(self.lexicon.unpack(analysis))) for number, analysis in doomed),
             )
+            counts = f"SELECT source, -count(*) FROM utterances WHERE {condition} GROUP BY source"
+            connection.executemany(_RESIZE, self._database.rows(counts, parameters))
             removed = connection.execute(f"DELETE FROM utterances WHERE {condition}", parameters).rowcount
             if removed:
                 self.note_removal()
@@ -100,16 +106,18 @@ class Utterances:
         self._require_own_cache()
         workspace = self._facts.get("workspace_url")
         rows = self._database.rows(
-            f"SELECT id, name, channel, title, url, time FROM sources WHERE {condition}", parameters
+            f"SELECT id, name, channel, title, url, time, file FROM sources WHERE {condition}", parameters
         )
         # Slack forwards a link without the workspace's name to the reader's own workspace.
         return [
             Source(
                 n,
-                Origin(name, channel or "", title, (workspace or "https://slack.com/") if channel else url),
+                Origin(
+                    name, channel or "", title, (workspace or "https://slack.com/") if channel else url, is_table(file)
+                ),
                 time,
             )
-            for n, name, channel, title, url, time in rows
+            for n, name, channel, title, url, time, file in rows
         ]
 
     def load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:

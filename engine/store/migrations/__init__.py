@@ -21,5 +21,10 @@ def _script(name: str) -> Migration:
     return run
 
 
-STORE = (_script("store/001_initial.sql"), _script("store/002_rebuildable.sql"), resolve_markup)
+STORE = (
+    _script("store/001_initial.sql"),
+    _script("store/002_rebuildable.sql"),
+    resolve_markup,
+    _script("store/003_sizes.sql"),
+)
 INBOX = (_script("inbox/001_initial.sql"),)

@@ -1,23 +1,23 @@
-"""Find the stretches of talk around a query's matches."""
+"""Searching the SQLite store."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from engine.arrays import Ints
-from engine.period import ALWAYS
+from engine.period import ALWAYS, Period
 from engine.store.database import Database
 from engine.store.documents.document import TITLE
 from engine.store.index.tokens import AnyOf, stored_groups
 from engine.store.index.utterances import Source, Utterances, in_thread, positions_of
 from engine.store.privacy.audience import Audience, visible
-from engine.store.search.query import Query, SearchResult
-from engine.store.search.sampling import NEAR, choose, is_message, joined
+from engine.store.search.query import Matches, Reach
+from engine.store.search.sampling import joined
 from engine.text.conversation import Conversation
 
-_CHAT_REACH = 4  # messages for each line of a document
+_CHAT_REACH = 3  # messages for each line of a document
 
 
 class LocalSearch:
@@ -27,56 +27,35 @@ class LocalSearch:
         self._database = database
         self._utterances = utterances
 
-    def find(self, audience: Audience, query: Query) -> SearchResult:
+    def match(self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS) -> Matches:
+        readable, parameters = visible(audience)
+        bounds = () if period == ALWAYS else positions_of(period)
+        within = " AND iif(channel IS NULL, time * 1e6, position) BETWEEN ? AND ?" if bounds else ""
         with self._database.transaction(writing=False):
-            matches = self._matches(audience, query)
-            hints = [self._beside(matches, hint) for hint in query.hints] if len(matches) > query.limit else []
-            chosen = choose(matches, hints, query.limit)
-            places: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-            for _, thread, position, source, _ in sorted(chosen.tolist()):
-                places[source][thread].append(position)
-            among = "id IN (SELECT value FROM json_each(?)) ORDER BY lot"
-            stretches = [
-                stretch
-                for source in self._utterances.sources(among, (json.dumps(list(places)),))
-                for stretch in self._stretches(source, places[source.id], query)
-            ]
-        return SearchResult(stretches, len(matches) - len(chosen))
-
-    def _matches(self, audience: Audience, query: Query) -> Ints:
-        """Rows of lot, thread, position, source and id."""
-        condition, parameters = visible(audience)
-        if query.period != ALWAYS:
-            condition += " AND iif(channel IS NULL, time * 1e6, position) BETWEEN ? AND ?"
-            parameters += positions_of(query.period)
-        return self._rows("tokens", f"tokens MATCH ? AND {condition}", (self._expression(query.anchor), *parameters))
-
-    def _beside(self, matches: Ints, hint: AnyOf) -> Ints:
-        """The hint's matches in the same sources, which the audience may therefore read."""
-        expression, is_chat = self._expression(hint), is_message(matches)
-        inside = "source IN (SELECT value FROM json_each(?))"
-        found = [matches[:0]]
-        if is_chat.any():
-            channels = json.dumps(np.unique(matches[is_chat, 3]).tolist())
-            found.append(self._rows("tokens", f"tokens MATCH ? AND {inside}", (expression, channels)))
-        if not is_chat.all():
-            # A document's lines have ids in a row, so most of the hint's matches need no look-up.
-            listed = self._database.value("SELECT group_concat(rowid) FROM tokens WHERE tokens MATCH ?", (expression,))
-            near = matches[~is_chat, 4, None] + np.arange(-NEAR, NEAR + 1)
-            ids = np.fromstring(listed or "", np.int64, sep=",")
-            wanted = json.dumps(ids[np.isin(ids, near, kind="table")].tolist())  # left to choose, numpy sorts
-            found.append(
-                self._rows("(SELECT value AS rowid FROM json_each(?)) AS tokens", "channel IS NULL", (wanted,))
+            channels = self._utterances.sources(f"channel IS NOT NULL AND {readable}", parameters)
+            places = [self._places(readable + within, (self._expression(one), *parameters, *bounds)) for one in wanted]
+            total = self._database.value(
+                f"SELECT total(size) FROM sources INDEXED BY sources_placed WHERE {readable}", parameters
             )
-        return np.vstack(found)
+        return Matches(places, list(map(len, places)), int(total), {s.id: s.origin.name for s in channels})
 
-    def _rows(self, tokens: str, condition: str, parameters: tuple[object, ...]) -> Ints:
+    def read(self, audience: Audience, places: Ints, reach: Reach, period: Period = ALWAYS) -> list[Conversation]:
+        positions: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for _, thread, position, source, _ in sorted(places.tolist()):
+            positions[source][thread].append(position)
+        readable, parameters = visible(audience)
+        among = f"id IN (SELECT value FROM json_each(?)) AND {readable} ORDER BY lot"
+        with self._database.transaction(writing=False):
+            sources = self._utterances.sources(among, (json.dumps(list(positions)), *parameters))
+            return [run for source in sources for run in self._stretches(source, positions[source.id], reach, period)]
+
+    def _places(self, condition: str, parameters: tuple[object, ...]) -> Ints:
         # As one string: a tuple for each of 100,000 rows would take longer than the search.
         listed = self._database.value(
-            "SELECT group_concat(printf('%d,%d,%d,%d,%d', lot, thread, position, source, utterances.id)) "
-            f"FROM {tokens}"
+            "SELECT group_concat(printf('%d,%d,%d,%d,%d', lot, thread, position, source, size)) FROM tokens"
             " CROSS JOIN utterances INDEXED BY utterances_placed ON utterances.id = tokens.rowid"
-            f" CROSS JOIN sources INDEXED BY sources_placed ON sources.id = source WHERE {condition}",
+            " CROSS JOIN sources INDEXED BY sources_placed ON sources.id = source"
+            f" WHERE tokens MATCH ? AND {condition}",
             parameters,
         )
         return np.fromstring(listed or "", np.int64, sep=",").reshape(-1, 5)
@@ -85,12 +64,14 @@ class LocalSearch:
         groups = stored_groups(wanted, self._utterances.vocabulary)
         return " OR ".join("(" + " AND ".join(f'"{key}"' for key in group) + ")" for group in groups) or '""'
 
-    def _stretches(self, source: Source, threads: dict[int, list[int]], query: Query) -> Iterator[Conversation]:
+    def _stretches(
+        self, source: Source, threads: dict[int, list[int]], reach: Reach, period: Period
+    ) -> Iterator[Conversation]:
         if source.origin.channel:
             for parent in threads.get(0, [])[:]:  # a match that has replies brings its thread too
                 threads[parent].insert(0, parent)
         for thread, positions in sorted(threads.items()):
-            spans = joined(self._span(source, thread, position, query) for position in positions)
+            spans = joined(self._span(source, thread, position, reach, period) for position in positions)
             clause = f"{in_thread(thread)} AND position BETWEEN ? AND ? ORDER BY position"
             runs = [run for span in spans if (run := self._utterances.load(source, clause, (thread, *span)))]
             if runs:
@@ -98,12 +79,12 @@ class LocalSearch:
                 heading = self._utterances.load(source, "position = ?", (thread or TITLE,)) if has_heading else []
                 yield from (Conversation(tuple(run), heading=heading[0] if heading else None) for run in runs)
 
-    def _span(self, source: Source, thread: int, position: int, query: Query) -> tuple[int, int]:
+    def _span(self, source: Source, thread: int, position: int, reach: Reach, period: Period) -> tuple[int, int]:
         if not source.origin.channel:
-            return max(0, position - query.before), position + query.after
-        earliest, latest = positions_of(query.period)
+            return max(0, position - reach.before), position + reach.after
+        earliest, latest = positions_of(period)
         first, last = (
-            self._step(source, thread, position, steps * _CHAT_REACH) for steps in (-query.before, query.after)
+            self._step(source, thread, position, steps * _CHAT_REACH) for steps in (-reach.before, reach.after)
         )
         return max(earliest, first), min(latest, last)
 

@@ -1,26 +1,35 @@
-"""What a store is asked when naze looks for evidence, and what it gives back."""
+"""What a store does for a search: list the utterances that hold some words, then read the talk around a few."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
+from engine.arrays import Flags, Ints
 from engine.errors import NazeError
 from engine.period import ALWAYS, Period
 from engine.store.index.tokens import AnyOf
 from engine.store.privacy.audience import Audience
 from engine.text.conversation import Conversation
 
+LOT, THREAD, POSITION, SOURCE, SIZE = range(5)
+"""The columns of a place. LOT is a hash of the source, by which every store orders alike; SIZE is its utterances."""
+NO_PLACES: Ints = np.empty((0, 5), np.int64)
+_MOST_LINES = 60_000_000  # a larger position is a message's time
 
-class Query(NamedTuple):
-    anchor: AnyOf  # each utterance that matches brings the talk around it
-    hints: tuple[AnyOf, ...] = ()  # past the limit, matches near these come first
-    limit: int = 300
-    period: Period = ALWAYS
-    before: int = 3  # lines of a document; chat gets more, since its utterances are short
+
+class Matches(NamedTuple):
+    places: list[Ints]  # for each thing wanted
+    counts: list[int]  # OpenSearch lists only the best 10,000
+    utterances: int  # that the audience may read
+    channels: dict[int, str]  # their names, by SOURCE
+
+
+class Reach(NamedTuple):
+    """In lines of a document. Chat gets more, since its utterances are short."""
+
+    before: int = 3
     after: int = 5
-
-
-class SearchResult(NamedTuple):
-    stretches: list[Conversation]
-    unread: int = 0  # matches left out by the limit
 
 
 class SourceDown(NazeError):
@@ -28,6 +37,13 @@ class SourceDown(NazeError):
 
 
 class Searchable(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
-    def find(self, audience: Audience, query: Query) -> SearchResult: ...
+    def match(self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS) -> Matches: ...
+
+    def read(self, audience: Audience, places: Ints, reach: Reach, period: Period = ALWAYS) -> list[Conversation]: ...
+
+
+def is_message(places: Ints) -> Flags:
+    return places[:, POSITION] > _MOST_LINES

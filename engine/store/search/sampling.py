@@ -1,22 +1,48 @@
-"""Which matches to read when there are too many. Every store chooses alike, so their answers agree."""
+"""The talk around one thing's mentions, or around a fair sample of them. The paper's counts need that."""
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
+from engine.arrays import Floats, Ints
+from engine.period import ALWAYS, Period
+from engine.store.index.tokens import AnyOf
+from engine.store.privacy.audience import Audience
+from engine.store.search.query import Reach, Searchable, is_message
+from engine.text.conversation import Conversation
 
 _TYPICAL_PAUSE = 60_000_000  # microseconds; stands in for one utterance, where positions are times
 NEAR = 4  # utterances
 _NEAREST_SHARE = 5 / 6
 
 
-def choose(matches: Ints, hints: Sequence[Ints], limit: int) -> Ints:
+class Query(NamedTuple):
+    anchor: AnyOf  # each utterance that matches brings the talk around it
+    hints: tuple[AnyOf, ...] = ()  # past the limit, matches near these come first
+    limit: int = 300
+    period: Period = ALWAYS
+    before: int = 3
+    after: int = 5
+
+
+class Sample(NamedTuple):
+    stretches: list[Conversation]
+    unread: int = 0  # matches left out by the limit
+
+
+def sample(store: Searchable, audience: Audience, query: Query) -> Sample:
+    found = store.match(audience, (query.anchor, *query.hints), query.period)
+    chosen = _choose(found.places[0], found.places[1:], query.limit)
+    stretches = store.read(audience, chosen, Reach(query.before, query.after), query.period)
+    return Sample(stretches, found.counts[0] - len(chosen))
+
+
+def _choose(matches: Ints, hints: Sequence[Ints], limit: int) -> Ints:
     """Mostly the matches nearest to the hints, then an even sample of the others.
 
-    A match is a row that begins with its source's lot, its thread and its position. Among equals, newer
-    messages come first, and documents by lot.
+    Among equals, newer messages come first, and documents by lot.
     """
     if len(matches) <= limit:
         return matches
@@ -30,10 +56,6 @@ def choose(matches: Ints, hints: Sequence[Ints], limit: int) -> Ints:
     near = min(int(limit * _NEAREST_SHARE), int(np.count_nonzero(nearness)))
     others, room = order[near:], limit - near
     return matches[np.append(order[:near], others[np.arange(room) * len(others) // room])]
-
-
-def is_message(matches: Ints) -> Flags:
-    return matches[:, 2] > _TYPICAL_PAUSE  # no document has that many lines
 
 
 def _distances(matches: Ints, others: Ints) -> Floats:

@@ -1,13 +1,15 @@
 """Small libraries to ask questions of."""
 
-from engine.evidence.retrieval.marked import Library
+from engine.evidence.retrieval.library import Library
 from engine.store.channels.messages import Message
 from engine.store.documents.document import Document
 from engine.store.privacy.audience import OPERATOR
 
 
-def library_with(store, texts):
-    store.documents.replace("file", [Document(str(number), text) for number, text in enumerate(texts)], shared=False)
+def library_with(store, texts, title="", file="file"):
+    store.documents.replace(
+        file, [Document(str(number), text, title) for number, text in enumerate(texts)], shared=False
+    )
     return Library([store.search], OPERATOR, store.vocabulary)
 
 

@@ -1,0 +1,66 @@
+"""Leads: the best-ranked quotes that naze does not claim to be reasons, each with where it was said."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Flags
+from engine.evidence.reasons.quotes import Quote, Quoter
+from engine.evidence.retrieval.marked import SearchedTalk
+from engine.evidence.retrieval.matches import PARAPHRASE
+from engine.text.terms import STOP_WORDS
+from engine.topics.quoting import Said
+
+LEADS = 3
+_CAME_UP = 0.55  # how fully the talk must cover the object
+
+
+class Lead(NamedTuple):
+    quote: Quote
+    opening: Said | None  # what its thread began with, or what it follows on in a timeline
+    is_thread: bool
+
+
+def leads_of(talk: SearchedTalk, quoter: Quoter, ranked: Iterable[int], shown: set[int]) -> list[Lead]:
+    """`ranked` are sentences, best first. Each lead is another message, and none is among those `shown`."""
+    table, is_relevant = talk.table, _in_relevant_discussion(talk)
+    seen, leads = {int(table.utterance[at]) for at in shown}, []
+    for at in ranked:
+        if is_relevant[at] and int(table.utterance[at]) not in seen:
+            seen.add(int(table.utterance[at]))
+            is_thread = bool(table.in_chat[at] and table.in_heading[table.first[at]])
+            quote, opening = quoter.quote(at), _opening(talk, at, is_thread)
+            leads.append(Lead(Quote(quote.said) if quote.context == opening else quote, opening, is_thread))
+            if len(leads) == LEADS:
+                break
+    return leads
+
+
+def came_up(talk: SearchedTalk) -> bool:
+    weights = talk.idf * [term.is_object for term in talk.terms]
+    covered = weights @ talk.table.by_discussion(talk.matches.exact) / (weights.sum() or 1)
+    return bool(max(talk.x.best, covered.max()) >= _CAME_UP)
+
+
+def _in_relevant_discussion(talk: SearchedTalk) -> Flags:
+    """It holds a word that tells what the question is about, as 遅い alone does not, or a paraphrase of one."""
+    verdict = {sense.removesuffix("+") for sense in talk.impression.core.senses} if talk.impression.is_listed else set()
+    is_telling = np.array([term.key not in verdict and term.key not in STOP_WORDS for term in talk.terms])
+    is_telling &= talk.idf >= 0.5 * talk.idf.max(where=is_telling, initial=0)
+    held = talk.table.by_discussion(talk.matches.loose[is_telling]) >= PARAPHRASE
+    flags: Flags = np.asarray(held.any(axis=0))[talk.table.discussion] | (talk.table.around(talk.x.mention, 20, 10) > 0)
+    return flags
+
+
+def _opening(talk: SearchedTalk, at: int, is_thread: bool) -> Said | None:
+    table = talk.table
+    start = table.discussion_start[table.discussion[at]]
+    is_earlier = (table.index >= start) & (table.utterance < table.utterance[at]) & table.in_chat
+    earlier = np.flatnonzero(is_earlier & (table.in_heading | (not is_thread)))
+    if not len(earlier):
+        return None
+    likeness = talk.idf @ talk.matches.exact[:, earlier] / talk.idf.sum()
+    says_something = np.minimum(table.total(table.of_kind("content"))[earlier], 3) / 3
+    best = int(earlier[np.argmax(likeness + says_something)])
+    return Said(table.utterance_at(best), table.text(best)) if is_thread or likeness.any() else None
