@@ -45,7 +45,7 @@ def main() -> None:
                 subject = SUBJECTS[trial % len(SUBJECTS)]
                 planted = _planted(talk, subject, period, draw, is_scattered=trial % 2 == 1)
                 tally["named"] += subject in _terms(store, f"P{number}-{trial}", planted, period)
-    print(f"Shuffled days: {tally['silent']} of {TRIALS * CHANNELS} digests stay silent")
+    print(f"Shuffled days: {tally['silent']} of {TRIALS * CHANNELS} digests mark nothing new or rising")
     print(f"A subject planted in {len(REMARKS)} messages: {tally['named']} of {TRIALS * CHANNELS} digests name it")
 
 
@@ -60,7 +60,8 @@ def _planted(
 
 def _terms(store: Store, channel: str, messages: list[Message], period: Period) -> list[str]:
     store.messages.put(channel, [message for message in messages if float(message.ts) < period.end])
-    return [term for story in digest_of(store, OPERATOR, [channel], period, ZONE).stories for term in story.terms]
+    stories = digest_of(store, OPERATOR, [channel], period, ZONE).stories
+    return [term for story in stories if story.movement in ("new", "rising") for term in story.terms.values()]
 
 
 if __name__ == "__main__":

@@ -13,12 +13,17 @@ import numpy as np
 
 from bot.cli.demo import QUESTIONS, WORKSPACE
 from engine.arrays import Floats
+from engine.digest.digest import said_by_people, storylines_in
+from engine.digest.outcomes import outcome_features
+from engine.digest.storylines import importance_features
+from engine.digest.titles import title_features
 from engine.evidence.question.parse import read_question
 from engine.evidence.ranking.candidates import candidates_of
 from engine.evidence.ranking.kinds import KINDS, kind_inputs
 from engine.evidence.ranking.wording import BUCKETS
 from engine.evidence.retrieval.library import Library
 from engine.evidence.retrieval.marked import search
+from engine.period import ALWAYS
 from engine.saliency.cues import CUES
 from engine.saliency.history import MentionHistory
 from engine.saliency.mentions import mentions_in
@@ -61,6 +66,16 @@ def topics_probe() -> Floats:
     names = name_candidates(utterances, bags, saliency, [0, 40], nameable(saliency.mentions, frozenset()))
     _, buckets, values = cue_words(utterances)
     return _means(buckets * values, *shift_features(utterances, bags, saliency).values(), *names.columns.values())
+
+
+def digest_probe() -> Floats:
+    storylines, rarity = storylines_in([said_by_people(_talk().utterances)], ALWAYS)
+    tables = (
+        importance_features(storylines),
+        title_features(storylines[0], rarity, frozenset())[1],
+        outcome_features(storylines[0]),
+    )
+    return _means(*(np.array(column) for table in tables for column in table.values()))
 
 
 def why_probe() -> Floats:

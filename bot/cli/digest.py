@@ -16,7 +16,7 @@ def digest(
     as_json: AsJson = False,
     out: Annotated[Path | None, typer.Option("-o", "--out", help="Save the chart as .png or .svg.")] = None,
 ) -> None:
-    """Report the new, rising and fading topics of a period, against the time before it."""
+    """Tell a period's main discussions, and which topics are new, rising or fading."""
     from bot.cli.session import check_suffix, open_session, print_json, write_file
     from bot.views.json import digest_json
     from bot.views.terminal import digest_lines, show, warn
@@ -45,4 +45,4 @@ def digest(
         )
         warn(f"Saved the chart to {out}")
     elif out:
-        warn(f"Nothing moved, so {out} was not written.")
+        warn(f"Nothing was discussed, so {out} was not written.")

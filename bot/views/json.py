@@ -84,8 +84,8 @@ def flow_json(flow: "Flow", graph: "Graph") -> Json:
 
 
 def digest_json(digest: "Digest", formatter: Formatter) -> Json:
-    topics: dict[str, list[Json]] = {"new": [], "rising": [], "fading": []}
-    for story in digest.stories:
+    topics: dict[str, list[Json]] = {"new": [], "rising": [], "continuing": [], "fading": []}
+    for rank, story in enumerate(digest.stories, 1):
         counts = {
             "messages": len(story.messages),
             "people": story.people,
@@ -93,5 +93,7 @@ def digest_json(digest: "Digest", formatter: Formatter) -> Json:
             "channels": story.channels,
         }
         quotes = {"beginning": said_json(story.beginning, formatter), "latest": said_json(story.latest, formatter)}
-        topics[story.movement].append({"terms": story.terms} | counts | quotes)
+        topics[story.movement].append(
+            {"rank": rank, "title": story.title, "terms": list(story.terms.values())} | counts | quotes
+        )
     return topics

@@ -88,12 +88,13 @@ def flow_lines(flow: "Flow", graph: "Graph", formatter: Formatter) -> Iterator[s
 
 
 def digest_lines(digest: "Digest", formatter: Formatter) -> Iterator[str]:
-    verdict = ". Nothing moved." if digest.has_usual_talk else ". There is too little before them to compare with."
     tally = counted(len(digest.messages), "message")
-    yield f"{formatter.period(digest.period)}: {tally}{verdict if digest.messages and not digest.stories else ''}"
+    verdict = ". Nothing was discussed." if digest.messages and not digest.stories else ""
+    yield f"{formatter.period(digest.period)}: {tally}{verdict}"
     for story in digest.stories:
-        when = " just before" if story.movement == "fading" else f"; {story.earlier} before" if story.earlier else ""
+        when = " just before" if story.movement == "fading" else ""
         tally = f"{counted(len(story.messages), 'message')} from {counted(story.people, 'person', 'people')}{when}"
-        yield f"\n{story.movement.capitalize()}: {'・'.join(story.terms)}  ({tally})"
+        yield f"\n{story.movement.capitalize()}: {story.title}  ({tally})"
         yield from _quote(story.beginning, formatter, lead="First ")
-        yield from _quote(story.latest, formatter, lead="Last  ")
+        if story.latest != story.beginning:
+            yield from _quote(story.latest, formatter, lead="Later ")

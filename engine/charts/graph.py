@@ -98,7 +98,7 @@ def digest_graph(digest: Digest, title: str, zone: tzinfo) -> Graph:
     saliency = saliency_of(Conversation(tuple(utterances)))
     numbers = {key: number for number, key in enumerate(saliency.mentions.keys)}
     lines = [
-        Line(story.terms[0], NUMERALS[at], at, smooth(saliency.curve([numbers.get(t.key, -1) for t in story.trends])))
+        Line(story.title, NUMERALS[at], at, smooth(saliency.curve([numbers.get(key, -1) for key in story.terms])))
         for at, story in enumerate(moving or digest.stories)
     ]
     return Graph(title, utterances, lines, [], zone)

@@ -1,104 +1,101 @@
-"""Trends gathered into stories, so that one conversation is told once, whatever its words and channels."""
+"""A storyline as the digest tells it: its title, how it began, and what came of it."""
 
-import math
-from dataclasses import dataclass, field
-from itertools import product
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from engine.arrays import Floats
+from engine.digest.outcomes import cue_count, outcome_features
+from engine.digest.storylines import Rarity, Storyline, importance_features
+from engine.digest.titles import Phrase, title_features
 from engine.digest.trends import Movement, Trend
+from engine.models import WeightsFile, loaded_once
+from engine.models.trees import Forest, forest_in
+from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Utterance
-from engine.text.terms import terms_of
 from engine.topics.quoting import Said, said, sentence_merit
 
+WEIGHTS = WeightsFile("digest.npz", ANALYSER_VERSION, features=1)
 _MOST_TERMS = 4
-_CLOSE = 8  # messages apart, for two terms to be in the same talk
-_CLOSE_SECONDS = 900
-_TOGETHER = 0.6  # of the lighter term's messages
+_NEARLY_TITLES = 6
 
 
-class WeighedTrend(NamedTuple):
-    trend: Trend
-    places: list[int]  # of its messages, among those of all the channels
-    weight: float
+class DigestModel(NamedTuple):
+    importance: Forest
+    title: Forest
+    outcome: Forest
 
 
-@dataclass
+@loaded_once
+def shipped_model() -> DigestModel:
+    arrays = WEIGHTS.read()
+    return DigestModel(*(forest_in(arrays, part) for part in DigestModel._fields))
+
+
+@dataclass(frozen=True)
 class Story:
-    trends: list[Trend] = field(default_factory=list)  # the one that names it first
-    messages: list[Utterance] = field(default_factory=list)  # in order
-
-    @property
-    def movement(self) -> Movement:
-        naming = [trend.movement for trend in self.trends if trend.key == self.trends[0].key]
-        return "rising" if "rising" in naming else naming[0]
-
-    @property
-    def terms(self) -> list[str]:
-        return list({trend.key: trend.name for trend in self.trends}.values())[:_MOST_TERMS]
+    title: str
+    terms: dict[str, str]  # key → spelling; the one that names it first
+    movement: Movement
+    messages: list[Utterance]  # in order
+    beginning: Said
+    latest: Said  # its outcome, or where it stands
+    earlier: int  # messages that named it in the usual talk
 
     @property
     def people(self) -> int:
-        return len({message.speaker for message in self.messages})
+        return len({message.voice for message in self.messages})
 
     @property
     def channels(self) -> list[str]:
         return list(dict.fromkeys(message.origin.name for message in self.messages))
 
-    @property
-    def earlier(self) -> int:
-        return sum(trend.earlier for trend in self.trends if trend.key == self.trends[0].key)
 
-    @property
-    def beginning(self) -> Said:
-        return self._best(self._naming[: min(3, len(self._naming) // 2)], slope=-1.0)
-
-    @property
-    def latest(self) -> Said:
-        return self._best(self._naming[-min(4, len(self._naming) // 2) :], slope=0.25)
-
-    @property
-    def _naming(self) -> list[Utterance]:
-        """The messages that hold the story's name; its other terms also turn up in passing."""
-        key = self.trends[0].key
-        return [u for u in self.messages if any(term.key == key for s in u.sentences for term in terms_of(s.words))]
-
-    def _best(self, messages: list[Utterance], slope: float) -> Said:
-        weights = {trend.key: 0.6 for trend in self.trends} | {self.trends[0].key: 1.5}
-        options = [(rank, message, sentence) for rank, message in enumerate(messages) for sentence in message.sentences]
-        return said(*max(options, key=lambda o: sentence_merit(o[1], o[2], weights) + slope * o[0])[1:])
+def importance_of(storylines: Sequence[Storyline]) -> Floats:
+    """The chance that an editor would tell each."""
+    return _chances(shipped_model().importance, importance_features(storylines)) if storylines else np.empty(0)
 
 
-def gather(findings: list[WeighedTrend], everything: list[Utterance]) -> list[Story]:
-    """Each trend, weightiest first, joins the story that has its term or in whose talk it mostly occurs."""
-    stories: list[tuple[Story, set[int]]] = []
-
-    def fit(finding: WeighedTrend, story: Story, own: set[int]) -> float:
-        if (story.movement == "fading") != (finding.trend.movement == "fading"):
-            return 0
-        if any(trend.key == finding.trend.key for trend in story.trends):
-            return 2
-        steps = product(finding.places, range(-_CLOSE, _CLOSE + 1))
-        near = {at for at, step in steps if at + step in own and _are_close(everything[at], everything[at + step])}
-        return len(near) / len(finding.places)
-
-    for finding in sorted(findings, key=lambda finding: (-finding.weight, finding.trend.key)):
-        fits = [fit(finding, *story) for story in stories]
-        if max(fits, default=0) >= _TOGETHER:
-            story, own = stories[fits.index(max(fits))]
-        else:
-            stories.append((story := Story(), own := set()))
-        story.trends.append(finding.trend)
-        own.update(finding.places)
-    for story, own in stories:
-        story.messages = sorted((everything[at] for at in sorted(own)), key=time_of)
-    return sorted((story for story, _ in stories), key=lambda story: -len(story.messages) * math.sqrt(story.people))
+def story_of(
+    storyline: Storyline, trend: Trend | None, usual: Movement, rarity: Rarity, members: frozenset[str]
+) -> Story | None:
+    """None if it names nothing, as greetings do. `trend` is what moved in it; without one it is marked `usual`."""
+    phrases, columns = title_features(storyline, rarity, members)
+    if not phrases:
+        return None
+    ranked = [phrases[at] for at in np.argsort(-_chances(shipped_model().title, columns), kind="stable")]
+    if trend and len(trend.messages) >= len(storyline.messages):  # it was made from that word
+        ranked.sort(key=lambda phrase: all(term.key != trend.key for term in phrase.terms))
+    elif trend and all(term.key != trend.key for phrase in ranked[:_NEARLY_TITLES] for term in phrase.terms):
+        trend = None  # an odd word that passed through does not make the subject new
+    terms = _terms(ranked, trend)
+    messages, weights = storyline.messages, dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in ranked[0].terms}
+    chances = _chances(shipped_model().outcome, outcome_features(storyline))
+    is_later = [(message.time or 0) > (storyline.opening.time or 0) for message in messages]
+    last = messages[int(np.argmax(chances + is_later))]
+    beginning, latest = _best_sentence(storyline.opening, weights, cues=0), _best_sentence(last, weights, cues=1)
+    movement, earlier = (trend.movement, trend.earlier) if trend else (usual, 0)
+    return Story(ranked[0].text, terms, movement, messages, beginning, latest, earlier)
 
 
-def time_of(utterance: Utterance) -> float:
-    return utterance.time or 0.0
+def _chances(forest: Forest, columns: Mapping[str, Sequence[float]]) -> Floats:
+    return forest.probabilities(list(columns), np.array(list(columns.values()), np.float32).T)
 
 
-def _are_close(one: Utterance, other: Utterance) -> bool:
-    in_same_thread = (one.thread or one.ts) == (other.thread or other.ts)
-    is_soon = not one.thread and not other.thread and abs(time_of(one) - time_of(other)) < _CLOSE_SECONDS
-    return one.origin == other.origin and (in_same_thread or is_soon)
+def _terms(ranked: list[Phrase], trend: Trend | None) -> dict[str, str]:
+    terms = {trend.key: trend.name} if trend else {}
+    for term in (term for phrase in ranked for term in phrase.terms):
+        if len(terms) < _MOST_TERMS and not any(term.text in other or other in term.text for other in terms.values()):
+            terms.setdefault(term.key, term.text)
+    return terms
+
+
+def _best_sentence(message: Utterance, weights: dict[str, float], cues: float) -> Said:
+    """Among equals the first, since a message says its subject early."""
+    merits = [
+        sentence_merit(message, sentence, weights) + cues * cue_count(said(message, sentence).text) - 0.1 * min(at, 5)
+        for at, sentence in enumerate(message.sentences)
+    ]
+    return said(message, message.sentences[int(np.argmax(merits))])

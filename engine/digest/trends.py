@@ -15,7 +15,7 @@ from engine.text.conversation import Utterance
 from engine.text.terms import terms_of
 from engine.topics.naming import nameable
 
-Movement = Literal["new", "rising", "fading"]
+Movement = Literal["new", "rising", "continuing", "fading"]
 
 _ALPHA = {"up": 0.035, "down": 0.015}  # together, how often a digest of shuffled messages may speak
 _FEWEST_MESSAGES = 3

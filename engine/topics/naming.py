@@ -35,17 +35,21 @@ def member_names(names: Iterable[str]) -> frozenset[str]:
     return frozenset(folded | {part for name in folded for part in re.split(r"[\s/(（)）]+", name) if len(part) > 1})
 
 
+def is_member(term: str, members: frozenset[str]) -> bool:
+    return _TITLE.sub("", term).casefold() in members
+
+
 def nameable(mentions: Mentions, members: frozenset[str]) -> Flags:
     """By term: it can name a topic. Stop words, code, members, and words used only as predicates cannot."""
     as_thing = (
         np.bincount(mentions.term, mentions.is_thing & ~np.isin(mentions.pos, [Pos.CODE]), len(mentions.keys)) > 0
     )
     titled = {term for term, pos in zip(mentions.term.tolist(), mentions.pos, strict=True) if pos == Pos.PERSON}
-    is_member = [
-        _TITLE.sub("", name).casefold() in members or (term in titled and bool(_TITLE.search(name)))
+    is_person = [
+        is_member(name, members) or (term in titled and bool(_TITLE.search(name)))
         for term, name in enumerate(mentions.names)
     ]
-    return np.asarray(as_thing & ~np.array(is_member, bool))
+    return np.asarray(as_thing & ~np.array(is_person, bool))
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ def test_too_little_to_chart_is_said_in_words(naze, tmp_path):
 def test_digest(naze, demo_store, tmp_path):
     run = naze("digest", "--channel", "dev", "--since", "2026-04-20", "--until", "2026-04-24", "--json", "-o", "d.png")
     leading = {movement: [topic["terms"][0] for topic in topics] for movement, topics in results(run)[0].items()}
-    assert leading == {"new": ["決済エラー"], "rising": ["在庫連携"], "fading": ["サーバー移行"]}
+    assert leading == {"new": ["決済エラー"], "rising": ["在庫連携"], "continuing": [], "fading": ["サーバー移行"]}
     assert (tmp_path / "d.png").exists()
 
 

@@ -48,16 +48,25 @@ def usual(store):
     return store
 
 
-def stories(store, channels=("C1",), period=TODAY):
+def told(store, channels=("C1",), period=TODAY):
     return digest_of(store, OPERATOR, channels, period, TOKYO).stories
+
+
+def stories(store, channels=("C1",), period=TODAY):
+    """Those that moved against the usual talk."""
+    return [story for story in told(store, channels, period) if story.movement != "continuing"]
+
+
+def name(story):
+    return next(iter(story.terms.values()))
 
 
 def test_the_demo_s_last_week(demo_store):
     found = stories(demo_store, ["C0DEMO002"], Period.of_days(date(2026, 4, 20), date(2026, 4, 24), TOKYO))
-    assert [(story.movement, story.terms[0]) for story in found] == [
+    assert sorted((story.movement, name(story)) for story in found) == [
+        ("fading", "サーバー移行"),
         ("new", "決済エラー"),
         ("rising", "在庫連携"),
-        ("fading", "サーバー移行"),
     ]
 
 
@@ -65,7 +74,7 @@ def test_a_new_subject_is_named_with_its_counts_and_quotes(usual):
     assert stories(usual) == []
     post(usual, "C1", 14, NEWS, offset=3600)
     [story] = stories(usual)
-    assert (story.movement, story.terms[0], len(story.messages), story.people) == ("new", "複合機", 5, 3)
+    assert (story.movement, name(story), len(story.messages), story.people) == ("new", "複合機", 5, 3)
     assert story.beginning.text == NEWS[0] and story.latest.text == NEWS[3]
 
 
@@ -82,7 +91,7 @@ def test_a_word_of_every_day_is_not_news(usual):
 
 def test_a_late_reply_counts_on_the_day_it_was_posted(usual):
     post(usual, "C1", 14, NEWS, offset=3600, thread=f"{START + 36000:.6f}")
-    assert [story.terms[0] for story in stories(usual)] == ["複合機"]
+    assert [name(story) for story in stories(usual)] == ["複合機"]
 
 
 def test_a_story_that_spans_channels_is_told_once(usual):
@@ -92,11 +101,26 @@ def test_a_story_that_spans_channels_is_told_once(usual):
     assert story.channels == ["c1", "c2"] and len(story.messages) == 10
 
 
-def test_reactions_help_to_choose_the_quote(usual):
-    post(usual, "C1", 14, NEWS, offset=3600)
-    for person in range(30):
-        usual.messages.react("C1", f"{TODAY.start + 39660:.6f}", f"U{person}", "eyes", is_added=True)
-    assert stories(usual)[0].beginning.text == NEWS[1]
+def test_a_first_digest_needs_no_earlier_talk(store):
+    post(store, "C1", 14, NEWS)
+    [story] = told(store)
+    assert (story.movement, story.beginning.text, story.latest.text) == ("new", NEWS[0], NEWS[3])
+    assert "複合機" in story.title
+
+
+def test_a_debate_in_everyday_words_is_still_told(usual):
+    debate = ["レビューの順番を変えませんか", "朝がいいです", "夕方がいいです", "レビューは朝にすることに決めました"]
+    post(usual, "C1", 15, debate)
+    [story] = told(usual, period=Period(START + 15 * DAY, START + 16 * DAY))
+    assert (story.movement, story.beginning.text, story.latest.text) == ("continuing", debate[0], debate[3])
+
+
+def test_one_announcement_is_a_story_and_greetings_are_none(store):
+    post(store, "C1", 14, ["おはようございます", "おはようございます!", "お疲れさまです"])
+    assert told(store) == []
+    announcement = "@channel 来月から入館証が新しくなります。今月中に受け取ってください。"
+    post(store, "C1", 14, [announcement], offset=7200)
+    assert [story.beginning.utterance.text for story in told(store)] == [announcement]
 
 
 def test_shuffled_days_stay_silent(demo_store, store):
@@ -111,4 +135,4 @@ def test_shuffled_days_stay_silent(demo_store, store):
 
 def test_quoting_a_claim_does_not_make_it_news(usual):
     post(usual, "C1", 15, [*USUAL, "複合機が壊れました", *["> 複合機が壊れました\nなるほど"] * 5])
-    assert not digest_of(usual, OPERATOR, ["C1"], Period(START + 15 * DAY, START + 16 * DAY), TOKYO).stories
+    assert not stories(usual, period=Period(START + 15 * DAY, START + 16 * DAY))

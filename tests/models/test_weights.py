@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from engine.digest import stories
 from engine.evidence.ranking import model as ranking
 from engine.models import SHIPPED
 from engine.saliency import model as saliency
@@ -14,10 +15,11 @@ from training import probes
     ("weights", "probe"),
     [
         (saliency.WEIGHTS, probes.saliency_probe),
+        (stories.WEIGHTS, probes.digest_probe),
         (flow.WEIGHTS, probes.topics_probe),
         (ranking.WEIGHTS, probes.why_probe),
     ],
-    ids=["saliency", "topics", "why"],
+    ids=["saliency", "digest", "topics", "why"],
 )
 def test_the_shipped_weights_were_fitted_with_todays_features(weights, probe):
     advice = f"The features of {weights.name} have changed. Raise their version, and refit it."

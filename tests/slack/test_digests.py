@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 
 import pytest
@@ -62,11 +63,9 @@ async def test_a_digest_is_set_listed_posted_once_across_restarts_and_stopped(sl
         assert not server.context.store.schedules.all()
 
     [digest] = digests(slack)
-    order = [
-        digest.shown.index(part)
-        for part in ("新しい話題", "決済エラー", "増えた話題", "在庫連携", "落ち着いた話題", "サーバー移行")
-    ]
-    assert order == sorted(order) and len(digest.links) == 6 and not digest.pings
+    assert re.search(r"決済エラー.*新しい話題", digest.shown) and re.search(r"在庫連携.*増えた話題", digest.shown)
+    assert re.search(r"落ち着いた話題\n.*サーバー移行", digest.shown)
+    assert len(digest.links) == digest.shown.count("発端") + digest.shown.count("その後") and not digest.pings
     assert [post.channel for post in slack.posts if post.file][-1] == dev
 
 

@@ -25,11 +25,11 @@ def digest(command: DigestCommand, context: HandlerContext) -> Reply:
 
 def preview(channels: Sequence[str], period: Period, context: HandlerContext) -> Reply:
     found = digest_of(context.store, context.audience, channels, period, context.formatter.zone)
-    return _reply(found, channels, context) if found.stories else view.nothing_moved(found, context.formatter)
+    return _reply(found, channels, context) if found.stories else view.nothing_discussed(found, context.formatter)
 
 
 async def scheduled_digest(due: DueDigest, context: HandlerContext) -> Reply | None:
-    """If nothing moved, nothing is posted."""
+    """If nothing was discussed, nothing is posted."""
     if not context.readers.is_confirmed and due.covers != (due.channel,):
         raise RetryLater("Slack did not confirm who reads the digest")  # better late than with channels missing
     compute, zone, joined = context.app.compute, context.formatter.zone, await joined_channels(context)
@@ -42,7 +42,9 @@ async def scheduled_digest(due: DueDigest, context: HandlerContext) -> Reply | N
 def _reply(found: Digest, channels: Sequence[str], context: HandlerContext) -> Reply:
     formatter = context.formatter
     graph = digest_graph(found, formatter.digest_title(found.period), formatter.zone)
-    asked = (voiced_question(story.messages, story.terms, context.store.vocabulary) for story in found.stories)
+    asked = (
+        voiced_question(story.messages, list(story.terms.values()), context.store.vocabulary) for story in found.stories
+    )
     questions = [question for question in asked if question][:_MOST_BUTTONS]
     readable = list(filter(context.audience.reads, channels))
     return view.digest_reply(found, graph, draw(graph), questions, readable, formatter)

@@ -25,14 +25,12 @@ from engine.digest.stories import Story
 from engine.evidence.question.parse import Question
 from engine.text.clipping import clip
 
-MOVEMENTS = {"new": "新しい話題", "rising": "増えた話題", "fading": "落ち着いた話題"}
+_MARKS = {"new": "・新しい話題", "rising": "・増えた話題", "continuing": "", "fading": ""}
 
 
 def counts(story: Story) -> str:
-    tally = f"{len(story.messages)}件・{story.people}人"
-    if story.movement == "fading":
-        return f"直前は{tally}"
-    return f"{tally}（それまでは{story.earlier}件）" if story.movement == "rising" else tally
+    tally = f"{len(story.messages)}件・{story.people}人{_MARKS[story.movement]}"
+    return f"直前は{tally}" if story.movement == "fading" else tally
 
 
 def digest_reply(
@@ -45,32 +43,24 @@ def digest_reply(
 ) -> Reply:
     places = [part for channel_id in channels for part in (" ", channel(channel_id))]
     blocks = [rich(line(text(graph.title, "bold"), *places))]
-    for movement, heading in MOVEMENTS.items():
-        stories = [(at, story) for at, story in enumerate(digest.stories) if story.movement == movement]
-        blocks += [note(heading)] if stories else []
-        blocks += [_story(NUMERALS[at], story, formatter) for at, story in stories]
+    first_fading = next((story for story in digest.stories if story.movement == "fading"), None)
+    for numeral, story in zip(NUMERALS, digest.stories, strict=False):
+        blocks += [note("落ち着いた話題")] if story is first_fading else []
+        blocks.append(_story(numeral, story, formatter))
     choices = [
         (f"{clip(x, 14)}はなぜ「{clip(y, 12)}」?", ASK_ACTION, WhyCommand(object=x, impression=y)) for x, y in questions
     ]
-    summary = f"{graph.title}: {'、'.join(story.terms[0] for story in digest.stories)}"
+    summary = f"{graph.title}: {'、'.join(story.title for story in digest.stories)}"
     return Reply(summary, blocks + buttons(*choices), Picture(png, "naze-digest.png", graph.title, alt_text(graph)))
 
 
 def _story(numeral: str, story: Story, formatter: Formatter) -> Block:
-    others = f"（{'・'.join(story.terms[1:])}）" if story.terms[1:] else "　"
-    heading = line(text(f"{numeral} {story.terms[0]}", "bold"), others, counts(story))
-    last = quote_block(formatter, story.latest, width=80, lead="最後" if story.movement == "fading" else "最新")
-    return rich(heading, quote_block(formatter, story.beginning, width=80, lead="発端"), last)
+    quotes = [quote_block(formatter, story.beginning, width=100, lead="発端")]
+    if story.latest != story.beginning:
+        quotes.append(quote_block(formatter, story.latest, width=100, lead="その後"))
+    return rich(line(text(f"{numeral} {story.title}", "bold"), "　", counts(story)), *quotes)
 
 
-def nothing_moved(digest: Digest, formatter: Formatter) -> Reply:
-    when = formatter.period(digest.period)
-    if not digest.messages:
-        return text_reply(f"この期間（{when}）には、発言がありません。")
-    if not digest.has_usual_talk:
-        return text_reply(
-            f"この期間（{when}）より前の発言が少なく、ふだんとの比較がまだできません。話題は ",
-            text("流れ", "code"),
-            " で見られます。",
-        )
-    return text_reply(f"この期間（{when}）は、ふだんと比べて目立った動きがありませんでした。")
+def nothing_discussed(digest: Digest, formatter: Formatter) -> Reply:
+    what = "あいさつや短い連絡だけで、まとまった話はありませんでした" if digest.messages else "発言がありません"
+    return text_reply(f"この期間（{formatter.period(digest.period)}）は、{what}。")

@@ -15,7 +15,7 @@ def scheduled(schedule: Schedule, due: float, preview: Reply, formatter: Formatt
     opening = text_reply(
         f"{when} に、",
         channel(schedule.channel),
-        f" へダイジェストを投稿します。次回は {formatter.moment(due)} です。動きがなかった回は投稿しません。",
+        f" へダイジェストを投稿します。次回は {formatter.moment(due)} です。話がなかった回は投稿しません。",
     )
     blocks = [
         *opening.blocks,
