@@ -31,7 +31,8 @@ _Rows = tuple[str, Mapping[str, Sequence[float]], list[float]]  # the part, its 
 
 def train(work: Path, out: Path, without: str = "") -> None:
     """`work` holds a store for each workspace."""
-    tables, targets, names = defaultdict(list), defaultdict(list), {}
+    tables, names = defaultdict(list), {}
+    targets: dict[str, list[float]] = defaultdict(list)
     for week in read_records(LABELS / "digest-weeks.jsonl"):
         for part, columns, own in _rows(week, work) if week["workspace"] != without else ():
             names[part] = list(columns)

@@ -66,9 +66,10 @@ def story_of(
     if not phrases:
         return None
     ranked = [phrases[at] for at in np.argsort(-_chances(shipped_model().title, columns), kind="stable")]
+    key = trend.key if trend else None
     if trend and len(trend.messages) >= len(storyline.messages):  # it was made from that word
-        ranked.sort(key=lambda phrase: all(term.key != trend.key for term in phrase.terms))
-    elif trend and all(term.key != trend.key for phrase in ranked[:_NEARLY_TITLES] for term in phrase.terms):
+        ranked.sort(key=lambda phrase: all(term.key != key for term in phrase.terms))
+    elif all(term.key != key for phrase in ranked[:_NEARLY_TITLES] for term in phrase.terms):
         trend = None  # an odd word that passed through does not make the subject new
     terms = _terms(ranked, trend)
     messages, weights = storyline.messages, dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in ranked[0].terms}
