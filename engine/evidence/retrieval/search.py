@@ -29,8 +29,8 @@ from engine.store.search.query import (
 from engine.text.background import background
 from engine.text.conversation import Conversation
 
-ROW_SIZE = 4  # utterances, title included, in a document that counts as one person's answer
-STAND_INS = np.array([1.0, 0.7, 0.5], np.float32)  # what a spelling, a sound and a paraphrase are worth
+_ROW_SIZE = 4  # utterances, title included, in a document that counts as one person's answer
+_STAND_INS = np.array([1.0, 0.7, 0.5], np.float32)  # what a spelling, a sound and a paraphrase are worth
 _MESSAGES_READ, _LINES_READ = 50, 150  # each with the talk around it
 _MOST_ROWS = 3000
 _TOO_COMMON = 0.02  # share of sentences; such a word is weighed, but not looked up
@@ -84,7 +84,7 @@ def _best_places(found: list[Matches], terms: Sequence[SearchTerm], idf: Floats)
     cost = np.where(is_message(places[order]), 1 / _MESSAGES_READ, 1 / _LINES_READ)
     # People are counted over all of a survey's rows on the subject, however few of the question's words each holds.
     named = np.minimum(context, 1) @ (idf * [term.is_object for term in terms])
-    is_row = (~is_message(places) & (places[:, SIZE] <= ROW_SIZE) & (named >= 0.75 * named.max()))[order]
+    is_row = (~is_message(places) & (places[:, SIZE] <= _ROW_SIZE) & (named >= 0.75 * named.max()))[order]
     is_read = (np.cumsum(cost) <= 1) | (is_row & (np.cumsum(is_row) <= _MOST_ROWS))
     return np.asarray(places[order[is_read]])
 
@@ -99,7 +99,7 @@ def _table(found: list[Matches], terms: int) -> tuple[Ints, Floats]:
     is_new = np.ones(len(hits), bool)
     is_new[1:] = (hits[order[1:]] != hits[order[:-1]]).any(axis=1)
     own = np.zeros((is_new.sum(), terms), np.float32)
-    np.maximum.at(own, (np.cumsum(is_new) - 1, wanted[order] // 3), STAND_INS[wanted[order] % 3])
+    np.maximum.at(own, (np.cumsum(is_new) - 1, wanted[order] // 3), _STAND_INS[wanted[order] % 3])
     return hits[order[is_new]], own
 
 

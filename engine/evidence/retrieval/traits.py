@@ -39,14 +39,9 @@ _BY_KEY = {
     "also": "も",
     "topic": "は って",
     "subject": "が",
-    "object": "を",
-    "genitive": "の",
     "instance": "たり など や",
-    "agreeing": "ね",
-    "telling": "よ",
     "doubting": "か っけ",
     "asking": "?",
-    "exclaiming": "!",
     "quoting": "「 『 >",
     "bullet": "・ • -",
 }
@@ -54,17 +49,13 @@ _CONJUNCTIVES = {"because": "から", "and": "て", "besides": "し", "but": "�
 _BY_POS = {
     "noun": NOUNS,
     "name": LATIN | {Pos.PROPER, Pos.PERSON},
-    "code": {Pos.CODE},
     "verb": {Pos.VERB},
     "adjective": ADJECTIVES,
-    "manner": {Pos.ADJECTIVE_SUFFIX},
-    "adverb": {Pos.ADVERB},
     "number": {Pos.NUMBER},
     "conjunction": {Pos.CONJUNCTION},
     "interjection": {Pos.INTERJECTION},
     "nominalizer": {Pos.NOMINALIZER},
     "link": {Pos.LINK},
-    "mention": {Pos.MENTION},
     "symbol": {Pos.SYMBOL, Pos.SPACE},
 }
 KINDS = (*_BY_KEY, *_CONJUNCTIVES, *_BY_POS, "content", "meaningful", "de")
