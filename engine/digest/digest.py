@@ -18,7 +18,7 @@ from engine.topics.naming import member_names
 
 _MOST_STORIES, _MOST_FADING = 5, 2
 _DISTINCTIVE = 9.5  # an idf; a commoner word that moves, such as 現状, is no subject
-_WORTH_TELLING = 0.15  # the chance that an editor would
+_WORTH_TELLING = 0.2  # the chance that an editor would
 _MOVING = 0.2  # what a new or rising subject adds to that
 
 

@@ -81,9 +81,13 @@ def _phrases(words: Words, members: frozenset[str]) -> Iterator[Phrase]:
     """Each term, and each two or three that の joins: 請求書の締め日."""
     terms = [term for term in terms_of(words) if term.pos not in _NO_THINGS and not is_member(term.text, members)]
     for first, term in enumerate(terms):
-        yield Phrase(term.text, (term,))
+        start = term.start
+        while start and words[start - 1].pos in (Pos.NUMBER, Pos.PREFIX):  # the 第二 of 第二回総会
+            start -= 1
+        if len(text := spell(words[start : term.start]) + term.text) <= LONGEST_TITLE:
+            yield Phrase(text, (term,))
         for last in range(first + 1, min(first + 3, len(terms))):
-            text = spell(words[term.start : terms[last].start]) + terms[last].text
+            text = spell(words[start : terms[last].start]) + terms[last].text
             if spell(words[terms[last - 1].end : terms[last].start]) != "の" or len(text) > LONGEST_TITLE:
                 break
             yield Phrase(text, tuple(terms[first : last + 1]))

@@ -123,6 +123,11 @@ def test_one_announcement_is_a_story_and_greetings_are_none(store):
     assert [story.beginning.utterance.text for story in told(store)] == [announcement]
 
 
+def test_a_title_keeps_its_number(store):
+    post(store, "C1", 14, ["第二回勉強会を開きます", "第二回勉強会に出ます", "第二回勉強会は金曜に決めました"])
+    assert [story.title for story in told(store)] == ["第二回勉強会"]
+
+
 def test_shuffled_days_stay_silent(demo_store, store):
     said = demo_store.read.timeline(OPERATOR, "C0DEMO002", replies=True).utterances
     week, shuffler, spoken = Period.of_days(date(2026, 4, 20), date(2026, 4, 24), TOKYO), random.Random(0), 0

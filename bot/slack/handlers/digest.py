@@ -14,6 +14,7 @@ from engine.charts.image import draw
 from engine.digest.digest import Digest, digest_of
 from engine.evidence.opinions import voiced_question
 from engine.period import Period
+from engine.topics.flow import FEWEST_UTTERANCES
 
 _MOST_BUTTONS = 3
 
@@ -47,4 +48,5 @@ def _reply(found: Digest, channels: Sequence[str], context: HandlerContext) -> R
     )
     questions = [question for question in asked if question][:_MOST_BUTTONS]
     readable = list(filter(context.audience.reads, channels))
-    return view.digest_reply(found, graph, draw(graph), questions, readable, formatter)
+    png = draw(graph) if len(graph.utterances) >= FEWEST_UTTERANCES else None
+    return view.digest_reply(found, graph, png, questions, readable, formatter)

@@ -36,7 +36,7 @@ def counts(story: Story) -> str:
 def digest_reply(
     digest: Digest,
     graph: Graph,
-    png: bytes,
+    png: bytes | None,
     questions: Sequence[Question],
     channels: Sequence[str],
     formatter: Formatter,
@@ -51,7 +51,8 @@ def digest_reply(
         (f"{clip(x, 14)}はなぜ「{clip(y, 12)}」?", ASK_ACTION, WhyCommand(object=x, impression=y)) for x, y in questions
     ]
     summary = f"{graph.title}: {'、'.join(story.title for story in digest.stories)}"
-    return Reply(summary, blocks + buttons(*choices), Picture(png, "naze-digest.png", graph.title, alt_text(graph)))
+    picture = Picture(png, "naze-digest.png", graph.title, alt_text(graph)) if png else None
+    return Reply(summary, blocks + buttons(*choices), picture)
 
 
 def _story(numeral: str, story: Story, formatter: Formatter) -> Block:
