@@ -58,16 +58,15 @@ def _fit(lists: list[_List], random: np.random.Generator) -> Layers:
     rate = optax.warmup_cosine_decay_schedule(0, _RATE, 20, len(batches))
     optimiser = optax.adamw(rate, b2=0.99, weight_decay=_DECAY, mask=jax.tree.map(lambda part: part.ndim == 2, layers))
 
-    @jax.jit
     def step(layers: Layers, state: Any, batch: _List, kept: Any) -> tuple[Layers, Any]:
         gradient = jax.grad(lambda own: jax.vmap(_loss, (None, 0, 0))(own, batch, kept).mean())(layers)
         updates, state = optimiser.update(gradient, state, layers)
         return optax.apply_updates(layers, updates), state
 
-    state = optimiser.init(layers)
+    state, jitted = optimiser.init(layers), jax.jit(step)
     for batch in batches:
         kept = (random.random((_BATCH, width)) > _DROPPED) / (1 - _DROPPED)  # the same features throughout a list
-        layers, state = step(layers, state, _List(*map(np.stack, zip(*batch, strict=True))), kept.astype(np.float32))
+        layers, state = jitted(layers, state, _List(*map(np.stack, zip(*batch, strict=True))), kept.astype(np.float32))
     return Layers(*map(np.asarray, layers))
 
 
