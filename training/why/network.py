@@ -16,7 +16,6 @@ from training.why.examples import Example
 _HIDDEN, _MEMBERS = 64, 4  # that many networks are averaged
 _EPOCHS, _BATCH, _RATE, _DECAY, _DROPPED = 8, 16, 3e-3, 0.3, 0.15
 _LISTWISE = 2.0  # against the loss that keeps the chances calibrated
-_SHORT_SHARE = 0.4  # of the short lists in each epoch: they are fictional, and would crowd out real talk
 _LENGTHS = (16, 400)  # lists are padded to one of these, since JAX compiles once for each shape
 
 
@@ -74,7 +73,6 @@ def _batches(lists: list[_List], random: np.random.Generator) -> Iterator[list[_
     batches = []
     for length in _LENGTHS:
         order = random.permutation([at for at, one in enumerate(lists) if len(one.inputs) == length])
-        order = order[: int(len(order) * (_SHORT_SHARE if length == _LENGTHS[0] else 1))]
         batches += [
             [lists[at] for at in order[start : start + _BATCH]] for start in range(0, len(order) - _BATCH + 1, _BATCH)
         ]

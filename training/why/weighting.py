@@ -6,7 +6,7 @@ from engine.arrays import Floats
 from training.why.examples import Example
 from training.why.questions import CORPUS, FICTIONAL, SURVEYS, WHOLE
 
-_BY_SOURCE = {CORPUS: 2.0, SURVEYS: 0.3, FICTIONAL: 1.2}
+_BY_SOURCE = {CORPUS: 2.0, SURVEYS: 0.4, FICTIONAL: 1.2}
 _FEW_GROUNDS = 4
 _BESIDE_GROUND = 0.3  # another sentence of the same message is hardly wrong
 
