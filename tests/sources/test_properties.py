@@ -103,6 +103,7 @@ def test_json_lines_with_fields_of_any_type(document, said):
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp932"]),
 )
 @example(['猫;," \n"\t1, だ'], ";", "utf-8")
+@example(["猫1あ1だ"] * 3, "\t", "utf-16")
 def test_what_a_spreadsheet_writes_is_read_back(cells, delimiter, encoding):
     csv.writer(table := io.StringIO(), delimiter=delimiter).writerows([("番号", "本文"), *enumerate(cells)])
     assert [document.text for document in documents_in("a.csv", table.getvalue().encode(encoding))] == cells
