@@ -1,5 +1,6 @@
 """A period's news across channels: its main discussions, and what has faded."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -89,8 +90,8 @@ def _ranked(storylines: list[Storyline], moved: list[_Moved]) -> Iterator[tuple[
     trends: dict[int, Trend] = {}
     scattered = []
     for own in moved:
-        places = [holder.get(id(message), -1) for message in own.messages]
-        if (main := max(places, key=places.count)) >= 0 and 2 * places.count(main) >= len(places):
+        [(main, held)] = Counter(holder.get(id(message), -1) for message in own.messages).most_common(1)
+        if main >= 0 and 2 * held >= len(own.messages):
             trends.setdefault(main, own.trend)
         else:
             scattered.append(own)
