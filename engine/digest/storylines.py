@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import networkx as nx
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from engine.discussions.discussion import Discussion
 from engine.discussions.runs import telling_words
@@ -54,9 +53,9 @@ def storylines_of(discussions: Sequence[Discussion], rarity: Rarity) -> list[Sto
         return []
     likeness = np.tril(_likeness(ordered, rarity), -1)
     joining = np.flatnonzero(likeness.max(axis=1) >= _SAME_SUBJECT)
-    edges = csr_array((np.ones(len(joining)), (joining, likeness.argmax(axis=1)[joining])), likeness.shape)
-    count, groups = connected_components(edges, directed=False)
-    return [Storyline(tuple(ordered[at] for at in np.flatnonzero(groups == group))) for group in range(count)]
+    graph = nx.empty_graph(len(ordered))
+    graph.add_edges_from(zip(joining.tolist(), likeness.argmax(axis=1)[joining].tolist(), strict=True))
+    return [Storyline(tuple(ordered[at] for at in sorted(group))) for group in nx.connected_components(graph)]
 
 
 def importance_features(storylines: Sequence[Storyline]) -> dict[str, list[float]]:

@@ -2,6 +2,7 @@
 
 import math
 
+import networkx as nx
 import numpy as np
 import pytest
 from pytest import approx
@@ -65,6 +66,14 @@ def test_equation_5_restarts_in_proportion_to_dep():
     assert support(csr_array(np.array([[0, 1.0], [1.0, 0]])), np.array([3.0, 1.0])) == approx(
         [first, 1 - first], abs=1e-6
     )
+
+
+def test_equation_5_is_the_pagerank_of_the_reversed_graph():
+    random = np.random.default_rng(0)
+    associations, deps = csr_array(random.random((12, 12)) * (random.random((12, 12)) < 0.15)), random.random(12)
+    graph = nx.from_scipy_sparse_array(associations.T, create_using=nx.DiGraph)
+    ranks = nx.pagerank(graph, 0.85, personalization=dict(enumerate(deps)), max_iter=500, tol=1e-12)
+    assert support(associations, deps) == approx([ranks[node] for node in range(12)])
 
 
 @pytest.mark.parametrize(("beta", "expected"), [(1, 2 / 3), (2, 5 / 6), (0.5, 5 / 9)])

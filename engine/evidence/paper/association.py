@@ -3,7 +3,6 @@
 `holds` is a passages × reasons matrix of 0 and 1, over the passages about the object.
 """
 
-import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -36,11 +35,13 @@ def support(associations: csr_array, deps: Floats, alpha: float = ALPHA) -> Floa
     """Equation 5, as the reversed topic-sensitive PageRank that the paper's prose describes.
 
     As printed it diverges, since EA does not sum to 1. Here the edge v → u weighs EA(u, v), each
-    node's edges are normalised, and the walk restarts in proportion to Dep.
+    node's edges are normalised, and the walk restarts in proportion to Dep. The graphs are small,
+    so it is solved exactly.
     """
-    graph = nx.from_scipy_sparse_array(associations.T, create_using=nx.DiGraph)
-    ranks = nx.pagerank(graph, alpha, personalization=dict(enumerate(deps)), max_iter=500, tol=1e-8)
-    return np.array([ranks[node] for node in range(len(deps))])
+    edges = associations.toarray()
+    steps = edges / np.maximum(edges.sum(axis=0), 1e-300)
+    ranks = np.linalg.solve(np.eye(len(deps)) - alpha * steps, deps)
+    return np.asarray(ranks / ranks.sum())  # a dead end restarts too, which only changes the scale
 
 
 def evid(deps: Floats, supports: Floats, beta: float) -> Floats:

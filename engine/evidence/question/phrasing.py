@@ -8,7 +8,7 @@ from engine.text.predicates import predicates_of, tensed
 from engine.text.words import GRAMMAR, Words, spell
 
 WHY = (
-    r"(?:なぜ|ナゼ|何故|(?:なん|何)で(?!も|す[かよね]|しょう|したっけ)|どうして(?!も)|"
+    r"(?:(?<!なぜ)なぜ(?!なぜ)|ナゼ|何故|(?:なん|何)で(?!も|す[かよね]|しょう|したっけ)|どうして(?!も)|"
     r"なにゆえ|(?:何|なん)のため[に]?|どういう(?:経緯|理由|わけ|意図)で?)"
 )
 _REASON = "理由|原因|根拠|要因|きっかけ|経緯"

@@ -44,6 +44,7 @@ _NOT_THE_CAUSE = re.compile(
 _ASKS = re.compile(r"(?:です|でしょう|だろう)?か(?![らも])")
 _RHETORICAL = re.compile(r"(?:な?[のん](?:では|じゃ)|じゃ)(?:ない|ありません)$")
 _WISHED = re.compile(r"(?:だっ)?たらな|はず(?:だった|でした|なのに)")
+_WONDERED = re.compile(r"な?[のん](?:です|でしょう|だろう)?か(?![らも])")
 _BRACKETS = {"(": ")", "「": "」", "『": "』", "[": "]", "【": "】"}
 _BREAKS = frozenset({" ", "…", ".", "→", ":", "!", "?", "。", "/", "―", "—"})
 
@@ -168,7 +169,7 @@ def _trimmed(run: Sequence[_Clause]) -> tuple[Token, ...]:
         rhetorical = _RHETORICAL.search(spell(words))
         return kept[: _word_at(words, rhetorical.start())] if rhetorical else ()
     forbids = words[-1].pos in VERBS and bool(dropped) and dropped[0].pos is Pos.FINAL and dropped[0].surface == "な"
-    return () if forbids or _WISHED.match(spell(dropped)) else kept
+    return () if forbids or _WISHED.match(spell(dropped)) or _WONDERED.match(spell(dropped)) else kept
 
 
 def _without_opening(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
