@@ -4,7 +4,6 @@ Nothing here comes from stored text, so no statistic can leak it.
 """
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -15,7 +14,6 @@ from engine.text.analysis import ANALYSER_VERSION
 from engine.text.words import GRAMMAR, Word
 
 WEIGHTS = WeightsFile("words.npz", ANALYSER_VERSION, features=2)
-_LONGEST_GROUP = 400  # characters
 _COMMON = 1e-3  # share of sentences at which a word counts half towards a meaning
 
 
@@ -28,7 +26,7 @@ class Background:
         self._rows: list[int] = data["rows"].tolist()
         vectors = data["vectors"].astype(np.float32)
         self._keys, self._namesakes = keys, data["namesakes"]  # by row: the commonest key with that vector
-        self._thesaurus: str = data["thesaurus"].tobytes().decode()
+        self._thesaurus: bytes = data["thesaurus"].tobytes() + b"\n"
         self._index = dict(zip(keys, range(len(keys)), strict=True))
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         self.vectors: Floats = np.vstack([vectors, np.zeros_like(vectors[:1])])  # row -1: unknown
@@ -53,9 +51,10 @@ class Background:
         """Other names for a word or a compound, each as its keys."""
         member = " ".join(keys)
         found: dict[str, None] = {}
-        for match in re.finditer(re.escape(f"|{member}|"), self._thesaurus):
-            start = self._thesaurus.rfind("\n", 0, match.start()) + 1
-            found |= dict.fromkeys(self._thesaurus[start : start + _LONGEST_GROUP].partition("\n")[0].split("|")[1:-1])
+        wanted, end = f"|{member}|".encode(), 0
+        while (at := self._thesaurus.find(wanted, end)) >= 0:
+            start, end = self._thesaurus.rfind(b"\n", 0, at) + 1, self._thesaurus.index(b"\n", at)
+            found |= dict.fromkeys(self._thesaurus[start:end].decode().split("|")[1:-1])
         return [tuple(other.split(" ")) for other in found if other != member]
 
     def neighbours(self, key: str, most: int, least_likeness: float) -> list[str]:

@@ -7,9 +7,9 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.evidence.question.impression import Impression
 from engine.evidence.question.subject import Part, Subject, names_channel
+from engine.evidence.retrieval.finder import By
 from engine.evidence.retrieval.table import SentenceTable
-from engine.text.analysis import names_inside
-from engine.text.sentiment import Expression, sense
+from engine.text.sentiment import Expression
 from engine.text.words import GRAMMAR, Pos
 
 _INSIDE_A_NAME = 0.7  # reflect in reflect.ValueOf
@@ -24,10 +24,6 @@ _LONGEST_PASSAGE = 8
 class ObjectMarks:
     def __init__(self, table: SentenceTable, subject: Subject) -> None:
         self._table = table
-        self._by_key = table.numbered(
-            lambda word: {word.key, word.surface.casefold(), word.reading} if word.surface else ()
-        )
-        self._by_name_part = table.numbered(names_inside)
         spoken = [word.pos not in GRAMMAR or word.pos is Pos.LINK for word in table.words]
         self._spoken = np.flatnonzero(np.array(spoken)[table.word])
         self.token = np.zeros(len(table.word), bool)
@@ -49,12 +45,12 @@ class ObjectMarks:
         table = self._table
         strength = np.zeros(len(table))
         for key, share in part.pieces.items():
-            tokens = np.isin(table.word, self._by_key.get(key, []))
+            tokens = np.isin(table.word, table.finder.find(By.SPELLING, key))
             self.token |= tokens
             strength += _ONLY_PIECES * share * table.highest(tokens)
         for keys in part.spellings:
-            exact = [self._by_key.get(key, []) for key in keys]
-            loose = [slot + self._by_name_part.get(key, []) for slot, key in zip(exact, keys, strict=True)]
+            exact = [table.finder.find(By.SPELLING, key) for key in keys]
+            loose = [slot + table.finder.find(By.NAME_PART, key) for slot, key in zip(exact, keys, strict=True)]
             for slots, value in ((loose, _INSIDE_A_NAME), (exact, 1.0)):
                 runs = table.runs(slots, self._spoken)
                 self.token[runs] = True
@@ -89,7 +85,6 @@ class ImpressionMarks:
 
     def __init__(self, table: SentenceTable, impression: Impression) -> None:
         self._table = table
-        self._by_sense = table.numbered(lambda word: (sense(word),))
         self._meaningful = np.flatnonzero(table.of_kind("meaningful"))
         self.token = np.zeros(len(table.word), bool)
         self.first_token = np.zeros(len(table.word), bool)
@@ -99,7 +94,7 @@ class ImpressionMarks:
         opposite, denied_opposite = self._find(impression.opposites, mark=False)
         self.synonym |= denied_opposite
         self.against: Flags = denied | denied_synonym | opposite
-        holding = [table.highest(np.isin(table.word, self._by_sense.get(key, []))) for key in impression.aspects]
+        holding = [table.highest(np.isin(table.word, table.finder.find(By.SENSE, key))) for key in impression.aspects]
         self.aspect: Floats = np.mean(holding, axis=0) if holding else np.full(len(table), np.nan)
         self.voiced: Flags = self.core | self.synonym
 
@@ -108,7 +103,7 @@ class ImpressionMarks:
         table = self._table
         says, denies = np.zeros((2, len(table)), bool)
         for senses, negated in expressions:
-            runs = table.runs([self._by_sense.get(name, []) for name in senses], self._meaningful)
+            runs = table.runs([table.finder.find(By.SENSE, name) for name in senses], self._meaningful)
             agrees = table.denied[runs[:, -1]] == negated
             says[table.sentence_of[runs[agrees, 0]]] = True
             # 進む does not speak against 進まない as surely as 便利ではない does against 便利.

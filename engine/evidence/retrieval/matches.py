@@ -1,5 +1,6 @@
 """Where on a table each of the question's terms occurs: as written, or through a stand-in."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -7,12 +8,14 @@ import numpy as np
 
 from engine.arrays import Flags, Floats
 from engine.evidence.question.terms import SearchTerm
+from engine.evidence.retrieval.finder import By
 from engine.evidence.retrieval.table import SentenceTable
-from engine.store.index.tokens import AnyOf, token, tokens_of
+from engine.store.index.tokens import AnyOf, token
 from engine.text.background import background
 
 _SOUND, PARAPHRASE = 0.85, 0.75
 _UNRELATED = 0.35  # the likeness of two word vectors that have nothing to do with each other
+_WIDE_MARKS = re.compile("[！？（）：，…～\u3000]")  # no pair holds one, and without them most text is normal already
 
 
 class TermMarks:
@@ -20,7 +23,6 @@ class TermMarks:
 
     def __init__(self, table: SentenceTable, terms: Sequence[SearchTerm]) -> None:
         self._table = table
-        self._by_token = table.numbered(tokens_of)
         known = background()
         likeness = known.vectors[[known.row(term.key) for term in terms]] @ known.vectors[table.rows].T
         self.exact, self.loose = np.zeros((2, len(terms), len(table)), np.float32)
@@ -41,7 +43,7 @@ class TermMarks:
         is_single = np.zeros(len(table.words), bool)
         found = np.zeros(len(table.word), bool)
         for group in wanted:
-            slots = [self._by_token.get(token(key), []) for key in group]
+            slots = [table.finder.find(By.TOKEN, token(key)) for key in group]
             if len(slots) == 1:
                 is_single[slots[0]] = True
             elif slots and all(slots):
@@ -57,7 +59,7 @@ def bigram_marks(table: SentenceTable, phrases: Sequence[str]) -> Floats:
         table.utterances[at].text[start:end]
         for at, (start, end, _) in zip(table.utterance.tolist(), table.sentences, strict=True)
     ]
-    whole = _folded("\n".join(texts))
+    whole = "\n".join(map(_folded, texts))
     points = np.frombuffer(whole.encode("utf-32-le", "replace"), np.uint32).astype(np.int64)
     sentence, codes = np.cumsum(points == ord("\n")), points[:-1] << 21 | points[1:]
     marks = np.zeros((len(pairs), len(table)), np.float32)
@@ -72,4 +74,4 @@ def _pairs(phrase: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", _WIDE_MARKS.sub(" ", text)).casefold()

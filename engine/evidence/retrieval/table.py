@@ -1,7 +1,7 @@
 """Stretches of talk laid out as arrays over words and sentences, so that questions about them are vectorised."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, count
 
@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Flags, Floats, Ints
 from engine.discussions.runs import run_starts
-from engine.evidence.retrieval.traits import BITS, Traits, traits_of
+from engine.evidence.retrieval.finder import WordFinder
+from engine.evidence.retrieval.traits import BITS, TRAITS, traits_of
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Utterance
 from engine.text.negation import denied
@@ -52,16 +53,16 @@ class SentenceTable:
         numbers: dict[Word, int] = defaultdict(count().__next__)
         self.word = np.fromiter(map(numbers.__getitem__, tokens), np.intp, len(tokens))
         self.words = list(numbers)
+        self.finder = WordFinder(self.words)
         self.size = np.array([len(sentence.words) for sentence in self.sentences], int)
         self.start = np.cumsum(self.size) - self.size
         self.sentence_of = np.repeat(self.index, self.size)
-        traits = zip(*map(traits_of, self.words), strict=True) if tokens else [()] * len(Traits._fields)
-        kinds, rows, polarities, idfs, weights, *symbols = traits
-        self.kinds = np.array(kinds, np.int64)[self.word]
-        self.symbols = np.array(symbols, np.int64).T[self.word]
+        traits = np.frombuffer(b"".join(map(traits_of, self.words)), TRAITS)
+        self.kinds = traits["kinds"][self.word]
+        self.symbols = np.column_stack([traits["masked"], traits["own"]]).take(self.word, axis=0)
         # These four run over distinct words.
-        self.rows, self.polarity = np.array(rows, int), np.array(polarities, float)
-        self.idf, self.weight = np.array(idfs, float), np.array(weights, np.float32)
+        self.rows, self.polarity = traits["row"], traits["polarity"]
+        self.idf, self.weight = traits["idf"], traits["weight"]
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -81,14 +82,6 @@ class SentenceTable:
         flags: Flags = self.kinds & sum(BITS[kind] for kind in kinds) != 0
         return flags
 
-    def numbered(self, names: Callable[[Word], Iterable[str]]) -> dict[str, list[int]]:
-        """The distinct words under each of their names."""
-        table: dict[str, list[int]] = defaultdict(list)
-        for number, word in enumerate(self.words):
-            for name in names(word):
-                table[name].append(number)
-        return table
-
     def runs(self, slots: Sequence[list[int]], among: Ints) -> Ints:
         """The places where the tokens `among` hold one word of each slot in a row: a row of tokens a place."""
         if not slots or not all(slots):
@@ -102,10 +95,14 @@ class SentenceTable:
         return np.asarray(tokens[fits & (self.sentence_of[tokens[:, 0]] == self.sentence_of[tokens[:, -1]])])
 
     def total(self, by_token: Floats | Flags) -> Floats:
-        return np.add.reduceat(by_token.astype(float), self.start)
+        if by_token.dtype == bool:  # most are sparse
+            return np.bincount(self.sentence_of[np.flatnonzero(by_token)], minlength=len(self)).astype(float)
+        return np.add.reduceat(by_token, self.start, dtype=float)
 
     def highest(self, by_token: Floats | Flags) -> Floats:
-        return np.maximum.reduceat(by_token.astype(float), self.start)
+        if by_token.dtype == bool:
+            return np.minimum(self.total(by_token), 1)
+        return np.maximum.reduceat(by_token, self.start).astype(float)
 
     def around(self, values: Floats | Flags, before: int, after: int) -> Floats:
         """Sum over the neighbouring sentences of the same stretch, the sentence itself included."""
@@ -190,9 +187,10 @@ class SentenceTable:
         seen: set[object] = set()
         found = np.zeros(len(self), bool)
         voices, is_entry, in_row = self.voice.tolist(), self.in_entry.tolist(), self._in_row.tolist()
+        numbers, bounds = self.word.tobytes(), (np.append(self.start, len(self.word)) * self.word.itemsize).tolist()
         # A thread's parent may be in a stretch of the timeline too, and belongs with its replies.
         for at in np.lexsort((self.in_heading != self.in_chat, np.nan_to_num(self.time), self.is_quotation)).tolist():
-            start, end, words = self.sentences[at]
+            (start, end, _), words = self.sentences[at], numbers[bounds[at] : bounds[at + 1]]
             may_recur = in_row[at] or end - start < (_LONGEST_ANSWER if is_entry[at] else _SHORTEST_COPY)
             found[at] = (key := (voices[at], words) if may_recur else words) not in seen
             seen.add(key)

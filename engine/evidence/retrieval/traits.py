@@ -1,8 +1,9 @@
 """What the ranking needs to know of a single word, worked out once."""
 
 from functools import lru_cache
-from typing import NamedTuple
 from zlib import crc32
+
+import numpy as np
 
 from engine.models import clear_on_reload
 from engine.saliency.mentions import DEMONSTRATIVES
@@ -73,18 +74,23 @@ def _bits_by_key(kinds: dict[str, str]) -> dict[str, int]:
 _KEY_BITS, _CONJUNCTIVE_BITS = _bits_by_key(_BY_KEY), _bits_by_key(_CONJUNCTIVES)
 
 
-class Traits(NamedTuple):
-    kinds: int  # a bit for each of KINDS
-    row: int  # of its vector
-    polarity: int
-    idf: float
-    weight: float
-    masked: int  # its hash in an n-gram
-    own: int  # and alone, where any word that is no thing's name keeps its identity
+TRAITS = np.dtype(
+    [
+        ("kinds", np.int64),  # a bit for each of KINDS
+        ("row", np.int64),  # of its vector
+        ("polarity", float),
+        ("idf", float),
+        ("weight", np.float32),
+        ("masked", np.int64),  # its hash in an n-gram
+        ("own", np.int64),  # and alone, where any word that is no thing's name keeps its identity
+    ],
+    align=True,
+)
 
 
 @lru_cache(maxsize=1 << 16)
-def traits_of(word: Word) -> Traits:
+def traits_of(word: Word) -> bytes:
+    """One record of TRAITS."""
     kinds = (_CONJUNCTIVE_BITS if word.pos is Pos.CONJUNCTIVE else _KEY_BITS).get(word.key, 0)
     kinds |= sum(BITS[kind] for kind, parts in _BY_POS.items() if word.pos in parts)
     is_content = word.pos in CONTENT and carries_meaning(word) and word.key not in STOP_WORDS
@@ -97,7 +103,8 @@ def traits_of(word: Word) -> Traits:
     kinds |= sum(BITS[kind] for kind, holds in flags.items() if holds)
     words = background()
     row, weight = (words.row(word.key), words.weight(word.key)) if is_content else (-1, 0.0)
-    return Traits(kinds, row, polarity(word), min(words.idf(word.key), 12.0) * is_content, weight, *_hashes(word))
+    idf = min(words.idf(word.key), 12.0) * is_content
+    return np.array((kinds, row, polarity(word), idf, weight, *_hashes(word)), TRAITS).tobytes()
 
 
 clear_on_reload(traits_of.cache_clear)
