@@ -14,8 +14,9 @@ from engine.period import DAY
 from engine.saliency.model import Saliency, saliency_of
 from engine.text.conversation import Conversation, Utterance
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
-from engine.topics.flow import MOST_TOPICS, Flow
+from engine.topics.flow import MOST_TOPICS, Flow, Topic
 from engine.topics.naming import terms_like
+from engine.topics.quoting import Said
 
 NUMERALS = "①②③④⑤⑥⑦"
 
@@ -26,6 +27,8 @@ class Line(NamedTuple):
     colour: int
     curve: Floats  # smoothed, for display only
     spans: Sequence[tuple[int, int]] = ()  # where its label belongs, if not anywhere
+    words: Sequence[str] = ()  # as written: the terms whose saliency it shows
+    mentions: Sequence[int] = ()  # the utterances that hold one of them
 
     @property
     def label(self) -> str:
@@ -40,6 +43,14 @@ class Band(NamedTuple):
     colour: int | None  # None where the colours belong to chosen terms
 
 
+class ListedTopic(NamedTuple):
+    title: str
+    numeral: str
+    colour: int | None
+    spans: Sequence[tuple[int, int]]  # the strongest first
+    quote: Said
+
+
 @dataclass(frozen=True)
 class Graph:
     title: str
@@ -47,6 +58,7 @@ class Graph:
     lines: list[Line]
     bands: list[Band]
     zone: tzinfo
+    topics: Sequence[ListedTopic] = ()
 
     def moment(self, at: int) -> str:
         """When an utterance was made, as briefly as the span of the talk allows; else its number."""
@@ -72,7 +84,16 @@ def term_lines(saliency: Saliency, words: Sequence[str], vocabulary: Vocabulary 
     found = [
         (word, terms) for word in dict.fromkeys(words) if (terms := terms_like(saliency.mentions, word, vocabulary))
     ]
-    return [Line(word, "", at % MOST_TOPICS, smooth(saliency.curve(terms))) for at, (word, terms) in enumerate(found)]
+    return [_line(word, "", at % MOST_TOPICS, saliency, terms) for at, (word, terms) in enumerate(found)]
+
+
+def _line(
+    name: str, numeral: str, colour: int, saliency: Saliency, terms: list[int], spans: Sequence[tuple[int, int]] = ()
+) -> Line:
+    mentions = saliency.mentions
+    holding = np.unique(mentions.utterance[np.isin(mentions.term, terms)]).tolist()
+    words = [mentions.names[term] for term in terms]
+    return Line(name, numeral, colour, smooth(saliency.curve(terms)), spans, words, holding)
 
 
 def graph_of(flow: Flow, title: str, zone: tzinfo, chosen: list[Line] | None = None) -> Graph:
@@ -80,7 +101,7 @@ def graph_of(flow: Flow, title: str, zone: tzinfo, chosen: list[Line] | None = N
     names = {topic.terms[0] for topic in flow.topics}
     own = [[topic.terms[0], *(set(topic.terms) - names)] for topic in flow.topics]  # no line borrows another's name
     lines = chosen or [
-        Line(topic.names[0], NUMERALS[at], at, smooth(flow.saliency.curve(own[at])), topic.spans)
+        _line(topic.names[0], NUMERALS[at], at, flow.saliency, own[at], topic.spans)
         for at, topic in enumerate(flow.topics)
     ]
     bands = [
@@ -88,7 +109,16 @@ def graph_of(flow: Flow, title: str, zone: tzinfo, chosen: list[Line] | None = N
         for at, topic in enumerate(flow.topics)
         for start, end in topic.spans
     ]
-    return Graph(title, flow.conversation.utterances, lines, sorted(bands, key=lambda band: band.start), zone)
+    listed = [
+        ListedTopic(topic.names[0], NUMERALS[at], None if chosen else at, _strongest_first(flow, topic), topic.quote)
+        for at, topic in enumerate(flow.topics)
+    ]
+    return Graph(title, flow.conversation.utterances, lines, sorted(bands, key=lambda band: band.start), zone, listed)
+
+
+def _strongest_first(flow: Flow, topic: Topic) -> list[tuple[int, int]]:
+    curve = flow.saliency.curve(topic.terms)
+    return sorted(topic.spans, key=lambda span: -curve[slice(*span)].sum())
 
 
 def digest_graph(digest: Digest, title: str, zone: tzinfo) -> Graph:
