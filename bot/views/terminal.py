@@ -50,7 +50,11 @@ def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Ite
         for quote in reason.quotes[:_QUOTES]:
             yield from _quote(quote.said, formatter, quote.context)
     if not answer.reasons:
-        never = "" if answer.came_up else f" {x} never came up{' there' if scope else ''}."
+        never = (
+            ""
+            if answer.came_up
+            else f" {x} never came up{' there' if scope else ''}{' in those words' if answer.leads else ''}."
+        )
         yield f"No reasons that naze is sure of.{never}" if answer.leads else f"No reasons found.{never}"
     if answer.leads:
         yield "\nLeads, which may or may not give a reason:"

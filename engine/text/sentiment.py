@@ -23,6 +23,10 @@ class Expression(NamedTuple):
     senses: tuple[str, ...]
     negated: bool
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(sense.removesuffix("+") for sense in self.senses)
+
 
 class Synonyms(NamedTuple):
     same: tuple[Expression, ...]

@@ -270,3 +270,40 @@ def test_the_papers_methods_ask_for_both_terms(demo_store):
 )
 def test_there_is_no_label_where_no_clause_stands_alone(sentence):
     assert label_of([Token(word, False, False) for word in words_of(sentence)], -1) == ""
+
+
+def tally(found):
+    return [(reason.label, reason.voices) for reason in found.reasons]
+
+
+def survey_with(store, rows):
+    return library_with(store, [text for text, times in rows.items() for _ in range(times)], file="answers.csv")
+
+
+def test_rows_in_everyday_words_are_counted_and_their_opposites_are_not(store):
+    rows = {
+        "代わりの人がいないので有給が取りにくい": 30,
+        "上司が嫌な顔をするので有給が取りにくい": 8,
+        "上司が嫌な顔をしないので有給が取りやすい": 5,
+    }
+    found = ask(survey_with(store, rows), "なぜ有給は取りにくいのか")
+    assert tally(found) == [("代わりの人がいない", 30), ("上司が嫌な顔をする", 8)]
+    shown = [quote.said.text for quote in (found.counter, *(lead.quote for lead in found.leads)) if quote]
+    assert shown == ["上司が嫌な顔をしないので有給が取りやすい"]
+
+
+def test_opposite_grounds_for_one_impression_stay_apart(store):
+    rows = {"研修は時間が長いので不満です": 6, "研修は時間が短いので不満です": 4}
+    assert tally(ask(survey_with(store, rows), "なぜ研修は不満なのか")) == [("時間が長い", 6), ("時間が短い", 4)]
+
+
+def test_another_day_s_complaint_about_something_else_is_neither_reason_nor_lead(store):
+    texts = [
+        "プリンタが止まったのはトナーが切れたからです。",
+        "会議室の予約は、管理者がいないと変更できないので不便です。",
+    ]
+    store.messages.put(
+        "C1", [Message(f"{1700000000 + 90000 * at}.000100", text, f"U{at}") for at, text in enumerate(texts)]
+    )
+    found = ask(Library([store.search], OPERATOR), "なぜ会議室の予約は不便なのか")
+    assert tally(found) == [("管理者がいないと変更できない", 1)] and not found.leads

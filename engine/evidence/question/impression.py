@@ -24,6 +24,7 @@ from engine.text.vocabulary import Vocabulary
 from engine.text.words import NOUNS, Pos, Words
 
 _MUCH_FEELING = re.compile("^(不満|不安|苦情|人気)(?:の声)?が(?:多い|高い|強い|大きい)$")  # says no more than the noun
+_EASE = {"易い": ("難い", "辛い"), "難い": ("易い",), "辛い": ("易い",)}
 _GIVING_UP = frozenset({"止める", "辞める", "避ける", "控える", "捨てる"})
 
 
@@ -41,10 +42,8 @@ class Impression:
 
     @property
     def hints(self) -> tuple[AnyOf, ...]:
-        def keys(*expressions: Expression) -> AnyOf:
-            return tuple(tuple(sense.removesuffix("+") for sense in e.senses) for e in expressions)
-
-        return keys(self.core), keys(self.core, *self.synonyms), *(((aspect,),) for aspect in self.aspects)
+        wordings = tuple(expression.keys for expression in (self.core, *self.synonyms))
+        return wordings[:1], wordings, *(((aspect,),) for aspect in self.aspects)
 
 
 def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
@@ -67,7 +66,7 @@ def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
         core=core,
         aspects=aspects,
         synonyms=tuple(dict.fromkeys(e for group in groups for e in group.same if e != core)),
-        opposites=tuple(dict.fromkeys(e for group in groups for e in group.opposite)),
+        opposites=tuple(dict.fromkeys(e for group in groups for e in group.opposite)) or _other_ease(core),
         polarity=float(np.sign(sum(signs))) if signs - {0} else _polarity(words, whole.negated),
         is_listed=bool(groups),
         is_general=not aspects and any(group.is_general for group in groups),
@@ -75,11 +74,17 @@ def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
     )
 
 
+def _other_ease(core: Expression) -> tuple[Expression, ...]:
+    """取りやすい, for 取りにくい."""
+    others = _EASE.get(core.senses[-1], ()) if len(core.senses) > 1 else ()
+    return tuple(core._replace(senses=(*core.senses[:-1], other)) for other in others)
+
+
 def _listed(whole: Expression) -> tuple[Expression, list[Synonyms]]:
     """The longest ending of the impression that is a known evaluation, or the denial of one."""
     for start in range(len(whole.senses)):
         ending = Expression(whole.senses[start:], whole.negated)
-        if ending.senses in (("難い",), ("辛い",), ("易い",)) and start:
+        if len(ending.senses) == 1 and ending.senses[0] in _EASE and start:
             break  # the suffix of 覚えやすい
         if groups := synonym_groups().get(ending):
             return ending, groups

@@ -18,15 +18,16 @@ _WHY_WORD = re.compile(rf"[、, ]*{WHY}(?:に(?=[^ぁ-ん]))?[、, ]*")
 _COMPARISON = re.compile(
     r"(?P<than>[^は]+よりも?)?(?P<object>[^は]+?)(?(than)(?:の(?:ほう|方))?|の(?:ほう|方))が(?P<impression>.+)"
 )
+_WHEN = "今|いま|現在|今回|前回|昔|以前|当時|[今昨]日|[今先]週|[今先]月|[今前]期|[今去昨]年"
 # 今は and うちは set the scene; the object comes after them.
 _SCENE = re.compile(
-    r"^(?:今|いま|現在|今回|[今昨]日|[今先]週|[今先]月|[今去昨]年)(?:[はも、, ]+|(?<=[日週月年])(?!の))(?=.+[はがを])"
-    r"|^(?:うち|私たち|わたしたち|私達|我々|弊社)(?:では|は|が|って)[、, ]*"
+    rf"^(?:{_WHEN})(?:[はも、, ]+|(?<=[日週月年期])(?!の))(?=.+[はがを])"
+    r"|^(?:うち|私たち|わたしたち|私達|我々|弊社|私|僕)(?:では|は|が|って)[、, ]*"
 )
-_CONTRAST = re.compile("(?:じゃ|では)なくて?[、, ]*[^はがを]+$")
+_CONTRAST = re.compile("(?P<both>[^はが]+(?:じゃ|では)なくて?[、, ]*[^はがを]+)(?:を(?P<done>.+))?$")
 _COST = re.compile(r"(?P<object>[^は]+?)[にで](?P<impression>(?:時間|手間|お金|費用|コスト)が?(?:かか|掛か).+)")
 _FEELING = re.compile(
-    r"(?P<object>[^はが]+?)(?:に対して|に対する|への|に)(?P<impression>[^はがに]{2,4}が(?:ある|ない|多い|出る))"
+    r"(?P<object>[^はが]+?)(?:に対して|に対する|への|に)(?P<impression>[^はがに]{2,4}が(?:ある|ない|多い|出る)|[^はがに]{2,4}を(?:感じ|持|抱).{1,4})"
 )
 _ENGLISH = re.compile(r"why,? (?:(?:is|are|was|were|do|does|did) )?(?:the )?([ -~]+)", re.IGNORECASE)
 _LINKING = frozenset({"に", "で", "と", "へ", "から", "、", ",", " "})
@@ -68,7 +69,7 @@ def read_question(text: str) -> Question:
 
 
 def _is_subject(text: str) -> bool:
-    return _has_words(text) and text not in ("今", "いま", "現在", "今回")
+    return _has_words(text) and not re.fullmatch(_WHEN, text)
 
 
 def _has_words(text: str) -> bool:
@@ -80,7 +81,7 @@ def _explicit(text: str) -> Question | None:
     between = _BRACKETED.split(text)[2] if len(quoted) == 2 else "-"
     is_pair = re.fullmatch(rf"[、, ]*(?:は|が|って)?[、, ]*{WHY}?[、, ]*", between)
     if not is_pair or re.match(
-        "な?のに|だ?けど", _BRACKETED.split(text)[-1]
+        "な?のに|だ?けど|より", _BRACKETED.split(text)[-1]
     ):  # 「X」は「重い」のに使うの asks about 使う
         return None
     return Question(quoted[0].strip(), quoted[1].strip()) if all(map(_has_words, quoted)) else None
@@ -112,8 +113,8 @@ def _split(before: str, after: str, of_noun: bool) -> Question | None:
         return Question(cost["object"], cost["impression"])
     if of_noun and words and not (words[-1].key == "人気" or words[-1].pos in ADJECTIVES):
         return None
-    if (contrast := _CONTRAST.search(spell(words))) and not re.search("[はが]", spell(words)[: contrast.start()]):
-        return None  # AじゃなくてB is about both
+    if contrast := _CONTRAST.match(spell(words)):  # AじゃなくてB is about both
+        return Question(contrast["both"], contrast["done"]) if contrast["done"] else None
     if felt := _FEELING.fullmatch(spell(words)):
         return Question(felt["object"], felt["impression"])
     at = _divide(words)

@@ -38,8 +38,7 @@ def search_terms(
 ) -> list[SearchTerm]:
     x = vocabulary.rewrite(next(iter(parses(question.object)), ()))
     y = vocabulary.rewrite(words_of(question.impression))
-    same_impression = tuple(tuple(s.removesuffix("+") for s in synonym.senses) for synonym in impression.synonyms)
-    core = {sense.removesuffix("+") for sense in impression.core.senses}
+    same_impression = tuple(synonym.keys for synonym in impression.synonyms)
     terms: dict[str, SearchTerm] = {}
     if KANA_NAME.fullmatch(question.object) and question.impression and len(x) > 1:  # however MeCab cuts it
         name, x = question.object, ()
@@ -49,7 +48,9 @@ def search_terms(
         for at, word in enumerate(words):
             if _is_searched(word) and word.key not in terms:
                 is_object = words is x and (bool(question.impression) or word.pos in NOUNS)
-                terms[word.key] = _term(words, at, is_object, same_impression if word.key in core else ())
+                terms[word.key] = _term(
+                    words, at, is_object, same_impression if word.key in impression.core.keys else ()
+                )
     return list(terms.values())
 
 

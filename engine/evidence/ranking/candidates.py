@@ -63,9 +63,14 @@ def _best_matching(talk: SearchedTalk, scores: Floats) -> Ints:
 
 
 def _keys(talk: SearchedTalk) -> csr_array:
+    """A sentence in everyday words alone, such as 代わりの人がいない, is known by those."""
     table = talk.table
-    words, rows = table.word[talk.fresh], table.sentence_of[talk.fresh]
-    keys = csr_array((table.weight[words], (rows, table.key_number[words])), (len(table), len(table.words)))
+    is_plain = (table.total(talk.fresh) == 0)[table.sentence_of]
+    tokens = talk.fresh | (is_plain & table.of_kind("meaningful") & ~talk.x.token & ~talk.y.token)
+    words, rows = table.word[tokens], table.sentence_of[tokens]
+    keys = csr_array(
+        (np.maximum(table.weight[words], 1e-3), (rows, table.key_number[words])), (len(table), len(table.words))
+    )
     lengths = np.sqrt(keys.power(2).sum(axis=1))
     keys.data /= np.repeat(lengths, np.diff(keys.indptr))
     return keys

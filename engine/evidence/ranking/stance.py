@@ -34,7 +34,7 @@ def impression(talk: SearchedTalk) -> Columns:
         (y.against & counted & (table.around(x.mention, 1, 0) > 0)).sum() / (1 + (claims & counted).sum()),
     )
     yield "passage_share", talk.passage_has_y.sum() / max(1, talk.passage_weights.sum())
-    expected = min(background().share(sense.removesuffix("+")) for sense in talk.impression.core.senses or ("",))
+    expected = min(map(background().share, talk.impression.core.keys or ("",)))
     seen = (y.core & counted).sum() / (
         counted.sum() * talk.passage_weights.sum() / max(1, len(talk.passage_weights)) + 5
     )

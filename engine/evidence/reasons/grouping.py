@@ -6,6 +6,8 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.evidence.ranking.candidates import Candidates
+from engine.evidence.reasons.doubts import contradictions
+from engine.evidence.retrieval.table import SentenceTable
 from engine.text.background import background, unit
 
 _MOST_COMPARED = 1500  # sentences
@@ -13,6 +15,8 @@ _SAME_GROUND = 0.53  # the chance at which a sentence is counted as giving a rea
 _REPEATS = 0.48  # and that at which it is too alike to be a reason of its own
 _BESIDE_BEST = 0.3  # a reason's least chance, against the best
 _SUPPORT = 0.5  # of a reason's least chance: enough for a further voice, which its likeness vouches for
+_A_WHOLE_VOICE = 0.5  # the chance from which a row counts in full
+LEAST_SHARE = _BESIDE_BEST * _SUPPORT  # of the best chance; a sentence below it takes no part
 _UNRELATED = 0.25  # the likeness of two word vectors that have nothing to do with each other
 
 
@@ -22,7 +26,15 @@ class Group(NamedTuple):
 
 
 def grouped(
-    candidates: Candidates, chances: Floats, doubts: Flags, floor: float, alike: Floats, *, by_count: bool, most: int
+    table: SentenceTable,
+    candidates: Candidates,
+    chances: Floats,
+    doubts: Flags,
+    floor: float,
+    alike: Floats,
+    *,
+    by_count: bool,
+    most: int,
 ) -> list[Group]:
     """Best first: by how many give the ground if `by_count`, else mostly by how surely it is one.
 
@@ -33,7 +45,7 @@ def grouped(
     rows = np.argsort(-chances, kind="stable")[: min(_MOST_COMPARED, int((chances >= _SUPPORT * floor).sum()))]
     chance, voice = chances[rows], candidates.voice[rows]
     sentence, utterance = candidates.sentences[rows], candidates.utterance[rows]
-    likeness = 1 / (1 + np.exp(-(likeness_inputs(candidates, rows, chance) @ alike)))
+    likeness = 1 / (1 + np.exp(-(likeness_inputs(candidates, rows, chance) @ alike))) * ~contradictions(table, sentence)
     agrees = (likeness > _SAME_GROUND) & (voice[:, None] != voice) & ~doubts[rows]
     is_free = np.ones(len(rows), bool)
     groups: list[Group] = []
@@ -44,9 +56,8 @@ def grouped(
         others = np.flatnonzero(agrees[first] & is_free)
         others = others[np.argsort(-(likeness[first] * chance)[others], kind="stable")]
         members = np.append(first, others[np.sort(np.unique(voice[others], return_index=True)[1])])
-        groups.append(
-            Group(rows[members].tolist(), float(chance[members] @ chance[members] if by_count else merit[first]))
-        )
+        counted = np.minimum(chance[members], _A_WHOLE_VOICE)
+        groups.append(Group(rows[members].tolist(), float(counted @ counted if by_count else merit[first])))
         is_free &= likeness[first] <= _REPEATS
         is_free &= (np.abs(sentence - sentence[first]) > 1) | (utterance != utterance[first])  # its quote may hold them
     return sorted(groups, key=lambda group: -group.score)

@@ -161,7 +161,8 @@ def _joint(words: Words, at: int) -> str | None:
 
 def _trimmed(run: Sequence[_Clause]) -> tuple[Token, ...]:
     """Nothing, if what is left would say something that the writer did not."""
-    tokens = _without_opening(tuple(token for clause in run for token in clause.tokens))
+    tokens = tuple(token for clause in run for token in clause.tokens)
+    tokens = _without_opening(_after_explained(tokens) if run[-1].joint in _BECAUSE else tokens)
     if not (kept := _without_closing(tokens, run[-1].joint)):
         return ()
     words, dropped = _words(kept), _words(tokens[len(kept) :])
@@ -172,6 +173,17 @@ def _trimmed(run: Sequence[_Clause]) -> tuple[Token, ...]:
     return () if forbids or _WISHED.match(spell(dropped)) or _WONDERED.match(spell(dropped)) else kept
 
 
+def _after_explained(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
+    """In 「AなのはBだから」 the reason is B."""
+    ends = (
+        at + 2
+        for at, token in enumerate(tokens[:-2])
+        if token.word.pos is Pos.NOMINALIZER and tokens[at + 1].word.key == "は"
+    )
+    end = next(ends, 0)
+    return tokens[end:] if any(token.is_object or token.is_impression for token in tokens[:end]) else tokens
+
+
 def _without_opening(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
     while tokens:
         words = _words(tokens)
@@ -179,7 +191,11 @@ def _without_opening(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
         cut = _word_at(words, filler.end()) if filler else 0
         is_noise = words[0].pos in MARKS | PARTICLES | {Pos.CONJUNCTION, Pos.INTERJECTION, Pos.AUXILIARY}
         named = next(
-            (at for at, token in enumerate(tokens) if not token.is_object and token.word.pos is not Pos.SPACE),
+            (
+                at
+                for at, token in enumerate(tokens)
+                if not (token.is_object or token.word.pos is Pos.SPACE or _joins_object(tokens, at))
+            ),
             0,
         )
         asked = next(
@@ -200,6 +216,10 @@ def _without_opening(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
             break
         tokens = tokens[cut or 1 :]
     return tokens
+
+
+def _joins_object(tokens: tuple[Token, ...], at: int) -> bool:
+    return tokens[at].word.key == "の" and 0 < at < len(tokens) - 1 and tokens[at + 1].is_object
 
 
 def _without_closing(tokens: tuple[Token, ...], joint: str) -> tuple[Token, ...]:
@@ -257,6 +277,7 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
         for t in tokens
         if t.word.pos in CONTENT and t.word.key not in STOP_WORDS and not (t.is_object or t.is_impression)
     }
+    is_cause = run[-1].joint in _BECAUSE and any(t.word.pos in NOUNS and not t.is_object for t in tokens)
     information = sum(background().weight(word.key) ** 0.5 * (1.5 if word.key in shared else 1) for word in fresh)
     predicates = predicates_of(words)
     is_denied = denied(words)
@@ -266,7 +287,7 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
     lacks = any(word.key in NEGATIVES or word.key in ("過ぎる", "仕舞う", "ちゃう") for word in words)
     joint, inner = run[-1].joint, [clause.joint for clause in run[:-1]]
     return (
-        (min(information, 3) + 0.15 * information if fresh else -5)
+        (min(information, 3) + 0.15 * information if fresh or is_cause else -5)
         + 0.5 * max(-2, min(leaning, 2))
         - 0.5 * side * lacks
         + 0.9 * (joint in _BECAUSE)

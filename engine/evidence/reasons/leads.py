@@ -14,6 +14,7 @@ from engine.topics.quoting import Said
 
 LEADS = 3
 _CAME_UP = 0.55  # how fully the talk must cover the object
+_SAME_TALK = 12 * 3600  # seconds
 
 
 class Lead(NamedTuple):
@@ -23,12 +24,12 @@ class Lead(NamedTuple):
 
 
 def leads_of(talk: SearchedTalk, quoter: Quoter, ranked: Iterable[int], shown: set[int]) -> list[Lead]:
-    """`ranked` are sentences, best first. Each lead is another message, and none is among those `shown`."""
+    """`ranked` are sentences, best first. Each lead is another message, in other words than those `shown`."""
     table, is_relevant = talk.table, _in_relevant_discussion(talk)
-    seen, leads = {int(table.utterance[at]) for at in shown}, []
+    seen, leads = {table.utterance_at(at).text for at in shown}, []
     for at in ranked:
-        if is_relevant[at] and int(table.utterance[at]) not in seen:
-            seen.add(int(table.utterance[at]))
+        if is_relevant[at] and (message := table.utterance_at(at).text) not in seen:
+            seen.add(message)
             is_thread = bool(table.in_chat[at] and table.in_heading[table.first[at]])
             quote, opening = quoter.quote(at), _opening(talk, at, is_thread)
             leads.append(Lead(Quote(quote.said) if quote.context == opening else quote, opening, is_thread))
@@ -45,11 +46,16 @@ def came_up(talk: SearchedTalk) -> bool:
 
 def _in_relevant_discussion(talk: SearchedTalk) -> Flags:
     """It holds a word that tells what the question is about, as 遅い alone does not, or a paraphrase of one."""
-    verdict = {sense.removesuffix("+") for sense in talk.impression.core.senses} if talk.impression.is_listed else set()
+    verdict = talk.impression.core.keys if talk.impression.is_listed else ()
     is_telling = np.array([term.key not in verdict and term.key not in STOP_WORDS for term in talk.terms])
     is_telling &= talk.idf >= 0.5 * talk.idf.max(where=is_telling, initial=0)
-    held = talk.table.by_discussion(talk.matches.loose[is_telling]) >= PARAPHRASE
-    flags: Flags = np.asarray(held.any(axis=0))[talk.table.discussion] | (talk.table.around(talk.x.mention, 20, 10) > 0)
+    table = talk.table
+    held = table.by_discussion(talk.matches.loose[is_telling]) >= PARAPHRASE
+    flags: Flags = np.asarray(held.any(axis=0))[table.discussion]
+    # A timeline's talk may go on after a pause, though not for days.
+    for mention, reach in ((table.previous(talk.x.mention), 10), (table.following(talk.x.mention), 20)):
+        is_late = np.abs(table.time - table.time[mention]) > _SAME_TALK
+        flags |= (mention >= 0) & (np.abs(table.index - mention) <= reach) & ~is_late
     return flags
 
 

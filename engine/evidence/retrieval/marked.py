@@ -34,6 +34,12 @@ class MarkedTalk:
         return counted
 
     @cached_property
+    def denies_y(self) -> Flags:
+        """By sentence: its message or row says the opposite of the impression, and not the impression."""
+        against, voiced = map(self.table.in_utterance, (self.y.against, self.y.voiced))
+        return np.asarray((against > 0) & (voiced == 0))
+
+    @cached_property
     def passage_has_y(self) -> Flags:
         has_y = np.zeros(self.x.passage.max() + 1, bool)
         has_y[self.x.passage[self.counted & self.y.voiced]] = True
