@@ -1,12 +1,15 @@
 """What `naze doctor` checks."""
 
 import shutil
+import time
 from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
 from bot.settings import Settings
 from bot.slack.api import FAILURES, SCOPES, Api, error_name, new_session
 from bot.stores import cluster_of, open_store
+from bot.views.formatting import Formatter
+from bot.views.schedules import schedule_text, trouble_text
 from engine.errors import NazeError
 from engine.store.database import StoreError
 from engine.store.privacy.audience import OPERATOR
@@ -29,6 +32,7 @@ async def check_everything(settings: Settings) -> list[CheckResult]:
         with open_store(settings) as store:
             team = store.facts.get("team")
             results.extend(_check_store(store, settings))
+            results.extend(_check_digests(store, settings))
     except StoreError as error:
         results.append(
             CheckResult(False, f"{error} If its owner and the free space are right, it is damaged. {_RESTORE}")
@@ -71,6 +75,19 @@ def _check_store(store: Store, settings: Settings) -> Iterator[CheckResult]:
         yield CheckResult(
             True, f"OpenSearch holds {sum(held.documents for held in cluster.files(OPERATOR)):,} documents."
         )
+
+
+def _check_digests(store: Store, settings: Settings) -> Iterator[CheckResult]:
+    formatter = Formatter(store.read.people(), settings.zone, time.time())
+    names = {origin.channel: origin.name for origin in store.read.channels(OPERATOR)}
+    last_running, on_time = float(store.facts.get("heard_until") or 0), 0
+    for schedule in store.schedules.all():
+        if trouble := trouble_text(schedule, last_running, formatter):
+            yield CheckResult(False, f"Digest {schedule_text(schedule, names, formatter)}. {trouble}")
+        else:
+            on_time += 1
+    if on_time:
+        yield CheckResult(True, f"{on_time} digest{' is' if on_time == 1 else 's are'} on schedule.")
 
 
 async def _check_slack(settings: Settings, stored_team: str) -> AsyncIterator[CheckResult]:

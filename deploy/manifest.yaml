@@ -11,8 +11,8 @@ features:
     messages_tab_read_only_enabled: false
   slash_commands:
     - command: /naze
-      description: 理由を探す・話題の流れを見る・ダイジェストを設定する
-      usage_hint: なぜ経費精算は面倒なのか? / 流れ / ダイジェスト 平日 9:00
+      description: 理由を探す・話題の流れを見る・ダイジェストで追いつく
+      usage_hint: なぜ経費精算は面倒なのか? / 流れ / ダイジェスト 先週 / ダイジェスト 平日 9:00
       should_escape: true
   shortcuts:
     - name: 話題の流れを見る

@@ -4,9 +4,8 @@
 def status() -> None:
     """Show what has been read, and the digests."""
     from bot.cli.session import open_session
-    from bot.commands.schedules import Recurrence
     from bot.stores import document_stores
-    from bot.views.recurrence import recurrence_text
+    from bot.views.schedules import schedule_text, trouble_text
     from bot.views.terminal import counted, show
     from engine.store.privacy.audience import OPERATOR
 
@@ -25,11 +24,11 @@ def status() -> None:
             show(f"  #{held.name} ({held.channel}): {counted(held.messages, 'message')}{span}; {state}")
         if not channels:
             show("  none. Invite naze to a channel, or run: naze import EXPORT.zip")
-        names = {origin.channel: f"#{origin.name}" for origin in store.read.channels(OPERATOR)}
+        names = {origin.channel: origin.name for origin in store.read.channels(OPERATOR)}
+        last_running = float(store.facts.get("heard_until") or 0)
         digests = [
-            f"{names.get(s.channel, s.channel)}: {recurrence_text(Recurrence(s.days, s.minute))}, covering "
-            f"{' '.join(names.get(c, c) for c in s.covers)}"
-            for s in store.schedules.all()
+            f"{schedule_text(schedule, names, formatter)}. {trouble_text(schedule, last_running, formatter)}".strip()
+            for schedule in store.schedules.all()
         ]
         show(
             "\nDigests:",

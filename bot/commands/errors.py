@@ -6,6 +6,7 @@ from enum import Enum, auto
 class ParseProblem(Enum):
     QUESTION = auto()
     SCHEDULE = auto()
+    PERIOD = auto()
     CHANNEL = auto()
     TOO_LONG = auto()
 

@@ -7,6 +7,7 @@ from datetime import date, tzinfo
 from bot.commands.errors import ParseError, ParseProblem
 from bot.commands.periods import PERIOD, read_period
 from bot.commands.schedules import read_recurrence
+from bot.commands.spans import read_span
 from bot.commands.types import (
     Command,
     DigestCommand,
@@ -40,7 +41,11 @@ _PERIOD_APART = re.compile(
     r"なんで|どうして))"
 )
 _PERIOD_IN_COMMAND = re.compile(rf"(?:^|(?<=[ 、,])|(?<=流れ))(?P<period>{PERIOD})(?:の|(?=[ 、,]|$))")
-_DIGEST = re.compile(r"(?:ダイジェスト|digest)[をはの]?", re.IGNORECASE)
+_DIGEST = re.compile(r"(?P<before>.*?)[の、, ]*(?:ダイジェスト|digest)[をはの、,:]?(?P<after>.*)", re.IGNORECASE)
+_AT_ONCE = re.compile("今すぐ|いますぐ|プレビュー")
+_PLEASE_DIGEST = re.compile(
+    rf" ?(?:(?<!ま)で)?(?:を?(?:まとめて|出して|作って|送って|ください)(?:ください)?|{_PLEASE})$"
+)
 _FLOW = re.compile(
     r"(?:この)?(?:スレッドの|スレの|チャンネルの)?(?:(?:話題?|会話|議論)の)?(?:流れ|ながれ|flow)"
     rf"{_PLEASE}(?:[ 、,](.*))?",
@@ -77,7 +82,10 @@ def parse_command(markup: str, today: date, zone: tzinfo) -> Command:
             text, period = _without_period(_PERIOD_APART, text, today, zone)
             question = read_question(text)
             return WhyCommand(object=question.object, impression=question.impression, channels=channels, period=period)
-        text, period = _without_period(_PERIOD_IN_COMMAND, text.rstrip("?!。 "), today, zone)
+        text = text.rstrip("?!。 ")
+        if digest := _digest(text, (link[1],) if link else channels, today, zone):
+            return digest
+        text, period = _without_period(_PERIOD_IN_COMMAND, text, today, zone)
     except UnreadableQuestion as error:
         raise ParseError(ParseProblem.QUESTION) from error
     except (ValueError, OverflowError):  # 2/30
@@ -96,8 +104,6 @@ def _without_period(pattern: re.Pattern[str], text: str, today: date, zone: tzin
 
 
 def _command(text: str, channels: tuple[str, ...], period: Period, thread: str) -> Command:
-    if digest := _DIGEST.match(text):
-        return _digest(text[digest.end() :].strip(), channels, period, thread)
     if flow := _FLOW.fullmatch(re.sub(r" (?:お願いします|お願い|ください|教えて|見せて)$", "", text)):
         terms = tuple(filter(None, _BETWEEN_TERMS.split(flow[1] or "")))[:MOST_TOPICS]
         return FlowCommand(channels=channels, period=period, thread=thread, terms=terms)
@@ -108,13 +114,26 @@ def _command(text: str, channels: tuple[str, ...], period: Period, thread: str) 
     return HelpCommand()
 
 
-def _digest(text: str, channels: tuple[str, ...], period: Period, thread: str) -> Command:
-    if _STOP.fullmatch(text):
+def _digest(text: str, channels: tuple[str, ...], today: date, zone: tzinfo) -> Command | None:
+    """None if the word is only part of another command, as in 週報ダイジェストの印象."""
+    if not (found := _DIGEST.fullmatch(text)):
+        return None
+    words = f"{found['before']} {found['after']}".strip(" 、,")
+    if _STOP.fullmatch(words):
         return StopScheduleCommand(channels=channels)
-    if text in ("今すぐ", "いますぐ", "プレビュー") or (not text and (period != ALWAYS or channels)):
-        return DigestCommand(channels=channels, period=period, thread=thread)
-    if _LIST.fullmatch(text):
+    span = _PLEASE_DIGEST.sub("", _AT_ONCE.sub("", words)).strip(" 、,の")
+    if not span and (channels or _AT_ONCE.search(words)):
+        return DigestCommand(channels=channels)
+    if _LIST.fullmatch(words):
         return ListSchedulesCommand()
-    if period == ALWAYS and (recurrence := read_recurrence(text)):
+    # A weekday before the word, as in 月曜のダイジェスト, asks for that day's.
+    if (not found["before"] or re.search("[毎時:]|平日", words)) and (recurrence := read_recurrence(words)):
         return SetScheduleCommand(recurrence=recurrence, channels=channels)
+    try:
+        if period := read_span(span, today, zone):
+            return DigestCommand(channels=channels, period=period)
+    except (ValueError, OverflowError) as error:
+        raise ParseError(ParseProblem.PERIOD) from error
+    if found["before"] and (_FLOW.search(text) or _IMPRESSIONS.fullmatch(text)):
+        return None
     raise ParseError(ParseProblem.SCHEDULE)

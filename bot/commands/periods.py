@@ -20,13 +20,25 @@ PERIOD = (
 
 def read_period(text: str, today: date, zone: tzinfo) -> Period:
     """`text` matches PERIOD. A date that does not exist raises ValueError."""
-    first, last = _days(text, today)
+    return period_of(*days_of(text, today), zone)
+
+
+def period_of(first: date, last: date, zone: tzinfo) -> Period:
     if first > last or first.year <= 1900 or last.year >= 3000:
-        raise ValueError(text)
+        raise ValueError(first, last)
     return Period.of_days(first, last, zone)
 
 
-def _days(text: str, today: date) -> tuple[date, date]:
+def days_in(length: str) -> int:
+    """
+    >>> days_in("直近2週間")
+    14
+    """
+    return int(re.sub(r"\D", "", length)) * next(days for name, days in _UNIT_DAYS.items() if name in length)
+
+
+def days_of(text: str, today: date) -> tuple[date, date]:
+    """The first and last day of what matches PERIOD."""
     if text in _DAYS_AGO:
         return (day := today - timedelta(_DAYS_AGO[text])), day
     if text in _WEEKS_AGO:
@@ -39,11 +51,10 @@ def _days(text: str, today: date) -> tuple[date, date]:
         year = numbers[0] if numbers else today.year - _YEARS_AGO[text]
         return date(year, 1, 1), date(year, 12, 31)
     if not text[0].isdigit():
-        unit = next(days for name, days in _UNIT_DAYS.items() if name in text)
-        return today - timedelta(numbers[0] * unit - 1), today
+        return today - timedelta(days_in(text) - 1), today
     if text.endswith("月"):
         return _month(numbers[0] if len(numbers) == 2 else today.year - (numbers[0] > today.month), numbers[-1])
-    text = re.sub(r"(\d+月)(\d+日 ?(?:[-〜~]|から) ?)(\d+日)", r"\1\2\1\3", text)  # 4月1日〜10日
+    text = re.sub(r"(\d+[月/])(\d+日? ?(?:[-〜~]|から) ?)(\d+日)", r"\1\2\1\3", text)  # 4月1日〜10日
     start, *end = ([int(number) for number in re.findall(r"\d+", day)] for day in re.findall(_DAY, text))
     # Without a year, the start is the latest such day so far, and the end is the next such day after it.
     first = date(*start) if len(start) == 3 else date(today.year - (start > [today.month, today.day]), *start)

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 import jpholiday
 
-from engine.period import day_of
+from engine.period import Period, day_of
+from engine.store.channels.schedules import Schedule
 
 DAILY, WORKDAYS = "daily", "workdays"
 WEEKDAYS = "月火水木金土日"
+MOST_SCHEDULES = 10  # in one channel or DM
 _DEFAULT_HOUR = 9
+_OVERDUE_AFTER = 3600  # seconds
 _RECURRENCE = re.compile(
     rf"(?:(?P<workdays>(?:毎週?)?(?:平日|営業日))|(?P<daily>毎日|毎朝|毎晩|毎夕)"
     rf"|(?:毎週)?の?(?P<weekdays>(?:[{WEEKDAYS}](?:曜日?)?[・、,と]?)+)|(?P<weekly>毎週))?[の、,]?"
@@ -25,6 +28,10 @@ _RECURRENCE = re.compile(
 class Recurrence(NamedTuple):
     days: str  # DAILY, WORKDAYS, or some of WEEKDAYS
     minute: int
+
+    @classmethod
+    def of(cls, schedule: Schedule) -> "Recurrence":
+        return cls(schedule.days, schedule.minute)
 
     def is_on(self, day: date) -> bool:
         if self.days == WORKDAYS:
@@ -42,6 +49,16 @@ class Recurrence(NamedTuple):
         for day in (day_of(now, zone) + timedelta(days) for days in count(0, step)):
             if self.is_on(day):
                 yield datetime.combine(day, time(*divmod(self.minute, 60)), zone).timestamp()
+
+
+def owed_period(schedule: Schedule, now: float, zone: tzinfo) -> Period | None:
+    """From its last report to its latest due time, so that all the periods that it missed make one digest."""
+    due = Recurrence.of(schedule).latest(now, zone)
+    return Period(schedule.reported_until, due) if due > max(schedule.reported_until, schedule.set_at) else None
+
+
+def is_overdue(schedule: Schedule, now: float, zone: tzinfo) -> bool:
+    return owed_period(schedule, now - _OVERDUE_AFTER, zone) is not None
 
 
 def read_recurrence(text: str) -> Recurrence | None:
@@ -64,4 +81,4 @@ def read_recurrence(text: str) -> Recurrence | None:
         return None
     named = (found["weekdays"] or "").replace("曜日", "") or ("月" if found["weekly"] else "")
     days = WORKDAYS if found["workdays"] else "".join(day for day in WEEKDAYS if day in named) or DAILY
-    return Recurrence(days, hour * 60 + minute)
+    return Recurrence(DAILY if days == WEEKDAYS else days, hour * 60 + minute)

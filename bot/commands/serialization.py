@@ -17,6 +17,7 @@ from bot.commands.types import (
     MoreQuotesCommand,
     NowCommand,
     ReasonGraphCommand,
+    StopChosenCommand,
     WhyCommand,
     ZoomCommand,
 )
@@ -31,6 +32,7 @@ _BUTTON_JOBS: dict[str, type[Command]] = {
     "around": FlowAroundCommand,
     "zoom": ZoomCommand,
     "now": NowCommand,
+    "stop_schedules": StopChosenCommand,
 }
 _JOBS = _BUTTON_JOBS | {"home": HomeCommand}  # the others can only be typed, and wait in the inbox as text
 _JOB_OF = {kind: job for job, kind in _JOBS.items()}
@@ -54,6 +56,7 @@ class CommandRecord(BaseModel, frozen=True):
     thread: _Ts = ""
     terms: tuple[_Text, ...] = ()
     spans: tuple[tuple[_Ts, _Ts], ...] = ()
+    schedules: tuple[int, ...] = ()
 
 
 def to_record(command: Command) -> CommandRecord:

@@ -86,7 +86,7 @@ class NowCommand(PlaceCommand):
 
 @dataclass(frozen=True)
 class DigestCommand(PlaceCommand):
-    """ダイジェスト 先週"""
+    """ダイジェスト 先週. In a DM, unless it names channels, it covers all that the member is in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +107,13 @@ class StopScheduleCommand(Command):
     """ダイジェスト 停止"""
 
     channels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class StopChosenCommand(Command):
+    """A button under どれを停止しますか."""
+
+    schedules: tuple[int, ...]  # their ids
 
 
 @dataclass(frozen=True)

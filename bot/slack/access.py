@@ -19,6 +19,7 @@ _GUEST = ("is_restricted", "is_ultra_restricted", "is_stranger")
 class Readers(NamedTuple):
     audience: Audience
     is_confirmed: bool = True  # False where Slack failed, so that less was read than may be
+    member_of: frozenset[str] = frozenset()  # where one person reads: the channels that they are in
 
 
 class Access:
@@ -26,13 +27,15 @@ class Access:
         self._api = api
         self._team = team
         self._cache: dict[tuple[str, str], tuple[float, asyncio.Future[Any]]] = {}
+        self.changes = 0  # how often an event has said that access may have changed
 
     def forget(self) -> None:
+        self.changes += 1
         self._cache.clear()
 
     def note_change(self, user: Json) -> None:
-        """Slack reports every new status and photo. Only someone who is not a full member can narrow an audience."""
-        if not self._is_full(user):
+        """Slack reports every new status and photo. Only a guest or a closed account can narrow an audience."""
+        if user.get("deleted") or not self._is_full(user):
             self.forget()
 
     async def of_channel(self, channel: str) -> Readers:
@@ -61,13 +64,19 @@ class Access:
             log.warning("Slack did not list the channels of %s (%s)", person, error_name(error))
             is_confirmed = False
         try:
-            user = await self._cached("user", person, lambda: self._api.call("users.info", user=person))
-            if self._is_full(user["user"]):
-                return Readers(Audience(own | await self._public_channels(), shared_documents=True), is_confirmed)
+            if self._is_full(await self._user(person)):
+                return Readers(Audience(own | await self._public_channels(), shared_documents=True), is_confirmed, own)
         except FAILURES as error:
             log.warning("Slack did not confirm what %s may read (%s)", person, error_name(error))
             is_confirmed = False
-        return Readers(Audience(own), is_confirmed)
+        return Readers(Audience(own), is_confirmed, own)
+
+    async def is_deactivated(self, person: str) -> bool:
+        """False unless Slack says so."""
+        try:
+            return bool((await self._user(person)).get("deleted"))
+        except FAILURES:
+            return False
 
     async def channel_info(self, channel: str) -> Json:
         info: Json = (
@@ -92,6 +101,10 @@ class Access:
             if is_passing(error):
                 raise
             return False
+
+    async def _user(self, person: str) -> Json:
+        user: Json = (await self._cached("user", person, lambda: self._api.call("users.info", user=person)))["user"]
+        return user
 
     async def _channels_of(self, person: str) -> frozenset[str]:
         channels = await self._api.listed(

@@ -20,6 +20,7 @@ FAILURES = (SlackClientError, aiohttp.ClientError, TimeoutError, OSError)
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
 _PASSING = BAD_TOKEN | {
     "ratelimited",
+    "rate_limited",
     "internal_error",
     "fatal_error",
     "service_unavailable",

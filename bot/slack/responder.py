@@ -1,5 +1,6 @@
 """From an entry in the queue to its handler, and on to the publisher."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -8,8 +9,10 @@ from bot.commands.errors import ParseError
 from bot.commands.parse import parse_command
 from bot.commands.types import Command
 from bot.slack.access import Readers
+from bot.slack.api import FAILURES, error_name
 from bot.slack.context import AppContext
 from bot.slack.handlers.context import HandlerContext
+from bot.slack.handlers.coverage import Obstructed, destination_of
 from bot.slack.handlers.digest import scheduled_digest
 from bot.slack.handlers.dispatch import dispatch
 from bot.slack.handlers.help import explain, greet
@@ -17,21 +20,27 @@ from bot.slack.handlers.scope import with_default_scope
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.memory import release_memory
 from bot.slack.replies.audience import may_post
+from bot.slack.replies.delivery import Refused
 from bot.slack.replies.entries import Attempt, Destination, DueDigest, Entry, Invitation, Request
-from bot.slack.replies.publisher import Publisher
+from bot.slack.replies.publisher import Publisher, may_pass
+from bot.slack.replies.queue import RetryLater
+from bot.slack.replies.troubles import Troubles
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.formatting import Formatter
 from bot.views.slack import notices
 from bot.views.slack.blocks import Block, Reply
-from engine.period import day_of
+from engine.period import Period, day_of
+from engine.store.channels.schedules import Obstacle, Schedule
 
+log = logging.getLogger(__name__)
 _Handle = Callable[[HandlerContext], Awaitable[Reply | None]]  # a handler that already has its command
 
 
 class Responder:
-    def __init__(self, context: AppContext, indexer: Indexer, sync: Synchronizer) -> None:
+    def __init__(self, context: AppContext, indexer: Indexer, sync: Synchronizer, troubles: Troubles) -> None:
         self._context = context
         self._sync = sync
+        self._troubles = troubles
         self._publisher = Publisher(context, indexer.settled)
 
     async def respond(self, entry: Entry, attempt: Attempt) -> None:
@@ -65,14 +74,34 @@ class Responder:
         return with_default_scope(content, request, received)
 
     async def _post_digest(self, due: DueDigest, attempt: Attempt) -> None:
+        """A period that is not reported here stays owed, and the scheduler queues it again."""
         context, schedules = self._context, self._context.store.schedules
-        schedule = next((s for s in await context.write(schedules.all) if s.channel == due.channel), None)
-        if not schedule:
-            return  # stopped meanwhile
-        to = Destination(channel=due.channel, person=schedule.owner)
-        async with self._publisher.reporting_failures(attempt, to):
-            await self._publish(attempt, to, partial(scheduled_digest, due))
-        await context.write(schedules.mark_reported, due.channel, due.period.end)
+        schedule = next(filter(due.is_of, await context.write(schedules.all)), None)
+        if not schedule or schedule.reported_until >= due.period.end:
+            return  # stopped meanwhile, or reported just before a crash
+        period = Period(schedule.reported_until, due.period.end)
+        try:
+            await self._publish(attempt, destination_of(schedule), partial(scheduled_digest, schedule, period))
+        except Obstructed as error:
+            await self._postpone(schedule, error.obstacle)
+        except Refused as refusal:
+            await self._postpone(schedule, Obstacle.REFUSED, str(refusal))
+        except Exception as error:
+            if may_pass(error):
+                raise
+            if isinstance(error, FAILURES):
+                # Only this entry can find its earlier post, so it must stay until Slack lets it look.
+                await self._postpone(schedule, Obstacle.REFUSED, error_name(error))
+                raise RetryLater("Slack would not say whether the digest was posted") from error
+            log.exception("Could not make a digest for %s (%s)", schedule.channel, error_name(error))
+            await self._postpone(schedule, Obstacle.FAILED, error_name(error))
+        else:
+            await context.write(schedules.mark_reported, schedule.id, period.end)
+
+    async def _postpone(self, schedule: Schedule, obstacle: Obstacle, error: str = "") -> None:
+        await self._context.write(self._context.store.schedules.count_failure, schedule.id)
+        await self._troubles.note(schedule, obstacle, error)
+        await self._troubles.tell_owners()
 
     async def _greet(self, invitation: Invitation, attempt: Attempt) -> None:
         to = Destination(channel=invitation.channel)

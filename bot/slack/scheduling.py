@@ -1,18 +1,79 @@
-"""Queue each scheduled digest when it is due."""
+"""Queue each scheduled digest when it is due, and watch whether it is still allowed."""
 
-from bot.commands.schedules import Recurrence
+import asyncio
+import logging
+from typing import NamedTuple
+
+from bot.commands.schedules import owed_period
 from bot.slack.context import AppContext
+from bot.slack.handlers.coverage import destination_of, obstacle_to, own_channels
+from bot.slack.replies.audience import readers_of
 from bot.slack.replies.entries import DueDigest
 from bot.slack.replies.queue import ReplyQueue
+from bot.slack.replies.troubles import Troubles
 from bot.slack.sync.synchronizer import Synchronizer
 from engine.period import Period
+from engine.store.channels.memberships import Membership
+from engine.store.channels.schedules import Schedule
+
+log = logging.getLogger(__name__)
+_FIRST_PAUSE, _LONGEST_PAUSE = 60, 900  # seconds between tries; the longest is also that between checks of access
 
 
-async def queue_due_digests(context: AppContext, queue: ReplyQueue, sync: Synchronizer) -> None:
-    """After downtime, all the missed periods make one digest."""
-    for schedule in await context.write(context.store.schedules.all):
-        due = Recurrence(schedule.days, schedule.minute).latest(context.clock(), context.settings.zone)
-        key = f"digest {schedule.channel} "
-        if due > schedule.reported_until and sync.has_read(*schedule.covers) and not queue.holds(key):
-            period = Period(schedule.reported_until, due)
-            await queue.accept(DueDigest(f"{key}{due}", schedule.channel, schedule.covers, period))
+class _Check(NamedTuple):
+    time: float
+    access: tuple[int, frozenset[str]]  # differs after an event about access, or once naze joins or leaves a channel
+
+
+class DigestScheduler:
+    def __init__(self, context: AppContext, queue: ReplyQueue, sync: Synchronizer, troubles: Troubles) -> None:
+        self._context = context
+        self._queue = queue
+        self._sync = sync
+        self._troubles = troubles
+        self._checks: dict[int, _Check] = {}  # the last of each schedule; after a restart all are checked at once
+        self._lock = asyncio.Lock()
+
+    async def tick(self) -> None:
+        context, store = self._context, self._context.store
+        async with self._lock:
+            # Before the schedules are read, or one that is reported in between would seem to be still owed.
+            queued = [entry for entry in self._queue.entries() if isinstance(entry, DueDigest)]
+            joined = {member.channel: member for member in await context.write(store.memberships.all)}
+            for schedule in await context.write(store.schedules.all):
+                check = _Check(context.clock(), (context.access.changes, frozenset(joined)))
+                owed = owed_period(schedule, check.time, context.settings.zone)
+                if not any(due.is_of(schedule) for due in queued) and self._needs(check, schedule, owed):
+                    self._checks[schedule.id] = check
+                    await self._advance(schedule, owed, joined)
+            await self._troubles.tell_owners()
+
+    def _needs(self, check: _Check, schedule: Schedule, owed: Period | None) -> bool:
+        last, trouble = self._checks.get(schedule.id), schedule.trouble
+        if not last or (owed and not trouble):
+            return True
+        if trouble and not trouble.obstacle.is_of_access:
+            return bool(check.time - last.time >= min(_FIRST_PAUSE * 2 ** (schedule.failures - 1), _LONGEST_PAUSE))
+        return check.access != last.access or check.time - last.time >= _LONGEST_PAUSE
+
+    async def _advance(self, schedule: Schedule, owed: Period | None, joined: dict[str, Membership]) -> None:
+        context, channels = self._context, schedule.covers
+        if schedule.is_personal and owed and await context.access.is_deactivated(schedule.owner):
+            log.info("Stopped a digest of %s, whose account is deactivated", schedule.owner)
+            return await context.write(context.store.schedules.stop, schedule.id)
+        is_held = bool(schedule.trouble and schedule.trouble.obstacle.is_of_access)
+        if is_held or (channels != (schedule.channel,) and (channels or owed)):
+            readers = await readers_of(destination_of(schedule), context.access)
+            if readers.is_confirmed:
+                channels = channels or own_channels(readers, joined)
+                if (obstacle := obstacle_to(channels, readers, joined)) or is_held:
+                    await self._troubles.note(schedule, obstacle)
+                is_held = bool(obstacle)
+        if owed and not is_held and self._has_history(channels, joined):
+            key = f"digest {schedule.channel} {schedule.id} {owed.end} {schedule.failures}"
+            await self._queue.accept(DueDigest(key, schedule.channel, schedule.covers, owed, schedule.id))
+
+    def _has_history(self, channels: tuple[str, ...], joined: dict[str, Membership]) -> bool:
+        """A channel that naze has only just joined would seem quiet. Once the sync rests, there is no more to get."""
+        is_complete = all(joined[channel].is_complete for channel in channels if channel in joined)
+        return self._sync.has_read(*channels) and (is_complete or self._sync.is_idle.is_set())

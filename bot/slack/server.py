@@ -20,8 +20,9 @@ from bot.slack.inbound.indexer import Indexer
 from bot.slack.inbound.listeners import Listeners
 from bot.slack.inbound.transports import connected, listening, slack_route
 from bot.slack.replies.queue import MOST_WAITING, ReplyQueue
+from bot.slack.replies.troubles import Troubles
 from bot.slack.responder import Responder
-from bot.slack.scheduling import queue_due_digests
+from bot.slack.scheduling import DigestScheduler
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.stores import open_store
 from engine.errors import NazeError
@@ -40,6 +41,8 @@ class Server:
         self.queue = ReplyQueue(context)
         self.sync = Synchronizer(context, self._offer)
         self.indexer = Indexer(context, self.sync)
+        self._troubles = Troubles(context)
+        self._digests = DigestScheduler(context, self.queue, self.sync, self._troubles)
         self._listeners = Listeners(context, self.queue, self.indexer, self.sync)
         self._app = self._listeners.app()
         self._socket: Any = None
@@ -57,7 +60,7 @@ class Server:
             socket_url = None if over_http else await self.context.api.open_socket_url(settings)
             routes = [web.get("/healthz", self._health), *([slack_route(self._app, settings)] if over_http else [])]
             self.port = await stack.enter_async_context(listening(host, port, routes))
-            self.queue.open(Responder(self.context, self.indexer, self.sync).respond)
+            self.queue.open(Responder(self.context, self.indexer, self.sync, self._troubles).respond)
             self._loops = [asyncio.create_task(self.indexer.run())]
             if socket_url:
                 self._socket = await stack.enter_async_context(connected(self._app, settings, socket_url, self.sync))
@@ -89,7 +92,7 @@ class Server:
             with contextlib.suppress(NazeError):  # the indexer reports a failing store
                 if self.sync.has_read():
                     await self.context.write(self.context.store.facts.set, "heard_until", str(self.context.clock()))
-                await queue_due_digests(self.context, self.queue, self.sync)
+                await self._digests.tick()
 
     async def check_slack(self) -> None:
         was_failing = "slack" in self.context.faults

@@ -5,4 +5,8 @@ from bot.commands.schedules import DAILY, WORKDAYS, Recurrence
 
 def recurrence_text(recurrence: Recurrence) -> str:
     days = {DAILY: "毎日", WORKDAYS: "祝日を除く平日"}.get(recurrence.days) or f"毎週{'・'.join(recurrence.days)}曜"
-    return f"{days} {recurrence.minute // 60}:{recurrence.minute % 60:02d}"
+    return f"{days} {time_text(recurrence.minute)}"
+
+
+def time_text(minute: int) -> str:
+    return f"{minute // 60}:{minute % 60:02d}"

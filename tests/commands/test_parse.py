@@ -46,6 +46,14 @@ def read(text):
         ("ダイジェスト　やめる", StopScheduleCommand),
         ("ダイジェスト 一覧を見せて", ListSchedulesCommand),
         ("ダイジェスト 先週", DigestCommand),
+        ("ダイジェスト 今すぐ", DigestCommand),
+        ("ダイジェスト <#C1|a>", DigestCommand),
+        ("ダイジェストを見せて", ListSchedulesCommand),
+        ("ダイジェスト 月曜", SetScheduleCommand),
+        ("ダイジェスト 月曜から金曜", SetScheduleCommand),
+        ("毎朝9時にダイジェストを送って", SetScheduleCommand),
+        ("週報ダイジェストの印象", ImpressionsCommand),
+        ("流れ ダイジェスト", FlowCommand),
         ("なぜC#は便利なの", WhyCommand),
     ],
 )
@@ -60,6 +68,11 @@ def test_what_is_asked(text, kind):
         ("ダイジェスト 止めないで", ParseProblem.SCHEDULE),
         ("ダイジェスト 毎日 24:00", ParseProblem.SCHEDULE),
         ("ダイジェスト 毎月1日 9:00", ParseProblem.SCHEDULE),
+        ("ダイジェスト 先週 毎日 9:00", ParseProblem.SCHEDULE),
+        ("ダイジェスト 2/30から", ParseProblem.PERIOD),
+        ("ダイジェスト 32日から", ParseProblem.PERIOD),
+        ("ダイジェスト 0日間", ParseProblem.PERIOD),
+        ("ダイジェスト 昨日から先週まで", ParseProblem.PERIOD),
         ("#no-such-channel なぜ猫はかわいいの", ParseProblem.CHANNEL),
         ("なぜ?", ParseProblem.QUESTION),
         pytest.param("あ" * 201, ParseProblem.TOO_LONG, id="too long"),
@@ -109,6 +122,46 @@ def test_periods(text, first, last):
     assert read(text).period == Period.of_days(date(*first), date(*last), TOKYO)
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "wordings"),
+    [
+        (
+            (4, 8),
+            (4, 22),
+            "4/8から|４／８以降|4月8日から|4/8〜|4/8~|4/8-|2026-04-08から|4/8(水)から|8日から|4/8から今日まで",
+        ),
+        ((4, 8), (4, 22), "2週間前から|4/8 から|4/8からの分|4/8から今まで|四月八日より|4.8から|今月8日から|半月"),
+        ((4, 9), (4, 22), "2週間|二週間|2週間分|この2週間|ここ2週間くらい|14日間|十四日分|最近2週間|直近の2週間|2週"),
+        ((4, 9), (4, 22), "2週間でお願いします|2週間をまとめて|2週間 今すぐ"),
+        ((4, 20), (4, 22), "3日|3日間|月曜から|月曜日以降|今週から|一昨日から|おとといから|48時間"),
+        ((4, 21), (4, 22), "昨日から|24時間|過去24時間"),
+        ((4, 22), (4, 22), "今日|今朝から"),
+        ((3, 24), (4, 22), "1か月|一ヶ月|1ヵ月間|ひと月"),
+        ((4, 13), (4, 19), "先週|先週分|先週の"),
+        ((4, 13), (4, 21), "先週から昨日まで|先週〜昨日|13日から21日まで|4/13〜21日|4/13-4/21"),
+        ((4, 17), (4, 22), "金曜から|先週の金曜から|先週金曜日以降"),
+        ((4, 13), (4, 15), "先週の月曜から水曜まで"),
+        ((4, 18), (4, 19), "週末|先週末"),
+        ((3, 1), (4, 22), "先月から|3月から"),
+    ],
+)
+def test_the_periods_of_a_digest(first, last, wordings):
+    meant = DigestCommand(period=Period.of_days(date(2026, *first), date(2026, *last), TOKYO))
+    for wording in wordings.split("|"):
+        assert read(f"ダイジェスト {wording}") == meant, wording
+
+
+@pytest.mark.parametrize(
+    "text", ["4/20からのダイジェスト", "3日分のダイジェストを見せて", "月曜から ダイジェスト ください"]
+)
+def test_a_digest_s_period_may_come_first(text):
+    assert read(text) == read("ダイジェスト 4/20から")
+
+
+def test_a_start_or_a_length_in_a_question_does_not_narrow():
+    assert read("なぜ4月から値上げしたの").period == read("なぜ審査は 2週間 かかるの").period == ALWAYS
+
+
 def test_terms_to_plot():
     assert (read("流れ 予算と納期、会場").terms, read("流れ お願いします").terms) == (("予算", "納期", "会場"), ())
 
@@ -125,7 +178,7 @@ def test_a_reply_s_permalink_names_its_thread():
 
 PIECES = (
     "なぜ は が の 猫 流れ ダイジェスト 印象 毎週 月曜 9時 99/99 2/30 0月 直近0日 9999年 先週 <#C1|a> "
-    "<@U1> 「 」 ? :a: \0 ㍿"
+    "から 前 十 日 999年 <@U1> 「 」 ? :a: \0 ㍿"
 ).split()
 
 

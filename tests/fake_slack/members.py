@@ -127,6 +127,10 @@ class Members:
         self.users[user]["is_restricted"] = True
         await self._send_all([{"type": "user_change", "user": self.users[user]}])
 
+    async def deactivate(self, user):
+        self.users[user]["deleted"] = True
+        await self._send_all([{"type": "user_change", "user": self.users[user]}])
+
     async def revoke_token(self):
         self.bot_token += "-new"
         await self._send_all([{"type": "tokens_revoked", "tokens": {"bot": [self.bot_user]}}])

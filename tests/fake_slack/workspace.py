@@ -33,6 +33,7 @@ class Channel:
     private: bool = False
     shared: bool = False
     archived: bool = False
+    is_read_only: bool = False  # only admins may post
     dm_with: str | None = None
     messages: dict = field(default_factory=dict)  # by ts, replies included
     threads: dict = field(default_factory=dict)  # the ts of replies by parent, deleted ones included

@@ -170,6 +170,8 @@ class WriteApi:
         channel = self._joined(self.dm_channel(id) if id in self.users else id)
         if channel.archived:
             raise Refusal("is_archived")
+        if channel.is_read_only:
+            raise Refusal("restricted_action")
         return channel
 
     def _publish(self, post, **extra):

@@ -1,9 +1,11 @@
+import asyncio
 from types import SimpleNamespace
 
 import pytest
 
 from tests.fake_slack import FakeSlack
-from tests.slack.harness import COMPLAINTS, add_demo_company, running
+from tests.slack.digests import Clock, at
+from tests.slack.harness import COMPLAINTS, add_demo_company, environment, running
 
 
 @pytest.fixture
@@ -15,6 +17,22 @@ async def slack():
 @pytest.fixture
 def folder(tmp_path):
     return tmp_path / "data"
+
+
+@pytest.fixture
+def doctor(slack, folder, naze, monkeypatch):
+    async def faults(*, fails=True, **settings):
+        for name, value in environment(slack, folder, **settings).items():
+            monkeypatch.setenv(name, value)
+        result = await asyncio.to_thread(naze, "doctor", fails=fails)
+        return " ".join(result.stdout.split())
+
+    return faults
+
+
+@pytest.fixture
+def clock(slack):
+    return Clock(slack, at(4, 20, 10))
 
 
 @pytest.fixture

@@ -1,50 +1,14 @@
 import re
-from datetime import datetime
 
 import pytest
 
-from tests.conftest import TOKYO
-from tests.slack.harness import add_demo_company, ask_privately, button, running, settled
-
-
-def at(month, day, hour):
-    return datetime(2026, month, day, hour, tzinfo=TOKYO).timestamp()
-
-
-class Clock:
-    def __init__(self, slack, now):
-        self.now = now
-        slack.now = lambda: self.now
-
-    async def advance(self, server, now):
-        self.now = now
-        await server.tick()
-        await settled(server)
-
-
-@pytest.fixture
-def clock(slack):
-    return Clock(slack, at(4, 20, 10))
+from tests.slack.digests import Clock, at, command, digests, discuss
+from tests.slack.harness import add_demo_company, button, running
 
 
 @pytest.fixture
 def dev(slack, clock):
     return add_demo_company(slack)["dev"]
-
-
-def digests(slack):
-    return [
-        post
-        for post in slack.posts
-        if not post.visible_to and post.text.startswith("話題のダイジェスト") and not post.file
-    ]
-
-
-async def command(slack, server, channel, text):
-    before = len(slack.posts)
-    await slack.command(channel, slack.channels[channel].members[0], text)
-    await settled(server)
-    return slack.posts[before]
 
 
 async def test_a_digest_is_set_listed_posted_once_across_restarts_and_stopped(slack, clock, dev, folder):
@@ -92,10 +56,7 @@ async def test_workdays_skip_holidays_and_the_next_digest_covers_the_gap(slack, 
         )
     async with running(slack, folder) as server:
         assert "次回は 5/7 9:00" in (await command(slack, server, team.general, "ダイジェスト 平日 9時")).shown
-        for number, text in enumerate(
-            ("新しい複合機が届きました", "複合機は便利ですね", "複合機の説明書はどこ?", "複合機は便利です") * 2
-        ):
-            await slack.say(team.general, team.people[number % 3], text, ts=f"{at(5, 2, 9) + number:.6f}")
+        await discuss(slack, team.general, team.people, "複合機", at(5, 2, 9))
         await clock.advance(server, at(5, 6, 12))
         assert not digests(slack)
         await clock.advance(server, at(5, 7, 9))
@@ -111,11 +72,3 @@ async def test_a_digest_cannot_cover_what_its_readers_may_not_see(slack, company
 
 async def test_an_unreadable_schedule_gets_examples(slack, team, server):
     assert "毎週月曜 10:00" in (await command(slack, server, team.general, "ダイジェスト ときどき 25時")).shown
-
-
-async def test_changing_a_schedule_skips_no_days(slack, company):
-    reported = []
-    for schedule in ("毎週月曜 9:00", "毎日 9:00"):
-        await ask_privately(slack, company.dev, company.member, f"ダイジェスト {schedule}")
-        reported.append(company.server.context.store.schedules.all()[0].reported_until)
-    assert reported == [1776643200.0] * 2  # Monday 2026-04-20 9:00

@@ -6,18 +6,7 @@ import shutil
 import pytest
 
 from bot.cli.demo import WORKSPACE
-from tests.slack.harness import COMPLAINTS, QUESTION, ask, environment, files_holding, running, settled, stored
-
-
-@pytest.fixture
-def doctor(slack, folder, naze, monkeypatch):
-    async def faults(*, fails=True, **settings):
-        for name, value in environment(slack, folder, **settings).items():
-            monkeypatch.setenv(name, value)
-        result = await asyncio.to_thread(naze, "doctor", fails=fails)
-        return " ".join(result.stdout.split())
-
-    return faults
+from tests.slack.harness import COMPLAINTS, QUESTION, ask, files_holding, running, settled, stored
 
 
 async def test_doctor_passes_a_good_installation(doctor, server):

@@ -81,6 +81,9 @@ class World:
         room.members ^= {person}
         return "join" if person in room.members else "leave", id, person
 
+    def channels_of(self, person):
+        return {id for id in self.joined if person in self.rooms[id].members}
+
     def readable(self, reader):
         open_to_staff = {id for id, room in self.rooms.items() if not room.is_private} | {"shared"}
         if room := self.rooms.get(reader):
@@ -121,16 +124,17 @@ def channel_paths(world, slack, server, here):
     def mention(text):
         return lambda: slack.say(here, "UFULL1", f"<@{slack.bot_user}> {text}")
 
-    async def digest():
-        server.context.store.schedules.put(Schedule(here, tuple(world.rooms), "daily", 17 * 60, "UFULL1", NOW - DAY))
-        await server.tick()
+    def digest(covers):
+        server.context.store.schedules.put(Schedule(here, tuple(covers), "daily", 17 * 60, "UFULL1", NOW - DAY))
+        return server.tick()
 
     yield "mention", mention(QUESTION)
     yield "impressions", mention("経費精算の印象")
     yield "share", lambda: forge(slack, here, "UFULL1", "share", WHY)
     yield "picture", lambda: forge(slack, here, "UFULL1", "ask", WHY | {"job": "graph"}, is_ephemeral=False)
     yield "shortcut", lambda: slack.shortcut(here, "UFULL1", world.rooms[here].messages[0]["ts"])
-    yield "digest", digest
+    yield "digest", lambda: digest(id for id in world.joined if id in world.readable(here))
+    yield "digest of all", lambda: digest(world.rooms)
     yield "digests", mention("ダイジェスト 一覧")
     for id in world.rooms:
         yield f"now {id}", mention(f"いま <#{id}>")
@@ -143,9 +147,18 @@ def channel_paths(world, slack, server, here):
 
 def person_paths(world, slack, server, person):
     here = next((id for id in world.joined if person in world.rooms[id].members), slack.dm_channel(person))
+
+    def own_digest():
+        server.context.store.schedules.put(Schedule(slack.dm_channel(person), (), "daily", 17 * 60, person, NOW - DAY))
+        return server.tick()
+
     yield "button", lambda: forge(slack, here, person, "ask", WHY)
     yield "quotes", lambda: forge(slack, here, person, "private", WHY | {"job": "quotes"}, is_ephemeral=False)
     yield "dm", lambda: slack.dm(person, QUESTION)
+    yield "catch-up", lambda: slack.dm(person, "ダイジェスト 2日間")
+    yield "own schedule", lambda: slack.dm(person, "ダイジェスト 平日 9:00")
+    yield "own digest", own_digest
+    yield "own digests", lambda: slack.dm(person, "ダイジェスト 一覧")
     yield "home", lambda: slack.open_home(person)
     if world.people[person] != "outsider":
         yield "command", lambda: slack.command(here, person, QUESTION)
@@ -184,14 +197,16 @@ async def replies(world, existing, readers, folder):
                         (p.channel, p.visible_to, p.text, p.blocks, p.file, p.alt_text) for p in slack.posts[before:]
                     ]
                     seen[reader][name] = slack.homes[reader] if name == "home" else posts
-                server.context.store.schedules.stop(reader)
+                for schedule in server.context.store.schedules.all():
+                    if not schedule.is_personal:  # those stay, for the next reader not to see
+                        server.context.store.schedules.stop(schedule.id)
     return seen
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tmp_path):
     world = World(seed)
-    readers = [world.joined[seed % 5], list(world.people)[(seed + 1) % 5]]
+    readers = [list(world.people)[(seed + 1) % 5], world.joined[seed % 5]]
     whole = await replies(world, {*world.rooms, *world.documents}, readers, tmp_path / "whole")
 
     for reader in readers:
@@ -199,10 +214,15 @@ async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tm
         reduced = await replies(world, readable, [reader], tmp_path / reader)
         for path, reply in whole[reader].items():
             assert reply == reduced[reader][path], (reader, path)
-            assert reply or path == "digest", (reader, path)
+            assert reply or (path == "own digest" and not world.channels_of(reader)), (reader, path)
         # Refusing everything would pass the above. Only a private channel without naze cannot be confirmed.
         confirmable = {id for id, room in world.rooms.items() if not (room.is_exported and room.is_private)}
         answered = {id for id in world.rooms if "参照できません" not in whole[reader][f"now {id}"][0][2]}
         assert answered == readable & confirmable
         if reader in world.people:
             assert {node["channel_id"] for node in walk(whole[reader]["home"]) if "channel_id" in node} == answered
+            for path in ("catch-up", "own digest"):
+                named = {
+                    node["channel_id"] for post in whole[reader][path] for node in walk(post[3]) if "channel_id" in node
+                }
+                assert named <= world.channels_of(reader) and bool(named) == bool(world.channels_of(reader))

@@ -8,6 +8,7 @@ import pytest
 
 from bot.cli.demo import LONG_THREAD
 from bot.slack.replies.serialization import dump_entry, load_entry
+from engine.period import DAY
 from engine.store.channels.schedules import Schedule
 from engine.store.inbox import Inbox
 from tests.slack.harness import add_demo_company, running
@@ -29,6 +30,7 @@ def upgrade(slack, folder, store):
             pass  # reads the history
         if body == DIGEST:
             store.schedules.put(Schedule(DEV, (DEV,), "月", 540, MEMBER, LAST_DUE))
+            store.schedules.put(Schedule(DEV, (DEV,), "金", 540, MEMBER, DUE - 3 * DAY))
         row = json.loads(body)
         if row["thread"] and row["thread"] != LONG_THREAD:
             slack.add_history(DEV, {"user": slack.bot_user, "text": "…", "ts": row["thread"]})
@@ -42,7 +44,8 @@ def upgrade(slack, folder, store):
 
 @pytest.mark.parametrize("body", BODIES, ids=lambda body: json.loads(body)["key"].split()[0])
 def test_a_row_is_written_back_as_it_was(body):
-    assert dump_entry(load_entry(body)) == body.replace(',"days":"","minute":0', "")  # which no stored job ever set
+    written = dump_entry(load_entry(body)).replace(',"schedules":[]', "")  # a later key
+    assert written == body.replace(',"days":"","minute":0', "")  # which no stored job ever set
 
 
 @pytest.mark.parametrize(
@@ -72,4 +75,4 @@ async def test_a_channel_is_greeted(slack, upgrade):
 async def test_a_digest_is_posted_and_counts_as_reported(upgrade, store):
     post, chart = await upgrade(DIGEST)
     assert post.channel == chart.channel == DEV and "4/20 9:00〜4/27 9:00" in post.shown and "決済エラー" in post.shown
-    assert store.schedules.all()[0].reported_until == DUE
+    assert [schedule.reported_until for schedule in store.schedules.all()] == [DUE, DUE - 3 * DAY]

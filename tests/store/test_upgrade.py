@@ -69,7 +69,9 @@ def test_everything_is_found_after_the_upgrade(released):
         assert found(store.search, "小鉢", MEMBER) == ["小鉢も選べます。"]
         for private in ("翡翠", "倉庫"):
             assert found(store.search, private) and not found(store.search, private, MEMBER)
-        assert store.schedules.all() == [Schedule(GENERAL, (GENERAL,), "workdays", 540, "U00000001", 1775437200.0)]
+        assert store.schedules.all() == [
+            Schedule(GENERAL, (GENERAL,), "workdays", 540, "U00000001", 1775437200.0, id=1)
+        ]
         assert store.inventory.forgotten() == ["U00000004"]
         assert not store.messages.put(GENERAL, [Message("1775437380.000100", "育休に入ります", "U00000004")])
         assert progress[-1] == 1 and not store.database.faults()

@@ -1,26 +1,35 @@
 """A digest of some channels for a period, when asked for and when due."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.commands.types import DigestCommand
 from bot.slack.handlers.context import HandlerContext
+from bot.slack.handlers.coverage import Obstructed, obstacle_to, own_channels
 from bot.slack.handlers.scope import caveats, joined_channels, scoped
-from bot.slack.replies.entries import DueDigest
 from bot.slack.replies.queue import RetryLater
 from bot.views.slack import digest as view
+from bot.views.slack import notices
 from bot.views.slack.blocks import Reply
 from engine.charts.graph import digest_graph
 from engine.charts.image import draw
 from engine.digest.digest import Digest, digest_of
 from engine.evidence.opinions import voiced_question
 from engine.period import Period
+from engine.store.channels.schedules import Schedule
 from engine.topics.flow import FEWEST_UTTERANCES
 
 _MOST_BUTTONS = 3
 
 
+async def digest(command: DigestCommand, context: HandlerContext) -> Reply | None:
+    if channels := command.channels or own_channels(context.readers, await joined_channels(context)):
+        return await _digest(replace(command, channels=channels), context)
+    return notices.no_channels_in_common() if context.readers.is_confirmed else notices.channels_unconfirmed()
+
+
 @scoped
-def digest(command: DigestCommand, context: HandlerContext) -> Reply:
+def _digest(command: DigestCommand, context: HandlerContext) -> Reply:
     return preview(command.channels, command.period, context)
 
 
@@ -29,15 +38,18 @@ def preview(channels: Sequence[str], period: Period, context: HandlerContext) ->
     return _reply(found, channels, context) if found.stories else view.nothing_discussed(found, context.formatter)
 
 
-async def scheduled_digest(due: DueDigest, context: HandlerContext) -> Reply | None:
-    """If nothing was discussed, nothing is posted."""
-    if not context.readers.is_confirmed and due.covers != (due.channel,):
+async def scheduled_digest(schedule: Schedule, period: Period, context: HandlerContext) -> Reply | None:
+    """If nothing was discussed, nothing is posted. Raises Obstructed."""
+    if not context.readers.is_confirmed and schedule.covers != (schedule.channel,):
         raise RetryLater("Slack did not confirm who reads the digest")  # better late than with channels missing
     compute, zone, joined = context.app.compute, context.formatter.zone, await joined_channels(context)
-    found = await compute(digest_of, context.store, context.audience, due.covers, due.period, zone)
+    channels = schedule.covers or own_channels(context.readers, joined)
+    if obstacle := obstacle_to(channels, context.readers, joined):
+        raise Obstructed(obstacle)
+    found = await compute(digest_of, context.store, context.audience, channels, period, zone)
     if not found.stories:
         return None
-    return (await compute(_reply, found, due.covers, context)).followed_by(*caveats(due.covers, context, joined))
+    return (await compute(_reply, found, channels, context)).followed_by(*caveats(channels, context, joined))
 
 
 def _reply(found: Digest, channels: Sequence[str], context: HandlerContext) -> Reply:

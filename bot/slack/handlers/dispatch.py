@@ -29,6 +29,7 @@ HANDLERS = dict(
         _route(types.SetScheduleCommand, schedules.set_schedule),
         _route(types.ListSchedulesCommand, schedules.list_schedules),
         _route(types.StopScheduleCommand, schedules.stop_schedule),
+        _route(types.StopChosenCommand, schedules.stop_chosen),
         _route(types.HelpCommand, help.show_help),
         _route(types.HomeCommand, home.home),
     ]

@@ -22,4 +22,4 @@ def _blocks(context: HandlerContext) -> list[Block]:
         with contextlib.suppress(SourceDown):
             documents += sum(holding.documents for holding in source.files(audience))
     channels = store.inventory.channels(audience)
-    return home_blocks(channels, documents, visible_schedules(store, audience), context.formatter)
+    return home_blocks(channels, documents, visible_schedules(context), audience, context.formatter)

@@ -32,7 +32,7 @@ def with_default_scope(command: Command, request: Request, received: float) -> C
     """Unless it names a place, a command is about the thread or channel where it was asked."""
     if isinstance(command, DigestCommand) and command.period == ALWAYS:
         command = replace(command, period=Period(received - DAY, received))
-    if not isinstance(command, PlaceCommand) or command.channels or request.to.channel.startswith("D"):
+    if not isinstance(command, PlaceCommand) or command.channels or request.to.is_in_a_dm:
         return command
     is_thread = request.is_in_thread and command.period == ALWAYS
     return replace(command, channels=(request.to.channel,), thread=request.to.thread if is_thread else "")
@@ -48,7 +48,7 @@ def scoped(work: Callable[[_Scoped, HandlerContext], Reply]) -> Handler[_Scoped]
         if isinstance(command, PlaceCommand) and command.thread and command.channels[0] in joined:
             await _complete_thread(command.channels[0], command.thread, context)
         reply = await (app.fetch if uses_web(command) else app.compute)(work, command, context)
-        if to.is_ephemeral and not to.channel.startswith("D") and not isinstance(command, _UNSHAREABLE):
+        if to.is_ephemeral and not to.is_in_a_dm and not isinstance(command, _UNSHAREABLE):
             reply = reply.followed_by(*notices.share_button(command))
         return reply.followed_by(*caveats(command.channels, context, joined))
 

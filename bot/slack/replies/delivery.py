@@ -17,6 +17,10 @@ _QUIET: dict[str, Any] = {"unfurl_links": False, "unfurl_media": False}  # or Sl
 _CLOCK_SKEW = 600
 
 
+class Refused(Exception):
+    """Slack did not post a reply, and would say the same again. The message is its error's name."""
+
+
 class Posted(NamedTuple):
     text: bool = False
     picture: bool = False
@@ -28,7 +32,7 @@ class Delivery:
         self._me = context.me.user
 
     async def send(self, key: str, to: Destination, reply: Reply, posted: Posted) -> None:
-        """Send what is not yet posted, without waiting. Raises only where trying again may help."""
+        """Send what is not yet posted, without waiting. Raises Refused, or an error that may pass."""
         try:
             if not posted.text:
                 await self._send_text(key, to, reply)
@@ -36,8 +40,7 @@ class Delivery:
             if is_passing(error):
                 raise
             log.warning("Slack refused a reply in %s (%s)", to.channel, error_name(error))
-            await self.notify(to, notices.not_posted(error_name(error), to.channel))
-            return
+            raise Refused(error_name(error)) from error
         if reply.picture and not posted.picture:
             await self._send_picture(to, reply.picture)
 
@@ -66,13 +69,13 @@ class Delivery:
                 channel=to.channel, thread_ts=thread, metadata=_metadata(key), **message
             )
         elif not await self._respond(to, message):
-            await self._api.poster.chat_postMessage(channel=await self._dm(to.person), **message)
+            await self._api.poster.chat_postMessage(channel=await self.dm_with(to.person), **message)
 
     async def _send_picture(self, to: Destination, picture: Picture) -> None:
         is_ephemeral = to.is_ephemeral  # which cannot carry a file
         try:
             await self._api.poster.files_upload_v2(
-                channel=await self._dm(to.person) if is_ephemeral else to.channel,
+                channel=await self.dm_with(to.person) if is_ephemeral else to.channel,
                 thread_ts=None if is_ephemeral else to.thread or None,
                 file=picture.png,
                 filename=picture.file_name,
@@ -90,7 +93,7 @@ class Delivery:
         message = {"text": reply.fallback, "blocks": reply.blocks, **_QUIET}
         try:
             if to.person and not await self._respond(to, message):
-                await self._api.reader.chat_postMessage(channel=await self._dm(to.person), **message)
+                await self._api.reader.chat_postMessage(channel=await self.dm_with(to.person), **message)
         except FAILURES as error:
             log.warning("Could not send a notice to %s (%s)", to.person, error_name(error))
 
@@ -107,7 +110,7 @@ class Delivery:
                 raise SlackClientError(response.status)
             return response.status == 200
 
-    async def _dm(self, person: str) -> str:
+    async def dm_with(self, person: str) -> str:
         return str((await self._api.poster.conversations_open(users=person))["channel"]["id"])
 
 

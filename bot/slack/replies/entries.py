@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bot.commands.types import Command
 from engine.period import Period
+from engine.store.channels.schedules import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,11 @@ class Destination:
     @property
     def is_ephemeral(self) -> bool:
         return self.is_private and not self.is_dm
+
+    @property
+    def is_in_a_dm(self) -> bool:
+        """With naze or, for a slash command, with anyone."""
+        return self.channel.startswith("D")
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,10 @@ class DueDigest:
     channel: str
     covers: tuple[str, ...]
     period: Period
+    schedule: int | None  # its id; naze 0.1.0 had one schedule a channel, and wrote none
+
+    def is_of(self, schedule: Schedule) -> bool:
+        return schedule.channel == self.channel if self.schedule is None else schedule.id == self.schedule
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from bot.slack.access import Readers
 from bot.slack.api import FAILURES, error_name, is_passing
 from bot.slack.context import AppContext
 from bot.slack.replies.audience import readers_of
-from bot.slack.replies.delivery import Delivery, Posted
+from bot.slack.replies.delivery import Delivery, Posted, Refused
 from bot.slack.replies.entries import Attempt, Destination
 from bot.slack.replies.queue import RetryLater
 from bot.views.slack import notices
@@ -16,6 +16,11 @@ from bot.views.slack.blocks import Reply
 from engine.store.database import StoreError
 
 log = logging.getLogger(__name__)
+
+
+def may_pass(error: Exception) -> bool:
+    """Whether the queue should keep the entry, and try it again soon."""
+    return isinstance(error, RetryLater | StoreError) or (isinstance(error, FAILURES) and is_passing(error))
 
 
 class Publisher:
@@ -33,7 +38,13 @@ class Publisher:
         while True:
             await self._settled()
             readers = await readers_of(to, self._access)
-            reply = await compose(readers)
+            try:
+                reply = await compose(readers)
+            except Exception as error:
+                if not posted.text or may_pass(error):
+                    raise
+                log.warning("A reply in %s stays without its picture (%s)", to.channel, error_name(error))
+                return
             if readers.audience <= (await readers_of(to, self._access)).audience:  # access may have narrowed meanwhile
                 break
         if reply:
@@ -48,8 +59,10 @@ class Publisher:
             if not attempt.earlier:
                 await self._delivery.notify(to, notices.store_failing())
             raise
+        except Refused as refusal:
+            await self._delivery.notify(to, notices.not_posted(str(refusal), to.channel))
         except Exception as error:
-            if isinstance(error, RetryLater) or (isinstance(error, FAILURES) and is_passing(error)):
+            if may_pass(error):
                 raise
             log.exception("Could not answer a request in %s (%s)", to.channel, error_name(error))
             await self._delivery.notify(to, notices.failed())

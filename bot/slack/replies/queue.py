@@ -40,7 +40,7 @@ class ReplyQueue:
         self._turns: dict[str, asyncio.Lock] = {}
         self._places = asyncio.Semaphore(_AT_ONCE)
         self._web_places = asyncio.Semaphore(_AT_ONCE_ON_THE_WEB)
-        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._tasks: dict[asyncio.Task[None], Entry] = {}
         self._under_way: set[asyncio.Future[None]] = set()  # one for each attempt under way
         self._is_open = asyncio.Event()
         self._respond: Callable[[Entry, Attempt], Awaitable[None]]
@@ -49,8 +49,8 @@ class ReplyQueue:
     def __len__(self) -> int:
         return len(self._tasks)
 
-    def holds(self, key_prefix: str) -> bool:
-        return any(key.startswith(key_prefix) for key in self._tasks)
+    def entries(self) -> list[Entry]:
+        return list(self._tasks.values())
 
     def open(self, respond: Callable[[Entry, Attempt], Awaitable[None]]) -> None:
         """`respond` is tried again if it raises RetryLater, or Slack or the store fails."""
@@ -81,13 +81,14 @@ class ReplyQueue:
         self._is_open.clear()
         if self._under_way:
             await asyncio.wait(self._under_way, timeout=patience)
-        for task in (tasks := list(self._tasks.values())):
+        for task in (tasks := list(self._tasks)):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
     def _start(self, entry: Entry, received: float, attempts: int) -> None:
         self._waiting[_asker(entry)] += 1
-        self._tasks[entry.key] = asyncio.create_task(self._run(entry, received, attempts))
+        self._tasks[task := asyncio.create_task(self._run(entry, received, attempts))] = entry
+        task.add_done_callback(self._tasks.pop)
 
     def _release(self, asker: str) -> None:
         self._waiting[asker] -= 1
@@ -101,7 +102,6 @@ class ReplyQueue:
                 await asyncio.sleep(pause)
                 attempts = min(attempts + 1, 30)
         finally:
-            del self._tasks[entry.key]
             self._release(_asker(entry))
 
     async def _try(self, entry: Entry, attempt: Attempt) -> float:

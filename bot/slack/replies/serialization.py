@@ -34,7 +34,8 @@ def dump_entry(entry: Entry) -> str:
         ask, typed = (None, entry.content) if isinstance(entry.content, str) else (to_record(entry.content), "")
         record = _EntryRecord(key=entry.key, ask=ask, typed=typed, is_in_thread=entry.is_in_thread, **vars(entry.to))
     elif isinstance(entry, DueDigest):
-        ask = CommandRecord(job=_DIGEST, channels=entry.covers, period=entry.period)
+        schedules = () if entry.schedule is None else (entry.schedule,)
+        ask = CommandRecord(job=_DIGEST, channels=entry.covers, period=entry.period, schedules=schedules)
         record = _EntryRecord(key=entry.key, ask=ask, channel=entry.channel)
     else:
         record = _EntryRecord(key=entry.key, ask=CommandRecord(job=_GREETING), channel=entry.channel)
@@ -45,7 +46,7 @@ def load_entry(body: str) -> Entry:
     record = _EntryRecord.model_validate_json(body)
     ask = record.ask
     if ask and ask.job == _DIGEST:
-        return DueDigest(record.key, record.channel, ask.channels, Period(*ask.period))
+        return DueDigest(record.key, record.channel, ask.channels, Period(*ask.period), next(iter(ask.schedules), None))
     if ask and ask.job == _GREETING:
         return Invitation(record.key, record.channel)
     to = Destination(**{field.name: getattr(record, field.name) for field in fields(Destination)})

@@ -8,12 +8,17 @@ from bot.views.slack.notices import examples
 from bot.views.slack.schedules import schedule_blocks
 from engine.store.channels.schedules import Schedule
 from engine.store.inventory import ChannelSummary
+from engine.store.privacy.audience import Audience
 
 _MOST_CHANNELS = 30
 
 
 def home_blocks(
-    channels: Sequence[ChannelSummary], documents: int, schedules: Sequence[Schedule], formatter: Formatter
+    channels: Sequence[ChannelSummary],
+    documents: int,
+    schedules: Sequence[Schedule],
+    audience: Audience,
+    formatter: Formatter,
 ) -> list[Block]:
     def described(holding: ChannelSummary) -> Block:
         span = (
@@ -35,7 +40,7 @@ def home_blocks(
         rich(bullets(*lines) if lines else invitation),
         note(f"{more}あなたが読めるものだけを表示しています。DM は読み込みません。"),
         _heading("ダイジェスト"),
-        *schedule_blocks(schedules),
+        *schedule_blocks(schedules, audience, formatter),
     ]
 
 

@@ -22,9 +22,11 @@ EXAMPLES = (
     ("@naze 経費精算の印象", "どう言われているかを一覧にします"),
     ("@naze 流れ", "スレッドやチャンネルの話題の移り変わりを図にします"),
     ("@naze いま", "いま話題になっている言葉を答えます"),
-    ("/naze ダイジェスト 平日 9:00", "動きのあった話題を定期的に投稿します"),
+    ("/naze ダイジェスト 平日 9:00", "おもな話題を定期的に投稿します"),
+    ("/naze ダイジェスト 2週間", "その間の話題をまとめます。DM では、参加中の全チャンネルが対象です"),
 )
 SCHEDULE_EXAMPLES = ("毎日 9:00", "平日 9時", "毎週月曜 10:00")
+_PERIOD_EXAMPLES = ("5/8から", "2週間", "先週")
 
 
 def examples() -> list[Block]:
@@ -59,6 +61,10 @@ def not_understood(problem: ParseProblem) -> Reply:
             return _unreadable_question()
         case ParseProblem.SCHEDULE:
             return _unreadable_schedule()
+        case ParseProblem.PERIOD:
+            return text_reply(
+                "その期間は存在しません。日付を確かめてください。例:", *_digest_examples(_PERIOD_EXAMPLES)
+            )
         case ParseProblem.CHANNEL:
             return unreadable_channel()
         case ParseProblem.TOO_LONG:
@@ -76,12 +82,17 @@ def _unreadable_question() -> Reply:
 
 
 def _unreadable_schedule() -> Reply:
-    shown = [part for example in SCHEDULE_EXAMPLES for part in ("\n", text(f"/naze ダイジェスト {example}", "code"))]
     return text_reply(
-        "曜日や時刻を読み取れませんでした。次のように指定してください。",
-        *shown,
+        "期間や曜日、時刻を読み取れませんでした。定期的に投稿するには、次のように指定してください。",
+        *_digest_examples(SCHEDULE_EXAMPLES),
+        "\n1回だけ見るには、期間を指定します。",
+        *_digest_examples(_PERIOD_EXAMPLES),
         "\n確認は「一覧」、やめるときは「停止」です。",
     )
+
+
+def _digest_examples(endings: tuple[str, ...]) -> list[Block | str]:
+    return [part for ending in endings for part in ("\n", text(f"/naze ダイジェスト {ending}", "code"))]
 
 
 def unreadable_channel() -> Reply:
@@ -108,6 +119,18 @@ def name_a_channel() -> Reply:
         text("流れ #general", "code"),
         "　メッセージのリンクを貼ることもできます。",
     )
+
+
+def no_channels_in_common() -> Reply:
+    return text_reply(
+        "あなたと naze がどちらも参加しているチャンネルがありません。まとめたいチャンネルで ",
+        text("/invite @naze", "code"),
+        " を実行してください。",
+    )
+
+
+def channels_unconfirmed() -> Reply:
+    return text_reply("参加しているチャンネルを Slack で確認できませんでした。少し待ってからもう一度お試しください。")
 
 
 def share_button(command: Command) -> list[Block]:

@@ -26,5 +26,6 @@ STORE = (
     _script("store/002_rebuildable.sql"),
     resolve_markup,
     _script("store/003_sizes.sql"),
+    _script("store/004_schedules.sql"),
 )
 INBOX = (_script("inbox/001_initial.sql"),)

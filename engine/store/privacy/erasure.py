@@ -17,7 +17,7 @@ class Erasure:
         self._retention = messages.retention
 
     def leave_channel(self, channel: str) -> int:
-        """Its text and its digest go. If naze is invited back, it reads the history again."""
+        """Its text and its digests go. If naze is invited back, it reads the history again."""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM schedules WHERE channel = ?", (channel,))
             for table in ("memberships", "thread_checks"):
@@ -37,6 +37,7 @@ class Erasure:
             connection.execute("INSERT OR IGNORE INTO forgotten VALUES (?1, ?1)", (person,))
             connection.execute("DELETE FROM people WHERE id = ?", (person,))
             connection.execute("DELETE FROM reactions WHERE person = ?", (person,))
+            connection.execute("DELETE FROM schedules WHERE owner = ? AND channel GLOB 'D*'", (person,))
             self._utterances.note_removal()
             erased = self._messages("speaker = ?", (person,))
             return erased + self._channel_messages.drop_forwards_of(person)
