@@ -4,7 +4,7 @@ import typer
 
 
 def doctor() -> None:
-    """Check the tokens, scopes, channels and store, and say how to mend each fault."""
+    """Check the tokens, scopes, channels, store and digests, and say how to mend each fault."""
     import asyncio
 
     from bot.diagnostics import check_everything
