@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from engine.text.conversation import Conversation
     from engine.text.vocabulary import Vocabulary
 
-_FURTHER_TERMS = 15  # that a page offers besides its topics
+_FURTHER_TERMS = 20  # from which a page picks those that it offers besides its topics
 
 
 def flow(
@@ -135,15 +135,9 @@ def report_flow(
     elif out and out.suffix.lower() == ".html":
         from engine.charts.page import write_page
 
-        others = [
-            name
-            for name in leading_terms(found.saliency, formatter.people.values(), _FURTHER_TERMS)
-            if name not in terms
-        ]
-        write_file(
-            out,
-            write_page(graph, term_lines(found.saliency, others, vocabulary), formatter.text, formatter.speaker),
-        )
+        others = leading_terms(found.saliency, formatter.people.values(), _FURTHER_TERMS)
+        further = term_lines(found.saliency, others, vocabulary)
+        write_file(out, write_page(graph, found.saliency, further, formatter.text, formatter.speaker))
         warn(f"Saved the page to {out}")
     elif out:
         from engine.charts.image import draw

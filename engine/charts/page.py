@@ -1,49 +1,172 @@
-"""The SaliencyGraph as one self-contained page: zoom, switch terms, and read the transcript at any point."""
+"""The SaliencyGraph as one self-contained page, with its topics, a search and the transcript. browser/ has the rest."""
 
 import html
 import json
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from importlib.resources import files
 from string import Template
 
 import numpy as np
 from plotly.offline import get_plotlyjs
 
-from engine.charts.graph import Graph, Line
+from engine.charts.graph import Graph, Line, ListedTopic
 from engine.charts.palette import COLOURS, FAINT
+from engine.period import DAY
+from engine.saliency.model import Saliency
 from engine.text.conversation import Utterance
+from engine.text.terms import nouns_of
+
+_SCRIPTS = ("talk.js", "transcript.js", "axis.js", "chart.js", "controls.js")  # they share one scope, in this order
+_FURTHER_DASHES = ("dot", "dash")  # with the colours, these tell the further lines apart
+
+Json = dict[str, object]
+Shown = Callable[[str, Utterance], str]
+Speaker = Callable[[Utterance], str]
 
 
-def write_page(
-    graph: Graph, further: list[Line], shown: Callable[[str], str], speaker: Callable[[Utterance], str]
-) -> bytes:
+def write_page(graph: Graph, saliency: Saliency, further: Sequence[Line], shown: Shown, speaker: Speaker) -> bytes:
     """`further` lines start switched off. `shown` and `speaker` turn stored text and ids into what readers see."""
     data = {
-        "lines": [_line(line, True) for line in graph.lines] + [_line(line, False) for line in further],
+        "period": _period(graph),
+        "lines": _lines(graph, saliency, further),
         "bands": [
-            band._asdict() | {"colour": FAINT if band.colour is None else COLOURS[band.colour]} for band in graph.bands
+            {"start": band.start, "end": band.end, "label": band.numeral + band.name, "colour": _colour(band.colour)}
+            for band in graph.bands
         ],
-        "utterances": [
-            {
-                "moment": graph.moment(at),
-                "speaker": speaker(u),
-                "text": shown(u.text),
-                "url": u.url if u.ts else "",
-            }
-            for at, u in enumerate(graph.utterances)
-        ],
+        "topics": [_topic(topic, graph.utterances, shown, speaker) for topic in graph.topics],
+        "utterances": _utterances(graph, shown, speaker),
     }
-    template = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
-    embedded = json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")  # text must not close the script
-    return template.substitute(title=html.escape(graph.title), data=embedded, plotly=get_plotlyjs()).encode()
+    embedded = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    page = Template(_asset("page.html")).substitute(
+        title=html.escape(graph.title),
+        style=_asset("page.css"),
+        data=embedded.replace("<", "\\u003c"),  # text must not close the script
+        plotly=get_plotlyjs(),
+        script="\n".join(map(_asset, _SCRIPTS)),
+    )
+    return page.encode()
 
 
-def _line(line: Line, is_on: bool) -> dict[str, object]:
-    # Plotly reads tags in a name, and decodes entities.
-    name = html.escape(line.label, quote=False)
+def _asset(name: str) -> str:
+    return (files(__package__) / "browser" / name).read_text(encoding="utf-8")
+
+
+def _colour(number: int | None) -> str:
+    return FAINT if number is None else COLOURS[number]
+
+
+def _lines(graph: Graph, saliency: Saliency, further: Sequence[Line]) -> list[Json]:
+    """The graph's lines, and then the further ones. A term is left out if another line has its name or its words."""
+    own: list[Line] = []
+    others: list[Line] = []
+    for lines, kept in ((graph.lines, own), (further, others)):
+        for line in lines:
+            if line.numeral or not any(_is_repeat(line, other) for other in (*own, *others)):
+                kept.append(line)
+    styles = [(colour, dash) for dash in _FURTHER_DASHES for colour in COLOURS]
+    return [
+        *(
+            _line(line, graph, saliency) | {"colour": COLOURS[line.colour], "dash": "solid", "isOn": True}
+            for line in own
+        ),
+        *(
+            _line(line, graph, saliency) | {"colour": colour, "dash": dash, "isOn": False}
+            for line, (colour, dash) in zip(others, styles, strict=False)
+        ),
+    ]
+
+
+def _is_repeat(line: Line, other: Line) -> bool:
+    first, second = (unicodedata.normalize("NFKC", each.name).casefold() for each in (line, other))
+    return first == second or set(line.words) == set(other.words)
+
+
+def _line(line: Line, graph: Graph, saliency: Saliency) -> Json:
+    """Unsmoothed, since the page smooths to suit its zoom; and with each spelling of its words, to highlight."""
+    terms = [term for term, name in enumerate(saliency.mentions.names) if name in line.words]
+    keys = {saliency.mentions.keys[term] for term in terms}
+    spellings = {
+        noun.text
+        for at in line.mentions
+        for sentence in graph.utterances[at].sentences
+        for noun in nouns_of(sentence.words)
+        if noun.key in keys
+    }
     return {
-        "name": name,
-        "colour": COLOURS[line.colour],
-        "on": is_on,
-        "curve": np.round(line.curve, 4).tolist(),
+        "label": line.label,
+        "numeral": line.numeral,
+        "saliency": [value or 0 for value in np.round(saliency.curve(terms).astype(float), 3).tolist()],
+        "words": sorted(spellings),
+        "mentions": list(line.mentions),
     }
+
+
+def _topic(topic: ListedTopic, utterances: Sequence[Utterance], shown: Shown, speaker: Speaker) -> Json:
+    quoted, text = topic.quote
+    inside = (at for span in topic.spans for at in range(*span))
+    # By text, since a forwarded sentence comes in a copy of its utterance.
+    at = next((at for at in inside if utterances[at].text == quoted.text), topic.spans[0][0])
+    return {
+        "label": topic.numeral + topic.title,
+        "numeral": topic.numeral,
+        "colour": _colour(topic.colour),
+        "spans": list(topic.spans),
+        "quote": {"at": at, "speaker": speaker(quoted), "text": shown(text, quoted)},
+    }
+
+
+def _utterances(graph: Graph, shown: Shown, speaker: Speaker) -> list[Json]:
+    places = {u.ts: at for at, u in enumerate(graph.utterances) if u.ts}
+    return [
+        {
+            "day": day,
+            "clock": clock,
+            "time": u.time,
+            "speaker": speaker(u),
+            "text": shown(u.text, u),
+            "url": u.url if u.origin.channel else "",
+            "isReply": u.thread not in ("", u.ts),
+            "parent": places.get(u.thread),
+        }
+        for u, (day, clock) in zip(graph.utterances, _stamps(graph), strict=True)
+    ]
+
+
+def _dates(graph: Graph) -> dict[int, datetime]:
+    """By utterance. Captions and minutes have none: they count from a recording's start, or from midnight."""
+    return {
+        at: datetime.fromtimestamp(u.time, graph.zone)
+        for at, u in enumerate(graph.utterances)
+        if u.time and u.time >= DAY
+    }
+
+
+def _stamps(graph: Graph) -> list[tuple[str, str]]:
+    """Each utterance's day and time of day, as far as they are known."""
+    dates = _dates(graph)
+    has_years = len({date.year for date in dates.values()}) > 1
+    has_clocks = any(date.hour or date.minute for date in dates.values())
+
+    def stamp(at: int, time: float | None) -> tuple[str, str]:
+        if date := dates.get(at):
+            return _day(date, has_years), f"{date.hour}:{date.minute:02d}" if has_clocks else ""
+        if time is None:
+            return "", ""
+        return "", f"{int(time // 3600)}:{int(time % 3600 // 60):02d}:{int(time % 60):02d}".removeprefix("0:")
+
+    return [stamp(at, u.time) for at, u in enumerate(graph.utterances)]
+
+
+def _day(date: datetime, with_year: bool) -> str:
+    return f"{date.year}/" * with_year + f"{date.month}/{date.day}"
+
+
+def _period(graph: Graph) -> str:
+    """The days of the talk, unless the title gives them."""
+    if not (dates := _dates(graph).values()):
+        return ""
+    first, last = min(dates), max(dates)
+    period = _day(first, True) + f"〜{_day(last, last.year != first.year)}" * (last.date() != first.date())
+    return "" if period.partition("/")[2] in graph.title else period
