@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 from dataclasses import dataclass, field
 
 import pytest
@@ -222,7 +223,5 @@ async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tm
         if reader in world.people:
             assert {node["channel_id"] for node in walk(whole[reader]["home"]) if "channel_id" in node} == answered
             for path in ("catch-up", "own digest"):
-                named = {
-                    node["channel_id"] for post in whole[reader][path] for node in walk(post[3]) if "channel_id" in node
-                }
+                named = set(re.findall(r"CROOM\d", str(whole[reader][path])))  # in mentions and in links
                 assert named <= world.channels_of(reader) and bool(named) == bool(world.channels_of(reader))

@@ -194,7 +194,7 @@ def _covers(schedule: Schedule, audience: Audience, most: int = _MOST_NAMED) -> 
 
 
 def _cause(schedule: Schedule, trouble: Trouble) -> str:
-    readers = "あなたが読めない" if schedule.is_personal else "投稿先の全員は読めない"
+    readers = "あなたが読めない" if schedule.is_personal else "投稿先の一部の人が読めない"
     return {
         Obstacle.UNREADABLE: f"対象に、{readers}チャンネルがあります",
         Obstacle.NOT_JOINED: "対象に、naze が読んでいないチャンネルがあります",
