@@ -19,7 +19,7 @@ from engine.period import DAY
 from engine.saliency.model import saliency_of
 from engine.store.privacy.audience import OPERATOR
 from engine.text.analysis import analyse
-from engine.text.conversation import Conversation, Origin, Utterance
+from engine.text.conversation import Conversation, Origin, Utterance, conversation_of
 from engine.topics.quoting import Said
 
 pytestmark = pytest.mark.browser
@@ -160,7 +160,10 @@ def write_channel(path, size=120):
     topics = [ListedTopic(TITLES[at], NUMERALS[at], at, SPANS[at], quotes[at]) for at in range(3)]
     bands = sorted(Band(*span, TITLES[at], NUMERALS[at], at) for at in range(3) for span in SPANS[at])
     graph = Graph("#dev", utterances, lines, bands, UTC, topics)
-    further = term_lines(saliency, ["予算", "AI", "ai", "VPN"])
+    return write(path, graph, saliency, term_lines(saliency, ["予算", "AI", "ai", "VPN"]))
+
+
+def write(path, graph, saliency, further):
     path.write_bytes(write_page(graph, saliency, further, lambda text, _: text, lambda said: said.speaker))
     return path
 
@@ -353,6 +356,19 @@ def test_chosen_terms_are_the_lines_and_are_not_offered_twice(transcript):
     page = transcript(lambda at: {}, "--term", "ブース", "--term", "ﾌﾞｰｽ")
     names = page.texts("#terms label")
     assert page.texts("#terms label:has(:checked)") == ["ブース"] and len(set(names)) == len(names) > 5
+
+
+@pytest.mark.parametrize("numeral", ["①", ""])
+def test_a_talk_on_one_subject_has_a_switch_for_each_of_its_terms(visit, tmp_path, numeral):
+    talk = conversation_of([("佐藤", SAID.get(at, "はい。"), None) for at in range(40)])
+    saliency, title = saliency_of(talk), TITLES[0]
+    topic = ListedTopic(title, numeral, None, [(0, 40)], Said(talk.utterances[3], SAID[3]))
+    lines = term_lines(saliency, ["予算", "サーバー"])
+    graph = Graph("会議", talk.utterances, lines, [Band(0, 40, title, numeral, None)], UTC, [topic])
+    page = visit(write(tmp_path / "one.html", graph, saliency, []))
+    assert page.texts("#terms label:has(:checked)") == ["予算", "サーバー"] and page.texts("#topics label") == []
+    page.press(page.peak("サーバー"))
+    assert page.in_sight(".current mark") == ["サーバー"]
 
 
 def test_replies_are_marked_and_lead_to_a_parent_that_is_not_just_above(page):

@@ -62,7 +62,7 @@ function describe(at, line) {
 
 // Topics and lines
 
-const lineOf = (topic) => lines.find((line) => line.numeral === topic.numeral);
+const lineOf = (topic) => lines.find((line) => line.numeral && line.numeral === topic.numeral);
 
 function switchOf(line, name) {
   const box = element("input", { type: "checkbox", checked: line.isOn, ariaLabel: `${line.label}の線` });
