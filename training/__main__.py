@@ -6,7 +6,8 @@ from pathlib import Path
 
 from engine.arrays import Floats
 from engine.models import SHIPPED, reload_models
-from training import cross_validation, digest, saliency, topics, words
+from training import cross_validation, saliency, words
+from training.talk import LabelledTalk
 from training.why import fitting
 from training.why.ablation import print_ablation
 from training.why.examples import Example, examples_of
@@ -28,28 +29,27 @@ class Steps:
         saliency.train(self._data, SHIPPED)
 
     def topics(self) -> None:
-        topics.train(self._data, SHIPPED)
+        self._talk.fit(SHIPPED)
 
     def why(self) -> None:
         fitting.fit(self._examples, self._kinds, SHIPPED)
 
-    def digest(self) -> None:
-        fill_stores(self._data, self._work)
-        digest.train(self._work, SHIPPED)
-
     def topic_folds(self) -> None:
-        cross_validation.fit_topic_folds(self._data, self._work)
+        self._talk.fit_folds(self._work)
 
     def why_folds(self) -> None:
         cross_validation.fit_why_folds(self._examples, self._kinds, self._data, self._work)
 
     def digest_fold(self) -> None:
-        fill_stores(self._data, self._work)
-        (folder := self._work / "without-dd2030").mkdir(exist_ok=True)
-        digest.train(self._work, folder, without="dd2030")
+        self._talk.fit(cross_validation.folder_in(self._work, "without-dd2030"), without="dd2030")
 
     def ablation(self) -> None:
         print_ablation(self._examples)
+
+    @cached_property
+    def _talk(self) -> LabelledTalk:
+        fill_stores(self._data, self._work)
+        return LabelledTalk(self._data, self._work)
 
     @cached_property
     def _kinds(self) -> Floats:
@@ -65,7 +65,7 @@ def main() -> None:
     known = [name for name in vars(Steps) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/, slack/ and why/")
-    parser.add_argument("steps", nargs="*", default=known[:5], help=f"of {', '.join(known)}; the first five by default")
+    parser.add_argument("steps", nargs="*", default=known[:4], help=f"of {', '.join(known)}; the first four by default")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()
     if unknown := set(options.steps) - set(known):

@@ -1,6 +1,6 @@
 """Fit boosted trees and sparse regressions, and save them as naze scores them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,11 @@ _SETTINGS = {
     "num_threads": 1,  # the tables are small, so fitting several forests at once pays better
     "verbose": -1,
 }
+
+
+def table_of(examples: Sequence[Mapping[str, Any]]) -> tuple[list[str], Floats]:
+    """The names of their columns, and all their rows."""
+    return list(examples[0]), np.vstack([np.array(list(own.values()), np.float32).T for own in examples])
 
 
 def fit_forest(

@@ -3,14 +3,10 @@
 from pathlib import Path
 
 from engine.arrays import Floats
-from training import topics
 from training.data import read_records, write_records
-from training.topic_labels import labelled_conversations
 from training.why.examples import Example
 from training.why.fitting import by_workspace, fit
 from training.why.questions import CORPUS, WORKSPACES
-
-FOLDS = 5
 
 
 def fit_why_folds(examples: list[Example], kinds: Floats, data: Path, work: Path) -> None:
@@ -24,20 +20,13 @@ def fit_why_folds(examples: list[Example], kinds: Floats, data: Path, work: Path
     for fold, workspace in enumerate(WORKSPACES):
         unseen = (workspace, CORPUS)
         known = [e for e, own in zip(examples, folds, strict=True) if own != fold or e.labelled.source not in unseen]
-        fit(known, kinds, folder := _folder(work, f"without-{workspace}"))
+        fit(known, kinds, folder := folder_in(work, f"without-{workspace}"))
         write_records(folder / "questions.jsonl", [r for r in scored if fold_of.get(r["question"], 0) == fold])
         (folder / "baseless.txt").write_text(
             "\n".join(q for q in baseless if fold_of.get(q, 0) == fold), encoding="utf-8"
         )
 
 
-def fit_topic_folds(data: Path, work: Path) -> None:
-    examples = [topics.example_of(record) for record in labelled_conversations(data)]
-    for fold in range(FOLDS):
-        topics.fit([e for at, e in enumerate(examples) if at % FOLDS != fold], folder := _folder(work, f"fold-{fold}"))
-        write_records(folder / "topics.jsonl", [e.record for e in examples[fold::FOLDS] if e.record["is_scored"]])
-
-
-def _folder(work: Path, name: str) -> Path:
+def folder_in(work: Path, name: str) -> Path:
     (folder := work / name).mkdir(exist_ok=True)
     return folder

@@ -13,10 +13,10 @@ import numpy as np
 
 from bot.cli.demo import QUESTIONS, WORKSPACE
 from engine.arrays import Floats
-from engine.digest.digest import said_by_people, storylines_in
-from engine.digest.outcomes import outcome_features
-from engine.digest.storylines import importance_features
-from engine.digest.titles import title_features
+from engine.digest.digest import period_parts
+from engine.digest.joining import pair_inputs
+from engine.digest.storylines import Storyline, importance_features
+from engine.discussions.discussion import Discussion
 from engine.evidence.question.parse import read_question
 from engine.evidence.ranking.candidates import candidates_of
 from engine.evidence.ranking.kinds import KINDS, kind_inputs
@@ -33,8 +33,11 @@ from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.conversation import Conversation
 from engine.topics.bags import bags_of
-from engine.topics.naming import name_candidates, nameable
+from engine.topics.outcomes import outcome_features
+from engine.topics.selection import said_by_people
 from engine.topics.shift_features import cue_words, shift_features
+from engine.topics.titles import Setting
+from engine.topics.titles import candidates_of as candidates_of_title
 
 
 @contextmanager
@@ -63,19 +66,29 @@ def saliency_probe() -> Floats:
 def topics_probe() -> Floats:
     talk = _talk()
     utterances, saliency, bags = talk.utterances, saliency_of(talk), bags_of(talk.utterances, frozenset())
-    names = name_candidates(utterances, bags, saliency, [0, 40], nameable(saliency.mentions, frozenset()))
     _, buckets, values = cue_words(utterances)
-    return _means(buckets * values, *shift_features(utterances, bags, saliency).values(), *names.columns.values())
+    return _means(buckets * values, *shift_features(utterances, bags, saliency).values())
+
+
+def _parts() -> tuple[list[Discussion], Setting]:
+    return period_parts([said_by_people(_talk().utterances)], ALWAYS, frozenset())
+
+
+def titles_probe() -> Floats:
+    parts, setting = _parts()
+    found = candidates_of_title(parts[0].utterances, setting)
+    return _means(*(found.columns.values() if found else ()))
+
+
+def outcomes_probe() -> Floats:
+    messages = _parts()[0][0].utterances
+    return _means(*outcome_features(messages, messages[0]).values())
 
 
 def digest_probe() -> Floats:
-    storylines, rarity = storylines_in([said_by_people(_talk().utterances)], ALWAYS)
-    tables = (
-        importance_features(storylines),
-        title_features(storylines[0], rarity, frozenset())[1],
-        outcome_features(storylines[0]),
-    )
-    return _means(*(np.array(column) for table in tables for column in table.values()))
+    parts, setting = _parts()
+    importance = importance_features([Storyline((part,)) for part in parts])
+    return _means(*pair_inputs(parts, setting.channel).T, *map(np.array, importance.values()))
 
 
 def why_probe() -> Floats:

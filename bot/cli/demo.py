@@ -47,14 +47,8 @@ def demo() -> None:
             )
         chart = (Path.cwd() if os.access(".", os.W_OK) else Path(tempfile.mkdtemp())) / "naze-demo.png"
         show(f"\n=== naze flow --channel general --thread {LONG_THREAD} -o {chart.name}\n")
-        report_flow(
-            stored_talk(session, "general", LONG_THREAD, ALWAYS),
-            session.formatter,
-            store.vocabulary,
-            [],
-            chart,
-            as_json=False,
-        )
+        thread, usual = stored_talk(session, "general", LONG_THREAD, ALWAYS)
+        report_flow(thread, session.formatter, store.vocabulary, [], chart, as_json=False, usual=usual)
         digest = digest_of(store, OPERATOR, [session.channel("dev")], Period.of_days(*LAST_WEEK, zone), zone)
         show(
             f"\n=== naze digest --channel dev --since {LAST_WEEK[0]} --until {LAST_WEEK[1]}\n",

@@ -11,6 +11,7 @@ from engine.errors import NazeError
 if TYPE_CHECKING:
     from bot.cli.session import Session
     from bot.views.formatting import Formatter
+    from engine.discussions.rarity import Rarity
     from engine.period import Period
     from engine.text.conversation import Conversation
     from engine.text.vocabulary import Vocabulary
@@ -51,6 +52,7 @@ def flow(
         raise NazeError("Give a FILE, or --channel with at most one of --thread and --since/--until.")
     settings = load_settings()
     vocabulary, formatter = vocabulary_of(settings), Formatter({}, settings.zone, time.time())
+    usual = None
     if file:
         from engine.models import use_models
         from engine.sources.files.columns import TableOptions
@@ -65,38 +67,38 @@ def flow(
         )
     else:
         with open_session(settings) as session:
-            conversations, formatter = (
-                [stored_talk(session, channel or "", thread, session.period(since, until))],
-                session.formatter,
-            )
+            talk, usual = stored_talk(session, channel or "", thread, session.period(since, until))
+            conversations, formatter = [talk], session.formatter
     if not conversations or (out and len(conversations) > 1):
         raise NazeError(
             f"{file} holds {len(conversations)} conversations" + (", and -o draws one." if conversations else ".")
         )
     for conversation in conversations:
-        report_flow(conversation, formatter, vocabulary, terms or [], out, as_json=as_json)
+        report_flow(conversation, formatter, vocabulary, terms or [], out, as_json=as_json, usual=usual)
 
 
-def stored_talk(session: "Session", name: str, thread: str | None, period: "Period") -> "Conversation":
+def stored_talk(session: "Session", name: str, thread: str | None, period: "Period") -> tuple["Conversation", "Rarity"]:
+    """And its channel's usual talk."""
     from dataclasses import replace
 
     from engine.period import ALWAYS
     from engine.sources.slack.message import TS
     from engine.store.privacy.audience import OPERATOR
     from engine.text.conversation import MOST_UTTERANCES
-    from engine.topics.selection import talk_to_chart, without_bots
+    from engine.topics.selection import talk_to_chart, usual_talk, without_bots
 
     channel = session.channel(name)
     no_message = f"{name} has no message with the ts {thread}. A ts looks like 1584960010.342900."
     if thread and not TS.fullmatch(thread):
         raise NazeError(no_message)
-    talk = talk_to_chart(session.store.read, OPERATOR, channel, thread or "", [period], session.settings.zone)
+    talk = talk_to_chart(session.store.read, OPERATOR, channel, thread or "", period, session.settings.zone)
     if thread and not talk.utterances:
         raise NazeError(no_message)
     if period != ALWAYS and len(talk.utterances) > MOST_UTTERANCES:
         raise NazeError(f"That period has more than {MOST_UTTERANCES:,} messages. Choose a shorter one.")
     days = f"（{session.formatter.days_of(talk.utterances)}）" if talk.utterances else ""
-    return replace(without_bots(talk), id=f"#{name.lstrip('#')}{' のスレッド' if thread else ''}{days}")
+    title = f"#{name.lstrip('#')}{' のスレッド' if thread else ''}{days}"
+    return replace(without_bots(talk), id=title), usual_talk(session.store.read, OPERATOR, talk)
 
 
 def report_flow(
@@ -107,17 +109,17 @@ def report_flow(
     out: Path | None,
     *,
     as_json: bool,
+    usual: "Rarity | None" = None,
 ) -> None:
     from bot.cli.session import print_json, write_file
     from bot.views.json import flow_json
     from bot.views.terminal import flow_lines, show, warn
     from engine.charts.graph import graph_of, term_lines
     from engine.topics.flow import FEWEST_UTTERANCES, MOST_TOPICS, flow_of
-    from engine.topics.naming import leading_terms
 
     if len(terms) > MOST_TOPICS:
         raise NazeError(f"A chart takes at most {MOST_TOPICS} terms.")
-    found = flow_of(conversation, formatter.people.values())
+    found = flow_of(conversation, formatter.people.values(), usual)
     chosen = term_lines(found.saliency, terms, vocabulary)
     for missing in sorted(set(terms) - {line.name for line in chosen}):
         warn(f"{missing} does not come up as a noun in {conversation.id}.")
@@ -135,8 +137,7 @@ def report_flow(
     elif out and out.suffix.lower() == ".html":
         from engine.charts.page import write_page
 
-        others = leading_terms(found.saliency, formatter.people.values(), _FURTHER_TERMS)
-        further = term_lines(found.saliency, others, vocabulary)
+        further = term_lines(found.saliency, found.main_terms[:_FURTHER_TERMS], vocabulary)
         write_file(out, write_page(graph, found.saliency, further, formatter.text, formatter.speaker))
         warn(f"Saved the page to {out}")
     elif out:

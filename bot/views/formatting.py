@@ -57,7 +57,7 @@ class Formatter:
         return first if first == last else f"{first}〜{last.removeprefix(year)}"
 
     def days_of(self, utterances: Sequence[Utterance]) -> str:
-        first, last = (day_of(utterances[at].time or 0, self.zone) for at in (0, -1))
+        first, last = (day_of(end(utterance.time or 0 for utterance in utterances), self.zone) for end in (min, max))
         return self.period(Period.of_days(first, last, self.zone))
 
     def digest_title(self, period: Period) -> str:

@@ -73,9 +73,10 @@ def flow_json(flow: "Flow", graph: "Graph") -> Json:
     return {
         "id": flow.conversation.id,
         "topics": [
-            {"start": stretch.start, "topic": stretch.topic, "terms": stretch.terms} for stretch in flow.stretches
+            {"start": stretch.start, "topic": stretch.topic, "title": stretch.title, "terms": stretch.terms}
+            for stretch in flow.stretches
         ],
-        "plotted": [line.name for line in graph.lines],
+        "plotted": [line.words[0] if line.numeral else line.name for line in graph.lines],
         "saliency": [
             {term: round(chance, 4) for term, chance in entry.items()}
             for entry in flow.saliency.by_utterance(_SALIENT_TERMS)
@@ -94,6 +95,8 @@ def digest_json(digest: "Digest", formatter: Formatter) -> Json:
         }
         quotes = {"beginning": said_json(story.beginning, formatter), "latest": said_json(story.latest, formatter)}
         topics[story.movement].append(
-            {"rank": rank, "title": story.title, "terms": list(story.terms.values())} | counts | quotes
+            {"rank": rank, "title": story.title, "status": story.status, "terms": list(story.terms.values())}
+            | counts
+            | quotes
         )
     return topics

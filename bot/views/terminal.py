@@ -87,8 +87,12 @@ def flow_lines(flow: "Flow", graph: "Graph", formatter: Formatter) -> Iterator[s
     yield f"{graph.title}: {counted(len(utterances), 'utterance')}, {counted(len(flow.topics), 'topic')}"
     for numeral, topic in zip(NUMERALS, flow.topics, strict=False):
         starts = ", ".join(graph.moment(start) for start, _ in topic.spans)
-        yield f"\n{numeral} {'・'.join(topic.names)}  (from {starts}; {counted(topic.size, 'utterance')})"
+        size = counted(topic.size, "utterance")
+        yield f"\n{numeral} {topic.title}  ({'・'.join(topic.names)}; from {starts}; {size})"
         yield from _quote(topic.quote, formatter)
+    if flow.topics and flow.ending:
+        yield f"\n{(flow.ending.status or 'in the end').capitalize()}:"
+        yield from _quote(flow.ending.said, formatter, flow.ending.context)
 
 
 def digest_lines(digest: "Digest", formatter: Formatter) -> Iterator[str]:
@@ -100,5 +104,5 @@ def digest_lines(digest: "Digest", formatter: Formatter) -> Iterator[str]:
         tally = f"{counted(len(story.messages), 'message')} from {counted(story.people, 'person', 'people')}{when}"
         yield f"\n{story.movement.capitalize()}: {story.title}  ({tally})"
         yield from _quote(story.beginning, formatter, lead="First ")
-        if story.latest != story.beginning:
-            yield from _quote(story.latest, formatter, lead="Later ")
+        if story.latest != story.beginning or story.status:
+            yield from _quote(story.latest, formatter, story.context, lead=f"{(story.status or 'later').capitalize()} ")

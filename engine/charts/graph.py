@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,10 @@ from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 from engine.topics.flow import MOST_TOPICS, Flow, Topic
 from engine.topics.naming import terms_like
 from engine.topics.quoting import Said
+from engine.topics.stretches import joined
 
 NUMERALS = "①②③④⑤⑥⑦"
+_MAIN_TERMS = 4
 
 
 class Line(NamedTuple):
@@ -60,9 +63,14 @@ class Graph:
     zone: tzinfo
     topics: Sequence[ListedTopic] = ()
 
+    @cached_property
+    def _span(self) -> tuple[float | None, float | None]:
+        times = [utterance.time for utterance in self.utterances if utterance.time is not None]
+        return min(times, default=None), max(times, default=None)
+
     def moment(self, at: int) -> str:
         """When an utterance was made, as briefly as the span of the talk allows; else its number."""
-        first, last, now = (self.utterances[index].time for index in (0, -1, at))
+        (first, last), now = self._span, self.utterances[at].time
         if first is None or last is None or now is None:
             return str(at + 1)
         if last < DAY:  # captions count from the start of a recording
@@ -97,20 +105,22 @@ def _line(
 
 
 def graph_of(flow: Flow, title: str, zone: tzinfo, chosen: list[Line] | None = None) -> Graph:
-    """A line for each topic, or else the chosen lines over the topics' bands."""
+    """A line for each topic; or the chosen lines, or a lone topic's main terms, over the topics' bands."""
+    if not chosen and len(flow.topics) == 1:
+        chosen = term_lines(flow.saliency, flow.main_terms[:_MAIN_TERMS])
     names = {topic.terms[0] for topic in flow.topics}
     own = [[topic.terms[0], *(set(topic.terms) - names)] for topic in flow.topics]  # no line borrows another's name
     lines = chosen or [
-        _line(topic.names[0], NUMERALS[at], at, flow.saliency, own[at], topic.spans)
+        _line(topic.title, NUMERALS[at], at, flow.saliency, own[at], topic.spans)
         for at, topic in enumerate(flow.topics)
     ]
     bands = [
-        Band(start, end, topic.names[0], NUMERALS[at], None if chosen else at)
+        Band(start, end, topic.title, NUMERALS[at], None if chosen else at)
         for at, topic in enumerate(flow.topics)
         for start, end in topic.spans
     ]
     listed = [
-        ListedTopic(topic.names[0], NUMERALS[at], None if chosen else at, _strongest_first(flow, topic), topic.quote)
+        ListedTopic(topic.title, NUMERALS[at], None if chosen else at, _strongest_first(flow, topic), topic.quote)
         for at, topic in enumerate(flow.topics)
     ]
     return Graph(title, flow.conversation.utterances, lines, sorted(bands, key=lambda band: band.start), zone, listed)
@@ -127,8 +137,11 @@ def digest_graph(digest: Digest, title: str, zone: tzinfo) -> Graph:
     utterances = digest.messages if moving else digest.lead_in + digest.messages
     saliency = saliency_of(Conversation(tuple(utterances)))
     numbers = {key: number for number, key in enumerate(saliency.mentions.keys)}
-    lines = [
-        Line(story.title, NUMERALS[at], at, smooth(saliency.curve([numbers.get(key, -1) for key in story.terms])))
-        for at, story in enumerate(moving or digest.stories)
-    ]
-    return Graph(title, utterances, lines, [], zone)
+    places = {id(utterance): at for at, utterance in enumerate(utterances)}
+    lines, bands = [], []
+    for at, story in enumerate(moving or digest.stories):
+        spans = joined([(place, place + 1) for u in story.messages if (place := places.get(id(u))) is not None])
+        terms = [numbers[key] for key in story.terms if key in numbers]
+        lines.append(_line(story.title, NUMERALS[at], at, saliency, terms, spans))
+        bands += [Band(*span, story.title, NUMERALS[at], at) for span in spans]
+    return Graph(title, utterances, lines, sorted(bands), zone)

@@ -1,8 +1,9 @@
 """The SaliencyGraph as a picture: utterances across, reference probability up (saliency paper, figure 1)."""
 
+from itertools import groupby
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
@@ -13,30 +14,40 @@ from engine.charts.palette import COLOURS, FAINT
 from engine.text.clipping import width_of
 
 _WIDTH, _HEIGHT = 1200, 720
-_PLOT = (0.085, 0.235, 0.895, 0.655)
-_STRIP = (0.085, 0.135, 0.895, 0.085)
+_LEFT, _ACROSS, _BOTTOM, _TOP = 0.085, 0.895, 0.125, 0.89  # of the figure
+_LANE = 0.052
 _LABEL_SIZE = 24  # points: 11 pixels in a thumbnail 400 wide
-_BAND_SIZE = 21
+_LANE_SIZE = 21
 _SMALL_SIZE = 17
 _PIXELS_PER_POINT = 100 / 72
 _POINTS = 600
+_MARKED_SHIFTS = 7
 
 
 def draw(graph: Graph, file_type: str = "png") -> bytes:
+    """Under the lines, each topic has a lane of its own, so that even the narrowest band has room for its title."""
+    lanes = {numeral: list(own) for numeral, own in groupby(sorted(graph.bands, key=_numeral), _numeral)}
+    top_of_lanes = _BOTTOM + _LANE * len(lanes) + 0.001
     with canvas(_WIDTH, _HEIGHT) as figure:
-        figure.text(_PLOT[0], 0.93, drawable(graph.title, 31), size=_LABEL_SIZE)
-        plot, strip = figure.add_axes(_PLOT), figure.add_axes(_STRIP)
+        figure.text(_LEFT, 0.93, drawable(graph.title, 31), size=_LABEL_SIZE)
+        plot = figure.add_axes((_LEFT, top_of_lanes + 0.01, _ACROSS, _TOP - top_of_lanes))
+        strip = figure.add_axes(
+            (_LEFT, _BOTTOM, _ACROSS, top_of_lanes - _BOTTOM), ylim=(max(1, len(lanes)), 0), yticks=[]
+        )
         for axes in (plot, strip):
             axes.set_xlim(-0.5, len(graph.utterances) - 0.5)
             axes.spines[["top", "right"]].set_visible(False)
+        strip.spines[["left", "bottom"]].set_visible(False)
         _draw_lines(plot, graph)
-        _draw_bands(plot, strip, graph.bands)
+        for row, bands in enumerate(lanes.values()):
+            _draw_lane(plot, strip, row, bands)
         _mark_times(strip, graph)
-        if not graph.bands:
-            plot.set_position((*_STRIP[:3], _PLOT[1] + _PLOT[3] - _STRIP[1]))
-            strip.set_position((*_STRIP[:3], 0.001))
         _label_lines(plot, graph.lines)
         return saved(figure, file_type)
+
+
+def _numeral(band: Band) -> str:
+    return band.numeral
 
 
 def _draw_lines(plot: Axes, graph: Graph) -> None:
@@ -53,62 +64,58 @@ def _draw_lines(plot: Axes, graph: Graph) -> None:
         plot.plot(
             places, np.where(is_own, curve, np.nan), color=colour, linewidth=4.5, solid_capstyle="round", zorder=2.5
         )
-    plot.set_ylim(0, 1.3 * max([0.01, *(float(line.curve.max()) for line in graph.lines)]))
+    plot.set_ylim(0, 1.35 * max([0.01, *(float(line.curve.max()) for line in graph.lines)]))
     plot.set_xticks([])
     plot.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     plot.tick_params(labelsize=_SMALL_SIZE - 3)
     plot.set_ylabel("注目度（参照確率）", size=_SMALL_SIZE)
 
 
-def _draw_bands(plot: Axes, strip: Axes, bands: list[Band]) -> None:
-    strip.set_yticks([])
-    strip.spines[["left", "bottom"]].set_visible(False)
+def _draw_lane(plot: Axes, strip: Axes, row: int, bands: list[Band]) -> None:
+    colour = FAINT if bands[0].colour is None else COLOURS[bands[0].colour]
     left, right = strip.get_xlim()
-    characters_per_utterance = _WIDTH * _STRIP[2] / (right - left) / (_BAND_SIZE * _PIXELS_PER_POINT)
-    for band in bands:
-        colour, start, length = (
-            FAINT if band.colour is None else COLOURS[band.colour],
-            band.start - 0.5,
-            band.end - band.start,
-        )
-        strip.add_patch(Rectangle((start, 0), length, 1, facecolor=(colour, 0.4), edgecolor="white", linewidth=2))
-        plot.axvspan(start, start + length, color=colour, alpha=0.06, linewidth=0)
-        room = length * characters_per_utterance - 0.2
-        name = drawable(band.name, int(room - 1)) if room >= 4 or width_of(band.name) + 1 <= room else ""
-        if room >= 0.45:
-            strip.text(start + length / 2, 0.47, band.numeral + name, size=_BAND_SIZE, ha="center", va="center")
-    for shift in sorted({band.start for band in bands} - {0}):
-        plot.axvline(shift - 0.5, color=FAINT, linewidth=1.2, linestyle=(0, (4, 4)), zorder=1)
+    per_pixel = (right - left) / (_WIDTH * _ACROSS)
+    spans = [(band.start - 0.5, max(band.end - band.start, 2 * per_pixel)) for band in bands]
+    strip.axhspan(row + 0.06, row + 0.94, color=FAINT, alpha=0.1, linewidth=0)
+    strip.broken_barh(spans, (row + 0.06, 0.88), facecolor=(colour, 0.45))
+    plot.broken_barh(spans, (0, 1), facecolor=(colour, 0.07), transform=plot.get_xaxis_transform())
+    text = drawable(f"{bands[0].numeral} {bands[0].name}", 27)
+    width = (width_of(text) * _LANE_SIZE * _PIXELS_PER_POINT + 12) * per_pixel
+    start = min(max(spans, key=lambda span: span[1])[0], right - width)
+    strip.text(start + 4 * per_pixel, row + 0.54, text, size=_LANE_SIZE, va="center")
 
 
 def _mark_times(strip: Axes, graph: Graph) -> None:
     """At the shifts, the longest stretches first, and evenly where that leaves room."""
     count = len(graph.utterances)
-    pixels = _WIDTH * _STRIP[2] / count
-    shifts = [band.start for band in sorted(graph.bands, key=lambda band: band.start - band.end)]
+    pixels = _WIDTH * _ACROSS / count
+    shifts = [band.start for band in sorted(graph.bands, key=lambda band: band.start - band.end)[:_MARKED_SHIFTS]]
+    # On a timeline a late reply lies beside its parent, and its time would run against the axis.
+    times = np.array([utterance.time for utterance in graph.utterances], float)
+    is_late = times > np.fmin.accumulate(times[::-1])[::-1]
     marks: dict[int, str] = {}
     for at in [0, *shifts, *np.linspace(0, count - 1, 9).round().astype(int).tolist()[1:-1]]:
         text = graph.moment(at)
         size = (width_of(text) + 1.2) * _SMALL_SIZE * _PIXELS_PER_POINT
         gap = size if at in shifts else 1.8 * size
         is_clear = all(abs(at - other) * pixels > gap for other in marks) and (count - at) * pixels > size / 3
-        if is_clear and text not in marks.values():
+        if is_clear and not is_late[at] and text not in marks.values():
             marks[at] = text
     strip.set_xticks([at - 0.5 for at in marks], list(marks.values()), size=_SMALL_SIZE)
     strip.set_xlabel(f"発言の順（全{count:,}件）", size=_SMALL_SIZE, labelpad=8)
 
 
 def _label_lines(plot: Axes, lines: list[Line]) -> None:
-    """Put each label as near above its line's peak as it can go without covering a label, or much of a line."""
+    """Put each label as near above its line's peak as it can go without covering a label, a peak or much of a line."""
     frame, taken = plot.get_window_extent(), list[Bbox]()
     height = _LABEL_SIZE * _PIXELS_PER_POINT + 16
     inked = np.vstack([np.empty((0, 2)), *(_pixels(plot, line) for line in lines)])
-    for line in sorted(lines, key=lambda line: -float(line.curve.max())):
-        text = drawable(line.label, 10)
+    peaks = list(map(_peak, lines))
+    anchors = [plot.transData.transform((peak, line.curve[peak])) for line, peak in zip(lines, peaks, strict=True)]
+    taken += [Bbox.from_bounds(x - 6, y - 6, 12, 12) for x, y in anchors]
+    for line, peak, anchor in sorted(zip(lines, peaks, anchors, strict=True), key=lambda own: -own[2][1]):
+        text = line.numeral or drawable(line.name, 10)  # a topic's title is in its lane
         width = width_of(text) * _LABEL_SIZE * _PIXELS_PER_POINT + 26
-        places = np.concatenate([np.arange(*span) for span in line.spans or [(0, len(line.curve))]])
-        peak = int(places[line.curve[places].argmax()])
-        anchor = plot.transData.transform((peak, line.curve[peak]))
         box = _free_box(anchor, (width, height), frame, taken, inked)
         taken.append(box)
         colour = COLOURS[line.colour]
@@ -123,6 +130,11 @@ def _label_lines(plot: Axes, lines: list[Line]) -> None:
             zorder=4,
         )
         plot.plot([peak, centre[0]], [line.curve[peak], centre[1]], color=colour, linewidth=1.5)
+
+
+def _peak(line: Line) -> int:
+    places = np.concatenate([np.arange(*span) for span in line.spans or [(0, len(line.curve))]])
+    return int(places[line.curve[places].argmax()])
 
 
 def _free_box(anchor: Floats, size: tuple[float, float], frame: Bbox, taken: list[Bbox], inked: Floats) -> Bbox:

@@ -1,37 +1,20 @@
 """A storyline as the digest tells it: its title, how it began, and what came of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.digest.outcomes import cue_count, outcome_features
-from engine.digest.storylines import Rarity, Storyline, importance_features
-from engine.digest.titles import Phrase, title_features
-from engine.digest.trends import Movement, Trend
-from engine.models import WeightsFile, loaded_once
-from engine.models.trees import Forest, forest_in
-from engine.text.analysis import ANALYSER_VERSION
+from engine.digest.storylines import Storyline
+from engine.digest.trends import FEWEST_EARLIER, Movement, Trend
 from engine.text.conversation import Utterance
-from engine.topics.quoting import Said, said, sentence_merit
+from engine.topics.outcomes import outcome_of
+from engine.topics.quoting import Said, passage, sentence_merit
+from engine.topics.standing import Status
+from engine.topics.titles import Setting, main_terms, titles_of
 
-WEIGHTS = WeightsFile("digest.npz", ANALYSER_VERSION, features=1)
 _MOST_TERMS = 4
 _NEARLY_TITLES = 6
-
-
-class DigestModel(NamedTuple):
-    importance: Forest
-    title: Forest
-    outcome: Forest
-
-
-@loaded_once
-def shipped_model() -> DigestModel:
-    arrays = WEIGHTS.read()
-    return DigestModel(*(forest_in(arrays, part) for part in DigestModel._fields))
 
 
 @dataclass(frozen=True)
@@ -42,7 +25,10 @@ class Story:
     messages: list[Utterance]  # in order
     beginning: Said
     latest: Said  # its outcome, or where it stands
+    status: Status | None
+    context: Said | None  # what a short outcome answers
     earlier: int  # messages that named it in the usual talk
+    growth: float | None  # for one that is rising: its share of the talk, over its usual share
 
     @property
     def people(self) -> int:
@@ -53,50 +39,32 @@ class Story:
         return list(dict.fromkeys(message.origin.name for message in self.messages))
 
 
-def importance_of(storylines: Sequence[Storyline]) -> Floats:
-    """The chance that an editor would tell each."""
-    return _chances(shipped_model().importance, importance_features(storylines)) if storylines else np.empty(0)
-
-
-def story_of(
-    storyline: Storyline, trend: Trend | None, usual: Movement, rarity: Rarity, members: frozenset[str]
-) -> Story | None:
-    """None if it names nothing, as greetings do. `trend` is what moved in it; without one it is marked `usual`."""
-    phrases, columns = title_features(storyline, rarity, members)
-    if not phrases:
+def story_of(storyline: Storyline, trends: list[Trend], usual: Sequence[Utterance], setting: Setting) -> Story | None:
+    """None if it names nothing, as greetings do. `trends` are what moved in it, against the `usual` talk."""
+    if not (titles := titles_of(storyline.told, setting)):
         return None
-    ranked = [phrases[at] for at in np.argsort(-_chances(shipped_model().title, columns), kind="stable")]
-    key = trend.key if trend else None
-    if trend and len(trend.messages) >= len(storyline.messages):  # it was made from that word
-        ranked.sort(key=lambda phrase: all(term.key != key for term in phrase.terms))
-    elif all(term.key != key for phrase in ranked[:_NEARLY_TITLES] for term in phrase.terms):
-        trend = None  # an odd word that passed through does not make the subject new
-    terms = _terms(ranked, trend)
-    messages, weights = storyline.messages, dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in ranked[0].terms}
-    chances = _chances(shipped_model().outcome, outcome_features(storyline))
-    is_later = [(message.time or 0) > (storyline.opening.time or 0) for message in messages]
-    last = messages[int(np.argmax(chances + is_later))]
-    beginning, latest = _best_sentence(storyline.opening, weights, cues=0), _best_sentence(last, weights, cues=1)
-    movement, earlier = (trend.movement, trend.earlier) if trend else (usual, 0)
-    return Story(ranked[0].text, terms, movement, messages, beginning, latest, earlier)
+    if trends and len(trends[0].messages) >= len(storyline.messages):  # it was made from that word
+        titles.sort(key=lambda title: all(term.key != trends[0].key for term in title.terms))
+    # An odd word that passed through does not make the subject new.
+    naming = [term.key for title in titles[:_NEARLY_TITLES] for term in title.terms]
+    trend = min((own for own in trends if own.key in naming), key=lambda own: naming.index(own.key), default=None)
+    terms = main_terms(titles, _MOST_TERMS, {trend.key: trend.name} if trend else None)
+    weights = dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in titles[0].terms}
+    beginning, outcome = (
+        _introducing(storyline.opening, weights),
+        outcome_of(storyline.messages, storyline.opening, weights),
+    )
+    name = next(iter(terms.values())).casefold()
+    earlier = trend.earlier if trend else sum(name in message.text.casefold() for message in usual)
+    movement: Movement = trend.movement if trend else "continuing" if len(usual) >= FEWEST_EARLIER else "new"
+    if outcome.context and outcome.context.utterance is storyline.opening:
+        outcome = outcome._replace(context=None)
+    return Story(
+        titles[0].text, terms, movement, storyline.messages, beginning, *outcome, earlier, trend and trend.growth
+    )
 
 
-def _chances(forest: Forest, columns: Mapping[str, Sequence[float]]) -> Floats:
-    return forest.probabilities(list(columns), np.array(list(columns.values()), np.float32).T)
-
-
-def _terms(ranked: list[Phrase], trend: Trend | None) -> dict[str, str]:
-    terms = {trend.key: trend.name} if trend else {}
-    for term in (term for phrase in ranked for term in phrase.terms):
-        if len(terms) < _MOST_TERMS and not any(term.text in other or other in term.text for other in terms.values()):
-            terms.setdefault(term.key, term.text)
-    return terms
-
-
-def _best_sentence(message: Utterance, weights: dict[str, float], cues: float) -> Said:
-    """Among equals the first, since a message says its subject early."""
-    merits = [
-        sentence_merit(message, sentence, weights) + cues * cue_count(said(message, sentence).text) - 0.1 * min(at, 5)
-        for at, sentence in enumerate(message.sentences)
-    ]
-    return said(message, message.sentences[int(np.argmax(merits))])
+def _introducing(message: Utterance, weights: dict[str, float]) -> Said:
+    """Among equals the first sentence, since a message says its subject early."""
+    merits = [sentence_merit(message, own, weights) - 0.1 * min(at, 5) for at, own in enumerate(message.sentences)]
+    return passage(message, message.sentences[int(np.argmax(merits))])

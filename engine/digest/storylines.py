@@ -1,35 +1,24 @@
 """A period's discussions, joined where they are on one subject, and what makes each matter to an absent member."""
 
-import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
-from engine.discussions.discussion import Discussion
+from engine.arrays import Floats
+from engine.discussions.discussion import Discussion, discussions_in
 from engine.discussions.runs import telling_words
 from engine.text.conversation import Utterance
 
-_SAME_SUBJECT = 0.35  # the cosine of two discussions' telling words
+_SAME_SUBJECT = 0.7
+_LONG_PAUSE = 3 * 3600  # seconds
+_LONGEST_RUN = 60  # messages
 _MOST_JOINED = 300  # the largest discussions; a smaller one would not change the news
 _TO_ALL = ("@channel", "@here", "@everyone")
-
-
-class Rarity:
-    """How rare a word is in the channels' own talk. 議論 and AI may be everywhere there, and then name nothing."""
-
-    def __init__(self, discussions: Sequence[Discussion]) -> None:
-        self._total = len(discussions)
-        self._counts = Counter(key for discussion in discussions for key in _words_in(discussion.utterances))
-
-    def share(self, key: str) -> float:
-        return self._counts[key] / (self._total + 5)
-
-    def idf(self, key: str) -> float:
-        return math.log((self._total + 5) / (self._counts[key] + 1))
 
 
 @dataclass(frozen=True)
@@ -41,21 +30,44 @@ class Storyline:
         return sorted((u for discussion in self.discussions for u in discussion.utterances), key=lambda u: u.time or 0)
 
     @property
+    def told(self) -> list[Utterance]:
+        """Its messages as one would read them: the main discussion first."""
+        return [utterance for discussion in self.discussions for utterance in discussion.utterances]
+
+    @property
     def opening(self) -> Utterance:
         main = self.discussions[0].utterances
         return next((message for message in main if telling_words(message)), main[0])
 
 
-def storylines_of(discussions: Sequence[Discussion], rarity: Rarity) -> list[Storyline]:
-    """Each discussion joins the larger one that it is most like, if any is like it enough."""
-    ordered = sorted(discussions, key=lambda discussion: -_characters(discussion.utterances))[:_MOST_JOINED]
-    if not ordered:
-        return []
-    likeness = np.tril(_likeness(ordered, rarity), -1)
-    joining = np.flatnonzero(likeness.max(axis=1) >= _SAME_SUBJECT)
-    graph = nx.empty_graph(len(ordered))
-    graph.add_edges_from(zip(joining.tolist(), likeness.argmax(axis=1)[joining].tolist(), strict=True))
-    return [Storyline(tuple(ordered[at] for at in sorted(group))) for group in nx.connected_components(graph)]
+def parts_in(talks: Iterable[Sequence[Utterance]]) -> list[Discussion]:
+    """The channels' largest discussions, the largest first. A run that rambles on is cut at its pauses."""
+    discussions = (discussion for talk in talks for discussion in discussions_in(talk))
+    parts = (part for whole in discussions for part in ([whole] if whole.is_thread else _cut(whole.utterances)))
+    return sorted(parts, key=lambda part: -_characters(part.utterances))[:_MOST_JOINED]
+
+
+def _cut(run: tuple[Utterance, ...]) -> Iterator[Discussion]:
+    pauses = np.diff([utterance.time or 0 for utterance in run])
+    # The longest pause of each stretch, so that talk that never lets up is cut too.
+    longest = (
+        np.flatnonzero(pauses == maximum_filter1d(pauses, _LONGEST_RUN)).tolist()
+        if len(run) > _LONGEST_RUN
+        else list[int]()
+    )
+    apart = [at for before, at in pairwise([-_LONGEST_RUN, *longest]) if at - before > 1]
+    starts = sorted({0, len(run), *(int(at) + 1 for at in (*apart, *np.flatnonzero(pauses > _LONG_PAUSE)))})
+    return (Discussion(run[start:end], is_thread=False) for start, end in pairwise(starts))
+
+
+def storylines_of(parts: Sequence[Discussion], likeness: Floats) -> tuple[list[Storyline], Floats]:
+    """Each part joins the larger one that it is most like, if it is likely enough. And the storylines' likeness."""
+    larger = np.tril(likeness, -1)
+    graph = nx.empty_graph(len(parts))
+    graph.add_edges_from((at, int(row.argmax())) for at, row in enumerate(larger) if row.max() >= _SAME_SUBJECT)
+    groups = [sorted(group) for group in nx.connected_components(graph)]
+    mains = [group[0] for group in groups]
+    return [Storyline(tuple(parts[at] for at in group)) for group in groups], likeness[np.ix_(mains, mains)]
 
 
 def importance_features(storylines: Sequence[Storyline]) -> dict[str, list[float]]:
@@ -74,7 +86,7 @@ def _features(storyline: Storyline) -> dict[str, float]:
         "messages": len(messages),
         "people": len({message.voice for message in messages}),
         "characters": _characters(messages),
-        "telling_words": len(_words_in(messages)),
+        "telling_words": len(set[str]().union(*map(telling_words, messages))),
         "opening_characters": _characters([opening]),
         "reactions": sum(message.reactions for message in messages),
         "opening_reactions": opening.reactions,
@@ -84,21 +96,6 @@ def _features(storyline: Storyline) -> dict[str, float]:
         "hours": ((messages[-1].time or 0) - (messages[0].time or 0)) / 3600,
         "links": sum("://" in message.text for message in messages),
     }
-
-
-def _likeness(discussions: Sequence[Discussion], rarity: Rarity) -> np.ndarray:
-    counts = [Counter(key for u in discussion.utterances for key in telling_words(u)) for discussion in discussions]
-    numbers = {key: at for at, key in enumerate(sorted({key for own in counts for key in own}))}
-    table = np.zeros((len(counts), len(numbers) + 1), np.float32)
-    for row, own in zip(table, counts, strict=True):
-        row[[numbers[key] for key in own]] = [(1 + math.log(times)) * rarity.idf(key) for key, times in own.items()]
-    # The added length keeps two short remarks from joining over one word.
-    table /= np.sqrt((table**2).sum(axis=1, keepdims=True) + 20)
-    return np.asarray(table @ table.T)
-
-
-def _words_in(messages: Iterable[Utterance]) -> set[str]:
-    return {key for message in messages for key in telling_words(message)}
 
 
 def _characters(messages: Iterable[Utterance]) -> int:

@@ -33,6 +33,7 @@ class Trend(NamedTuple):
     rarity: float
     messages: list[int]  # those that name it: in the period, or just before it if it is fading
     earlier: int  # how many named it in the usual talk
+    growth: float | None  # its share of the period's messages over its usual share, if it is rising
 
 
 def usual_period(period: Period) -> Period:
@@ -76,7 +77,9 @@ def trends_in(
     def trend(movement: Movement, term: int, found: list[int]) -> Trend:
         key, uses = mentions.keys[term], (t for at in found for s in said[at].sentences for t in terms_of(s.words))
         spelling = Counter(use.text for use in uses if use.key == key).most_common(1)[0][0]
-        return Trend(movement, key, spelling, rarity[term], found, len(within(term, 0, first)))
+        earlier = len(within(term, 0, first))
+        growth = len(found) / (len(said) - first) / (earlier / first) if movement == "rising" else None
+        return Trend(movement, key, spelling, rarity[term], found, earlier, growth)
 
     for term, found in commoner(first, len(said), 0, first, "up"):
         earlier = within(term, 0, first)

@@ -37,6 +37,9 @@ class Forest:
     def probabilities(self, names: list[str], table: Floats) -> Floats:
         return sigmoid(self.logits(names, table))
 
+    def chances(self, columns: Mapping[str, Any]) -> Floats:
+        return self.probabilities(list(columns), np.array(list(columns.values()), np.float32).T)
+
     def _walk(self, rows: Floats, trees: int | None) -> Floats:
         count, inner = self.features[:trees].shape
         roots, row_starts = np.arange(count) * inner, np.arange(len(rows))[:, None] * rows.shape[1]

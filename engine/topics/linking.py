@@ -1,5 +1,8 @@
 """Which stretches are about the same subject. Real topics interleave and return."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
@@ -7,23 +10,42 @@ from scipy.spatial.distance import squareform
 from engine.arrays import Floats, Ints
 from engine.text.background import unit
 from engine.topics.bags import Bags
+from engine.topics.titles import Title
 
-SAME_SUBJECT = 0.42
-_RELATED = 0.16  # enough to join two stretches, where there are more topics than can be shown
+SAME_SUBJECT = 0.5
+_RELATED = 0.25  # enough to join two stretches, where there are more topics than can be shown
 _NAME_SHARE = 0.5
 
 
-def similarities(bags: Bags, starts: list[int], name_chances: Floats) -> Floats:
-    """Between each two stretches, from their likely names (stretches × terms), their words and their meanings."""
-    counts = np.zeros((len(starts), len(bags.keys)), np.float32)
-    np.add.at(counts, (np.searchsorted(starts, bags.utterance, side="right") - 1, bags.key), 1)
-    rarity = np.log1p(len(starts) / np.maximum((counts > 0).sum(axis=0), 1))
-    words, names = unit(np.log1p(counts) * bags.weight * rarity), unit(name_chances**0.6)
-    meanings = unit(np.add.reduceat(bags.meanings, starts))
+def similarities(bags: Bags, spans: Sequence[tuple[int, int]], titles: Sequence[list[Title]]) -> Floats:
+    """Between each two stretches, from their likely titles, their words and their meanings."""
+    counts = np.array(
+        [
+            np.bincount(bags.key[slice(*np.searchsorted(bags.utterance, span))], minlength=len(bags.keys))
+            for span in spans
+        ],
+        np.float32,
+    )
+    rarity = np.log1p(len(spans) / np.maximum((counts > 0).sum(axis=0), 1))
+    words, names = unit(np.log1p(counts) * bags.weight * rarity), unit(_name_chances(titles))
+    meanings = unit(np.array([bags.meanings[start:end].sum(axis=0) for start, end in spans]))
     meanings = unit(meanings - meanings.mean(axis=0))
-    mixed: Floats = _NAME_SHARE * (names @ names.T) + words @ words.T + 0.3 * np.maximum(meanings @ meanings.T, 0)
-    is_named = name_chances.any(axis=1)
-    return np.where(np.outer(is_named, is_named), mixed, 0)
+    return np.asarray(_NAME_SHARE * (names @ names.T) + words @ words.T + 0.3 * np.maximum(meanings @ meanings.T, 0))
+
+
+def _name_chances(titles: Sequence[list[Title]]) -> Floats:
+    """Stretches × terms."""
+    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+    cells = [
+        (row, numbers[term.key], title.chance)
+        for row, own in enumerate(titles)
+        for title in own
+        for term in title.terms
+    ]
+    rows, columns, chances = zip(*cells, strict=True)
+    table = np.zeros((len(titles), len(numbers)), np.float32)
+    np.maximum.at(table, (rows, columns), chances)
+    return table
 
 
 def link(similarity: Floats, most: int) -> Ints:

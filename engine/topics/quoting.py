@@ -1,6 +1,7 @@
 """The sentence that best shows what a topic was about."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from engine.topics.bags import Bags
 
 _IDEAL_WORDS = 22
 _CONSIDERED = 30
+TOO_SHORT = 7  # words, for a quote to say much alone
+_LONGEST_PASSAGE = 200  # characters
 
 
 class Said(NamedTuple):
@@ -38,7 +41,7 @@ def representative(
 
     places = [(rank, at, s) for rank, at in enumerate(naming.tolist()) for s in conversation.utterances[at].sentences]
     _, at, sentence = max(places, key=merit)
-    return said(conversation.utterances[at], sentence)
+    return passage(conversation.utterances[at], sentence)
 
 
 def sentence_merit(utterance: Utterance, sentence: Sentence, weights: dict[str, float]) -> float:
@@ -53,3 +56,33 @@ def sentence_merit(utterance: Utterance, sentence: Sentence, weights: dict[str, 
 
 def said(utterance: Utterance, sentence: Sentence) -> Said:
     return Said(utterance.credited(sentence), utterance.text[sentence.start : sentence.end])
+
+
+def passage(utterance: Utterance, sentence: Sentence) -> Said:
+    """The sentence, with the neighbours that it needs: people break a line in mid-sentence."""
+    sentences = utterance.sentences
+    first = last = sentences.index(sentence)
+
+    def may_span(start: int, end: int) -> bool:
+        if start < 0 or end >= len(sentences) or sentences[end].end - sentences[start].start > _LONGEST_PASSAGE:
+            return False
+        own = sentences[start : end + 1]
+        is_unbroken = all(not utterance.text[one.end : other.start].strip() for one, other in pairwise(own))
+        return is_unbroken and len({(utterance.credited(one).speaker, utterance.is_quoting(one)) for one in own}) == 1
+
+    while may_span(first, last + 1) and _runs_on(sentences[last], sentences[last + 1]):
+        last += 1
+    while may_span(first - 1, last) and _runs_on(sentences[first - 1], sentences[first]):
+        first -= 1
+    if first == last and len(sentence.words) < TOO_SHORT:
+        first, last = (first - 1, last) if may_span(first - 1, last) else (first, last + may_span(first, last + 1))
+    return said(utterance, sentence._replace(start=sentences[first].start, end=sentences[last].end))
+
+
+def _runs_on(one: Sentence, following: Sentence) -> bool:
+    end = one.words[-1]
+    return (
+        end.surface in ("、", ",")
+        or end.pos in (Pos.PARTICLE, Pos.CONJUNCTIVE)
+        or following.words[0].pos is Pos.PARTICLE
+    )

@@ -5,35 +5,56 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import tzinfo
 
+from engine.discussions.rarity import Rarity
 from engine.period import ALWAYS, Period, day_of
 from engine.store.channels.reader import ChannelReader
 from engine.store.privacy.audience import Audience
-from engine.text.conversation import MOST_UTTERANCES, Conversation
+from engine.text.conversation import MOST_UTTERANCES, Conversation, Utterance
 from engine.topics.flow import FEWEST_UTTERANCES
+from engine.topics.stretches import place_of
 
 _LOOKED_AT = 150  # messages
+_USUAL = 600
 
 
 def without_bots(conversation: Conversation) -> Conversation:
     return replace(conversation, utterances=tuple(u for u in conversation.utterances if not u.is_bot))
 
 
+def said_by_people(messages: Sequence[Utterance]) -> list[Utterance]:
+    return [own for message in messages if not message.is_bot and (own := message.in_own_words()).sentences]
+
+
+def usual_talk(read: ChannelReader, audience: Audience, talk: Conversation) -> Rarity:
+    """How common words were in its channel, up to its end."""
+    if not talk.utterances:
+        return Rarity()
+    until = Period(ALWAYS.start, max(utterance.time or 0 for utterance in talk.utterances) + 1)
+    lately = read.timeline(audience, talk.utterances[0].origin.channel, until, replies=True, last=_USUAL)
+    return Rarity.in_channels([said_by_people(lately.utterances)])
+
+
 def talk_to_chart(
-    read: ChannelReader, audience: Audience, channel: str, thread: str, periods: Sequence[Period], zone: tzinfo
+    read: ChannelReader, audience: Audience, channel: str, thread: str, period: Period, zone: tzinfo
 ) -> Conversation:
-    """What was said within the periods, in the thread or else the channel; given neither, on the latest active day.
+    """What was said within the period, in the thread or else the channel; given neither, on the latest active day.
 
     It includes bots. A channel gives at most one message more than a chart takes, so that callers can tell.
     """
-    whole = Period(min(period.start for period in periods), max(period.end for period in periods))
     if thread:
         talk = read.thread(audience, channel, thread)
-    elif whole == ALWAYS:
+    elif period == ALWAYS:
         talk = _latest_active_day(read, audience, channel, zone)
     else:
-        talk = _timeline(read, audience, channel, whole)
-    inside = (u for u in talk.utterances if any(period.holds(u.time) for period in periods))
+        talk = _timeline(read, audience, channel, period)
+    inside = (u for u in talk.utterances if period.holds(u.time))
     return replace(talk, utterances=tuple(inside))
+
+
+def only_spans(talk: Conversation, spans: Sequence[Period], *, in_thread: bool) -> Conversation:
+    """On a timeline, a reply is in the span that its parent is in."""
+    places = ((u, u.time if in_thread else float(place_of(u))) for u in talk.utterances)
+    return replace(talk, utterances=tuple(u for u, place in places if any(span.holds(place) for span in spans)))
 
 
 def _latest_active_day(read: ChannelReader, audience: Audience, channel: str, zone: tzinfo) -> Conversation:

@@ -6,6 +6,7 @@ from zlib import crc32
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.sparse import csr_array, diags_array
 
 from engine.arrays import Flags, Floats, Ints
 from engine.saliency.model import Saliency
@@ -29,9 +30,12 @@ def shift_features(utterances: Sequence[Utterance], bags: Bags, saliency: Salien
         _saliency(saliency),
         _speakers(utterances),
         _pauses(utterances),
+        _sides(bags),
     ):
         columns |= group
-    return columns | dict(with_neighbours("words", saliency.mentions.sizes.astype(float), (-2, -1, 1)))
+    sizes = saliency.mentions.sizes.astype(float)
+    columns |= {"usual_words": np.full(len(sizes), sizes.mean()), "words_against_usual": sizes / (1 + sizes.mean())}
+    return columns | dict(with_neighbours("words", sizes, (-2, -1, 1)))
 
 
 def shifted(values: Floats, by: int) -> Floats:
@@ -105,6 +109,27 @@ def _chains(bags: Bags) -> Columns:
     yield "begun_before", nearby(begun, 5)[:, :5].sum(axis=1)
     yield "ended_before", nearby(ended, 5)[:, :5].sum(axis=1)
     yield "ended_after", nearby(ended, 5)[:, 5:].sum(axis=1)
+
+
+def _sides(bags: Bags) -> Columns:
+    """How many of their words the two sides share. Long messages hold enough words for this to beat their vectors."""
+    count = len(bags.meanings)
+    weight = bags.weight[bags.key] * np.log1p(count / np.bincount(bags.key)[bags.key])
+    said = csr_array((weight, (bags.utterance, bags.key)), (count, len(bags.keys)))
+
+    def cosine(one: csr_array, other: csr_array) -> Floats:
+        lengths = np.sqrt((one.power(2).sum(axis=1) + 1) * (other.power(2).sum(axis=1) + 1))
+        return np.asarray((one * other).sum(axis=1) / lengths)
+
+    def within(first: int, end: int) -> csr_array:
+        steps = [step for step in range(first, end) if abs(step) < count] or [0]
+        return csr_array(diags_array([1.0] * len(steps), offsets=steps, shape=(count, count)) @ said).sqrt()
+
+    for reach in (3, 8):
+        yield from _valley(f"shared_{reach}", cosine(within(-reach, 0), within(0, reach)))
+    back, ahead = cosine(said, within(-6, 0)), cosine(said, within(1, 7))
+    yield from with_neighbours("shares_back", back, (1,))
+    yield from with_neighbours("shares_ahead", ahead - back, (-1, 1))
 
 
 def _saliency(saliency: Saliency) -> Columns:

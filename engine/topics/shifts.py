@@ -8,12 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
-from engine.models.trees import Forest
+from engine.models import WeightsFile, loaded_once
+from engine.models.trees import Forest, forest_in
 from engine.saliency.model import Saliency
+from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Utterance
+from engine.topics.agenda import is_meeting, section_starts
 from engine.topics.bags import Bags
 from engine.topics.shift_features import cue_words, nearby, shift_features, with_neighbours
 
+WEIGHTS = WeightsFile("topics.npz", ANALYSER_VERSION, features=2)
+_LONG_MESSAGE = 24  # words
+_USUAL_THREAD = 25  # messages
+_WORTH_WEIGHING = 0.3
 _SHORTEST = 4  # utterances in a stretch
 # The training talk has no chairperson, so the trees never learn what one says.
 _NEXT_ITEM = re.compile(
@@ -24,7 +31,17 @@ _NEXT_ITEM = re.compile(
 class ShiftModel(NamedTuple):
     cues: Floats
     forest: Forest
-    threshold: float
+    thresholds: Floats  # for talk in short messages, and in long ones
+
+
+@loaded_once
+def shipped_model() -> ShiftModel:
+    arrays = WEIGHTS.read()
+    return ShiftModel(arrays["cues"], forest_in(arrays, "shifts"), arrays["thresholds"])
+
+
+def has_long_messages(columns: dict[str, Floats]) -> bool:
+    return bool(columns["usual_words"][0] >= _LONG_MESSAGE)
 
 
 def with_cues(columns: dict[str, Floats], cue_scores: Floats) -> dict[str, Floats]:
@@ -36,17 +53,25 @@ def with_cues(columns: dict[str, Floats], cue_scores: Floats) -> dict[str, Float
     )
 
 
-def find_shifts(utterances: Sequence[Utterance], bags: Bags, saliency: Saliency, model: ShiftModel) -> list[int]:
+def find_shifts(utterances: Sequence[Utterance], bags: Bags, saliency: Saliency) -> list[int]:
     if len(utterances) < 2 * _SHORTEST:
         return []
+    model = shipped_model()
     rows, buckets, values = cue_words(utterances)
     columns = with_cues(
         shift_features(utterances, bags, saliency),
         np.bincount(rows, model.cues[buckets] * values).astype(float),
     )
-    chances = model.forest.probabilities(list(columns), np.column_stack(list(columns.values())))
-    is_announced = [bool(_NEXT_ITEM.match(utterance.text)) for utterance in utterances]
-    return pick_shifts(np.where(is_announced, 1.0, chances), model.threshold)
+    chances = model.forest.chances(columns)
+    is_announced = np.array([bool(_NEXT_ITEM.match(utterance.text)) for utterance in utterances])
+    chances = np.where(is_announced, 1.0, chances)
+    if has_long_messages(columns):
+        # Few of the labelled threads are long, and a long one seldom keeps to its subject.
+        return pick_shifts(chances, model.thresholds[1] * np.clip((_USUAL_THREAD / len(utterances)) ** 0.2, 0.8, 1))
+    if not is_meeting(utterances):
+        return pick_shifts(chances, model.thresholds[0])
+    shifts = pick_shifts(chances, _WORTH_WEIGHING)
+    return sorted({*section_starts(bags, shifts), *(shift for shift in shifts if is_announced[shift])})
 
 
 def pick_shifts(probabilities: Floats, threshold: float) -> list[int]:

@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from bot.views.slack.digest import counts
 from engine.digest.digest import digest_of
 from engine.period import DAY, Period, midnight
 from engine.store.channels.messages import Message
@@ -141,3 +142,19 @@ def test_shuffled_days_stay_silent(demo_store, store):
 def test_quoting_a_claim_does_not_make_it_news(usual):
     post(usual, "C1", 15, [*USUAL, "複合機が壊れました", *["> 複合機が壊れました\nなるほど"] * 5])
     assert not stories(usual, period=Period(START + 15 * DAY, START + 16 * DAY))
+
+
+def test_a_rising_subject_is_compared_by_its_share_of_the_talk(usual):
+    for day in (2, 5, 9):
+        post(usual, "C1", day, NEWS[:1], offset=3600)
+    post(usual, "C1", 14, NEWS * 2, offset=3600)
+    [story] = stories(usual)
+    assert (story.movement, story.earlier, story.growth) == ("rising", 3, pytest.approx(10 / 16 / (3 / 87)))
+    assert counts(story).endswith("増えた話題（ふだんの10倍以上）") and story.status == "solved"
+
+
+def test_a_new_subject_that_runs_beside_a_larger_one_is_told_too(usual):
+    larger = ("引っ越しの段ボールが届きました", "引っ越しの座席表です", "引っ越しは金曜です") * 5
+    post(usual, "C1", 14, larger, offset=3600)
+    post(usual, "C1", 14, NEWS, offset=3630)
+    assert {name(story) for story in told(usual)} >= {"引っ越し", "複合機"}

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from engine.digest import stories
+from engine.digest import model as digest
 from engine.evidence.ranking import model as ranking
 from engine.models import SHIPPED
 from engine.saliency import model as saliency
-from engine.topics import flow
+from engine.topics import outcomes, shifts, titles
 from training import probes
 
 
@@ -15,11 +15,13 @@ from training import probes
     ("weights", "probe"),
     [
         (saliency.WEIGHTS, probes.saliency_probe),
-        (stories.WEIGHTS, probes.digest_probe),
-        (flow.WEIGHTS, probes.topics_probe),
+        (digest.WEIGHTS, probes.digest_probe),
+        (shifts.WEIGHTS, probes.topics_probe),
+        (titles.WEIGHTS, probes.titles_probe),
+        (outcomes.WEIGHTS, probes.outcomes_probe),
         (ranking.WEIGHTS, probes.why_probe),
     ],
-    ids=["saliency", "digest", "topics", "why"],
+    ids=["saliency", "digest", "topics", "titles", "outcomes", "why"],
 )
 def test_the_shipped_weights_were_fitted_with_todays_features(weights, probe):
     advice = f"The features of {weights.name} have changed. Raise their version, and refit it."

@@ -1,5 +1,6 @@
 from bot.cli.demo import LONG_THREAD
 from tests.slack.harness import ask, button, running
+from tests.topics.test_topics import PARTY, PRINTER
 
 PNG = b"\x89PNG"
 
@@ -9,7 +10,7 @@ async def test_a_thread_gets_its_topics_in_order_and_a_chart(slack, company):
     chart = await slack.next_post()
 
     places = [post.shown.index(topic) for topic in ("予算", "ノベルティ", "納期", "シフト")]
-    assert places == sorted(places) and "再び" in post.shown
+    assert places == sorted(places) and "再び" in post.shown and "最後は" in post.shown
     assert post.links[0].endswith(f"/p{LONG_THREAD.replace('.', '')}")
     assert chart.file.startswith(PNG) and chart.thread_ts == LONG_THREAD and "予算" in chart.alt_text
 
@@ -72,3 +73,17 @@ async def test_now_follows_the_talk(slack, team, server):
     ):
         await slack.say(team.general, person, text)
     assert "中心は「忘年会」" in (await ask(slack, team.general, team.aoki, "いま")).shown
+
+
+async def test_zooming_a_timeline_s_topic_leaves_out_the_thread_that_ran_beside_it(slack, team, folder):
+    channel = slack.add_channel("soumu", team.people)
+    async with running(slack, folder):
+        parents = [await slack.say(channel, team.aoki, texts[0]) for texts in (PRINTER, PARTY)]
+        for at in range(10):
+            for parent, texts in zip(parents, (PRINTER, PARTY), strict=True):
+                await slack.say(channel, team.people[at % 3], texts[1 + at % 5], thread=parent)
+        post, _ = await ask(slack, channel, team.aoki, "流れ"), await slack.next_post()
+        await slack.press(post, team.aoki, button(post, "複合機"))
+        zoomed = await slack.next_post()
+
+    assert "11件" in zoomed.shown and "忘年会" not in zoomed.shown

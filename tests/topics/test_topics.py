@@ -9,10 +9,18 @@ from PIL import Image
 from bot.cli.demo import LONG_THREAD
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
+from engine.discussions.rarity import Rarity
+from engine.store.channels.messages import Message
 from engine.store.privacy.audience import OPERATOR
+from engine.text.analysis import words_of
 from engine.text.conversation import Conversation, conversation_of
 from engine.text.vocabulary import Vocabulary
+from engine.topics.agenda import is_meeting, section_starts
+from engine.topics.bags import bags_of
 from engine.topics.flow import MOST_TOPICS, flow_of
+from engine.topics.outcomes import outcome_of
+from engine.topics.phrases import phrases_of
+from engine.topics.quoting import passage
 from tests.conftest import TOKYO
 
 
@@ -85,3 +93,106 @@ def test_labels_never_overlap_and_odd_names_break_nothing(thread, monkeypatch):
     assert Image.open(io.BytesIO(png)).size == (1200, 720)
     assert len(boxes) == 7 and not any(one.overlaps(other) for one, other in combinations(boxes, 2))
     assert all(box.x0 >= 0 and box.x1 <= 1200 and box.y1 <= 720 for box in boxes)
+
+
+def timeline(store, rows):
+    """Each row is a minute, the minute of the message that it replies to, and a text."""
+    store.messages.name_channel("C1", "general")
+    ts = "{:.6f}".format
+    store.messages.put(
+        "C1",
+        [
+            Message(ts(1.7e9 + 60 * minute), text, f"U{at % 3}", "" if parent is None else ts(1.7e9 + 60 * parent))
+            for at, (minute, parent, text) in enumerate(rows)
+        ],
+    )
+    return store.read.timeline(OPERATOR, "C1", replies=True)
+
+
+PRINTER = [
+    "複合機の入れ替えについて相談です",
+    "複合機は両面印刷が遅いですね",
+    "複合機のリースは来月で終わります",
+    "トナーも高いので複合機ごと替えましょう",
+    "見積もりは二社から取りました",
+    "複合機の入れ替えは来月にすることにしました。",
+]
+PARTY = [
+    "忘年会の会場を決めたいです",
+    "忘年会は駅前がいいです",
+    "忘年会の予算は五千円でしょうか",
+    "会場は個室だと助かります",
+    "忘年会の幹事は私がやります",
+    "会場の候補はどこがいいですか？",
+]
+
+
+def test_threads_that_interleave_by_the_clock_are_each_one_band(store):
+    rows = [
+        (2 * at + first, first if at else None, text)
+        for first, texts in enumerate((PRINTER, PARTY))
+        for at, text in enumerate(texts)
+    ]
+    flow = flow_of(timeline(store, rows))
+
+    assert [utterance.text for utterance in flow.conversation.utterances] == PRINTER + PARTY
+    assert [topic.spans for topic in flow.topics] == [[(0, 6)], [(6, 12)]]
+    assert "複合機" in flow.topics[0].title and "忘年会" in flow.topics[1].title and flow.ending is None
+
+
+def test_a_thread_on_one_subject_plots_its_main_terms_and_says_how_it_ended(store):
+    flow = flow_of(timeline(store, [(at, 0 if at else None, text) for at, text in enumerate(PRINTER)]))
+    graph = graph_of(flow, "", TOKYO)
+
+    assert len(graph.bands) == 1 and len(graph.lines) > 1 and graph.lines[0].name == "複合機"
+    assert (flow.ending.status, flow.ending.said.text) == ("decided", PRINTER[-1])
+
+
+def test_a_word_that_the_channel_always_uses_is_no_title(store):
+    talk = timeline(store, [(at, None, text) for at, text in enumerate(PARTY)])
+    usual = Rarity([utterance] for utterance in conversation_of([("", "忘年会です", None)] * 20).utterances)
+    assert "忘年会" in flow_of(talk).topics[0].title
+    assert flow_of(talk, channel=usual).topics[0].title != "忘年会"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "phrases"),
+    [
+        ("請求書の締め日をご確認ください", ["請求書", "請求書の締め日", "締め日"]),
+        ("山田さんの案と佐藤さんAPIキー", ["案"]),
+        ("第3回の勉強会", ["勉強会"]),
+    ],
+)
+def test_titles_are_whole_phrases_and_name_nobody(sentence, phrases):
+    found = [phrase.text for phrase in phrases_of(words_of(sentence), frozenset())]
+    assert [text for text in found if text != "ご確認"] == phrases
+
+
+@pytest.mark.parametrize(
+    ("last", "status"),
+    [
+        ("会場は本社にすることにしました。", "decided"),
+        ("B案でいきます！", "decided"),
+        ("設定を変えたら直りました！", "solved"),
+        ("会場の候補はどこがいいですか？", "open"),
+        ("雨なら、中止にしましょう", None),
+        ("できるところから取り組んでいきます！", None),
+        ("会場は決まりましたかね", None),
+    ],
+)
+def test_a_status_is_claimed_only_with_the_words_that_show_it(last, status):
+    said = conversation_of([("青木", PARTY[0], 1.0), ("井上", PARTY[1], 2.0), ("青木", last, 3.0)]).utterances
+    assert outcome_of(said, said[0], {}).status == status
+
+
+def test_a_quote_takes_in_the_rest_of_a_broken_sentence():
+    [message] = talk(["別件です。\n来月の請求書について、\n締め日を二十五日に変えます。\n以上です。"]).utterances
+    assert passage(message, message.sentences[1]).text == "来月の請求書について、\n締め日を二十五日に変えます。"
+
+
+def test_a_meeting_keeps_only_the_shifts_that_change_its_words():
+    first = ["えー、予算と経費と売上の報告です", "はい、売上は伸びて経費は予算どおりです"]
+    second = ["あー、採用の面接と求人の件です", "ええ、求人を出して面接で採用します"]
+    utterances = talk(first * 25 + second * 25).utterances
+    assert is_meeting(utterances) and not is_meeting(talk(PARTY * 20).utterances)
+    assert section_starts(bags_of(utterances, frozenset()), [20, 50, 76]) == [50]

@@ -9,12 +9,12 @@ from bot.views.slack import flow as view
 from bot.views.slack.blocks import Reply
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
-from engine.period import Period
+from engine.period import ALWAYS, Period
 from engine.saliency.history import REACH
 from engine.text.conversation import MOST_UTTERANCES, Conversation
 from engine.topics.flow import FEWEST_UTTERANCES, flow_of
-from engine.topics.naming import NOW, leading_terms, salient_terms
-from engine.topics.selection import talk_to_chart, without_bots
+from engine.topics.naming import NOW, salient_terms
+from engine.topics.selection import only_spans, talk_to_chart, usual_talk, without_bots
 
 _AROUND = 40  # messages on each side of a short thread
 _ZOOMED_TERMS = 5
@@ -23,7 +23,7 @@ _SALIENT_TERMS = 5
 
 @scoped
 def flow(command: FlowCommand, context: HandlerContext) -> Reply:
-    return _chart(_talk(command, context, [command.period]), command, context, command.terms)
+    return _chart(_talk(command, context, command.period), command, context, command.terms)
 
 
 @scoped
@@ -35,7 +35,9 @@ def flow_around(command: FlowAroundCommand, context: HandlerContext) -> Reply:
 @scoped
 def zoom(command: ZoomCommand, context: HandlerContext) -> Reply:
     spans = [Period(float(first or 0), float(last or 0) + 1e-6) for first, last in command.spans]
-    return _chart(_talk(command, context, spans or [command.period]), command, context)
+    period = Period(spans[0].start, spans[-1].end) if spans and command.period == ALWAYS else command.period
+    talk = only_spans(_talk(command, context, period), spans or [ALWAYS], in_thread=bool(command.thread))
+    return _chart(talk, command, context)
 
 
 @scoped
@@ -50,9 +52,9 @@ def now(command: NowCommand, context: HandlerContext) -> Reply:
     return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, context.formatter)
 
 
-def _talk(command: PlaceCommand, context: HandlerContext, periods: Sequence[Period]) -> Conversation:
+def _talk(command: PlaceCommand, context: HandlerContext, period: Period) -> Conversation:
     read, zone = context.store.read, context.formatter.zone
-    return talk_to_chart(read, context.audience, command.channels[0], command.thread, periods, zone)
+    return talk_to_chart(read, context.audience, command.channels[0], command.thread, period, zone)
 
 
 def _chart(talk: Conversation, command: PlaceCommand, context: HandlerContext, terms: Sequence[str] = ()) -> Reply:
@@ -60,8 +62,8 @@ def _chart(talk: Conversation, command: PlaceCommand, context: HandlerContext, t
     talk = without_bots(talk)
     if len(talk.utterances) > MOST_UTTERANCES:
         return view.too_much()
-    found = flow_of(talk, people)
-    wanted = leading_terms(found.saliency, people, _ZOOMED_TERMS) if isinstance(command, ZoomCommand) else terms
+    found = flow_of(talk, people, usual_talk(context.store.read, context.audience, talk))
+    wanted = found.main_terms[:_ZOOMED_TERMS] if isinstance(command, ZoomCommand) else terms
     chosen = term_lines(found.saliency, wanted, vocabulary)
     if len(talk.utterances) < FEWEST_UTTERANCES or not (found.topics or chosen):
         return view.too_little(len(talk.utterances), command)

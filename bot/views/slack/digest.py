@@ -18,19 +18,24 @@ from bot.views.slack.blocks import (
     text_reply,
 )
 from bot.views.slack.flow import alt_text
-from bot.views.slack.quotes import quote_block
+from bot.views.slack.quotes import outcome_lead, quote_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.digest.digest import Digest
 from engine.digest.stories import Story
 from engine.evidence.question.parse import Question
 from engine.text.clipping import clip
 
-_MARKS = {"new": "・新しい話題", "rising": "・増えた話題", "continuing": "", "fading": ""}
+_MOST_CHANNELS = 5
 
 
 def counts(story: Story) -> str:
-    tally = f"{len(story.messages)}件・{story.people}人{_MARKS[story.movement]}"
-    return f"直前は{tally}" if story.movement == "fading" else tally
+    tally = f"{len(story.messages)}件・{story.people}人"
+    if story.movement == "fading":
+        return f"直前は{tally}"
+    if story.growth:
+        return f"{tally}・増えた話題（ふだんの{'10倍以上' if story.growth >= 10 else f'{story.growth:.0f}倍ほど'}）"
+    # A small subject that nobody named before is too small to call new, and has not continued either.
+    return tally + ("・新しい話題" if story.movement == "new" else "・続いている話題" if story.earlier > 1 else "")
 
 
 def digest_reply(
@@ -41,7 +46,8 @@ def digest_reply(
     channels: Sequence[str],
     formatter: Formatter,
 ) -> Reply:
-    places = [part for channel_id in channels for part in (" ", channel(channel_id))]
+    places = [part for channel_id in channels[:_MOST_CHANNELS] for part in (" ", channel(channel_id))]
+    places += [f" ほか{len(channels) - _MOST_CHANNELS}チャンネル"] if len(channels) > _MOST_CHANNELS else []
     blocks = [rich(line(text(graph.title, "bold"), *places))]
     first_fading = next((story for story in digest.stories if story.movement == "fading"), None)
     for numeral, story in zip(NUMERALS, digest.stories, strict=False):
@@ -56,9 +62,11 @@ def digest_reply(
 
 
 def _story(numeral: str, story: Story, formatter: Formatter) -> Block:
-    quotes = [quote_block(formatter, story.beginning, width=100, lead="発端")]
-    if story.latest != story.beginning:
-        quotes.append(quote_block(formatter, story.latest, width=100, lead="その後"))
+    is_one = story.latest == story.beginning
+    latest = quote_block(
+        formatter, story.latest, story.context, width=120, lead=outcome_lead(story.status, "" if is_one else "その後")
+    )
+    quotes = [latest] if is_one else [quote_block(formatter, story.beginning, width=100, lead="発端"), latest]
     return rich(line(text(f"{numeral} {story.title}", "bold"), "　", counts(story)), *quotes)
 
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from bot.commands.types import FlowAroundCommand, FlowCommand, PlaceCommand, ZoomCommand
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text, text_reply
-from bot.views.slack.quotes import quote_block
+from bot.views.slack.quotes import outcome_lead, quote_block
 from engine.charts.graph import NUMERALS, Graph
+from engine.period import Period
 from engine.text.clipping import clip
 from engine.text.conversation import MOST_UTTERANCES, Conversation
 from engine.topics.flow import FEWEST_UTTERANCES, Flow, Topic
+from engine.topics.stretches import place_of
 
 _MOST_RETURNS = 4
 _MOST_SPANS = 12
@@ -29,10 +31,8 @@ def _is_of_thread(command: PlaceCommand) -> bool:
 
 def alt_text(graph: Graph) -> str:
     peaks = "、".join(f"「{drawn.name}」は {graph.moment(int(drawn.curve.argmax()))}" for drawn in graph.lines)
-    order = "、".join(
-        band.name for at, band in enumerate(graph.bands) if not at or graph.bands[at - 1].name != band.name
-    )
-    topics = f"話題は、{order}の順に移ります。" if order else ""
+    order = "、".join(dict.fromkeys(band.name for band in graph.bands))
+    topics = f"話題は、現れた順に{order}です。" if order else ""
     return f"{graph.title}。横軸は発言の順、縦軸は注目度の折れ線グラフです。注目度の山は、{peaks} ごろです。{topics}"
 
 
@@ -43,8 +43,20 @@ def flow_reply(
     people = len({utterance.speaker for utterance in utterances})
     blocks = [rich(line(text(graph.title, "bold"), f"　{len(utterances):,}件・{people}人"))]
     blocks += [_topic(NUMERALS[at], topic, flow, graph, formatter) for at, topic in enumerate(flow.topics)]
+    if _is_of_thread(command) and flow.ending:
+        blocks.append(
+            rich(
+                quote_block(
+                    formatter,
+                    flow.ending.said,
+                    flow.ending.context,
+                    width=140,
+                    lead=outcome_lead(flow.ending.status, "最後は"),
+                )
+            )
+        )
     zooms = [
-        (f"{NUMERALS[at]} {clip(topic.names[0], 12)} を拡大", ASK_ACTION, _zoom(topic, flow, command))
+        (f"{NUMERALS[at]} {clip(topic.title, 16)} を拡大", ASK_ACTION, _zoom(topic, flow, command))
         for at, topic in enumerate(flow.topics)
         if FEWEST_UTTERANCES <= topic.size < len(utterances)
     ]
@@ -60,9 +72,10 @@ def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, formatter: Form
     utterances = flow.conversation.utterances
     first, *returns = (link(f"{graph.moment(start)}〜", utterances[start].url) for start, _ in topic.spans)
     again = [part for later in returns[:_MOST_RETURNS] for part in (" ", later)]
-    others = f"（{'・'.join(topic.names[1:])}）" if topic.names[1:] else "　"
+    beside = [name for name in topic.names if name not in topic.title]
+    others = f"（{'・'.join(beside)}）" if beside else "　"
     heading = line(
-        text(f"{numeral} {topic.names[0]}", "bold"),
+        text(f"{numeral} {topic.title}", "bold"),
         others,
         first,
         f"　{topic.size}件",
@@ -74,9 +87,12 @@ def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, formatter: Form
 def _zoom(topic: Topic, flow: Flow, command: PlaceCommand) -> ZoomCommand:
     utterances = flow.conversation.utterances
     longest = sorted(sorted(topic.spans, key=lambda span: span[0] - span[1])[:_MOST_SPANS])
-    spans = tuple((utterances[start].ts, utterances[end - 1].ts) for start, end in longest)
     thread = "" if isinstance(command, FlowAroundCommand) else command.thread
-    return ZoomCommand(topic=topic.names[0], spans=spans, channels=command.channels, thread=thread)
+    places = [utterance.ts if thread else place_of(utterance) for utterance in utterances]
+    spans = tuple((places[start], places[end - 1]) for start, end in longest)
+    times = [utterance.time or 0 for utterance in utterances]
+    period = Period(min(times), max(times) + 1e-6)
+    return ZoomCommand(topic=topic.title, spans=spans, channels=command.channels, thread=thread, period=period)
 
 
 def too_little(count: int, command: PlaceCommand) -> Reply:

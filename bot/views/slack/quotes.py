@@ -4,8 +4,10 @@ from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Block, link, quotation, text, with_emoji
 from engine.text.clipping import clip
 from engine.topics.quoting import Said
+from engine.topics.standing import Status
 
 _LONGEST_CONTEXT = 60
+_STATUSES = {"decided": "決定", "solved": "解決", "open": "返答待ち"}
 
 
 def quote_block(
@@ -21,3 +23,7 @@ def quote_block(
         ]
     parts += with_emoji(clip(formatter.quote(said.text, said.utterance), width))[:20]
     return quotation(*parts, "\n", link(formatter.source(said.utterance), said.utterance.url))
+
+
+def outcome_lead(status: Status | None, otherwise: str) -> str:
+    return _STATUSES[status] if status else otherwise

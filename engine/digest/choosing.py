@@ -1,0 +1,81 @@
+"""Which storylines a digest tells, in what order, and which trends belong to each."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.digest.model import shipped_model
+from engine.digest.storylines import Storyline, importance_features
+from engine.digest.trends import Trend
+from engine.discussions.discussion import Discussion
+from engine.discussions.runs import telling_words
+from engine.text.conversation import Utterance
+
+_WORTH_TELLING = 0.2  # the chance that an editor would
+_MOVING = 0.2  # what a new or rising subject adds to that
+_ASIDE = 0.25  # the share of a trend's messages that may touch the talk around them
+
+
+class Moved(NamedTuple):
+    trend: Trend
+    messages: list[Utterance]  # those that name it
+
+
+class Choice(NamedTuple):
+    storyline: Storyline
+    trends: list[Trend]  # those that it holds much of, the strongest first
+
+
+def ranked(storylines: list[Storyline], likeness: Floats, moved: list[Moved]) -> Iterator[Choice]:
+    """A trend marks the storyline that holds it. One that is scattered, or runs beside other talk, is a story too."""
+    holder = {id(message): at for at, storyline in enumerate(storylines) for message in storyline.messages}
+    choices, loose, asides = [Choice(storyline, []) for storyline in storylines], [], set()
+    for own in moved:
+        hosts = Counter(holder.get(id(message), -1) for message in own.messages)
+        [(main, held)] = hosts.most_common(1)
+        if _is_aside(own, [message for at in hosts if at >= 0 for message in storylines[at].messages]):
+            asides.add(own.trend.key)
+        elif main >= 0 and 3 * held >= len(own.messages):
+            choices[main].trends.append(own.trend)
+        if own.trend.key in asides or main < 0 or 2 * held < len(own.messages):
+            loose.append(own)
+    if not (choices := choices + apart(loose)):
+        return
+    chances = shipped_model().importance.chances(importance_features([choice.storyline for choice in choices]))
+    # The trees go by size, and a subject that arose beside other talk is small for the news that it is.
+    moving = [bool(trends) + (bool(trends) and trends[0].key in asides) for _, trends in choices]
+    merits, told = chances + _MOVING * np.array(moving) ** 2, set[int]()
+    while merits.max() > 0:
+        storyline, trends = choices[at := int(merits.argmax())]
+        is_discussed = len(storyline.messages) > 2 and len({message.voice for message in storyline.messages}) > 1
+        is_untold = id(storyline.opening) not in told or (at >= len(storylines) and trends[0].key in asides)
+        if is_untold and (is_discussed or merits[at] >= _WORTH_TELLING):
+            told.update(map(id, storyline.messages))
+            yield choices[at]
+            if at < len(storylines):  # another that may be the same story is less needed now
+                merits[: len(storylines)] *= 1 - likeness[at]
+        merits[at] = -1
+
+
+def apart(moved: list[Moved]) -> list[Choice]:
+    """A storyline for each trend, unless an earlier one has its word or half of its messages."""
+    seen: set[object] = set()
+    choices = []
+    for trend, messages in moved:
+        if trend.key not in seen and 2 * len(seen & set(map(id, messages))) < len(messages):
+            choices.append(Choice(Storyline((Discussion(tuple(messages), is_thread=False),)), [trend]))
+        seen |= {trend.key, *map(id, messages)}
+    return choices
+
+
+def _is_aside(moved: Moved, around: list[Utterance]) -> bool:
+    """It is in no thread, is the smaller part of the talk around it, and shares almost no word with that."""
+    own = set(map(id, moved.messages))
+    others = [message for message in around if id(message) not in own]
+    if len(others) <= 2 * len(own) or any(message.thread for message in moved.messages):
+        return False
+    named = set[str]().union(*map(telling_words, others))
+    return sum(bool(named & telling_words(message)) for message in moved.messages) <= _ASIDE * len(own)
