@@ -10,6 +10,7 @@ from engine.sources.slack.markup import with_names
 from engine.text.clipping import clip
 from engine.text.conversation import Utterance
 from engine.text.mrkdwn import without_backticks
+from engine.text.secrets import masked
 
 if TYPE_CHECKING:
     from engine.evidence.reasons.leads import Lead
@@ -96,7 +97,7 @@ class Formatter:
 
 def _document(utterance: Utterance) -> str:
     origin = utterance.origin
-    title = clip(" ".join(origin.title.split()), 30)
+    title = clip(" ".join(masked(origin.title).split()), 30)
     if title and origin.url:
         return f"{title}（{origin.url.split('/')[2].rpartition('@')[2]}）" if origin.url.count("/") >= 2 else title
     return f"{title}（{origin.name[-60:]}）" if title else origin.name[-80:]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from engine.errors import NazeError
 from engine.text.analysis import Sentence, analyse
+from engine.text.secrets import MASK, masked, secrets_in
 
 
 class Origin(NamedTuple):
@@ -67,6 +68,17 @@ class Utterance:
                 return replace(self, speaker=author, is_bot=False, app_name="")
         return self
 
+    def without_secrets(self) -> "Utterance":
+        """Whatever reads text into utterances ends with this."""
+        if not (spans := secrets_in(self.text)):
+            return self
+
+        def moved(at: int) -> int:
+            return at - sum(min(end, at) - start - len(MASK) for start, end in spans if start < at)
+
+        forwards = tuple(Forward(moved(start), moved(end), author) for start, end, author in self.forwards)
+        return replace(self, text=(text := masked(self.text)), sentences=analyse(text), forwards=forwards)
+
     def in_own_words(self) -> "Utterance":
         """The same, without the sentences that it quotes or forwards."""
         own = tuple(s for s in self.sentences if not self.is_quoting(s) and self.credited(s) is self)
@@ -91,5 +103,5 @@ MOST_UTTERANCES = 50_000
 def conversation_of(turns: Sequence[Turn], name: str = "", title: str = "") -> Conversation:
     if len(turns) > MOST_UTTERANCES:
         raise NazeError(f"The conversation {name} has more than {MOST_UTTERANCES:,} utterances. Split it.")
-    utterances = tuple(Utterance(text, analyse(text), speaker, time) for speaker, text, time in turns)
+    utterances = tuple(Utterance(text, analyse(text), speaker, time).without_secrets() for speaker, text, time in turns)
     return Conversation(utterances, name, Utterance(title, analyse(title)) if title else None)

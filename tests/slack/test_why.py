@@ -121,3 +121,18 @@ async def test_outsiders_and_new_members_are_quoted_by_name(slack, team, server)
         await slack.say(team.general, person, text)
         await server.sync.names.read_newcomers()
         assert server.context.store.read.people()[person] == name
+
+
+async def test_a_pasted_password_is_repeated_nowhere(slack, team, folder):
+    secret = "Komorebi2026x"
+    channel = slack.add_channel("infra", team.people)
+    async with running(slack, folder):
+        for at in range(12):
+            text = f"管理画面はパスワードが {secret} のままなので危ないです" if at % 2 else f"管理画面のPW: {secret}"
+            await slack.say(channel, team.people[at % 3], text)
+        await ask(slack, team.general, team.aoki, "なぜ管理画面は危ないのか")
+        for request in ("いま", "ダイジェスト 今日", "流れ"):
+            await ask(slack, channel, team.aoki, request)
+
+    shown = " ".join(f"{post.text} {post.shown} {post.alt_text}" for post in slack.posts)
+    assert "●●●● のまま" in shown and secret.casefold() not in shown.casefold()

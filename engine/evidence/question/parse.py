@@ -7,6 +7,7 @@ from engine.errors import NazeError
 from engine.evidence.question.phrasing import TRAILING, WHY, asking_part, split_why_last, without_ending, without_opener
 from engine.text.analysis import words_of
 from engine.text.predicates import predicate_at
+from engine.text.secrets import masked
 from engine.text.sentiment import carries_meaning
 from engine.text.sounds import KANA_NAME
 from engine.text.words import ADJECTIVES, GRAMMAR, NOUNS, PARTICLES, VERBS, Pos, Words, spell
@@ -54,7 +55,7 @@ def read_question(text: str) -> Question:
     """
     if len(text) > LONGEST_QUESTION:
         raise UnreadableQuestion(f"The question is longer than {LONGEST_QUESTION} characters. Shorten it.")
-    plain = asking_part(text)
+    plain = asking_part(text := masked(text))  # it is repeated in the reply, and may go to the Web
     if question := _explicit(plain):
         return question
     if (english := _ENGLISH.fullmatch(plain)) and _has_words(english[1]):

@@ -230,7 +230,8 @@ class OpenSearchDocuments:
             for start, end, words in json.loads(entry["analysis"])
         )
         origin = Origin(entry["name"], "", entry["title"], entry["url"], is_table(entry["file"]))
-        return Utterance(entry["text"], self._vocabulary.rewrite_sentences(sentences), "", entry["time"], origin)
+        sentences = self._vocabulary.rewrite_sentences(sentences)
+        return Utterance(entry["text"], sentences, "", entry["time"], origin).without_secrets()
 
 
 def _id(lot: int, owner: int, position: int) -> str:

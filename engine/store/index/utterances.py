@@ -122,6 +122,9 @@ class Utterances:
 
     def load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
         """Read from a source that the caller has found for its audience."""
+        return [utterance.without_secrets() for utterance in self._load(source, clause, parameters)]
+
+    def _load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
         origin, unpack, chosen = source.origin, self._unpack, f"FROM utterances WHERE source = ? AND {clause}"
         if not origin.channel:
             rows = self._database.rows(f"SELECT text, analysis {chosen}", (source.id, *parameters))

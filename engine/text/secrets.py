@@ -1,0 +1,112 @@
+"""Passwords and tokens that someone pasted. They are masked as text is read, so nothing further on can repeat one."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from engine.text.sentences import URL, Span
+
+MASK = "●●●●"
+
+_ISSUED = (
+    r"xox[a-z]-[\w-]{8,}|xapp-[\w-]{8,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}"
+    r"|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|ya29\.[\w-]{20,}"
+    r"|(?:hf|npm)_\w{30,}|pypi-[\w-]{30,}|SG\.[\w.-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
+)
+_CERTAIN = re.compile(
+    rf"(?<![\w-])({_ISSUED})"
+    r"|(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]{16,})"
+    r"|://[^\s/:@]*:([^\s/]+)@"
+    r"|[?&#](?i:[\w-]*(?:token|secret|password|passcode|pwd|signature|api_?key)|sig|key)=([^\s&#>|)]{6,})"
+    r"|(?:(?<=Bearer )|(?<=Basic ))([\w.+/=-]{16,})",
+    re.ASCII,
+)
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z)")
+_RANDOM = re.compile(rf"{URL}|(?P<value>[0-9A-Za-z+/_-]{{32,}}=*)")
+_LONG_RUN = re.compile(r"[!-~]{13,}")
+
+_LABELS = "パス ﾊﾟｽ ｐｗ 暗証 合言葉 トークン シークレット 鍵 キー pass pw pin token secret key".split()
+_PASSWORD = (
+    r"パスワード|パスコード|パスフレーズ|暗証番号|合言葉|ﾊﾟｽﾜｰﾄﾞ|ＰＷ"
+    r"|pass(?:word|wd|code|phrase)|(?<![a-z])(?:pass|pwd?|pin)"
+)
+_KEY = (
+    r"トークン|シークレット|秘密鍵|(?:アクセス|ライセンス|マスター|(?<![ァ-ー]))(?:キー|パス)"
+    r"|token|secret|(?:api|(?<![a-z]))key"
+)
+_JOINT = (
+    r"""[\s"'`*「」『』【】()（）:：=＝→、はをがも]|って|なら|初期値|こちら|これ|以下|です|いま|今|現在|まだ|ずっと"""
+)
+_VALUE = r"[!#-&*+\--;=?-_a-z~０-９Ａ-Ｚａ-ｚ＠＃＄＿]{4,200}"
+_LABELLED = re.compile(
+    rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])(?P<joint>(?:{_JOINT}){{1,12}})"
+    rf"(?:{_VALUE} ?/ )?(?P<value>{_VALUE})",
+    re.IGNORECASE,
+)
+_NAMED_AFTER = re.compile(
+    rf"(?<![!-~])(?P<value>{_VALUE})[\s`」]{{0,2}}(?:が|という|って)[^\s。、]{{0,6}}(?:{_PASSWORD})", re.IGNORECASE
+)
+_STATED = re.compile(r"""[\s`"'」』]*(?:$|\n|です|でし|だ|に(?:し|変|設定|な)|で(?:入|ログ|す)|のまま|[。、！,}])""")
+_NO_SECRET = re.compile(
+    r"https?:.*|1password|bitwarden|keepass\w*|lastpass|string|text|none|null|true|false|required"
+    r"|--.*|[$%].*|[*x.]+|.*\.env|[~.]*/.*/.*",
+    re.IGNORECASE,
+)
+_QUANTITY = re.compile("文字|桁|年|件|円|個|回|バイト|ビット")
+
+
+def masked(text: str) -> str:
+    """
+    >>> masked("共有アカウントのパスワードは Komorebi2026! です"), masked("パスワードは1Passwordで管理します")
+    ('共有アカウントのパスワードは ●●●● です', 'パスワードは1Passwordで管理します')
+    """
+    bounds = [0, *(bound for span in secrets_in(text) for bound in span), len(text)]
+    return MASK.join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+
+
+def secrets_in(text: str) -> list[Span]:
+    """In order, and apart."""
+    lowered = text.lower()
+    found = list(_by_label(text)) if any(label in lowered for label in _LABELS) else []
+    found += _by_form(text)
+    spans: list[Span] = []
+    for start, end in sorted(found):
+        spans.append((spans[-1][0], max(spans.pop()[1], end)) if spans and start <= spans[-1][1] else (start, end))
+    return spans
+
+
+def _by_form(text: str) -> Iterator[Span]:
+    yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
+    for run in _LONG_RUN.finditer(text):
+        yield from (match.span(match.lastindex or 0) for match in _CERTAIN.finditer(text, *run.span()))
+        yield from (match.span() for match in _RANDOM.finditer(text, *run.span()) if _looks_random(match["value"]))
+
+
+def _by_label(text: str) -> Iterator[Span]:
+    for match in _LABELLED.finditer(text):
+        value, end = unicodedata.normalize("NFKC", match["value"]), match.end()
+        if _NO_SECRET.fullmatch(value) or _QUANTITY.match(text, end):
+            continue
+        if match["password"]:
+            is_given = (
+                _STATED.match(text, end) and re.search("[はを:：=＝→「]", match["joint"]) and "::" not in match["joint"]
+            )
+            is_secret = bool(is_given) or _is_mixed(value)
+        else:  # keys and tokens are everyday words among programmers
+            is_secret = len(value) >= 8 and _is_mixed(value) and not re.search(r"^[~./]|\.\w{1,4}$|/.*/", value)
+        if is_secret:
+            yield match.span("value")
+    for match in _NAMED_AFTER.finditer(text):
+        if _is_mixed(match["value"]) and not _NO_SECRET.fullmatch(match["value"]):
+            yield match.span("value")
+
+
+def _is_mixed(value: str) -> bool:
+    return any(map(str.isdigit, value)) and (any(map(str.isalpha, value)) or value.isdigit())
+
+
+def _looks_random(value: str | None) -> bool:
+    """Capitals, small letters and digits in no order, unlike a hash in hexadecimal or a long name in code."""
+    kinds = [character.isupper() + 2 * character.isdigit() for character in value or "" if character.isalnum()]
+    return len(set(kinds)) == 3 and sum(one != other for one, other in pairwise(kinds)) > 0.42 * len(kinds)
