@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bot.settings import Settings
 from bot.slack.api import FAILURES, SCOPES, Api, error_name, new_session
+from bot.slack.sockets import check_socket
 from bot.stores import cluster_of, open_store
 from bot.views.formatting import Formatter
 from bot.views.schedules import schedule_text, trouble_text
@@ -111,8 +112,8 @@ async def _check_slack(settings: Settings, stored_team: str) -> AsyncIterator[Ch
             )
         else:
             try:
-                await api.open_socket_url(settings)
-                yield CheckResult(True, "SLACK_APP_TOKEN works.")
+                await check_socket(api)
+                yield CheckResult(True, "SLACK_APP_TOKEN works, and a socket to Slack opens.")
             except NazeError as error:
                 yield CheckResult(False, str(error))
         channels = await api.own_channels()

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
@@ -13,6 +14,11 @@ from pydantic import BaseModel, BeforeValidator, Field, HttpUrl, SecretStr, Vali
 
 from engine.errors import NazeError
 from engine.sources.decoding import read_lines
+
+_WIKIMEDIA = re.compile(
+    r"(^|\.)(wik(i(pedia|media|books|data|news|quote|source|versity|voyage)|tionary)|mediawiki)\.org$"
+)
+_CONTACT = re.compile(r"\S@\S+\.\S|https?://\S")
 
 
 def _names(value: str) -> frozenset[str]:
@@ -67,4 +73,10 @@ def load_settings() -> Settings:
         raise NazeError(f"NAZE_WEB names {min(unknown)}. It takes mediawiki, searxng or both.")
     if "searxng" in settings.web and not settings.searxng_url:
         raise NazeError("NAZE_WEB names searxng, so set NAZE_SEARXNG_URL to its address.")
+    is_wikimedia = "mediawiki" in settings.web and _WIKIMEDIA.search(settings.mediawiki_url.host or "")
+    if is_wikimedia and not _CONTACT.search(settings.web_contact):
+        raise NazeError(
+            "NAZE_WEB names mediawiki, so set NAZE_WEB_CONTACT to an email address or a URL where Wikimedia can reach "
+            "you. Without one it allows 10 requests a minute, which is too few for one question."
+        )
     return settings

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 
 from bot.settings import load_settings
@@ -40,4 +42,21 @@ def test_a_wrong_setting_is_named(line):
 def test_a_line_that_cannot_be_read_is_not_passed_over():
     saved(".env", 'NAZE_RETENTION_DAYS=30\nNAZE_EXCLUDE_CHANNELS="人事\n')
     with pytest.raises(NazeError, match=r"\.env, line 2"):
+        load_settings()
+
+
+@pytest.mark.parametrize(
+    ("more", "is_asked"),
+    [
+        ("", True),
+        ("NAZE_WEB_CONTACT=admin", True),
+        ("NAZE_MEDIAWIKI_URL=https://ja.wiktionary.org/w/api.php", True),
+        ("NAZE_WEB_CONTACT=it@example.com", False),
+        ("NAZE_WEB_CONTACT=https://example.com/contact", False),
+        ("NAZE_MEDIAWIKI_URL=https://wiki.example.com/api.php", False),
+    ],
+)
+def test_wikimedia_needs_a_contact_and_other_wikis_do_not(more, is_asked):
+    saved(".env", f"NAZE_WEB=mediawiki\n{more}")
+    with pytest.raises(NazeError, match="NAZE_WEB_CONTACT") if is_asked else nullcontext():
         load_settings()

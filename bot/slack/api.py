@@ -1,7 +1,9 @@
 """Slack's Web API: clients with the right retries, paging, and what its errors mean."""
 
+import contextlib
+import json
 from collections.abc import AsyncIterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackClientError
@@ -11,22 +13,19 @@ from slack_sdk.http_retry.builtin_async_handlers import (
     AsyncServerErrorRetryHandler,
 )
 from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.settings import Settings
 from engine.errors import NazeError
+from engine.sources.web.network import certificate_fault, proxy_for, tls_context
 
 Json = dict[str, Any]
 FAILURES = (SlackClientError, aiohttp.ClientError, TimeoutError, OSError)
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
-_PASSING = BAD_TOKEN | {
-    "ratelimited",
-    "rate_limited",
-    "internal_error",
-    "fatal_error",
-    "service_unavailable",
-    "request_timeout",
-}
+_RATE_LIMITS = frozenset({"ratelimited", "rate_limited"})
+_PASSING = BAD_TOKEN | _RATE_LIMITS | {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 _TIMEOUT = 20
+_APP_TOKEN_ADVICE = "Under Basic Information, make an app-level token with the scope connections:write."
 SCOPES = frozenset(
     "app_mentions:read channels:history channels:read groups:history groups:read im:history im:read im:write "
     "chat:write commands files:write reactions:read users:read".split()
@@ -41,6 +40,11 @@ class Identity(NamedTuple):
     scopes: frozenset[str] | None  # None if Slack did not list them
 
 
+class _RateLimitHandler(AsyncRateLimitErrorRetryHandler):
+    async def _can_retry_async(self, *, response: Any = None, **_: Any) -> bool:
+        return response is not None and _is_rate_limit(response.status_code, response.body)
+
+
 class Api:
     def __init__(self, settings: Settings, session: aiohttp.ClientSession) -> None:
         if not settings.bot_token:
@@ -48,12 +52,21 @@ class Api:
                 "SLACK_BOT_TOKEN is not set. Copy the Bot User OAuth Token from the app's OAuth & Permissions page."
             )
         self.session = session
+        self._app_token = settings.app_token
         token, url = settings.bot_token.get_secret_value(), str(settings.slack_api_url).rstrip("/") + "/"
-        patient = AsyncRateLimitErrorRetryHandler(max_retry_count=8)
+        patient = _RateLimitHandler(max_retry_count=8)
         again = [AsyncConnectionErrorRetryHandler(), AsyncServerErrorRetryHandler(max_retry_count=2)]
         self.reader = AsyncWebClient(token, url, _TIMEOUT, session=session, retry_handlers=[patient, *again])
         # A reply is never sent again as it was: it may have gone through, or its readers may have changed meanwhile.
         self.poster = AsyncWebClient(token, url, _TIMEOUT, session=session, retry_handlers=[])
+        self.reader.proxy = self.poster.proxy = proxy_for(url)  # the SDK's own choice ignores NO_PROXY
+        self.reader.ssl = tls_context()  # for the socket, which has a session of its own
+
+    @property
+    def app_token(self) -> str:
+        if not self._app_token:
+            raise NazeError(f"SLACK_APP_TOKEN is not set. {_APP_TOKEN_ADVICE}")
+        return self._app_token.get_secret_value()
 
     async def call(self, method: str, **arguments: Any) -> Json:
         response = await self.reader.api_call(method, http_verb="GET", params=arguments)
@@ -73,6 +86,23 @@ class Api:
     async def own_channels(self) -> list[Json]:
         return await self.listed("users.conversations", "channels", types="public_channel,private_channel")
 
+    async def respond(self, url: str, message: Json) -> None:
+        """Post to a response URL, and fail as the Web API does. It too may send an error with HTTP 200."""
+        async with self.session.post(url, json=message, proxy=proxy_for(url)) as response:
+            body = await response.read()
+        data = {"ok": response.status == 200}
+        with contextlib.suppress(ValueError, TypeError):  # a success may be plain text
+            data |= json.loads(body)
+        AsyncSlackResponse(
+            client=self.poster,
+            http_verb="POST",
+            api_url="response_url",
+            req_args={},
+            data=data,
+            headers={name.title(): value for name, value in response.headers.items()},
+            status_code=response.status,
+        ).validate()  # type: ignore[no-untyped-call]
+
     async def identify(self) -> Identity:
         try:
             response = await self.reader.auth_test()
@@ -85,21 +115,17 @@ class Api:
         granted = frozenset(scope.strip() for scope in scopes.split(",")) if scopes is not None else None
         return Identity(response["team_id"], response["user_id"], response["bot_id"], response["url"], granted)
 
-    async def open_socket_url(self, settings: Settings) -> str:
-        """Checked before connecting, since the SDK retries a bad app token for ever."""
-        advice = "Under Basic Information, make an app-level token with the scope connections:write."
-        if not settings.app_token:
-            raise NazeError(f"SLACK_APP_TOKEN is not set. {advice}")
+    async def open_socket_url(self) -> str:
         try:
-            return str(
-                (await self.reader.apps_connections_open(app_token=settings.app_token.get_secret_value()))["url"]
-            )
+            return str((await self.reader.apps_connections_open(app_token=self.app_token))["url"])
         except FAILURES as error:
-            raise _explained(error, "SLACK_APP_TOKEN", advice) from error
+            raise _explained(error, "SLACK_APP_TOKEN", _APP_TOKEN_ADVICE) from error
 
 
 def new_session() -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=_TIMEOUT))
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(ssl=tls_context()), timeout=aiohttp.ClientTimeout(total=_TIMEOUT)
+    )
 
 
 def next_cursor(page: Json) -> str | None:
@@ -111,7 +137,9 @@ def error_name(error: BaseException) -> str:
     response: Any = error.response if isinstance(error, SlackApiError) else None
     if isinstance(data := getattr(response, "data", None), dict) and data.get("error"):
         return str(data["error"])
-    return f"HTTP {status}" if (status := _status(response)) else type(error).__name__
+    if certificate_fault(error):
+        return "untrusted certificate"
+    return f"HTTP {status}" if (status := _status(response) or _status(error)) else type(error).__name__
 
 
 def is_passing(error: BaseException) -> bool:
@@ -123,9 +151,18 @@ def is_passing(error: BaseException) -> bool:
 
 def retry_after(error: BaseException) -> float:
     """The seconds that Slack asks a caller to wait, or 0."""
-    if isinstance(error, SlackApiError) and _status(error.response) == 429:
-        return float(error.response.headers.get("Retry-After", 1))
-    return 0
+    return float(error.response.headers.get("Retry-After", 1)) if is_rate_limited(error) else 0
+
+
+def is_rate_limited(error: BaseException) -> TypeGuard[SlackApiError]:
+    return isinstance(error, SlackApiError) and _is_rate_limit(
+        _status(error.response), getattr(error.response, "data", None)
+    )
+
+
+def _is_rate_limit(status: int | None, body: object) -> bool:
+    """Slack says so with HTTP 429, or with an error in an HTTP 200."""
+    return status == 429 or (isinstance(body, dict) and body.get("error") in _RATE_LIMITS)
 
 
 def _status(response: object) -> int | None:
@@ -133,6 +170,8 @@ def _status(response: object) -> int | None:
 
 
 def _explained(error: BaseException, setting: str, advice: str) -> NazeError:
+    if fault := certificate_fault(error):
+        return NazeError(fault)
     name = error_name(error)
     if is_passing(error) and name not in BAD_TOKEN:
         return NazeError(f"Cannot reach Slack ({name}). Check the network, any proxy, and NAZE_SLACK_API_URL.")

@@ -18,11 +18,12 @@ from bot.slack.api import Api, Json, new_session
 from bot.slack.context import AppContext
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.inbound.listeners import Listeners
-from bot.slack.inbound.transports import connected, listening, slack_route
+from bot.slack.inbound.transports import connect, listening, slack_route
 from bot.slack.replies.queue import MOST_WAITING, ReplyQueue
 from bot.slack.replies.troubles import Troubles
 from bot.slack.responder import Responder
 from bot.slack.scheduling import DigestScheduler
+from bot.slack.sockets import Socket
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.stores import open_store
 from engine.errors import NazeError
@@ -45,7 +46,7 @@ class Server:
         self._digests = DigestScheduler(context, self.queue, self.sync, self._troubles)
         self._listeners = Listeners(context, self.queue, self.indexer, self.sync)
         self._app = self._listeners.app()
-        self._socket: Any = None
+        self._socket: Socket | None = None
         self._loops: list[asyncio.Task[None]] = []
         self.port = 0
 
@@ -57,15 +58,17 @@ class Server:
         settings = self.context.settings
         async with contextlib.AsyncExitStack() as stack:
             stack.push_async_callback(self._stop_work)
-            socket_url = None if over_http else await self.context.api.open_socket_url(settings)
+            if not over_http:
+                self._socket = Socket(self.context.api)
+                stack.push_async_callback(self._socket.close)
             routes = [web.get("/healthz", self._health), *([slack_route(self._app, settings)] if over_http else [])]
             self.port = await stack.enter_async_context(listening(host, port, routes))
             self.queue.open(Responder(self.context, self.indexer, self.sync, self._troubles).respond)
             self._loops = [asyncio.create_task(self.indexer.run())]
-            if socket_url:
-                self._socket = await stack.enter_async_context(connected(self._app, settings, socket_url, self.sync))
+            if self._socket:
+                await connect(self._app, self._socket, self._catch_up)
             # Only now, so that nothing falls between the history and the first event.
-            self.sync.want(after_gap=True)
+            self._catch_up()
             self._loops.append(asyncio.create_task(self.sync.run()))
             stack.callback(self._schedule().shutdown, wait=False)
             log.info(
@@ -98,7 +101,10 @@ class Server:
         was_failing = "slack" in self.context.faults
         await maintenance.check_slack(self.context)
         if was_failing and "slack" not in self.context.faults:
-            self.sync.want(after_gap=True)
+            self._catch_up()
+
+    def _catch_up(self, is_brief: bool = False) -> None:
+        self.sync.want(after_gap=True, is_brief=is_brief)
 
     def _schedule(self) -> Any:
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})

@@ -21,6 +21,7 @@ from engine.period import ALWAYS, Period
 from engine.sources.web.backends import Backend
 from engine.sources.web.cache import PageCache
 from engine.sources.web.fetching import FAILURES, Fetcher, fetching
+from engine.sources.web.network import certificate_fault
 from engine.store.documents.document import Document
 from engine.store.index.tokens import AnyOf
 from engine.store.privacy.audience import OPERATOR, Audience
@@ -122,7 +123,8 @@ async def _read(
                 for page in await backend.search(fetcher, " ".join(filter(None, question)), most)
             ]
     except FAILURES as error:  # other messages may hold the question, or a password
-        _log.warning("%s failed: %s", backend.name, error if isinstance(error, NazeError) else type(error).__name__)
+        cause = error if isinstance(error, NazeError) else certificate_fault(error) or type(error).__name__
+        _log.warning("%s failed: %s", backend.name, cause)
         return None
     pending = set(tasks)
     while pending and clock() < deadline:

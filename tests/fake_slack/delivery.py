@@ -15,6 +15,7 @@ from aiohttp import web
 class Delivery:
     http_url = None
     ack_timeout = 3
+    socket_fault = None  # "refused" or "silent", as a firewall does it; "disabled", as the app's settings do
 
     def __init__(self):
         super().__init__()
@@ -22,11 +23,13 @@ class Delivery:
         self._withheld = None
         self._sockets = []
         self._socket_open = asyncio.Event()
+        self._tickets = set()
         self._acks = {}
         self._echoes = set()
 
     def api_apps_connections_open(self, args):
-        return {"url": f"{self.base_url.replace('http', 'ws', 1)}/socket"}
+        self._tickets.add(ticket := self.new_id("W"))
+        return {"url": f"{self.base_url.replace('http', 'ws', 1)}/socket/{ticket}"}
 
     async def connected(self, timeout=20):
         try:
@@ -141,8 +144,17 @@ class Delivery:
             return json.loads(text) if response.content_type == "application/json" else {"text": text}
 
     async def _serve_socket(self, request):
+        is_fresh = request.match_info["ticket"] in self._tickets
+        self._tickets.discard(request.match_info["ticket"])  # a URL is good for one attempt
+        if self.socket_fault == "silent":
+            await asyncio.Event().wait()
+        if self.socket_fault == "refused" or not is_fresh:
+            return web.Response(status=403)
         socket = web.WebSocketResponse(timeout=1)
         await socket.prepare(request)
+        if self.socket_fault == "disabled":
+            await socket.send_json({"type": "disconnect", "reason": "link_disabled"})
+            return socket
         await socket.send_json({"type": "hello", "connection_info": {"app_id": self.app_id}})
         self._sockets.append(socket)
         self._socket_open.set()

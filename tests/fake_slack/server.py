@@ -27,8 +27,9 @@ class Fault:
 class FakeSlack(Members, MessageEvents, ReadApi, WriteApi, Delivery, Workspace):
     """Use as `async with FakeSlack() as slack`. The parts are mixins so that tests see one flat object."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__()
+        self._tls = tls
         self.calls = []
         self.refusals = []  # (method, reply), as the SDK's respond() hides errors
         self._faults = []
@@ -38,12 +39,12 @@ class FakeSlack(Members, MessageEvents, ReadApi, WriteApi, Delivery, Workspace):
         app.router.add_route("*", "/api/{method}", self._serve_api)
         app.router.add_post("/upload/{id}", self._serve_upload)
         app.router.add_post("/respond/{id}", self._serve_response_url)
-        app.router.add_get("/socket", self._serve_socket)
+        app.router.add_get("/socket/{ticket}", self._serve_socket)
         # Uploads put whole comments in the query string, which outgrows aiohttp's default line size.
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5, max_line_size=2**17)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.base_url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._tls).start()
+        self.base_url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
         self.api_url = f"{self.base_url}/api/"
         return self
 
@@ -119,9 +120,10 @@ class FakeSlack(Members, MessageEvents, ReadApi, WriteApi, Delivery, Workspace):
         return self._hook("response_url", self._receive_response, request, await request.json())
 
     def _hook(self, name, receive, request, body):
-        """These URLs are their own credential, and report errors by HTTP status."""
+        """These URLs are their own credential, and report most errors by HTTP status."""
         if (fault := self._injected(name)) is not None:
-            fault.set_status(500 if fault.status == 200 else fault.status)
+            if fault.status == 200 and "rate_limited" not in fault.text:
+                fault.set_status(500)
             return fault
         try:
             receive(request.match_info["id"], body)

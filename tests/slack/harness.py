@@ -32,9 +32,9 @@ def environment(slack, folder, **more):
 
 
 @contextlib.asynccontextmanager
-async def running(slack, folder, *, over_http=False, waits=True, **more):
+async def running(slack, folder, *, over_http=False, waits=True, port=0, **more):
     settings = Settings.model_validate(environment(slack, folder, **more))
-    async with serving(settings, "127.0.0.1", 0, over_http=over_http, clock=lambda: slack.now()) as server:
+    async with serving(settings, "127.0.0.1", port, over_http=over_http, clock=lambda: slack.now()) as server:
         if over_http:
             slack.http_url = f"http://127.0.0.1:{server.port}/slack/events"
         else:

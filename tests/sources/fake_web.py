@@ -110,5 +110,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(response.body)
 
+    def do_CONNECT(self):
+        """As a proxy that lets nothing through."""
+        self.server.requests.append(Request(self.path, {}, dict(self.headers)))
+        self.send_error(403)
+
     def log_message(self, *_):
         pass

@@ -211,6 +211,17 @@ def test_only_the_back_ends_own_host_and_port_are_exempt(site, read):
     assert list(read(SearXNG(own))[0]) == [f"{own}/a"] and "/b" not in site.paths
 
 
+def test_a_back_end_with_tls_is_reached_through_the_proxy_and_results_never_are(site, intranet, read, monkeypatch):
+    monkeypatch.setenv("https_proxy", intranet.url)
+    monkeypatch.setenv("no_proxy", "other.test")
+    url = site.publish("/a", article(TEXT))
+    site.results.append(f"https://result.test:{site.server_port}/")
+    wiki = f"wiki.test:{site.server_port}"
+
+    assert read(SearXNG(site.url), MediaWiki(f"https://{wiki}/api.php")) == ({url: TEXT}, ["MediaWiki"])
+    assert intranet.paths == [wiki]
+
+
 def test_which_addresses_count_as_public():
     private = "127.0.0.1 10.1.2.3 172.16.0.1 192.168.0.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 ::1 fe80::1 fd00::1"
     wrapped = "::ffff:10.0.0.1 64:ff9b::10.0.0.1 2002:a00:1::"

@@ -13,7 +13,7 @@ from engine.store.search.query import SourceDown
 
 async def home(_: HomeCommand, context: HandlerContext) -> None:
     blocks = await context.app.compute(_blocks, context)
-    await context.app.api.reader.views_publish(user_id=context.to.person, view={"type": "home", "blocks": blocks})
+    await context.app.api.poster.views_publish(user_id=context.to.person, view={"type": "home", "blocks": blocks})
 
 
 def _blocks(context: HandlerContext) -> list[Block]:

@@ -149,6 +149,7 @@ class Listeners:
         to = Destination(
             channel=channel,
             thread=thread,
+            is_new_thread=not _is_in_active_thread(message),
             person=shortcut["user"]["id"],
             response_url=shortcut["response_url"],
             is_pressed=True,
@@ -195,6 +196,7 @@ def _button_destination(body: Json, kind: str) -> Destination:
     return Destination(
         channel=channel,
         thread=thread if is_private or is_ephemeral else thread or message.get("ts", ""),
+        is_new_thread=not is_ephemeral and not _is_in_active_thread(message),
         person=body["user"]["id"],
         is_private=is_private,
         is_dm=is_dm,
@@ -202,6 +204,10 @@ def _button_destination(body: Json, kind: str) -> Destination:
         is_pressed=True,
         is_about_post=not is_dm and not is_ephemeral,
     )
+
+
+def _is_in_active_thread(message: Json) -> bool:
+    return bool(message.get("reply_count")) or message.get("thread_ts") not in (None, message.get("ts"))
 
 
 def _share_key(body: Json, action: Json) -> str:

@@ -2,47 +2,48 @@
 
 import contextlib
 import json
-from collections.abc import AsyncIterator
+import math
+import time
+from collections.abc import AsyncIterator, Callable
 
 from aiohttp import WSMessage, web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
-from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.adapter.socket_mode.async_internals import run_async_bolt_app, send_async_response
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.signature import SignatureVerifier
-from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.socket_mode.async_client import AsyncBaseSocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bot.settings import Settings
 from bot.slack.api import Json
-from bot.slack.sync.synchronizer import Synchronizer
+from bot.slack.sockets import ATTEMPT_SECONDS, Socket
 from engine.errors import NazeError
 
 
-@contextlib.asynccontextmanager
-async def connected(app: AsyncApp, settings: Settings, url: str, sync: Synchronizer) -> AsyncIterator[SocketModeClient]:
-    """The SDK reconnects by itself. Each time it does, `sync` is told of the gap."""
-    socket = AsyncSocketModeHandler(app, settings.app_token.get_secret_value() if settings.app_token else None).client
-    greetings, is_planned = 0, False
+async def connect(app: AsyncApp, socket: Socket, on_gap: Callable[[bool], None]) -> None:
+    """The socket reconnects by itself. Each time it does, `on_gap` is told whether the gap was brief."""
+    greetings, refreshed = 0, -math.inf
+
+    async def dispatch(client: AsyncBaseSocketModeClient, request: SocketModeRequest) -> None:
+        start = time.time()
+        await send_async_response(client, request, await run_async_bolt_app(app, request), start)
 
     async def notice_gaps(_client: object, message: Json, _raw: str | None) -> None:
-        nonlocal greetings, is_planned
+        nonlocal greetings, refreshed
         if message.get("type") == "hello":
             if greetings:
-                sync.want(after_gap=True, is_brief=is_planned)
-            greetings, is_planned = greetings + 1, False
+                on_gap(time.monotonic() - refreshed < ATTEMPT_SECONDS)
+            greetings, refreshed = greetings + 1, -math.inf
 
     async def notice_refresh(frame: WSMessage) -> None:
-        nonlocal is_planned
-        if isinstance(frame.data, str) and '"disconnect"' in frame.data[:200]:
-            is_planned = json.loads(frame.data).get("type") == "disconnect"
+        nonlocal refreshed
+        if '"disconnect"' in frame.data[:200] and json.loads(frame.data).get("type") == "disconnect":
+            refreshed = time.monotonic()
 
+    socket.socket_mode_request_listeners.append(dispatch)
     socket.message_listeners.append(notice_gaps)
     socket.on_message_listeners.append(notice_refresh)
-    socket.wss_uri = url
-    try:
-        await socket.connect()  # type: ignore[no-untyped-call]
-        yield socket
-    finally:
-        await socket.close()  # type: ignore[no-untyped-call]
+    await socket.open()
 
 
 def slack_route(app: AsyncApp, settings: Settings) -> web.RouteDef:

@@ -1,12 +1,13 @@
 """Get a reply to its readers, once."""
 
+import contextlib
 import hashlib
 import logging
 from typing import Any, NamedTuple
 
-from slack_sdk.errors import SlackClientError
+from slack_sdk.errors import SlackApiError
 
-from bot.slack.api import FAILURES, Json, error_name, is_passing, retry_after
+from bot.slack.api import FAILURES, Json, error_name, is_passing, is_rate_limited
 from bot.slack.context import AppContext
 from bot.slack.replies.entries import Destination
 from bot.views.slack import notices
@@ -30,6 +31,7 @@ class Delivery:
     def __init__(self, context: AppContext) -> None:
         self._api = context.api
         self._me = context.me.user
+        self._awaiting_picture: set[str] = set()  # keys of replies whose text is out
 
     async def send(self, key: str, to: Destination, reply: Reply, posted: Posted) -> None:
         """Send what is not yet posted, without waiting. Raises Refused, or an error that may pass."""
@@ -42,12 +44,14 @@ class Delivery:
             log.warning("Slack refused a reply in %s (%s)", to.channel, error_name(error))
             raise Refused(error_name(error)) from error
         if reply.picture and not posted.picture:
+            self._awaiting_picture.add(key)
             await self._send_picture(to, reply.picture)
+        self._awaiting_picture.discard(key)
 
     async def already_posted(self, key: str, to: Destination, since: float) -> Posted:
         """What an earlier attempt left. An ephemeral reply leaves no trace to look for."""
         if to.is_ephemeral:
-            return Posted()
+            return Posted(text=key in self._awaiting_picture)
         where = {
             "channel": to.channel,
             "oldest": f"{since - _CLOCK_SKEW:.6f}",
@@ -83,7 +87,7 @@ class Delivery:
                 alt_txt=picture.alt_text[:1000],
             )
         except FAILURES as error:
-            if retry_after(error) and not is_ephemeral:
+            if is_rate_limited(error):
                 raise
             log.warning("Could not upload a picture for %s (%s)", to.channel, error_name(error))
             await self.notify(to, notices.upload_failed())
@@ -91,9 +95,12 @@ class Delivery:
     async def notify(self, to: Destination, reply: Reply) -> None:
         """Tell the person alone, if Slack lets us. For notices, which hold nothing that was read."""
         message = {"text": reply.fallback, "blocks": reply.blocks, **_QUIET}
-        try:
-            if to.person and not await self._respond(to, message):
-                await self._api.reader.chat_postMessage(channel=await self.dm_with(to.person), **message)
+        with contextlib.suppress(*FAILURES):
+            if not to.person or await self._respond(to, message):
+                return
+        try:  # nothing tries a notice again, so this client waits out a rate limit
+            dm = (await self._api.reader.conversations_open(users=to.person))["channel"]["id"]
+            await self._api.reader.chat_postMessage(channel=dm, **message)
         except FAILURES as error:
             log.warning("Could not send a notice to %s (%s)", to.person, error_name(error))
 
@@ -102,13 +109,16 @@ class Delivery:
         if not to.response_url:
             return False
         private = {"response_type": "ephemeral", "replace_original": False}
-        in_thread = {"thread_ts": to.thread} if to.thread and to.is_pressed else {}
-        async with self._api.session.post(
-            to.response_url, json=message | private | in_thread, proxy=self._api.poster.proxy
-        ) as response:
-            if response.status >= 500 or response.status == 429:
-                raise SlackClientError(response.status)
-            return response.status == 200
+        # Slack shows an ephemeral reply in a thread only if that has replies already.
+        in_thread = {"thread_ts": to.thread} if to.thread and to.is_pressed and not to.is_new_thread else {}
+        try:
+            await self._api.respond(to.response_url, message | private | in_thread)
+        except SlackApiError as error:
+            is_spent = 300 <= error.response.status_code < 500 and not is_rate_limited(error)
+            if is_passing(error) and not is_spent:
+                raise
+            return False
+        return True
 
     async def dm_with(self, person: str) -> str:
         return str((await self._api.poster.conversations_open(users=person))["channel"]["id"])

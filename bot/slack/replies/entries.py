@@ -14,6 +14,7 @@ class Destination:
 
     channel: str
     thread: str = ""
+    is_new_thread: bool = False  # the message that was pressed has no replies yet
     person: str = ""  # who reads a private reply, and hears of a failure
     is_private: bool = False  # only the person reads the reply
     is_dm: bool = False

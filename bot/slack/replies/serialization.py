@@ -21,6 +21,7 @@ class _EntryRecord(BaseModel, frozen=True):
     person: str = ""
     channel: str
     thread: str = ""
+    is_new_thread: bool = False
     is_in_thread: bool = False
     is_private: bool = False
     is_dm: bool = False

@@ -98,8 +98,9 @@ def _digest_examples(endings: tuple[str, ...]) -> list[Block | str]:
 def unreadable_channel() -> Reply:
     return text_reply(
         "指定されたチャンネルは、ここでは参照できません。"
-        "名前が合っているか、naze が参加しているかを確かめてください。"
-        "非公開チャンネルについては、その中か DM で聞いてください。"
+        "名前が合っているかを確かめ、naze が参加していなければ、そのチャンネルで ",
+        text("/invite @naze", "code"),
+        " を実行してください。非公開チャンネルについては、その中か DM で聞いてください。",
     )
 
 

@@ -17,6 +17,7 @@ from engine.sources.decoding import decode, storable
 from engine.sources.files.pages import Page, read_html
 from engine.sources.web.cache import PageCache
 from engine.sources.web.guard import public_socket
+from engine.sources.web.network import proxy_for, tls_context
 from engine.store.documents.document import Document
 
 # Those from ValueError on come of a reply in an unexpected shape.
@@ -101,8 +102,11 @@ class Fetcher:
         return Protego.parse(response.body.decode(errors="replace") if response.status == 200 else "")
 
     async def _get(self, url: URL) -> _Response:
-        session = self._trusted if (url.host, url.port) in self._own else self._guarded
-        async with session.get(url, allow_redirects=False) as response:
+        is_own = (url.host, url.port) in self._own
+        # A proxy looks names up itself, past the guard. And a back end without TLS is on the local network.
+        proxy = proxy_for(url) if is_own and url.scheme == "https" else None
+        session = self._trusted if is_own else self._guarded
+        async with session.get(url, allow_redirects=False, proxy=proxy) as response:
             body = bytearray()
             async for chunk in response.content.iter_chunked(2**16):
                 body += chunk
@@ -121,10 +125,11 @@ async def fetching(
         "headers": {"User-Agent": f"naze/0.1 ({contact or 'a self-hosted Slack bot'})"},
         "cookie_jar": aiohttp.DummyCookieJar(),
     }
+    tls = tls_context()
     async with (
-        aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=resolver), **shared) as trusted,
+        aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=resolver, ssl=tls), **shared) as trusted,
         aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=resolver, socket_factory=public_socket), **shared
+            connector=aiohttp.TCPConnector(resolver=resolver, ssl=tls, socket_factory=public_socket), **shared
         ) as guarded,
     ):
         fetcher = Fetcher(trusted, guarded, own, cache)
