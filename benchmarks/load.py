@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.rig import Naze
-from bot.cli.demo import WORKSPACE
+from bot.demo import WORKSPACE
 from engine.sources.slack.export import open_export
 from engine.sources.slack.message import read_message
 from engine.store.privacy.audience import OPERATOR

@@ -6,7 +6,7 @@ from hypothesis import settings
 from typer.testing import CliRunner
 
 from bot.cli import app
-from bot.cli.demo import WORKSPACE
+from bot.demo import WORKSPACE
 from engine.errors import NazeError
 from engine.models import use_models
 from engine.sources.importing import Importer

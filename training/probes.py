@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.cli.demo import QUESTIONS, WORKSPACE
+from bot.demo import QUESTIONS, WORKSPACE
 from engine.arrays import Floats
 from engine.digest.digest import period_parts
 from engine.digest.joining import pair_inputs

@@ -1,14 +1,9 @@
 """naze demo"""
 
-from datetime import date
 from pathlib import Path
 
+from bot.demo import LAST_WEEK, LONG_THREAD, QUESTIONS, WORKSPACE
 from engine.errors import NazeError
-
-WORKSPACE = Path(__file__).parent.parent / "demo" / "workspace"
-QUESTIONS = ("なぜ経費精算は面倒なのか?", "なんでデプロイって遅いの?", "なぜ社員食堂は人気なのか?")
-LONG_THREAD = "1776214838.002800"
-LAST_WEEK = date(2026, 4, 20), date(2026, 4, 24)
 
 
 def demo() -> None:

@@ -4,10 +4,10 @@ import typer
 
 
 def doctor() -> None:
-    """Check the tokens, scopes, channels, store and digests, and say how to mend each fault."""
+    """Check the tokens, socket, scopes, replies, channels, store and digests, and say how to mend each fault."""
     import asyncio
 
-    from bot.diagnostics import check_everything
+    from bot.diagnostics.checks import check_everything
     from bot.settings import load_settings
     from bot.views.terminal import show
 

@@ -3,7 +3,7 @@
 import contextlib
 import json
 from collections.abc import AsyncIterator
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, Literal, NamedTuple, TypeGuard
 
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackClientError
@@ -102,6 +102,17 @@ class Api:
             headers={name.title(): value for name, value in response.headers.items()},
             status_code=response.status,
         ).validate()  # type: ignore[no-untyped-call]
+
+    async def block_faults(self, kind: Literal["blocks", "view"], payload: object) -> list[str]:
+        """What Slack finds wrong with it. Sent as a form: the SDK's own method would put it all in the URL."""
+        try:
+            await self.reader.api_call("blocks.validate", data={kind: json.dumps(payload)})
+        except SlackApiError as error:
+            if error_name(error) != f"invalid_{kind}":
+                raise
+            faults = error.response.get("errors") or ()
+            return [f"{fault.get('message')} at {fault.get('pointer')}" for fault in faults] or [error_name(error)]
+        return []
 
     async def identify(self) -> Identity:
         try:

@@ -18,6 +18,7 @@ from bot.slack.api import Api, Json, new_session
 from bot.slack.context import AppContext
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.inbound.listeners import Listeners
+from bot.slack.inbound.missed import MissedDms
 from bot.slack.inbound.transports import connect, listening, slack_route
 from bot.slack.replies.queue import MOST_WAITING, ReplyQueue
 from bot.slack.replies.troubles import Troubles
@@ -29,6 +30,7 @@ from bot.stores import open_store
 from engine.errors import NazeError
 from engine.evidence.answer import warm_up
 from engine.store.inbox import Inbox
+from engine.store.privacy.audience import OPERATOR
 
 log = logging.getLogger(__name__)
 _PATIENCE = 20  # seconds for the work in hand at shutdown
@@ -45,6 +47,7 @@ class Server:
         self._troubles = Troubles(context)
         self._digests = DigestScheduler(context, self.queue, self.sync, self._troubles)
         self._listeners = Listeners(context, self.queue, self.indexer, self.sync)
+        self._dms = MissedDms(context, self._listeners.offer_dm)
         self._app = self._listeners.app()
         self._socket: Socket | None = None
         self._loops: list[asyncio.Task[None]] = []
@@ -70,6 +73,7 @@ class Server:
             # Only now, so that nothing falls between the history and the first event.
             self._catch_up()
             self._loops.append(asyncio.create_task(self.sync.run()))
+            self._loops.append(asyncio.create_task(self._dms.run(self.sync.has_read)))
             stack.callback(self._schedule().shutdown, wait=False)
             log.info(
                 "Listening %s; /healthz is on %s:%d",
@@ -105,6 +109,8 @@ class Server:
 
     def _catch_up(self, is_brief: bool = False) -> None:
         self.sync.want(after_gap=True, is_brief=is_brief)
+        if not is_brief:
+            self._dms.want()
 
     def _schedule(self) -> Any:
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
@@ -163,7 +169,11 @@ async def serving(
         store.erase.apply_rules()
         inbox = Inbox(settings.data)
         stack.callback(inbox.database.close)
-        context = AppContext(settings, store, inbox, api, me, Access(api, me.team), clock)
+
+        async def held() -> list[str]:
+            return [origin.channel for origin in await context.compute(store.read.channels, OPERATOR)]
+
+        context = AppContext(settings, store, inbox, api, me, Access(api, me.team, held), clock)
         stack.callback(context.close)
         await context.compute(warm_up)
         server = Server(context)

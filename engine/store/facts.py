@@ -4,7 +4,9 @@ from typing import Literal
 
 from engine.store.database import Database
 
-Fact = Literal["workspace_url", "team", "bot_user", "heard_until", "scrubbed", "analysis", "unanalysed_from"]
+Fact = Literal[
+    "workspace_url", "team", "bot_user", "heard_until", "dms_read_until", "scrubbed", "analysis", "unanalysed_from"
+]
 
 
 class Facts:

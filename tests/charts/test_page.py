@@ -12,7 +12,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
-from bot.cli.demo import LONG_THREAD
+from bot.demo import LONG_THREAD
 from engine.charts.graph import NUMERALS, Band, Graph, ListedTopic, term_lines
 from engine.charts.page import write_page
 from engine.period import DAY

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from bot.cli.demo import LONG_THREAD
+from bot.demo import LONG_THREAD
 
 QUESTION = "なぜ経費精算は面倒なのか?"
 

@@ -6,6 +6,7 @@ class Refusal(Exception):
 
     def __init__(self, error, detail=None, **extra):
         super().__init__(error)
+        self.detail = detail
         self.body = {"ok": False, "error": error, **extra}
         if detail:
             self.body["response_metadata"] = {"messages": [f"[ERROR] {detail}"]}

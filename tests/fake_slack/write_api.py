@@ -93,6 +93,20 @@ class WriteApi:
         self.homes[user] = view
         return {"view": {"id": self.new_id("V"), **view}}
 
+    def api_blocks_validate(self, args):
+        given = [kind for kind in ("blocks", "message", "view") if kind in args]
+        if len(given) != 1:
+            raise Refusal("invalid_arguments", "provide exactly one of blocks, message and view")
+        [kind] = given
+        payload = _decoded(args, kind, "invalid_arguments")
+        try:
+            check_blocks(payload if kind == "blocks" else payload.get("blocks"), view=kind == "view")
+        except Refusal as refusal:
+            message, _, pointer = (refusal.detail or "").partition(" at ")
+            errors = [{"code": "failed_constraint", "message": message, "pointer": pointer}]
+            raise Refusal(f"invalid_{kind}", errors=errors) from None
+        return {}
+
     def api_files_getUploadURLExternal(self, args):
         self._need_scope("files:write")
         filename, length = required(args, "filename", "length")

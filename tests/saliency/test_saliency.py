@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from bot.cli.demo import LONG_THREAD
+from bot.demo import LONG_THREAD
 from engine.saliency.history import REACH, MentionHistory
 from engine.saliency.mentions import mentions_in
 from engine.saliency.model import SaliencyModel, saliency_of, salient_now

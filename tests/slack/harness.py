@@ -6,7 +6,7 @@ import json
 
 import aiohttp
 
-from bot.cli.demo import WORKSPACE
+from bot.demo import WORKSPACE
 from bot.settings import Settings
 from bot.slack.server import serving
 from engine.store.privacy.audience import OPERATOR

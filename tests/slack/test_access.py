@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.cli.demo import WORKSPACE
+from bot.demo import WORKSPACE
 from bot.slack import access
 from engine.store.privacy.audience import OPERATOR
 from tests.fake_slack.posts import flatten
@@ -47,6 +47,31 @@ async def test_a_channel_with_other_readers_draws_on_itself_alone(slack, team, l
         await slack.make_guest(team.people[2])
     else:
         await slack.join(lobby, slack.add_user("客", **{kind: True}))
+    post = await ask(slack, lobby, team.aoki, QUESTION)
+    assert not post.links and "このチャンネルの発言だけから" in post.shown
+
+
+@pytest.mark.parametrize("team_id", ["T00000003", None])
+@pytest.mark.parametrize(("is_ours", "is_guest"), [(True, False), (True, True), (False, False)])
+async def test_on_enterprise_grid_any_of_a_members_workspaces_counts(
+    slack, team, lobby, server, team_id, is_ours, is_guest
+):
+    await slack.join(lobby, person := slack.add_user("兼務", guest=is_guest))
+    teams = ["T00000003", *([slack.team_id] if is_ours else [])]
+    slack.users[person] |= {"team_id": team_id, "enterprise_user": {"enterprise_id": "E00000001", "teams": teams}}
+    shared = await ask(slack, lobby, team.aoki, QUESTION)
+    await slack.dm(person, QUESTION)
+
+    for post in (shared, await slack.next_post()):
+        assert draws_on(post, team.general) == (is_ours and not is_guest) == ("発言だけから" not in post.shown)
+
+
+async def test_a_deactivated_guest_reads_nothing_until_reactivated(slack, team, lobby, server):
+    await slack.join(lobby, guest := slack.add_user("客", guest=True))
+    await slack.deactivate(guest)
+    assert (await ask(slack, lobby, team.aoki, QUESTION)).links
+    slack.users[guest]["deleted"] = False
+    await slack.send_event({"type": "user_change", "user": slack.users[guest]})
     assert not (await ask(slack, lobby, team.aoki, QUESTION)).links
 
 
@@ -87,7 +112,7 @@ async def test_a_member_who_left_gets_nothing_from_an_old_button(slack, team, bo
     assert not draws_on(await slack.next_post(), board)
 
 
-@pytest.mark.parametrize("method", ["conversations.info", "conversations.members", "users.list", "conversations.list"])
+@pytest.mark.parametrize("method", ["conversations.info", "conversations.members", "users.info", "users.conversations"])
 async def test_what_slack_does_not_confirm_is_left_out(slack, team, lobby, server, method):
     slack.fail(method, times=None)
     post = await ask(slack, lobby, team.aoki, QUESTION)
@@ -142,9 +167,9 @@ async def test_the_home_shows_each_member_their_own_channels_and_digests(slack, 
     assert f"<#{team.general}>　3件" in outside and "@naze 流れ" in outside and board not in outside
 
 
-async def test_a_new_status_does_not_have_every_member_listed_again(slack, team, server):
+async def test_a_new_status_does_not_have_the_readers_looked_up_again(slack, team, server):
     await ask(slack, team.general, team.aoki, QUESTION)
-    slack.fail("users.list", "internal_error")
+    slack.fail("users.info", "internal_error")
     await slack.send_event({"type": "user_change", "user": slack.users[team.aoki]})
     await ask(slack, team.general, team.aoki, QUESTION)
     assert not slack.refusals

@@ -1,9 +1,11 @@
 """Replies and notices reach their readers, however Slack reports a rate limit and wherever they were asked for."""
 
+from collections import Counter
+
 import pytest
 
-from bot.cli.demo import LONG_THREAD
-from tests.slack.harness import QUESTION, ask, ask_privately, button, running, settled, stored
+from bot.demo import LONG_THREAD
+from tests.slack.harness import QUESTION, ask, ask_privately, button, running, settled, stored, until
 
 
 @pytest.mark.parametrize("method", ["chat.postMessage", "conversations.members", "conversations.info"])
@@ -68,3 +70,22 @@ async def test_a_refusal_after_a_button_on_a_post_without_replies_is_visible(sla
 
     assert "restricted_action" in notice.shown and not notice.hidden
     assert (await slack.next_post()).thread_ts == LONG_THREAD
+
+
+async def test_dms_sent_while_naze_was_down_are_answered_once(slack, team, folder):
+    await slack.dm(team.aoki, "導入前の質問")
+    async with running(slack, folder) as server:
+        await until(lambda: server.context.store.facts.get("dms_read_until"))
+        answered = await slack.dm(team.aoki, QUESTION)
+        await settled(server)
+    await slack.dm(team.people[1], QUESTION)
+    await slack.dm(team.aoki, "経費精算の印象", thread=answered)
+    restarted = slack.now()
+    async with running(slack, folder) as server:
+        await until(lambda: float(server.context.store.facts.get("dms_read_until")) >= restarted)
+        await settled(server)
+
+    aoki, iguchi = map(slack.dm_channel, team.people[:2])
+    assert Counter((post.channel, post.thread_ts) for post in slack.posts) == Counter(
+        [(aoki, None), (iguchi, None), (aoki, answered)]
+    )

@@ -1,4 +1,4 @@
-from bot.cli.demo import LONG_THREAD
+from bot.demo import LONG_THREAD
 from tests.slack.harness import ask, button, running
 from tests.topics.test_topics import PARTY, PRINTER
 

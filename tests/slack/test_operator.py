@@ -1,17 +1,40 @@
 """The operator's commands beside a running server."""
 
 import asyncio
+import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
-from bot.cli.demo import WORKSPACE
+from bot.demo import WORKSPACE
+from bot.views.slack import blocks
+from tests.fake_slack import blocks as fake_blocks
+from tests.fake_slack.posts import walk
 from tests.slack.harness import COMPLAINTS, QUESTION, ask, files_holding, running, settled, stored
 
 
 async def test_doctor_passes_a_good_installation(doctor, server):
     assert "naze is in 1 channel." in await doctor(fails=False)
     assert "naze serve --http" in await doctor(fails=False, SLACK_APP_TOKEN="")
+
+
+async def test_doctor_has_slack_validate_each_kind_of_reply_with_none_of_the_teams_text(doctor, slack, team, server):
+    assert "Slack accepts the layout of all 16 kinds" in await doctor(fails=False)
+    sent = [json.loads(*args.values()) for method, args in slack.calls if method == "blocks.validate"]
+    source = "".join(file.read_text() for file in Path(blocks.__file__).parent.glob("*.py"))
+
+    assert {node["type"] for node in walk(sent) if "type" in node} >= set(re.findall(r'"type": "(\w+)"', source))
+    assert "手がかり" in str(sent) and team.general not in str(sent) and not slack.posts
+
+
+async def test_doctor_names_the_replies_whose_layout_slack_refuses(doctor, slack, team, monkeypatch):
+    monkeypatch.delitem(fake_blocks.INLINE_FIELD, "link")
+    report = await doctor()
+    assert "layout of reasons: unsupported type 'link' at /blocks/1/" in report and "layout of help" not in report
+    slack.fail("blocks.validate", times=None)
+    assert "would not check the layout" in await doctor()
 
 
 async def test_doctor_says_how_to_mend_each_fault(doctor, slack, store):

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks import faults
 from benchmarks.rig import Naze
-from bot.cli.demo import WORKSPACE
+from bot.demo import WORKSPACE
 from tests.slack.harness import COMPLAINTS, QUESTION, until
 
 pytestmark = pytest.mark.slow

@@ -4,7 +4,7 @@ import hashlib
 import json
 import random
 
-from bot.cli.demo import WORKSPACE
+from bot.demo import WORKSPACE
 from engine.store.index.tokens import CACHE_VERSION, index_tokens
 from engine.text.analysis import analyse
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Annotation
 from PIL import Image
 
-from bot.cli.demo import LONG_THREAD
+from bot.demo import LONG_THREAD
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
 from engine.discussions.rarity import Rarity

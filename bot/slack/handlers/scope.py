@@ -65,6 +65,8 @@ def caveats(channels: Sequence[str], context: HandlerContext, joined: dict[str, 
     drawn_on = [member for channel, member in joined.items() if not channels or channel in channels]
     complete = sum(member.is_complete for member in drawn_on)
     notes = [notices.partly_read(complete, len(drawn_on))] if complete < len(drawn_on) else []
+    if context.readers.is_confined and not channels:
+        notes.append(notices.confined(is_personal=context.to.is_private and not context.to.is_about_post))
     return notes if context.readers.is_confirmed else [*notes, notices.unconfirmed()]
 
 

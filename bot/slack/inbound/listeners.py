@@ -25,9 +25,9 @@ from engine.period import DAY
 from engine.sources.decoding import storable
 
 log = logging.getLogger(__name__)
+_MEMBER_EVENTS = ("member_joined_channel", "member_left_channel")
 _ACCESS_EVENTS = (
-    "member_joined_channel",
-    "member_left_channel",
+    *_MEMBER_EVENTS,
     "channel_shared",
     "channel_unshared",
 )
@@ -80,7 +80,9 @@ class Listeners:
 
     async def _event(self, event: Json) -> None:
         kind, context = event["type"], self._context
-        if kind in (*_ACCESS_EVENTS, *LEAVING, "channel_id_changed") or "_convert_to_" in event.get("subtype", ""):
+        if kind in _MEMBER_EVENTS and event["user"] != context.me.user:
+            context.access.note_membership(event["channel"], event["user"])
+        elif kind in (*_ACCESS_EVENTS, *LEAVING, "channel_id_changed") or "_convert_to_" in event.get("subtype", ""):
             context.access.forget()
         if kind in ("message", "app_mention"):
             await self._message(event)
@@ -107,7 +109,7 @@ class Listeners:
 
     async def _message(self, event: Json) -> None:
         if event.get("channel_type") == "im":
-            await self._question(event["channel"], event, is_dm=True)
+            await self.offer_dm(event["channel"], event)
         elif event.get("channel_type") != "mpim":
             await self.offer(event["channel"], event)
             if event["channel"] in self._sync.barred:
@@ -121,6 +123,9 @@ class Listeners:
         """Take a channel's message as a request if it is one. A mention comes twice, and again when edited."""
         if self._mention.search(record.get("text") or ""):
             await self._question(channel, record, is_dm=False)
+
+    async def offer_dm(self, channel: str, record: Json) -> None:
+        await self._question(channel, record, is_dm=True)
 
     async def _question(self, channel: str, record: Json, *, is_dm: bool) -> None:
         is_person = record.get("user") not in (None, self._context.me.user, "USLACKBOT") and not record.get("bot_id")

@@ -11,7 +11,8 @@ async def readers_of(to: Destination, access: Access) -> Readers:
     if not to.is_about_post:
         return person
     post = await access.of_channel(to.channel)  # so that more quotes match the answer above them
-    return Readers(person.audience & post.audience, person.is_confirmed and post.is_confirmed)
+    is_confirmed = person.is_confirmed and post.is_confirmed
+    return Readers(person.audience & post.audience, is_confirmed, is_confined=post.is_confined)
 
 
 async def may_post(to: Destination, access: Access, bot_user: str) -> bool:

@@ -186,5 +186,14 @@ def unconfirmed() -> Block:
     return note("Slack で閲覧権限を確認できなかったため、一部のチャンネルを除いています。")
 
 
+def confined(*, is_personal: bool) -> Block:
+    if is_personal:
+        return note("ゲストやほかのワークスペースの方には、参加しているチャンネルの発言だけから答えます。")
+    return note(
+        "ゲストやほかのワークスペースの人も読めるため、このチャンネルの発言だけから探しました。"
+        "/naze や DM で聞くと、あなたが読めるほかのチャンネルも探します。"
+    )
+
+
 def picture_in_dm() -> Block:
     return note("図は naze からの DM でお送りします。")

@@ -1,10 +1,12 @@
 """What `naze doctor` checks."""
 
+import asyncio
 import shutil
 import time
 from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
+from bot.diagnostics.samples import sample_blocks
 from bot.settings import Settings
 from bot.slack.api import FAILURES, SCOPES, Api, error_name, new_session
 from bot.slack.sockets import check_socket
@@ -116,8 +118,28 @@ async def _check_slack(settings: Settings, stored_team: str) -> AsyncIterator[Ch
                 yield CheckResult(True, "SLACK_APP_TOKEN works, and a socket to Slack opens.")
             except NazeError as error:
                 yield CheckResult(False, str(error))
+        async for result in _check_blocks(api):
+            yield result
         channels = await api.own_channels()
         advice = "" if channels else " In a channel, type: /invite @naze"
         yield CheckResult(
             bool(channels), f"naze is in {len(channels)} channel{'' if len(channels) == 1 else 's'}.{advice}"
         )
+
+
+async def _check_blocks(api: Api) -> AsyncIterator[CheckResult]:
+    """Nothing is posted, and no text of the team's is sent."""
+    messages, home = await asyncio.to_thread(sample_blocks)
+    try:
+        faults = {name: await api.block_faults("blocks", blocks) for name, blocks in messages.items()}
+        faults["the App Home"] = await api.block_faults("view", {"type": "home", "blocks": home})
+    except FAILURES as error:
+        yield CheckResult(
+            False, f"Slack would not check the layout of naze's replies ({error_name(error)}). Try later."
+        )
+        return
+    for name in filter(faults.get, faults):
+        advice = "Upgrade naze, or report this line to its developers."
+        yield CheckResult(False, f"Slack refuses the layout of {name}: {'; '.join(faults[name][:3])}. {advice}")
+    if not any(faults.values()):
+        yield CheckResult(True, f"Slack accepts the layout of all {len(faults)} kinds of reply.")

@@ -1,0 +1,1 @@
+"""`naze doctor`: its checks, and the sample replies that Slack validates."""
