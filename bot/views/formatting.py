@@ -55,6 +55,8 @@ class Formatter:
             first = self.day(period.start) if period.start > ALWAYS.start else ""
             last = self.day(period.end - DAY / 2) if period.end < ALWAYS.end else ""
         year = first[:5] if first.count("/") == 2 else "-"
+        if year != "-" and last and last.count("/") == 1:  # 2025/4/25〜4/20 would read backwards
+            last = f"{day_of(self.now, self.zone).year}/{last}"
         return first if first == last else f"{first}〜{last.removeprefix(year)}"
 
     def days_of(self, utterances: Sequence[Utterance]) -> str:

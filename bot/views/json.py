@@ -93,9 +93,12 @@ def digest_json(digest: "Digest", formatter: Formatter) -> Json:
             "earlier": story.earlier,
             "channels": story.channels,
         }
-        quotes = {"beginning": said_json(story.beginning, formatter), "latest": said_json(story.latest, formatter)}
+        quotes = {
+            "beginning": said_json(story.beginning, formatter),
+            "latest": said_json(story.outcome.said, formatter),
+        }
         topics[story.movement].append(
-            {"rank": rank, "title": story.title, "status": story.status, "terms": list(story.terms.values())}
+            {"rank": rank, "title": story.title, "status": story.outcome.status, "terms": list(story.terms.values())}
             | counts
             | quotes
         )

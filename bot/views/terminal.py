@@ -102,7 +102,8 @@ def digest_lines(digest: "Digest", formatter: Formatter) -> Iterator[str]:
     for story in digest.stories:
         when = " just before" if story.movement == "fading" else ""
         tally = f"{counted(len(story.messages), 'message')} from {counted(story.people, 'person', 'people')}{when}"
-        yield f"\n{story.movement.capitalize()}: {story.title}  ({tally})"
-        yield from _quote(story.beginning, formatter, lead="First ")
-        if story.latest != story.beginning or story.status:
-            yield from _quote(story.latest, formatter, story.context, lead=f"{(story.status or 'later').capitalize()} ")
+        yield f"\n{story.movement.capitalize() if story.is_marked else 'Also'}: {story.title}  ({tally})"
+        yield from _quote(story.beginning, formatter, story.parent, lead="First ")
+        said, status, context = story.outcome
+        if said != story.beginning or status:
+            yield from _quote(said, formatter, context, lead=f"{(status or 'later').capitalize()} ")

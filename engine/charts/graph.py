@@ -18,7 +18,7 @@ from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 from engine.topics.flow import MOST_TOPICS, Flow, Topic
 from engine.topics.naming import terms_like
 from engine.topics.quoting import Said
-from engine.topics.stretches import joined
+from engine.topics.stretches import as_slack_shows, joined
 
 NUMERALS = "①②③④⑤⑥⑦"
 _MAIN_TERMS = 4
@@ -134,8 +134,8 @@ def _strongest_first(flow: Flow, topic: Topic) -> list[tuple[int, int]]:
 def digest_graph(digest: Digest, title: str, zone: tzinfo) -> Graph:
     """The period; and the time just before, if the only news is what faded."""
     moving = [story for story in digest.stories if story.movement != "fading"]
-    utterances = digest.messages if moving else digest.lead_in + digest.messages
-    saliency = saliency_of(Conversation(tuple(utterances)))
+    talk = as_slack_shows(Conversation(tuple(digest.messages if moving else digest.lead_in + digest.messages)))
+    utterances, saliency = talk.utterances, saliency_of(talk)
     numbers = {key: number for number, key in enumerate(saliency.mentions.keys)}
     places = {id(utterance): at for at, utterance in enumerate(utterances)}
     lines, bands = [], []

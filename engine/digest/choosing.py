@@ -13,6 +13,7 @@ from engine.digest.trends import Trend
 from engine.discussions.discussion import Discussion
 from engine.discussions.runs import telling_words
 from engine.text.conversation import Utterance
+from engine.topics.outcomes import is_only_thanks
 
 _WORTH_TELLING = 0.2  # the chance that an editor would
 _MOVING = 0.2  # what a new or rising subject adds to that
@@ -50,14 +51,20 @@ def ranked(storylines: list[Storyline], likeness: Floats, moved: list[Moved]) ->
     merits, told = chances + _MOVING * np.array(moving) ** 2, set[int]()
     while merits.max() > 0:
         storyline, trends = choices[at := int(merits.argmax())]
-        is_discussed = len(storyline.messages) > 2 and len({message.voice for message in storyline.messages}) > 1
         is_untold = id(storyline.opening) not in told or (at >= len(storylines) and trends[0].key in asides)
-        if is_untold and (is_discussed or merits[at] >= _WORTH_TELLING):
+        if is_untold and (_is_discussed(storyline) or merits[at] >= _WORTH_TELLING):
             told.update(map(id, storyline.messages))
             yield choices[at]
             if at < len(storylines):  # another that may be the same story is less needed now
                 merits[: len(storylines)] *= 1 - likeness[at]
         merits[at] = -1
+
+
+def _is_discussed(storyline: Storyline) -> bool:
+    """Or it adds more than thanks to an earlier thread, whose members wait for it."""
+    messages = storyline.messages
+    is_late_reply = bool(storyline.told[0].thread) and not all(map(is_only_thanks, messages))
+    return is_late_reply or (len(messages) > 2 and len({message.voice for message in messages}) > 1)
 
 
 def apart(moved: list[Moved]) -> list[Choice]:

@@ -1,15 +1,14 @@
 """A period's news across channels: its main discussions, and what has faded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
-from itertools import islice
 
 from engine.digest.choosing import Choice, Moved, apart, ranked
 from engine.digest.joining import pair_inputs
 from engine.digest.model import shipped_model
-from engine.digest.stories import Story, story_of
-from engine.digest.storylines import parts_in, storylines_of
+from engine.digest.stories import Story, Storyteller
+from engine.digest.storylines import Storyline, parts_in, storylines_of
 from engine.digest.trends import trends_in, usual_period
 from engine.discussions.discussion import Discussion
 from engine.discussions.rarity import Rarity
@@ -20,7 +19,7 @@ from engine.store.store import Store
 from engine.text.conversation import Utterance
 from engine.topics.naming import member_names
 from engine.topics.selection import said_by_people
-from engine.topics.titles import Setting
+from engine.topics.titles import Setting, Title
 
 _MOST_STORIES, _MOST_FADING = 5, 2
 _DISTINCTIVE = 9.5  # an idf; a commoner word that moves, such as 現状, is no subject
@@ -53,15 +52,13 @@ def digest_of(store: Store, audience: Audience, channels: Sequence[str], period:
     parts, setting = period_parts(talks, period, members)
     storylines, likeness = storylines_of(parts, sigmoid(pair_inputs(parts, setting.channel) @ shipped_model().joining))
 
-    def told(candidates: Iterator[Choice], most: int) -> list[Story]:
-        return list(islice(_distinct(story_of(*one, usual, setting) for one in candidates), most))
-
-    stories = told(
-        ranked(storylines, likeness, [own for own in moved if own.trend.movement != "fading"]), _MOST_STORIES
+    teller = Storyteller(usual, setting)
+    stories = _told(
+        teller, ranked(storylines, likeness, [own for own in moved if own.trend.movement != "fading"]), _MOST_STORIES
     )
     taken = {key for story in stories for key in story.terms}
     gone = [own for own in moved if own.trend.movement == "fading" and own.trend.key not in taken]
-    fading = told(iter(apart(gone)), _MOST_FADING)
+    fading = _told(teller, apart(gone), _MOST_FADING)
     since = min((story.messages[0].time or 0 for story in fading), default=period.start)
     return Digest(period, stories + fading, current, [u for u in everything if since <= (u.time or 0) < period.start])
 
@@ -74,9 +71,15 @@ def period_parts(
     return parts, Setting(members, Rarity.in_channels(talks), Rarity(part.utterances for part in parts))
 
 
-def _distinct(stories: Iterator[Story | None]) -> Iterator[Story]:
-    titles = set()
-    for story in stories:
-        if story and story.title.casefold() not in titles:
-            titles.add(story.title.casefold())
-            yield story
+def _told(teller: Storyteller, choices: Iterable[Choice], most: int) -> list[Story]:
+    """Those that come out with one title are one story."""
+    told: dict[str, tuple[Choice, list[Title]]] = {}
+    for choice in choices:
+        if titles := teller.titles_of(*choice):
+            first, titles = told.setdefault(key := titles[0].text.casefold(), (choice, titles))
+            if first is not choice and not set(map(id, first.storyline.told)) & set(map(id, choice.storyline.told)):
+                whole = Storyline(first.storyline.discussions + choice.storyline.discussions)
+                told[key] = Choice(whole, first.trends + choice.trends), titles
+        if len(told) == most:
+            break
+    return [teller.story_of(*choice, titles) for choice, titles in told.values()]

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.digest.storylines import Storyline
-from engine.digest.trends import FEWEST_EARLIER, Movement, Trend
+from engine.digest.trends import FEWEST_EARLIER, FEWEST_MESSAGES, Movement, Trend
 from engine.text.conversation import Utterance
 from engine.topics.outcomes import outcome_of
 from engine.topics.quoting import Said, passage, sentence_merit
-from engine.topics.standing import Status
-from engine.topics.titles import Setting, main_terms, titles_of
+from engine.topics.standing import Outcome
+from engine.topics.titles import Setting, Title, main_terms, titles_of
 
 _MOST_TERMS = 4
+_NAMELESS = 0.04  # the chance of a title
 _NEARLY_TITLES = 6
 
 
@@ -22,13 +23,17 @@ class Story:
     title: str
     terms: dict[str, str]  # key → spelling; the one that names it first
     movement: Movement
-    messages: list[Utterance]  # in order
-    beginning: Said
-    latest: Said  # its outcome, or where it stands
-    status: Status | None
-    context: Said | None  # what a short outcome answers
     earlier: int  # messages that named it in the usual talk
     growth: float | None  # for one that is rising: its share of the talk, over its usual share
+    messages: list[Utterance]  # in order
+    parent: Said | None  # how its thread began, if that was before the period
+    beginning: Said
+    outcome: Outcome
+
+    @property
+    def is_marked(self) -> bool:
+        """A small subject that nobody named before is too small to call new, and has not continued either."""
+        return self.movement != "continuing" or self.earlier > 1 or self.parent is not None
 
     @property
     def people(self) -> int:
@@ -39,29 +44,56 @@ class Story:
         return list(dict.fromkeys(message.origin.name for message in self.messages))
 
 
-def story_of(storyline: Storyline, trends: list[Trend], usual: Sequence[Utterance], setting: Setting) -> Story | None:
-    """None if it names nothing, as greetings do. `trends` are what moved in it, against the `usual` talk."""
-    if not (titles := titles_of(storyline.told, setting)):
-        return None
-    if trends and len(trends[0].messages) >= len(storyline.messages):  # it was made from that word
-        titles.sort(key=lambda title: all(term.key != trends[0].key for term in title.terms))
-    # An odd word that passed through does not make the subject new.
-    naming = [term.key for title in titles[:_NEARLY_TITLES] for term in title.terms]
-    trend = min((own for own in trends if own.key in naming), key=lambda own: naming.index(own.key), default=None)
-    terms = main_terms(titles, _MOST_TERMS, {trend.key: trend.name} if trend else None)
-    weights = dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in titles[0].terms}
-    beginning, outcome = (
-        _introducing(storyline.opening, weights),
-        outcome_of(storyline.messages, storyline.opening, weights),
-    )
-    name = next(iter(terms.values())).casefold()
-    earlier = trend.earlier if trend else sum(name in message.text.casefold() for message in usual)
-    movement: Movement = trend.movement if trend else "continuing" if len(usual) >= FEWEST_EARLIER else "new"
-    if outcome.context and outcome.context.utterance is storyline.opening:
-        outcome = outcome._replace(context=None)
-    return Story(
-        titles[0].text, terms, movement, storyline.messages, beginning, *outcome, earlier, trend and trend.growth
-    )
+class Storyteller:
+    def __init__(self, usual: Sequence[Utterance], setting: Setting) -> None:
+        """`usual` is the talk before the period."""
+        self._usual, self._setting = usual, setting
+        self._parents = {(message.origin.channel, message.ts): message for message in usual if not message.thread}
+
+    def titles_of(self, storyline: Storyline, trends: list[Trend]) -> list[Title]:
+        """None if it names nothing, as greetings do."""
+        titles = titles_of([*filter(None, [self._parent(storyline)]), *storyline.told], self._setting)
+        if trends and len(trends[0].messages) >= len(storyline.messages):  # it was made from that word
+            return sorted(titles, key=lambda title: all(term.key != trends[0].key for term in title.terms))
+        return titles if titles and titles[0].chance >= _NAMELESS else []
+
+    def story_of(self, storyline: Storyline, trends: list[Trend], titles: list[Title]) -> Story:
+        # An odd word that passed through does not make the subject new.
+        naming = [term.key for title in titles[:_NEARLY_TITLES] for term in title.terms]
+        trend = min((own for own in trends if own.key in naming), key=lambda own: naming.index(own.key), default=None)
+        terms = main_terms(titles, _MOST_TERMS, {trend.key: trend.name} if trend else None)
+        weights = dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in titles[0].terms}
+        outcome, parent = outcome_of(storyline.messages, storyline.opening, weights), self._parent(storyline)
+        if outcome.context and outcome.context.utterance is storyline.opening:
+            outcome = outcome._replace(context=None)
+        movement, earlier = (
+            (trend.movement, trend.earlier) if trend else self._by_itself(storyline, next(iter(terms.values())))
+        )
+        return Story(
+            title=titles[0].text,
+            terms=terms,
+            movement=movement,
+            earlier=earlier,
+            growth=trend and trend.growth,
+            messages=storyline.messages,
+            parent=_introducing(parent, weights) if parent else None,
+            beginning=_introducing(storyline.opening, weights),
+            outcome=outcome,
+        )
+
+    def _parent(self, storyline: Storyline) -> Utterance | None:
+        first = storyline.told[0]
+        return self._parents.get((first.origin.channel, first.thread))
+
+    def _by_itself(self, storyline: Storyline, name: str) -> tuple[Movement, int]:
+        """No word moved across the channel. Still, a name that was never used and fills one discussion is new."""
+        earlier, naming = (
+            [message for message in messages if name.casefold() in message.text.casefold()]
+            for messages in (self._usual, storyline.discussions[0].utterances)
+        )
+        is_taken_up = len(naming) > FEWEST_MESSAGES and len({message.voice for message in naming}) > 1
+        is_new = len(self._usual) < FEWEST_EARLIER or (is_taken_up and not earlier)
+        return "new" if is_new else "continuing", len(earlier)
 
 
 def _introducing(message: Utterance, weights: dict[str, float]) -> Said:

@@ -18,7 +18,7 @@ from engine.topics.naming import nameable
 Movement = Literal["new", "rising", "continuing", "fading"]
 
 _ALPHA = {"up": 0.035, "down": 0.015}  # together, how often a digest of shuffled messages may speak
-_FEWEST_MESSAGES = 3
+FEWEST_MESSAGES = 3
 FEWEST_EARLIER = 10  # messages; with fewer there is no usual talk to compare with
 _EVERYDAY = 0.6  # of the active days
 _FEWEST_DAYS = 5  # before any word can be called everyday
@@ -71,7 +71,7 @@ def trends_in(
             beyond_chance(inside, outside, end - start, other_end - other_start, _ALPHA[side] / channels)
         ):
             found = within(terms[at], start, end)
-            if len(found) >= _FEWEST_MESSAGES and len({said[index].speaker for index in found}) > 1:
+            if len(found) >= FEWEST_MESSAGES and len({said[index].speaker for index in found}) > 1:
                 yield terms[at], found
 
     def trend(movement: Movement, term: int, found: list[int]) -> Trend:

@@ -15,7 +15,8 @@ from engine.text.terms import word_keys
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import Pos
 
-_TITLE = re.compile("(?:さん|くん|君|ちゃん|さま|様|氏|部長|課長|社長)$")
+HONORIFICS = "さん|くん|君|ちゃん|さま|様|氏|先生|部長|課長|社長"
+_TITLE = re.compile(f"(?:{HONORIFICS})$")
 NOW = 4  # utterances; the very last alone would favour whatever it happened to end on
 
 

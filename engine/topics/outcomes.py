@@ -13,9 +13,9 @@ from engine.models.trees import Forest, forest_in
 from engine.text.analysis import ANALYSER_VERSION, words_of
 from engine.text.conversation import Utterance
 from engine.text.words import MARKS
-from engine.topics.quoting import TOO_SHORT, Said, passage, sentence_merit
+from engine.topics.quoting import TOO_SHORT, Said, passage, said, sentence_merit
 from engine.topics.shift_features import cue_words, shifted
-from engine.topics.standing import Outcome, standing_of, unanswered
+from engine.topics.standing import Outcome, standing_of, taken_back, unanswered
 
 WEIGHTS = WeightsFile("outcomes.npz", ANALYSER_VERSION, features=1)
 _MOST_READ = 200  # the last messages
@@ -59,6 +59,7 @@ def outcome_of(messages: Sequence[Utterance], opening: Utterance, weights: dict[
     likely = [messages[at] for at in np.flatnonzero(chances >= _AS_LIKELY * chances.max()).tolist()]
     waiting = unanswered(latest, opening) if latest is messages[-1] else None
     outcome = waiting or standing_of(likely) or Outcome(_stating(latest, weights))
+    outcome = taken_back(messages, outcome) or outcome
     return outcome._replace(context=_answered(messages, outcome.said, weights))
 
 
@@ -73,6 +74,10 @@ def _answered(messages: Sequence[Utterance], outcome: Said, weights: dict[str, f
     if not earlier:
         return None
     return passage(earlier[-1], max(earlier[-1].sentences, key=lambda one: sentence_merit(earlier[-1], one, weights)))
+
+
+def is_only_thanks(message: Utterance) -> bool:
+    return all(len(s.words) < TOO_SHORT - 2 or _CUES["thanks"].search(said(message, s).text) for s in message.sentences)
 
 
 def with_wording(columns: dict[str, Floats], scores: Floats) -> dict[str, Floats]:

@@ -11,14 +11,18 @@ Status = Literal["decided", "solved", "open"]
 
 _END = r"(?:ね|よ|ー|〜|～)*(?::[\w+-]+:|[^\w、,?？「『（(])*$"
 _DECIDED = re.compile(
-    r"(?:(?:こと|方針|方向|形)に(?:し(?:ます|ました|ましょう)|なりました)"
-    r"|(?:決定|確定|採用|合意)(?:です|でお願いします|[とに]なりました|(?:と|いた)?し(?:ました|ましょう)|とします)"
+    r"(?:(?<!試す)(?<!みる)(?:こと|方針|方向|形)に(?:し(?:ます|ました|ましょう)|なりました)"
+    r"|(?<![未不非仮])(?:決定|確定|採用|合意)(?:です|でお願いします|[とに]なりました|(?:と|いた)?し(?:ました|ましょう)|とします)"
     r"|に(?:決定|確定)(?:します)?|で(?:決定|確定|決まり)(?:です)?|決(?:まり|め)ました"
-    rf"|(?<![んい])で(?:いき|行き|進め|すすめ)(?:ます|ましょう)|(?<!よう)(?<!参考)にしましょう){_END}"
+    rf"|(?<![んい])で(?:いき|行き|進め|すすめ)(?:ます|ましょう)|(?<!よう)(?<!参考)(?<!保留)(?<!未定)にしましょう){_END}"
 )
 _SOLVED = re.compile(
     rf"(?:(?:解決|解消|復旧)(?:し|でき|いたし)|[直治]り|なおり|(?:うま|上手)く(?:いき|行き)|(?:動く|通る)ようになり)ました"
-    rf"(?:{_END}|[、。!！])"
+    rf"(?:{_END}|[。!！]|、(?!が|けど|でも))"
+)
+_TAKEN_BACK = re.compile(
+    r"撤回|白紙|再発|再燃|取り消し(?:ます|で)|やっぱり.{0,20}(?:やめ|なし|変え|戻し|ダメ|だめ)|(?:直|治|なお)って(?:い?な|い?ません)"
+    r"|解決して(?:い?な|い?ません)|また.{0,20}(?:落ち|止ま|起き)(?:まし|て|って|った|た|りまし)"
 )
 _ASKS = re.compile(r"(?:でしょう|です|ます|ません)か[?？](?::[\w+-]+:|\W)*$")
 _CONDITIONAL = re.compile("もし|たら[、, ]|れば|なら[、, ]|場合|次回")
@@ -39,6 +43,15 @@ def standing_of(likely: Sequence[Utterance]) -> Outcome | None:
                 return Outcome(passage(message, sentence), "decided")
             if _SOLVED.search(text):
                 return Outcome(passage(message, sentence), "solved")
+    return None
+
+
+def taken_back(messages: Sequence[Utterance], outcome: Outcome) -> Outcome | None:
+    """What was said afterwards, if it undoes the decision or the fix."""
+    for message in reversed([one for one in messages if (one.time or 0) > (outcome.said.utterance.time or 0)]):
+        for sentence in message.sentences:
+            if _TAKEN_BACK.search(said(message, sentence).text):
+                return Outcome(passage(message, sentence))
     return None
 
 

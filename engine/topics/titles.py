@@ -92,8 +92,7 @@ def titles_of(messages: Sequence[Utterance], setting: Setting) -> list[Title]:
     model = shipped_model()
     chances = model.forest.chances(found.with_naming(model.naming))
     is_everyday = found.columns["channel_share"] > _EVERYDAY
-    # 意見 alone tells a member nothing, and ご確認 is a courtesy.
-    chances *= np.where((is_everyday & (found.columns["nouns"] == 1)) | (found.columns["is_polite"] > 0), 0.1, 1)
+    chances *= np.where(is_everyday & (found.columns["nouns"] == 1), 0.1, 1)  # 意見 alone tells a member nothing
     ranked = np.argsort(-chances, kind="stable").tolist()
     return [Title(found.phrases[at].text, found.phrases[at].terms, float(chances[at])) for at in ranked]
 
@@ -181,7 +180,6 @@ def _form(use: _Use) -> dict[str, float]:
         "latin_share": sum(word.pos in LATIN for word in nouns) / len(nouns),
         "proper_share": sum(word.pos is Pos.PROPER for word in nouns) / len(nouns),
         "is_lower_case": phrase.text.isascii() and phrase.text.islower(),
-        "is_polite": use.words[phrase.start].key == "御" and nouns[-1].pos is Pos.VERBAL_NOUN,
         "has_number": any(map(str.isdigit, phrase.text)),
         "head_is_verbal": nouns[-1].pos is Pos.VERBAL_NOUN,
         "head_is_adjectival": nouns[-1].pos in (Pos.ADJECTIVAL_NOUN, Pos.ADVERBIAL_NOUN),

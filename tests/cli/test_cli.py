@@ -94,7 +94,7 @@ def test_impressions(naze, demo_store):
 def test_flow_prints_json_and_saves_each_format(naze, demo_store, tmp_path, name, start):
     [found] = results(naze("flow", "--channel", "general", "--thread", LONG_THREAD, "--json", "-o", name))
     assert (tmp_path / name).read_bytes().startswith(start)
-    assert len(found["saliency"]) == 84 and "予算" in found["plotted"] and found["topics"][0]["start"] == 0
+    assert len(found["saliency"]) == 84 and "ノベルティ" in found["plotted"] and found["topics"][0]["start"] == 0
     assert len({stretch["topic"] for stretch in found["topics"] if stretch["terms"][0] == "予算"}) == 1
 
 

@@ -76,7 +76,7 @@ def test_a_new_subject_is_named_with_its_counts_and_quotes(usual):
     post(usual, "C1", 14, NEWS, offset=3600)
     [story] = stories(usual)
     assert (story.movement, name(story), len(story.messages), story.people) == ("new", "複合機", 5, 3)
-    assert story.beginning.text == NEWS[0] and story.latest.text == NEWS[3]
+    assert story.beginning.text == NEWS[0] and story.outcome.said.text == NEWS[3]
 
 
 @pytest.mark.parametrize("who", [{"people": 1}, {"is_bot": True}])
@@ -105,7 +105,7 @@ def test_a_story_that_spans_channels_is_told_once(usual):
 def test_a_first_digest_needs_no_earlier_talk(store):
     post(store, "C1", 14, NEWS)
     [story] = told(store)
-    assert (story.movement, story.beginning.text, story.latest.text) == ("new", NEWS[0], NEWS[3])
+    assert (story.movement, story.beginning.text, story.outcome.said.text) == ("new", NEWS[0], NEWS[3])
     assert "複合機" in story.title
 
 
@@ -113,7 +113,7 @@ def test_a_debate_in_everyday_words_is_still_told(usual):
     debate = ["レビューの順番を変えませんか", "朝がいいです", "夕方がいいです", "レビューは朝にすることに決めました"]
     post(usual, "C1", 15, debate)
     [story] = told(usual, period=Period(START + 15 * DAY, START + 16 * DAY))
-    assert (story.movement, story.beginning.text, story.latest.text) == ("continuing", debate[0], debate[3])
+    assert (story.movement, story.beginning.text, story.outcome.said.text) == ("continuing", debate[0], debate[3])
 
 
 def test_one_announcement_is_a_story_and_greetings_are_none(store):
@@ -150,7 +150,7 @@ def test_a_rising_subject_is_compared_by_its_share_of_the_talk(usual):
     post(usual, "C1", 14, NEWS * 2, offset=3600)
     [story] = stories(usual)
     assert (story.movement, story.earlier, story.growth) == ("rising", 3, pytest.approx(10 / 16 / (3 / 87)))
-    assert counts(story).endswith("増えた話題（ふだんの10倍以上）") and story.status == "solved"
+    assert counts(story).endswith("増えた話題（ふだんの10倍以上）") and story.outcome.status == "solved"
 
 
 def test_a_new_subject_that_runs_beside_a_larger_one_is_told_too(usual):
@@ -158,3 +158,24 @@ def test_a_new_subject_that_runs_beside_a_larger_one_is_told_too(usual):
     post(usual, "C1", 14, larger, offset=3600)
     post(usual, "C1", 14, NEWS, offset=3630)
     assert {name(story) for story in told(usual)} >= {"引っ越し", "複合機"}
+
+
+def test_courtesies_make_no_story(store):
+    post(store, "C1", 14, ["ご確認ありがとうございます。", "ご確認お願いします。", "ご参加ありがとうございました。"])
+    assert told(store) == []
+
+
+def test_an_answer_that_comes_the_next_day_is_told_under_its_thread_s_title(store):
+    post(store, "C1", 13, ["複合機が紙詰まりで止まっています。複合機の業者はいつ来ますか?"])
+    post(store, "C1", 14, ["明日の10時に来ます。"], thread=f"{START + 13 * DAY + 36000:.6f}")
+    [story] = told(store)
+    assert (
+        "複合機" in story.title and "複合機" in story.parent.text and story.outcome.said.text == "明日の10時に来ます。"
+    )
+
+
+def test_discussions_with_one_title_are_one_story(store):
+    for day in range(8, 15, 2):
+        post(store, "C1", day, ["経費精算を確認しました。", "経費精算は今日中に出します。", "経費精算、出しました。"])
+    [story] = told(store, period=Period(START, TODAY.end))
+    assert len(story.messages) == 12

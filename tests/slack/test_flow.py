@@ -12,16 +12,16 @@ async def test_a_thread_gets_its_topics_in_order_and_a_chart(slack, company):
     places = [post.shown.index(topic) for topic in ("予算", "ノベルティ", "納期", "シフト")]
     assert places == sorted(places) and "再び" in post.shown and "最後は" in post.shown
     assert post.links[0].endswith(f"/p{LONG_THREAD.replace('.', '')}")
-    assert chart.file.startswith(PNG) and chart.thread_ts == LONG_THREAD and "予算" in chart.alt_text
+    assert chart.file.startswith(PNG) and chart.thread_ts == LONG_THREAD and "ノベルティ" in chart.alt_text
 
 
 async def test_the_shortcut_charts_and_a_button_zooms(slack, company):
     await slack.shortcut(company.general, company.member, LONG_THREAD)
     post, _ = await slack.next_post(), await slack.next_post()
-    await slack.press(post, company.member, button(post, "予算"))
+    await slack.press(post, company.member, button(post, "ノベルティ"))
     zoomed, chart = await slack.next_post(), await slack.next_post()
 
-    assert "「予算」の話の中身" in zoomed.shown and "シフト" not in zoomed.shown
+    assert "「ノベルティ」の話の中身" in zoomed.shown and "シフト" not in zoomed.shown
     assert chart.file.startswith(PNG) and chart.thread_ts == LONG_THREAD
 
 

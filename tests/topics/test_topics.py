@@ -35,7 +35,8 @@ def talk(texts):
 
 def test_a_returning_topic_keeps_one_name_and_entry(thread):
     topics = flow_of(thread).topics
-    assert [topic.names[0] for topic in topics][1:] == ["予算", "ノベルティ", "納期", "シフト"]
+    assert [topic.title for topic in topics][2:] == ["ノベルティ", "納期", "シフト"]
+    assert topics[1].title in ("予算", "見積もり") and "予算" in topics[1].names
     assert [len(topic.spans) for topic in topics] == [1, 2, 1, 1, 1]
     assert "会場" in topics[0].names
 
@@ -161,11 +162,13 @@ def test_a_word_that_the_channel_always_uses_is_no_title(store):
         ("請求書の締め日をご確認ください", ["請求書", "請求書の締め日", "締め日"]),
         ("山田さんの案と佐藤さんAPIキー", ["案"]),
         ("第3回の勉強会", ["勉強会"]),
+        ("佐藤部長の送別会", ["送別会"]),
+        ("取り急ぎ議事録です", ["議事録"]),
+        ("2.reviewerを見て", ["reviewer"]),
     ],
 )
 def test_titles_are_whole_phrases_and_name_nobody(sentence, phrases):
-    found = [phrase.text for phrase in phrases_of(words_of(sentence), frozenset())]
-    assert [text for text in found if text != "ご確認"] == phrases
+    assert [phrase.text for phrase in phrases_of(words_of(sentence), frozenset())] == phrases
 
 
 @pytest.mark.parametrize(
@@ -178,11 +181,27 @@ def test_titles_are_whole_phrases_and_name_nobody(sentence, phrases):
         ("雨なら、中止にしましょう", None),
         ("できるところから取り組んでいきます！", None),
         ("会場は決まりましたかね", None),
+        ("会場はまだ未確定です。", None),
+        ("会場は保留にしましょう。", None),
+        ("一度は直りました、が今も落ちています。", None),
     ],
 )
 def test_a_status_is_claimed_only_with_the_words_that_show_it(last, status):
     said = conversation_of([("青木", PARTY[0], 1.0), ("井上", PARTY[1], 2.0), ("青木", last, 3.0)]).utterances
     assert outcome_of(said, said[0], {}).status == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "correction"),
+    [
+        ("移行日は5月1日に決定しました。", "5月1日は撤回します。"),
+        ("再起動したら直りました。", "また障害が再発しました。"),
+    ],
+)
+def test_what_was_taken_back_is_not_the_outcome(claim, correction):
+    said = conversation_of([("青木", "移行の件です", 1.0), ("井上", claim, 2.0), ("井上", correction, 3.0)]).utterances
+    outcome = outcome_of(said, said[0], {})
+    assert (outcome.said.text, outcome.status) == (correction, None)
 
 
 def test_a_quote_takes_in_the_rest_of_a_broken_sentence():

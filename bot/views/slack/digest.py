@@ -34,8 +34,7 @@ def counts(story: Story) -> str:
         return f"直前は{tally}"
     if story.growth:
         return f"{tally}・増えた話題（ふだんの{'10倍以上' if story.growth >= 10 else f'{story.growth:.0f}倍ほど'}）"
-    # A small subject that nobody named before is too small to call new, and has not continued either.
-    return tally + ("・新しい話題" if story.movement == "new" else "・続いている話題" if story.earlier > 1 else "")
+    return tally + ("" if not story.is_marked else "・新しい話題" if story.movement == "new" else "・続いている話題")
 
 
 def digest_reply(
@@ -46,6 +45,8 @@ def digest_reply(
     channels: Sequence[str],
     formatter: Formatter,
 ) -> Reply:
+    telling = {message.origin.channel for story in digest.stories for message in story.messages}
+    channels = sorted(channels, key=lambda channel_id: channel_id not in telling)
     places = [part for channel_id in channels[:_MOST_CHANNELS] for part in (" ", channel(channel_id))]
     places += [f" ほか{len(channels) - _MOST_CHANNELS}チャンネル"] if len(channels) > _MOST_CHANNELS else []
     blocks = [rich(line(text(graph.title, "bold"), *places))]
@@ -62,14 +63,21 @@ def digest_reply(
 
 
 def _story(numeral: str, story: Story, formatter: Formatter) -> Block:
-    is_one = story.latest == story.beginning
-    latest = quote_block(
-        formatter, story.latest, story.context, width=120, lead=outcome_lead(story.status, "" if is_one else "その後")
-    )
-    quotes = [latest] if is_one else [quote_block(formatter, story.beginning, width=100, lead="発端"), latest]
+    said, status, context = story.outcome
+    if said == story.beginning:
+        quotes = [quote_block(formatter, said, story.parent, width=120, lead=outcome_lead(status, ""))]
+    else:
+        quotes = [
+            quote_block(formatter, story.beginning, story.parent, width=100, lead="続き" if story.parent else "発端"),
+            quote_block(formatter, said, context, width=120, lead=outcome_lead(status, "その後")),
+        ]
     return rich(line(text(f"{numeral} {story.title}", "bold"), "　", counts(story)), *quotes)
 
 
 def nothing_discussed(digest: Digest, formatter: Formatter) -> Reply:
-    what = "あいさつや短い連絡だけで、まとまった話はありませんでした" if digest.messages else "発言がありません"
+    what = (
+        "あいさつや短い連絡だけで、まとまった話はありませんでした"
+        if digest.messages
+        else "まとめられる発言がありません"
+    )
     return text_reply(f"この期間（{formatter.period(digest.period)}）は、{what}。")
