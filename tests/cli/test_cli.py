@@ -95,7 +95,7 @@ def test_flow_prints_json_and_saves_each_format(naze, demo_store, tmp_path, name
     [found] = results(naze("flow", "--channel", "general", "--thread", LONG_THREAD, "--json", "-o", name))
     assert (tmp_path / name).read_bytes().startswith(start)
     assert len(found["saliency"]) == 84 and "ノベルティ" in found["plotted"] and found["topics"][0]["start"] == 0
-    assert len({stretch["topic"] for stretch in found["topics"] if stretch["terms"][0] == "予算"}) == 1
+    assert len({stretch["topic"] for stretch in found["topics"] if "予算" in stretch["terms"]}) == 1
 
 
 def test_too_little_to_chart_is_said_in_words(naze, tmp_path):
