@@ -15,6 +15,6 @@ def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")])
     with open_session(must_exist=True) as session:
         back_up(session.store, file)
         show(
-            f"Saved {file}. To restore it, stop naze, empty {session.settings.data} of naze.sqlite3*, and copy it "
+            f"Saved {file}. To restore it, stop naze, remove naze.sqlite3* from {session.settings.data}, and copy it "
             "there as naze.sqlite3."
         )

@@ -33,9 +33,9 @@ def forget(
     if sum(map(bool, (channel, person, imported))) != 1 or (undo and imported):
         raise NazeError("Give one of --channel, --person and --import. To undo --import, import the file again.")
     with open_session(must_exist=True) as session:
-        erase = session.store.erase
+        orders = session.store.forget
         if undo:
-            if not erase.allow_again(session.channel(channel) if channel else person or ""):
+            if not orders.undo(session.channel(channel) if channel else _person(session, person or "")):
                 raise NazeError(f"{channel or person} is not forgotten. `naze status` lists what is.")
             show("naze may read it again. Restart `naze serve` to fetch what Slack still has.")
             return
@@ -44,18 +44,23 @@ def forget(
                 erased = _forget_import(session, imported)
             else:
                 target = session.channel(channel) if channel else _person(session, person or "")
-                erased = counted((erase.forget_channel if channel else erase.forget_person)(target), "message")
+                erased = counted(orders.channel(target) if channel else orders.person(target, _bare(person)), "message")
                 _forget_waiting(inbox, target)
             warn("Rewriting the store's file…")
-            erase.scrub()
+            orders.scrub()
             inbox.database.empty_log()
-        show(f"Erased {erased}. Backups made earlier still hold them.")
+        show(f"Erased {erased}. Backups made earlier still hold them, but restoring one here brings nothing back.")
+
+
+def _bare(name: str | None) -> str:
+    return (name or "").lstrip("@")
 
 
 def _person(session: "Session", name: str) -> str:
     people = session.store.read.people()
-    found = [person for person, known in people.items() if name.lstrip("@") in (person, known)]
+    found = [person for person, known in people.items() if _bare(name) in (person, known)]
     found += session.store.read.apps_called(name)
+    found = found or session.store.forget.ledger.asked_as("person", _bare(name))
     if len(found) > 1:
         raise NazeError(f"Several people are called {name}. Give one's member id: {', '.join(found)}.")
     if not found and not re.fullmatch("[UWB][A-Z0-9]{8,}", name):
@@ -89,10 +94,10 @@ def _forget_import(session: "Session", path: Path) -> str:
         if is_named(held.file)
     ]
     exports = list(filter(is_named, session.store.inventory.exports()))
-    if not files and not exports:
+    orders, asked_as = session.store.forget, identity_of(path)
+    if not files and not exports and not orders.ledger.asked_as("file", asked_as):
         raise NazeError(f"Nothing was imported from {path}. `naze status` lists the imports.")
-    documents, messages = (
-        sum(source.forget(file) for source, file in files),
-        sum(map(session.store.erase.forget_export, exports)),
-    )
+    documents = sum(orders.file(file, asked_as) for file in {file for _, file in files})
+    documents += sum(source.forget(file) for source, file in files if source is not session.store.documents)
+    messages = sum(orders.file(file, asked_as) for file in exports)
     return f"{counted(documents, 'document')} and {counted(messages, 'message')}"

@@ -16,6 +16,7 @@ async def clean_up(context: AppContext) -> None:
     store, now = context.store, context.clock()
     try:
         await context.receive(context.inbox.tidy, now - _KEYS_KEPT)
+        await context.write(store.forget.catch_up)
         if erased := await context.write(store.erase.apply_rules):
             log.info("Erased %d messages that are past the retention period or in excluded channels", erased)
         if now - float(await context.write(store.facts.get, "scrubbed") or 0) >= _SCRUB_EVERY and await context.write(

@@ -1,5 +1,6 @@
 """The store: one SQLite file, with a part for each job."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +17,8 @@ from engine.store.index.utterances import Utterances
 from engine.store.inventory import Inventory
 from engine.store.migrations import STORE
 from engine.store.privacy.erasure import Erasure
+from engine.store.privacy.forgetting import Forgetting
+from engine.store.privacy.ledger import Ledger
 from engine.store.privacy.retention import KEEP_ALL, Retention
 from engine.store.search.local import LocalSearch
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
@@ -33,15 +36,10 @@ class Store:
         retention: Retention = KEEP_ALL,
         on_rebuild: Progress = silently,
     ) -> None:
-        """Opening upgrades the file, and rebuilds its index if another analyser made it."""
+        """Opening upgrades the file, rebuilds an index that another analyser made, and erases what was forgotten."""
         self.database = Database(folder / FILE_NAME, STORE)
         self.vocabulary = vocabulary
         utterances = Utterances(self.database, vocabulary)
-        try:
-            rebuild_if_stale(self.database, utterances, on_rebuild)
-        except BaseException:
-            self.database.close()
-            raise
         self.messages = Messages(self.database, utterances, retention)
         self.documents = LocalDocuments(self.database, utterances)
         self.read = ChannelReader(self.database, utterances)
@@ -51,9 +49,18 @@ class Store:
         self.memberships = Memberships(self.database)
         self.schedules = Schedules(self.database)
         self.facts = Facts(self.database)
+        with ExitStack() as opened:
+            opened.callback(self.database.close)
+            rebuild_if_stale(self.database, utterances, on_rebuild)
+            ledger = Ledger(folder)
+            opened.callback(ledger.database.close)
+            self.forget = Forgetting(self.database, ledger, self.erase, self.documents)
+            self.forget.catch_up()
+            opened.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.forget.ledger.database.close()
         self.database.close()

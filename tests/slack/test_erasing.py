@@ -9,6 +9,7 @@ from bot.slack import maintenance
 from engine.period import DAY
 from engine.store.inbox import Inbox
 from tests.slack.harness import COMPLAINTS, ask, files_holding, running, settled, stored
+from tests.store.test_forgetting import restore
 
 WORD = "zanzibarite"  # in Latin letters, so that the index and the word table hold these very bytes
 SECRET = f"{WORD} の買収は来月です"
@@ -120,3 +121,14 @@ async def test_an_excluded_channel_stays_so_under_a_new_name_and_id(slack, team,
         assert "管理者の設定" in str((await ask(slack, channel, team.aoki, "流れ")).blocks)
     async with running(slack, folder) as server:
         assert "給与改定の件です" in await stored(server, channel)
+
+
+async def test_a_server_on_a_restored_backup_does_not_read_a_forgotten_person_back(slack, team, folder, naze):
+    slack.add_history(team.general, {"user": team.aoki, "text": SECRET})
+    async with running(slack, folder) as server:
+        await settled(server)
+        naze("backup", "copy")
+    naze("forget", "--person", "青木")
+    restore("copy")
+    async with running(slack, folder) as server:
+        assert await stored(server, team.general) == list(COMPLAINTS[1:]) and not files_holding(folder, WORD)

@@ -125,6 +125,7 @@ class Indexer:
             joined.discard(event["channel"])
         elif kind == "channel_id_changed":
             messages.change_channel_id(event["old_channel_id"], event["new_channel_id"])
+            self._store.forget.complete_ledger()
         elif kind in ("reaction_added", "reaction_removed"):
             if (item := event["item"]).get("channel") in joined:
                 messages.react(

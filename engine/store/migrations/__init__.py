@@ -27,5 +27,7 @@ STORE = (
     resolve_markup,
     _script("store/003_sizes.sql"),
     _script("store/004_schedules.sql"),
+    _script("store/005_orders.sql"),
 )
+LEDGER = (_script("ledger/001_initial.sql"),)
 INBOX = (_script("inbox/001_initial.sql"),)

@@ -24,12 +24,10 @@ class Erasure:
                 connection.execute(f"DELETE FROM {table} WHERE {_OF_CHANNEL}", (channel,))
             return self._messages(_OF_CHANNEL, (channel,))
 
-    def forget_channel(self, channel: str) -> int:
+    def forget_channel(self, channel: str, name: str) -> int:
         with self._database.transaction() as connection:
-            connection.execute(
-                "INSERT OR IGNORE INTO forgotten SELECT channel, '#' || name FROM sources WHERE channel = ?",
-                (channel,),
-            )
+            self._channel_messages.name_channel(channel, name, is_current=False)  # a backup may predate the channel
+            connection.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (channel, f"#{name}"))
             return self.leave_channel(channel)
 
     def forget_person(self, person: str) -> int:
@@ -80,11 +78,13 @@ class Erasure:
         removals = self._database.value("SELECT value FROM facts WHERE name = 'removals'")
         if removals is None:
             return False
-        with self._database.transaction() as connection:
-            self._utterances.lexicon.drop_unused()
-            connection.execute("INSERT INTO tokens (tokens) VALUES ('optimize')")
-        self._database.rows("VACUUM")
-        self._database.empty_log()
+        try:
+            with self._database.transaction() as connection:
+                self._utterances.lexicon.drop_unused()
+                connection.execute("INSERT INTO tokens (tokens) VALUES ('optimize')")
+            self._database.rows("VACUUM")
+        finally:
+            self._database.empty_log()  # after a failure too, or the half-written log would keep the disk full
         # If more was removed meanwhile, the count has moved on and another scrub stays due.
         self._database.rows("DELETE FROM facts WHERE name = 'removals' AND value = ?", (removals,))
         return True
