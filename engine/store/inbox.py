@@ -20,7 +20,8 @@ class Waiting(NamedTuple):
 
 class Inbox:
     def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / FILE_NAME, INBOX, "PRAGMA secure_delete = ON")
+        # Synced at each write: once acknowledged, a command is never sent again, even after a power cut.
+        self.database = Database(folder / FILE_NAME, INBOX, "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL")
 
     def add_event(self, body: str) -> int:
         return int(self.database.value("INSERT INTO events (body) VALUES (?) RETURNING id", (body,)))
