@@ -47,6 +47,10 @@ class Settings(BaseModel, frozen=True):
         default=frozenset(), alias="NAZE_WEB"
     )
     web_contact: str = Field(default="", pattern=r"^[ -~]*$", alias="NAZE_WEB_CONTACT")
+    llm_url: HttpUrl | None = Field(default=None, alias="NAZE_LLM_URL")
+    llm_model: str = Field(default="", alias="NAZE_LLM_MODEL")
+    llm_key: SecretStr = Field(default=SecretStr(""), alias="NAZE_LLM_KEY")
+    llm_seconds: float = Field(default=30, gt=0, le=600, alias="NAZE_LLM_SECONDS")
     opensearch_url: HttpUrl | None = Field(default=None, alias="NAZE_OPENSEARCH_URL")
     opensearch_index: str = Field(default="naze", pattern=r"^[a-z0-9][-_a-z0-9]*$", alias="NAZE_OPENSEARCH_INDEX")
 
@@ -69,6 +73,10 @@ def load_settings() -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         raise NazeError(f"The setting {first['loc'][0]} is wrong: {first['msg']}.") from error
+    if not re.fullmatch("[!-~]*", key := settings.llm_key.get_secret_value()):
+        raise NazeError("NAZE_LLM_KEY holds a space or a character outside ASCII. Paste it again.")
+    if key and settings.llm_url and settings.llm_url.username:
+        raise NazeError("Give the LLM's credentials in NAZE_LLM_KEY or in NAZE_LLM_URL, not in both.")
     if unknown := settings.web - {"mediawiki", "searxng"}:
         raise NazeError(f"NAZE_WEB names {min(unknown)}. It takes mediawiki, searxng or both.")
     if "searxng" in settings.web and not settings.searxng_url:

@@ -11,6 +11,7 @@ from engine.errors import NazeError
 from engine.models import use_models
 from engine.sources.importing import Importer
 from engine.store.store import Store
+from tests.fake_judge import FakeJudge
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -63,3 +64,9 @@ def naze():
         return result
 
     return run
+
+
+@pytest.fixture
+def judge():
+    with FakeJudge() as fake:
+        yield fake

@@ -43,4 +43,6 @@ def status() -> None:
             for held in source.files(OPERATOR)
         ]
         show("\nImports:", *(f"  {line}" for line in imports or ["none"]))
+        if llm := session.settings.llm_url:
+            show(f"\nLLM: why-questions, and the text that may answer them, are sent to {llm.host}.")
         show("\nTry: naze why なぜ経費精算は面倒なのか   (in Slack: @naze なぜ経費精算は面倒なのか)")

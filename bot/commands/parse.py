@@ -23,6 +23,7 @@ from bot.commands.types import (
 from engine.evidence.question.parse import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
 from engine.period import ALWAYS, Period
 from engine.sources.slack.markup import plain_text
+from engine.text.secrets import masked
 from engine.topics.flow import MOST_TOPICS
 
 _MOST_CHANNELS = 20
@@ -81,7 +82,13 @@ def parse_command(markup: str, today: date, zone: tzinfo) -> Command:
         if is_why_question(text):
             text, period = _without_period(_PERIOD_APART, text, today, zone)
             question = read_question(text)
-            return WhyCommand(object=question.object, impression=question.impression, channels=channels, period=period)
+            return WhyCommand(
+                object=question.object,
+                impression=question.impression,
+                typed=masked(text),
+                channels=channels,
+                period=period,
+            )
         text = text.rstrip("?!。 ")
         if digest := _digest(text, (link[1],) if link else channels, today, zone):
             return digest

@@ -51,6 +51,7 @@ class CommandRecord(BaseModel, frozen=True):
     object: _Text = ""
     impression: _Text = ""
     web: bool = False
+    typed: _Text = ""
     channels: tuple[_Id, ...] = ()
     period: Annotated[tuple[_Time, _Time], AfterValidator(Period._make)] = ALWAYS
     thread: _Ts = ""

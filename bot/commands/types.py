@@ -1,6 +1,6 @@
 """One class for each thing that a member can ask. A button carries one, so none of it is trusted for access."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.commands.schedules import Recurrence
 from engine.period import ALWAYS, Period
@@ -26,6 +26,7 @@ class QuestionCommand(ScopedCommand):
     object: str
     impression: str
     web: bool = False
+    typed: str = field(default="", compare=False)  # the question as it was asked, which an LLM judge is sent
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
 from bot.diagnostics.samples import sample_blocks
+from bot.search import judge_of
 from bot.settings import Settings
 from bot.slack.api import FAILURES, SCOPES, Api, error_name, new_session
 from bot.slack.sockets import check_socket
@@ -14,6 +15,8 @@ from bot.stores import cluster_of, open_store
 from bot.views.formatting import Formatter
 from bot.views.schedules import schedule_text, trouble_text
 from engine.errors import NazeError
+from engine.evidence.judge.ruling import JudgeFailed
+from engine.evidence.judge.trial import CASES, failed_cases
 from engine.store.database import StoreError
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
@@ -42,6 +45,7 @@ async def check_everything(settings: Settings) -> list[CheckResult]:
         )
     except NazeError as error:
         results.append(CheckResult(False, str(error)))
+    results += await asyncio.to_thread(_check_judge, settings)
     try:
         async for result in _check_slack(settings, team):
             results.append(result)
@@ -91,6 +95,20 @@ def _check_digests(store: Store, settings: Settings) -> Iterator[CheckResult]:
             on_time += 1
     if on_time:
         yield CheckResult(True, f"{on_time} digest{' is' if on_time == 1 else 's are'} on schedule.")
+
+
+def _check_judge(settings: Settings) -> list[CheckResult]:
+    """Only fictional text is sent."""
+    if not (judge := judge_of(settings)):
+        return []
+    try:
+        failed = [case.name for case in failed_cases(judge)]
+    except JudgeFailed as fault:
+        return [CheckResult(False, f"{fault} Check NAZE_LLM_URL, NAZE_LLM_MODEL, NAZE_LLM_KEY and NAZE_LLM_SECONDS.")]
+    if failed:
+        advice = "Use a larger model, or unset NAZE_LLM_URL."
+        return [CheckResult(False, f"The LLM is not fit to judge. It failed to: {'; '.join(failed)}. {advice}")]
+    return [CheckResult(True, f"The LLM is fit to judge: it got all {len(CASES)} fictional questions right.")]
 
 
 async def _check_slack(settings: Settings, stored_team: str) -> AsyncIterator[CheckResult]:

@@ -45,7 +45,7 @@ class AppContext:
     receive: WorkerPool = field(default_factory=lambda: WorkerPool("inbox"))
     write: WorkerPool = field(default_factory=lambda: WorkerPool("write"))
     compute: WorkerPool = field(default_factory=lambda: WorkerPool("compute", 2))
-    fetch: WorkerPool = field(default_factory=lambda: WorkerPool("web", 2))
+    fetch: WorkerPool = field(default_factory=lambda: WorkerPool("fetch", 6))  # waits on the Web or an LLM
     faults: dict[str, str] = field(default_factory=dict)  # by part: what /healthz reports until it works again
 
     def close(self) -> None:

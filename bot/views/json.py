@@ -53,6 +53,7 @@ def answer_json(answer: "Answer", formatter: Formatter) -> Json:
         ],
         "impressions": _opinions_json(answer.opinions),
         "unavailable": answer.unavailable,
+        "judge": "failed" if answer.judge_fault else "used" if answer.is_judged else None,
     }
 
 

@@ -1,3 +1,4 @@
+from tests.fake_judge import choosing
 from tests.slack.harness import COMPLAINTS, QUESTION, ask, ask_privately, button, running, settled
 
 PNG = b"\x89PNG"
@@ -136,3 +137,16 @@ async def test_a_pasted_password_is_repeated_nowhere(slack, team, folder):
 
     shown = " ".join(f"{post.text} {post.shown} {post.alt_text}" for post in slack.posts)
     assert "●●●● のまま" in shown and secret.casefold() not in shown.casefold()
+
+
+async def test_a_judge_chooses_the_quotes_and_its_failure_is_said(slack, team, folder, judge, caplog):
+    caplog.set_level("DEBUG", "bot")
+    async with running(slack, folder, NAZE_LLM_URL=judge.url, NAZE_LLM_KEY="k-123"):
+        judge.decide = choosing(("パソコン", "会社のパソコンからしか申請できない"))
+        judged = await ask(slack, team.general, team.aoki, QUESTION)
+        judge.decide = lambda _: (500, "")
+        alone = await ask(slack, team.general, team.aoki, QUESTION)
+
+    assert "1. 会社のパソコンからしか申請できない" in judged.shown and "LLM が選びました" in judged.shown
+    assert "LLM なしで答えました" in alone.shown and "領収書" in alone.shown
+    assert QUESTION in judge.cases[0] and "k-123" not in caplog.text and "領収書" not in caplog.text

@@ -22,4 +22,5 @@ def _blocks(context: HandlerContext) -> list[Block]:
         with contextlib.suppress(SourceDown):
             documents += sum(holding.documents for holding in source.files(audience))
     channels = store.inventory.channels(audience)
-    return home_blocks(channels, documents, visible_schedules(context), audience, context.formatter)
+    uses_llm = bool(context.app.settings.llm_url)
+    return home_blocks(channels, documents, visible_schedules(context), audience, context.formatter, uses_llm=uses_llm)

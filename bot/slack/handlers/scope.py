@@ -11,6 +11,7 @@ from bot.commands.types import (
     DigestCommand,
     MoreQuotesCommand,
     PlaceCommand,
+    QuestionCommand,
     ScopedCommand,
     uses_web,
 )
@@ -47,7 +48,8 @@ def scoped(work: Callable[[_Scoped, HandlerContext], Reply]) -> Handler[_Scoped]
             return refusal
         if isinstance(command, PlaceCommand) and command.thread and command.channels[0] in joined:
             await _complete_thread(command.channels[0], command.thread, context)
-        reply = await (app.fetch if uses_web(command) else app.compute)(work, command, context)
+        waits = uses_web(command) or (isinstance(command, QuestionCommand) and app.settings.llm_url)
+        reply = await (app.fetch if waits else app.compute)(work, command, context)
         if to.is_ephemeral and not to.is_in_a_dm and not isinstance(command, _UNSHAREABLE):
             reply = reply.followed_by(*notices.share_button(command))
         return reply.followed_by(*caveats(command.channels, context, joined))

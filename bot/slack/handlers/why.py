@@ -1,5 +1,6 @@
 """Why-questions, their quotes and picture, and impressions."""
 
+import logging
 from dataclasses import replace
 
 from bot.commands.types import (
@@ -10,7 +11,7 @@ from bot.commands.types import (
     ScopedCommand,
     WhyCommand,
 )
-from bot.search import library_of, with_web
+from bot.search import judge_of, library_of, with_web
 from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.scope import scoped
 from bot.views.slack import why as view
@@ -21,6 +22,8 @@ from engine.evidence.opinions import opinions_of
 from engine.evidence.question.parse import Question
 from engine.evidence.retrieval.library import Library
 from engine.text.clipping import clip
+
+log = logging.getLogger(__name__)
 
 
 @scoped
@@ -58,7 +61,10 @@ def _search(command: QuestionCommand, context: HandlerContext) -> tuple[Answer, 
     asked = replace(WhyCommand(**vars(command)), web=command.web and bool(settings.web))
     question = Question(asked.object, asked.impression)
     with with_web(_library(asked, context), settings, question if asked.web else None) as library:
-        return answer(library, question), asked
+        found = answer(library, question, judge=judge_of(settings), typed=asked.typed)
+    if found.judge_fault:
+        log.warning("%s Answering without it.", found.judge_fault)
+    return found, asked
 
 
 def _answer_reply(found: Answer, asked: WhyCommand, context: HandlerContext) -> Reply:

@@ -17,7 +17,7 @@ from engine.period import DAY
 log = logging.getLogger(__name__)
 MOST_PER_PERSON = 10
 MOST_WAITING = 1000
-_AT_ONCE = 4
+_AT_ONCE = 12  # most of them wait, on Slack or an LLM; the worker pools bound the work
 _AT_ONCE_ON_THE_WEB = 2  # places of their own, since these take seconds
 _LONGEST_PAUSE = 60
 _GIVE_UP_AFTER = DAY

@@ -11,6 +11,7 @@ from engine.store.inventory import ChannelSummary
 from engine.store.privacy.audience import Audience
 
 _MOST_CHANNELS = 30
+_TO_LLM = "「なぜ」の質問とそれに関係する発言は、引用を選ぶために、管理者が設定した LLM へ投稿者名を伏せて送られます。"
 
 
 def home_blocks(
@@ -19,6 +20,8 @@ def home_blocks(
     schedules: Sequence[Schedule],
     audience: Audience,
     formatter: Formatter,
+    *,
+    uses_llm: bool = False,
 ) -> list[Block]:
     def described(holding: ChannelSummary) -> Block:
         span = (
@@ -39,6 +42,7 @@ def home_blocks(
         _heading("読み込んだ発言"),
         rich(bullets(*lines) if lines else invitation),
         note(f"{more}あなたが読めるものだけを表示しています。DM は読み込みません。"),
+        *([note(_TO_LLM)] if uses_llm else []),
         _heading("ダイジェスト"),
         *schedule_blocks(schedules, audience, formatter),
     ]

@@ -27,9 +27,10 @@ from bot.views.slack.blocks import (
     text,
 )
 from bot.views.slack.quotes import quote_block
-from engine.evidence.answer import Answer, Reason
+from engine.evidence.answer import Answer
 from engine.evidence.opinions import Opinion
 from engine.evidence.question.parse import Question
+from engine.evidence.reasons.claims import Reason
 from engine.evidence.reasons.leads import Lead
 from engine.period import ALWAYS
 from engine.text.analysis import words_of
@@ -91,6 +92,12 @@ def answer_reply(answer: Answer, command: WhyCommand, formatter: Formatter, *, o
         blocks.append(rich(line("代わりに、こんな印象が語られています。押すと理由を探します。")))
         blocks += _opinion_buttons(answer.opinions[:_OFFERED], command)
     notes = [note(f"{source} に接続できなかったため、それ以外から探しました。") for source in answer.unavailable]
+    notes += (
+        [note("引用は、このワークスペースで設定された LLM が選びました。")]
+        if answer.is_judged and answer.reasons
+        else []
+    )
+    notes += [note("LLM から使える応答がなかったため、LLM なしで答えました。")] if answer.judge_fault else []
     return Reply(headline(answer), blocks + buttons(*choices) + notes)
 
 

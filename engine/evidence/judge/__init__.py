@@ -1,0 +1,1 @@
+"""A team's own LLM, which only chooses among numbered sentences."""

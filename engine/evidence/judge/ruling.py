@@ -1,0 +1,62 @@
+"""The judge's numbers as sentences. All else is dropped, so a hidden instruction can at worst pick a wrong quote."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.errors import NazeError
+from engine.evidence.judge.excerpt import excerpt_of
+from engine.evidence.judge.prompt import INSTRUCTIONS, case_of
+from engine.evidence.retrieval.table import SentenceTable
+from engine.text.secrets import masked
+
+if TYPE_CHECKING:
+    from engine.evidence.judge.client import Judge
+
+_LONGEST_LABEL = 42
+_SHORTEST_LABEL = 3
+_GOES_ON_TO_DENY = re.compile(r"[^、。]{0,6}(?:な[いくかけ]|ませ|ず)")
+
+
+class JudgeFailed(NazeError):
+    """Its message holds nothing that was sent or received."""
+
+
+class JudgedGround(NamedTuple):
+    sentences: list[int]  # on the table, the clearest first
+    label: str  # a part of that one; empty if the judge gave none that can stand
+
+
+class Ruling(NamedTuple):
+    grounds: list[JudgedGround]
+    against: list[int]
+
+
+def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Sequence[int]) -> Ruling:
+    """Raises JudgeFailed."""
+    sections, numbered = excerpt_of(table, ranked)
+    verdict = judge.verdict(INSTRUCTIONS, case_of(masked(question), sections))
+    named = [number for ground in verdict.reasons for number in ground.sentences]
+    if verdict.reasons and 2 * sum(1 <= number <= len(numbered) for number in named) <= len(named):
+        raise JudgeFailed("The LLM chose sentences that it was not shown.")
+
+    def sentences(numbers: list[int]) -> list[int]:
+        shown = (at for number in dict.fromkeys(numbers) if 1 <= number <= len(numbered) for at in numbered[number - 1])
+        return [at for at in shown if not table.is_quotation[at]]
+
+    grounds, leading = [], set[int]()
+    for ground in verdict.reasons:
+        # One sentence may give two grounds, but heads only one.
+        own = sorted(sentences(ground.sentences), key=leading.__contains__)
+        if own and own[0] not in leading:
+            leading.add(own[0])
+            grounds.append(JudgedGround(own, _verbatim(ground.label.strip(), table.text(own[0]))))
+    given = {at for ground in grounds for at in ground.sentences}
+    return Ruling(grounds, [at for at in sentences(verdict.against) if at not in given])
+
+
+def _verbatim(label: str, sentence: str) -> str:
+    """Cut before a negation, a label would say the opposite of its quote."""
+    _, found, rest = sentence.partition(label) if _SHORTEST_LABEL <= len(label) <= _LONGEST_LABEL else ("", "", "")
+    is_plain = not re.search("[@`]|://", label)
+    return label.strip("、。 ") if found and is_plain and not _GOES_ON_TO_DENY.match(rest) else ""
