@@ -11,9 +11,8 @@ from engine.progress import Progress, silently
 from engine.sources.decoding import identity_of, kind_of
 from engine.sources.files.columns import TableOptions
 from engine.sources.files.documents import KINDS, read_documents
-from engine.sources.slack.export import Export, ExportedChannel, is_export, open_export
-from engine.sources.slack.message import read_message
-from engine.store.channels.messages import Message
+from engine.sources.slack.export import Export, is_export, open_export
+from engine.sources.slack.revisions import read_histories
 from engine.store.documents.document import DocumentStore
 from engine.store.store import Store
 
@@ -79,14 +78,16 @@ class Importer:
 
     def _export(self, export: Export, file: str, progress: Progress) -> Report:
         report, messages = Report("message"), self.store.messages
-        total = sum(len(export.records(day)) for channel in export.channels for day in channel.days)
+        histories, extent = read_histories(export, self.store.facts.get("bot_user") or export.naze)
+        total = sum(history.records for history in histories)
         messages.name_people(export.people)
         done = spoken = 0
-        for channel in export.channels:
+        for channel, history in zip(export.channels, histories, strict=True):
             is_kept = messages.name_channel(channel.id, channel.name, is_current=False)
-            for records, day in self._days(export, channel):
+            report.removed += history.erase_deleted(self.store, file, extent) if is_kept else 0
+            for records, day in history.messages():
                 done, spoken = done + records, spoken + len(day)
-                if is_kept and day:
+                if is_kept and (day := [message for message in day if not history.is_gone(message)]):
                     messages.note_export(
                         file,
                         channel.id,
@@ -99,9 +100,3 @@ class Importer:
         report.skipped["excluded, forgotten, deleted or past the retention period"] = spoken - report.found
         report.skipped["folders of DMs, canvases or unlisted channels"] = export.unlisted_folders
         return report
-
-    def _days(self, export: Export, channel: ExportedChannel) -> Iterator[tuple[int, list[Message]]]:
-        naze = self.store.facts.get("bot_user") or export.naze
-        for day in channel.days:
-            records = export.records(day)
-            yield len(records), [message for record in records if (message := read_message(record, naze))]

@@ -19,6 +19,7 @@ from engine.store.migrations import STORE
 from engine.store.privacy.erasure import Erasure
 from engine.store.privacy.forgetting import Forgetting
 from engine.store.privacy.ledger import Ledger
+from engine.store.privacy.listings import Listings
 from engine.store.privacy.retention import KEEP_ALL, Retention
 from engine.store.search.local import LocalSearch
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
@@ -45,6 +46,7 @@ class Store:
         self.read = ChannelReader(self.database, utterances)
         self.search = LocalSearch(self.database, utterances)
         self.erase = Erasure(self.database, utterances, self.messages)
+        self.listings = Listings(self.database)
         self.inventory = Inventory(self.database)
         self.memberships = Memberships(self.database)
         self.schedules = Schedules(self.database)

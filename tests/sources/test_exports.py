@@ -85,7 +85,7 @@ def test_a_message_both_imported_and_heard_live_is_stored_once(naze, store, orde
 
 def test_an_edit_replaces_a_message_and_an_older_export_does_not_undo_it(naze, store):
     edited = SPOKEN | {"text": "直した", "edited": {"ts": "1711930000.000000"}}
-    for members in (EXPORT, EXPORT | {DAY: json.dumps([edited])}, EXPORT):
+    for members in (EXPORT, EXPORT | {DAY: json.dumps([edited, RECORDS[1]])}, EXPORT):
         naze("import", saved("export.zip", zipped(members)))
     assert [text for _, text, _ in held(store)] == ["直した", "ビルド成功"]
 

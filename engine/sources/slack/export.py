@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -29,7 +30,8 @@ class ExportedChannel(NamedTuple):
 
 
 class Export:
-    def __init__(self, name: str, files: _Files) -> None:
+    def __init__(self, name: str, files: _Files, zipped: float = 0) -> None:
+        self.zipped = zipped  # the date inside a zip file; a folder's dates change when it is copied
         self._name = name
         files = {unicodedata.normalize("NFC", path): read for path, read in files.items() if "__MACOSX" not in path}
         lists = [path for path in files if path.rpartition("/")[2] in _CHANNEL_LISTS]
@@ -47,6 +49,7 @@ class Export:
                 self._days[folder].append(path)
         users = [user for file in ("org_users.json", "users.json") for user in self._listed(file, "id")]
         self.people = {storable(user["id"]): display_name(user) for user in users}
+        self.last_profile_change = max((u["updated"] for u in users if isinstance(u.get("updated"), int)), default=0)
         self.naze = next((u["id"] for u in users if u.get("is_bot") and u.get("name") == "naze"), "")
         self.channels = [
             ExportedChannel(storable(channel["id"]), name, self._days.pop(name, []))
@@ -95,7 +98,13 @@ def open_export(path: Path) -> Iterator[Export]:
             raise NazeError(f"{path} unpacks to more than {LARGEST_EXPORT // 2**30} GiB. Export shorter periods.")
         if large := next((member for member in members if member.file_size > LARGEST_FILE), None):
             raise too_large(f"{path}: {large.filename}")
-        yield Export(str(path), {_member_path(member): partial(archive.read, member) for member in members})
+        readers: _Files = {_member_path(member): partial(archive.read, member) for member in members}
+        yield Export(str(path), readers, min(map(_date_of, members), default=0))
+
+
+def _date_of(member: zipfile.ZipInfo) -> float:
+    """0 for the 1980 that some programs write. An export that was zipped again keeps its oldest date."""
+    return time.mktime((*member.date_time, 0, 0, -1)) if member.date_time[0] > 1980 else 0
 
 
 def _open_zip(path: Path) -> zipfile.ZipFile:

@@ -28,6 +28,7 @@ STORE = (
     _script("store/003_sizes.sql"),
     _script("store/004_schedules.sql"),
     _script("store/005_orders.sql"),
+    _script("store/006_listings.sql"),
 )
 LEDGER = (_script("ledger/001_initial.sql"),)
 INBOX = (_script("inbox/001_initial.sql"),)

@@ -1,5 +1,8 @@
 """Erasing: from the tables at once, and from the file on disk by a scrub."""
 
+import json
+from collections.abc import Iterable
+
 from engine.store.channels.messages import Messages
 from engine.store.database import Database
 from engine.store.index.utterances import MICROSECONDS, Utterances
@@ -66,6 +69,11 @@ class Erasure:
                     f"{_OF_CHANNEL} AND position < ?", (channel, int(self._retention.oldest * MICROSECONDS))
                 )
         return erased
+
+    def at(self, channel: str, positions: Iterable[int], edited_before: int = 2**62) -> int:
+        """What an export shows to be gone. If Slack's history still has one, it comes back."""
+        among = f"{_OF_CHANNEL} AND position IN (SELECT value FROM json_each(?)) AND edited < ?"
+        return self._messages(among, (channel, json.dumps(list(positions)), edited_before))
 
     def _messages(self, condition: str, parameters: tuple[object, ...]) -> int:
         with self._database.transaction() as connection:

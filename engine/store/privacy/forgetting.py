@@ -94,6 +94,7 @@ class Forgetting:
         self._database.rows("INSERT INTO orders_done VALUES (?, ?)", (order.token, order.is_undone))
 
     def _erase_file(self, file: str) -> int:
+        self._database.rows("DELETE FROM listings WHERE file = ?", (file,))
         return self._documents.forget(file) + self._erase.forget_export(file)
 
     def _carry_out(self, order: Order) -> int:
