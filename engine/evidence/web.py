@@ -95,6 +95,8 @@ async def _gather(web: Web, question: Question, scratch: Store, down: list[str])
         ]
         more = _within(_CHARACTERS_OF_SIMILAR, _distinct(await asyncio.gather(*searches)))
         scratch.documents.replace("web", _distinct([more, pages]), shared=True)
+        if fetcher.hidden:
+            _log.warning("Skipped %d: hidden parts of Web pages", fetcher.hidden)
 
 
 def _distinct(found: Sequence[list[Document] | None]) -> list[Document]:

@@ -280,3 +280,11 @@ def test_when_sources_are_down_the_store_answers_and_says_so(site, turned_on, na
 
     assert quotes_in(result) and sorted(json.loads(result.stdout)["unavailable"]) == ["OpenSearch", "SearXNG"]
     assert "OpenSearch could not be reached" in result.said and "hunter2" not in result.said
+
+
+def test_hidden_parts_of_a_page_are_skipped_and_counted(site, read, caplog):
+    site.pages["/a"] = Response(f"<p>{TEXT}<span style='display:none'>経費精算の裏話です。</span></p>".encode())
+    site.pages["/search"] = as_json({"results": [{"url": f"{site.url}/a"}]})
+    pages, _ = read()
+    assert TEXT in pages[f"{site.url}/a"] and "裏話" not in pages[f"{site.url}/a"]
+    assert "hidden parts of Web pages" in caplog.text

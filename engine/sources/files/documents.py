@@ -9,7 +9,7 @@ from engine.errors import NazeError
 from engine.sources.decoding import LONGEST_RECORD, kind_of, name_of, read_lines
 from engine.sources.files import json_lines, tables
 from engine.sources.files.columns import NoTextColumn, Table, TableOptions, is_usual
-from engine.sources.files.pages import Page, read_html, read_markdown
+from engine.sources.files.pages import HIDDEN_HTML, Page, read_html, read_markdown
 from engine.store.documents.document import Document
 
 _PAGES = {
@@ -42,6 +42,7 @@ def read_documents(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
         if len(page.text) > LONGEST_RECORD:
             raise NazeError(f"{path} is longer than {LONGEST_RECORD:,} characters. Split it.")
         contents = Contents([Document(name_of(path), page.text, page.title)])
+        contents.skipped[HIDDEN_HTML] += page.hidden
     with_text = [document for document in contents.documents if document.text.strip()]
     contents.skipped["without text"] += len(contents.documents) - len(with_text)
     contents.documents = with_text
@@ -51,7 +52,7 @@ def read_documents(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
 def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[tuple[str, Table]]:
     """Each sheet that has a text column, with its name. A workbook may also have a cover, or sums."""
     found, refusals = [], []
-    for sheet in tables.read_sheets(path):
+    for sheet in tables.read_sheets(path, skipped):
         try:
             place = f'{path}, sheet "{sheet.name}"' if sheet.name else str(path)
             found.append((sheet.name, Table(sheet, place, options)))
@@ -59,7 +60,11 @@ def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[
             refusals.append(refusal)
             skipped[f'sheet with no text column ("{sheet.name}")'] += 1
     if not found:
-        raise refusals[0] if refusals else NazeError(f"{path} is empty.")
+        hidden = ", ".join(
+            f"{cause} ({count:,})" for cause, count in skipped.items() if count and cause in tables.HIDDEN
+        )
+        problem = refusals[0] if refusals else f"{path} is empty."
+        raise NazeError(f"{problem} naze skips what the workbook hides: {hidden}." if hidden else str(problem))
     return found
 
 

@@ -3,20 +3,32 @@
 import re
 import warnings
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from engine.sources.files.hidden_html import drop_hidden
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+HIDDEN_HTML = "hidden parts of its HTML"
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n)*?---\n")
 _ASIDES = ("rt", "rp", "nav", "footer")  # furigana, and the menus that trafilatura keeps on a short page
 _INLINE = ("b", "strong", "i", "em", "u", "mark", "font", "ruby", "rb", "span")
+_TAG_OR_TEXT = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<style\b.*?(?:</style>|\Z)|<[/!a-z](?:"[^"<]*"|'[^'<]*'|[^<>"'])*>|([^<]+)""",
+    re.DOTALL | re.IGNORECASE,
+)
+_NUMBER = re.compile("\ue000([0-9]{1,9})\ue001")
 
 
 class Page(NamedTuple):
     title: str
     text: str
+    hidden: int = 0  # parts that were left out
 
 
 def read_html(html: str) -> Page:
-    """The main text, without menus and footers."""
+    """The main text, without menus, footers and what is hidden."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "SOCKS support")  # of its downloader, which naze does not use
         import trafilatura  # takes half a second, which only this needs
@@ -25,9 +37,10 @@ def read_html(html: str) -> Page:
     tree = trafilatura.load_html(html if "<html" in html[:2000].casefold() else f"<html><body>{html}</body></html>")
     if tree is None:
         return Page("", "")
+    hidden = drop_hidden(tree)
     title = tree.findtext(".//title") or tree.xpath("string(.//h1)")
     _simplify(tree)
-    return Page(" ".join(str(title).split()), trafilatura.extract(tree, favor_recall=True, fast=True) or "")
+    return Page(" ".join(str(title).split()), trafilatura.extract(tree, favor_recall=True, fast=True) or "", hidden)
 
 
 def _simplify(tree: Any) -> None:
@@ -43,10 +56,11 @@ def _simplify(tree: Any) -> None:
 
 
 def read_markdown(markdown: str) -> Page:
-    """As it is rendered, without code blocks."""
+    """As it is rendered, without code blocks and what its HTML hides."""
     from markdown_it import MarkdownIt
 
     tokens = MarkdownIt("commonmark").enable("table").parse(_FRONT_MATTER.sub("", markdown))
+    hidden = _blank_hidden(tokens)
     title, lines = "", []
     for before, token in pairwise(tokens):
         if token.type == "inline":
@@ -58,5 +72,36 @@ def read_markdown(markdown: str) -> Page:
             # CommonMark leaves ** unread between a Japanese bracket and a letter.
             lines.append(re.sub(r"\*\*(.+?)\*\*", r"\1", "".join(pieces)))
             title = title or (lines[-1] if before.type == "heading_open" else "")
-    blocks = [read_html(token.content).text for token in tokens if token.type == "html_block"]
-    return Page(title, "\n".join(lines + blocks))
+    blocks = [read_html(token.content).text for token in tokens if token.type == "html_block" and token.content]
+    return Page(title, "\n".join(lines + blocks), hidden)
+
+
+def _blank_hidden(tokens: list["Token"]) -> int:
+    """A tag can hide Markdown far below it, so the whole file is laid out as HTML, with a number for each text."""
+    pieces = [piece for token in tokens for piece in (token, *(token.children or ()))]
+    if not any(piece.type.startswith("html_") for piece in pieces):
+        return 0
+    from lxml.html import document_fromstring
+
+    texts: list[str] = []
+
+    def numbered(text: str) -> str:
+        texts.append(text)
+        return f"\ue000{len(texts) - 1}\ue001"
+
+    for piece in pieces:
+        if piece.type == "html_block":
+            piece.content = _TAG_OR_TEXT.sub(lambda m: numbered(m[1]) if m[1] and m[1].strip() else m[0], piece.content)
+        elif piece.type in ("text", "code_inline") and piece.content:
+            piece.content = numbered(piece.content)
+    layout = "".join(
+        f"<{'/' * (piece.nesting < 0)}{piece.tag}>" if piece.nesting else piece.content
+        for piece in pieces
+        if piece.nesting or piece.type in ("text", "code_inline", "html_block", "html_inline")
+    )
+    tree = document_fromstring(f"<html><body>{layout}</body></html>")
+    hidden = drop_hidden(tree)
+    shown = {number: texts[int(number)] for number in _NUMBER.findall(tree.text_content()) if int(number) < len(texts)}
+    for piece in pieces:
+        piece.content = _NUMBER.sub(lambda number: shown.get(number[1], ""), piece.content)
+    return hidden

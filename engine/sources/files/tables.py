@@ -11,16 +11,18 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from engine.errors import NazeError
 from engine.sources.decoding import LARGEST_FILE, LONGEST_RECORD, kind_of, read_bytes, read_lines, too_large
+from engine.sources.files.hidden_cells import Hidden, hidden_cells
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 KINDS = (".csv", ".tsv", ".xlsx")
 MOST_CELLS = 20_000_000  # in a sheet, empty ones included
+HIDDEN = _SHEETS, _ROWS, _COLUMNS = "hidden sheets", "hidden or filtered-out rows", "hidden columns"
 _SAMPLED_ROWS = 60
 _CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 
@@ -30,8 +32,8 @@ class Worksheet(NamedTuple):
     rows: list[tuple[int, list[str]]]  # without empty rows
 
 
-def read_sheets(path: Path) -> list[Worksheet]:
-    return _workbook(path) if kind_of(path) == ".xlsx" else [_delimited(path)]
+def read_sheets(path: Path, skipped: Counter[str]) -> list[Worksheet]:
+    return _workbook(path, skipped) if kind_of(path) == ".xlsx" else [_delimited(path)]
 
 
 def _delimited(path: Path) -> Worksheet:
@@ -71,17 +73,26 @@ def _regularity(text: str, delimiter: str) -> float:
     return rows if 3 * rows >= widths.total() else 0
 
 
-def _workbook(path: Path) -> list[Worksheet]:
+def _workbook(path: Path, skipped: Counter[str]) -> list[Worksheet]:
     data = io.BytesIO(read_bytes(path))
     try:
-        _check_size(zipfile.ZipFile(data), path)
+        _check_size(archive := zipfile.ZipFile(data), path)
+        hidden = hidden_cells(archive)
         data.seek(0)
         workbook = CalamineWorkbook.from_filelike(data)
-        tables = {
-            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in workbook.sheet_names
-        }
+        shown = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        tables = [
+            (
+                name,
+                workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False),
+                hidden[name],
+            )
+            for name in shown
+        ]
     except (
+        SyntaxError,  # of the XML
+        KeyError,
+        TypeError,
         CalamineError,
         zipfile.BadZipFile,
         zlib.error,
@@ -93,12 +104,24 @@ def _workbook(path: Path) -> list[Worksheet]:
         raise NazeError(
             f"{path} cannot be read as a workbook ({error}). If it has a password, save a copy without."
         ) from error
+    skipped[_SHEETS] += len(workbook.sheet_names) - len(shown)
     sheets = [
-        _sheet(name, [(number, [_cell(value) for value in row]) for number, row in enumerate(rows, 1)])
-        for name, rows in tables.items()
+        _shown(_sheet(name, [(number, list(map(_cell, row))) for number, row in enumerate(rows, 1)]), unseen, skipped)
+        for name, rows, unseen in tables
     ]
     filled = [sheet for sheet in sheets if sheet.rows]
     return filled if len(filled) > 1 else [sheet._replace(name="") for sheet in filled]
+
+
+def _shown(sheet: Worksheet, hidden: Hidden, skipped: Counter[str]) -> Worksheet:
+    """Only hidden rows and columns that hold something are counted."""
+    rows = [(number, cells) for number, cells in sheet.rows if number not in hidden.rows]
+    skipped[_ROWS] += len(sheet.rows) - len(rows)
+    if not hidden.columns:
+        return sheet._replace(rows=rows)
+    skipped[_COLUMNS] += len(hidden.columns & {at for _, cells in rows for at, cell in enumerate(cells, 1) if cell})
+    narrowed = [(n, [cell for at, cell in enumerate(cells, 1) if at not in hidden.columns]) for n, cells in rows]
+    return _sheet(sheet.name, narrowed)
 
 
 def _check_size(archive: zipfile.ZipFile, path: Path) -> None:

@@ -13,7 +13,7 @@ from engine.sources.decoding import kind_of, name_of, read_lines
 from engine.sources.files import json_lines, tables
 from engine.sources.files.columns import Table, TableOptions
 from engine.sources.files.documents import JSON_LINES, tables_in
-from engine.sources.files.pages import read_markdown
+from engine.sources.files.pages import HIDDEN_HTML, Page, read_markdown
 from engine.text.conversation import Conversation, Turn, conversation_of
 
 _CLOCK = r"(\d{1,2})[:：](\d\d)(?:[:：](\d\d))?"
@@ -41,16 +41,23 @@ def read_conversations(path: Path, zone: tzinfo, options: TableOptions) -> list[
     if kind in JSON_LINES:
         return json_lines.read_conversations(path, zone)
     if kind in tables.KINDS:
-        return [
-            conversation_of(list(_rows(table, zone)), sheet or name_of(path))
-            for sheet, table in tables_in(path, options, Counter())
-        ]
+        skipped: Counter[str] = Counter()
+        found = tables_in(path, options, skipped)
+        _tell(path, skipped)
+        return [conversation_of(list(_rows(table, zone)), sheet or name_of(path)) for sheet, table in found]
     if kind not in (".txt", ".md", ".markdown", ".vtt"):
         raise NazeError(f"naze flow cannot read {path}. It takes {_KINDS}.")
     text = read_lines(path)
     if kind == ".vtt" or text.startswith("WEBVTT"):
         return [conversation_of(list(_captions(text, path)), name_of(path))]
-    return [conversation_of(_minutes(text if kind == ".txt" else read_markdown(text).text), name_of(path))]
+    page = Page("", text) if kind == ".txt" else read_markdown(text)
+    _tell(path, Counter({HIDDEN_HTML: page.hidden}))
+    return [conversation_of(_minutes(page.text), name_of(path))]
+
+
+def _tell(path: Path, skipped: Counter[str]) -> None:
+    for cause, count in (+skipped).items():
+        _log.warning("%s: Skipped %d: %s", path, count, cause)
 
 
 def _rows(table: Table, zone: tzinfo) -> Iterator[Turn]:

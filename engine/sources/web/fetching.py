@@ -49,6 +49,7 @@ class Fetcher:
         # One at a time: side by side, pages would all be ready late, and so all miss the deadline.
         self._extractor = ThreadPoolExecutor(1)
         self.cache = cache
+        self.hidden = 0  # parts of pages that were left out
         self.turn = asyncio.Lock()  # for a back end that takes one call at a time
 
     async def ask(self, url: str, parameters: dict[str, str | int]) -> Any:
@@ -78,7 +79,9 @@ class Fetcher:
         return document
 
     async def extract(self, html: str) -> Page:
-        return await asyncio.get_running_loop().run_in_executor(self._extractor, read_html, html)
+        page = await asyncio.get_running_loop().run_in_executor(self._extractor, read_html, html)
+        self.hidden += page.hidden
+        return page
 
     async def close(self) -> None:
         self._extractor.shutdown(wait=False, cancel_futures=True)
