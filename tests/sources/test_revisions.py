@@ -89,7 +89,7 @@ def test_an_edited_reply_stays_in_its_thread(bring, store):
 
 def test_an_edit_that_empties_a_message_erases_it(bring):
     bring(A, B)
-    assert bring(EDITS["flat"] | {"text": ""}) == texts(A)
+    assert bring(EDITS["flat"] | {"text": ""}) == bring(A, B) == texts(A)
 
 
 @pytest.mark.parametrize("order", list(permutations([[A, B], [A, B, C, D], [A, C, D, E]])))

@@ -77,6 +77,8 @@ class ExportedHistory:
             for ts, change in self._edits.items():
                 if change.record and not read_message({"user": "-", **change.record}, self._naze):  # it was emptied
                     erased += store.erase.at(channel, [position_of(ts)], edited_before=change.time)
+                    if not store.listings.holds(channel, position_of(ts)):  # or it has a later edit
+                        store.messages.delete(channel, ts, is_inferred=True)
                 elif change.record and (thread := store.listings.thread_of(channel, position_of(ts))):
                     self._edits[ts] = change._replace(
                         record={**change.record, "thread_ts": thread}

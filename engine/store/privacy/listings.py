@@ -69,6 +69,10 @@ class Listings:
             connection.execute(f"INSERT INTO listings VALUES ({_SOURCE}, ?, ?)", (channel, file, packed))
             return gone
 
+    def holds(self, channel: str, position: int) -> bool:
+        find = f"SELECT 1 FROM utterances WHERE source = {_SOURCE} AND position = ?"
+        return bool(self._database.value(find, (channel, position)))
+
     def thread_of(self, channel: str, position: int) -> str:
         find = f"SELECT thread FROM utterances WHERE source = {_SOURCE} AND position = ?"
         return ts_of(self._database.value(find, (channel, position)) or 0)
