@@ -15,9 +15,11 @@ from zoneinfo import ZoneInfo
 from benchmarks.rig import Naze, until
 from bot.commands.schedules import DAILY
 from bot.slack.api import Json
-from engine.period import DAY
+from engine.digest.digest import digest_of
+from engine.period import DAY, Period
 from engine.sources.importing import Importer
 from engine.sources.slack.export import open_export
+from engine.sources.slack.message import read_message
 from engine.store.channels.schedules import Schedule
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
@@ -25,7 +27,17 @@ from tests.fake_slack import FakeSlack
 
 QUESTIONS = ("なぜVimは便利なのか?", "なぜ経費精算は面倒なのか?", "設定の印象", "いま")
 READS = ("conversations.history", "conversations.replies", "conversations.members", "users.list", "users.conversations")
-MUST_BE_ZERO = ("rows_differing", "index_terms_differing", "unanswered", "posted_twice", "unplanned_exits", "errors")
+MUST_BE_ZERO = (
+    "rows_differing",
+    "index_terms_differing",
+    "unanswered",
+    "digests_lost",
+    "digests_of_nothing",
+    "posted_twice",
+    "unplanned_exits",
+    "errors",
+)
+ZONE = ZoneInfo("Asia/Tokyo")
 _SHUFFLED = 40  # messages whose events are sent in any order
 _DIGEST_EVERY = 5  # kills
 
@@ -37,8 +49,9 @@ class Replay:
         self.chance = random.Random(seed)
         self.counts: Counter[str] = Counter()
         self.questions: list[tuple[str, str | None]] = []  # where each answer belongs: channel and thread
-        self.digest_channels: list[str] = []
+        self.has_stories: dict[str, bool] = {}  # by each digest's channel: whether there was anything to tell
         self.channels: list[str] = []
+        self.silent = slack.add_channel("silent", [])
 
     def load(self, path: Path) -> list[tuple[str, Json]]:
         """Set up the export's people and channels, and return its messages in order."""
@@ -55,6 +68,7 @@ class Replay:
 
     async def life(self, number: int, messages: list[tuple[str, Json]]) -> None:
         """One process, from its start to its kill -9. What follows the kill is said while naze is down."""
+        self.slack.history_order = ("newest", "oldest")[number % 2]
         await self.start()
         self.inject()
         size = max(1, min(_SHUFFLED, len(messages) // 8))
@@ -85,15 +99,8 @@ class Replay:
         """At any moment, or at the worst: when Slack has a post and naze does not know it yet."""
         self.counts["unplanned_exits"] += not self.naze.is_running
         if number % _DIGEST_EVERY == 2:
-            channel = self.slack.add_channel(f"digest{number}", [])
-            self.digest_channels.append(channel)
-            self.slack.on_post = lambda post: self.naze.kill() if post.channel == channel else None
-            since = replayed_until - 7 * DAY
-            with Store(self.naze.data) as store:
-                store.schedules.put(Schedule(channel, tuple(self.channels), DAILY, 0, "", since))
-                await until(
-                    lambda: not self.naze.is_running or all(s.reported_until > since for s in store.schedules.all())
-                )
+            await self.digest(f"quiet{number}", [self.silent], replayed_until)
+            await self.digest(f"digest{number}", self.channels, replayed_until)
         elif number % 3 == 0:
             self.slack.on_post = lambda post: self.naze.kill()
             await self.send([], asks=True)
@@ -101,6 +108,27 @@ class Replay:
         self.counts["kills_during_a_post"] += not self.naze.is_running
         self.counts["kills"] += 1
         self.naze.kill()
+
+    async def digest(self, name: str, covers: list[str], replayed_until: float) -> None:
+        """Have one fall due, and kill naze as it is posted. With nothing to tell, it is only marked as reported."""
+        slack, since = self.slack, replayed_until - 7 * DAY
+        channel = slack.add_channel(name, [])
+        with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as truth:  # from Slack, not from naze's store
+            for covered in covers:
+                records = list(slack.channels[covered].messages.values())
+                truth.messages.put(covered, filter(None, (read_message(r, slack.bot_user) for r in records)))
+            self.has_stories[channel] = bool(
+                digest_of(truth, OPERATOR, covers, Period(since, time.time()), ZONE).stories
+            )
+        slack.on_post = lambda post: self.naze.kill() if post.channel == channel else None
+        with Store(self.naze.data) as store:
+            store.schedules.put(Schedule(channel, tuple(covers), DAILY, 0, "", since))
+            await until(
+                lambda: (
+                    not self.naze.is_running
+                    or all(s.reported_until > since for s in store.schedules.all() if s.channel == channel)
+                )
+            )
 
     async def send(self, batch: list[tuple[str, Json]], *, asks: bool) -> None:
         slack, chance = self.slack, self.chance
@@ -122,6 +150,7 @@ class Replay:
 
     def posts(self) -> dict[str, int]:
         texts = Counter((post.channel, post.thread_ts) for post in self.slack.posts if not post.file)
+        digests = Counter((is_due, bool(texts[channel, None])) for channel, is_due in self.has_stories.items())
         refusals = Counter(body["error"] for _, body in self.slack.refusals)
         return {
             "undelivered_events": self.counts["undelivered_events"] + len(self.slack.missed),
@@ -129,8 +158,11 @@ class Replay:
             "http_5xx": refusals["internal_error"],
             "questions": len(self.questions),
             "unanswered": sum(not texts[place] for place in self.questions),
-            "digests_due": len(self.digest_channels),
-            "digests_posted": sum(texts[channel, None] for channel in self.digest_channels),
+            "digests_due": len(self.has_stories),
+            "digests_posted": digests[True, True],
+            "digests_silent": digests[False, False],
+            "digests_lost": digests[True, False],
+            "digests_of_nothing": digests[False, True],
             "posted_twice": sum(count > 1 for count in texts.values()),
         }
 
@@ -160,7 +192,7 @@ async def run(path: Path, folder: Path, kills: int, seed: int = 0) -> dict[str, 
             await naze.settled()
             replay.counts["unplanned_exits"] += bool(await naze.terminate())
     with Store(naze.data) as served, Store(folder / "clean") as clean:
-        Importer(clean, clean.documents, ZoneInfo("Asia/Tokyo")).bring_in(path)
+        Importer(clean, clean.documents, ZONE).bring_in(path)
         (rows, terms), (clean_rows, clean_terms) = contents(served), contents(clean)
     return {
         "replayed": len(messages),

@@ -34,6 +34,7 @@ oauth_config:
       - im:read
       - im:write
       - reactions:read
+      - team.billing:read
       - users:read
 settings:
   socket_mode_enabled: true
@@ -44,11 +45,13 @@ settings:
       - app_home_opened
       - app_mention
       - app_uninstalled
+      - channel_archive
       - channel_deleted
       - channel_id_changed
       - channel_left
       - channel_rename
       - channel_shared
+      - channel_unarchive
       - channel_unshared
       - group_deleted
       - group_left

@@ -25,7 +25,7 @@ def forget(
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Let naze read that channel or person again.")] = False,
 ) -> None:
-    """Erase a channel, a person or an import, from the disk too. No later sync brings it back."""
+    """Erase a channel, a person or an import, from the disk too. No sync brings a channel or a person back."""
     from bot.cli.session import open_session
     from bot.views.terminal import counted, show, warn
     from engine.store.inbox import Inbox
@@ -49,6 +49,8 @@ def forget(
             warn("Rewriting the store's file…")
             orders.scrub()
             inbox.database.empty_log()
+        if imported:
+            show("What Slack itself has, in channels that naze is in, stays. `naze forget --channel` erases that too.")
         show(f"Erased {erased}. Backups made earlier still hold them, but restoring one here brings nothing back.")
 
 

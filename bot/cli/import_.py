@@ -18,7 +18,7 @@ def import_(
         list[Path], typer.Argument(metavar="PATH...", help="Slack exports, documents, or folders of them.")
     ],
     share: Annotated[
-        bool, typer.Option("--share", help="Let Slack's full members get quotes from these documents.")
+        bool, typer.Option("--share", help="Let naze quote these in Slack, though Slack itself does not have them.")
     ] = False,
     text_columns: TextColumns = None,
     no_dates: NoDates = False,
@@ -49,6 +49,13 @@ def import_(
             else "the terminal only. Import them with --share to use them in Slack"
         )
         show(f"These documents are for {readers}.")
+    if any(report and report.unit == "message" for report in reports):
+        show(
+            "In Slack, naze quotes these messages to those who may read their channels, unless it finds them deleted."
+            if share
+            else "In Slack, naze quotes only those of these messages that it finds in Slack's own history. "
+            "The others are for the terminal only. Import them with --share to use them in Slack."
+        )
     if broken := reports.count(None):
         raise (NazeError(f"{broken} of {len(files)} could not be imported.") if len(files) > 1 else typer.Exit(1))
 

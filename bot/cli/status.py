@@ -18,10 +18,10 @@ def status() -> None:
         channels = store.inventory.channels(OPERATOR)
         for held in channels:
             span = f", {formatter.day(held.first)} to {formatter.day(held.last)}" if held.first and held.last else ""
-            state = (
-                "imported" if not held.is_member else "history read" if held.is_complete else "still reading history"
-            )
-            show(f"  #{held.name} ({held.channel}): {counted(held.messages, 'message')}{span}; {state}")
+            state = "history read" if held.is_complete else "still reading history"
+            state = "imported" if not held.is_member else "archived" if held.is_archived else state
+            withheld = f"; {held.withheld:,} for the terminal only" if held.withheld else ""
+            show(f"  #{held.name} ({held.channel}): {counted(held.messages, 'message')}{span}; {state}{withheld}")
         if not channels:
             show("  none. Invite naze to a channel, or run: naze import EXPORT.zip")
         names = {origin.channel: origin.name for origin in store.read.channels(OPERATOR)}
@@ -36,7 +36,10 @@ def status() -> None:
         )
         if forgotten := store.inventory.forgotten():
             show("\nForgotten:", *(f"  {name}" for name in forgotten))
-        imports = [f"{file}: a Slack export" for file in store.inventory.exports()] + [
+        imports = [
+            f"{file}: a Slack export{', shared with Slack' if is_shared else ''}"
+            for file, is_shared in store.inventory.exports().items()
+        ] + [
             f"{held.file}: {counted(held.documents, 'document')}, "
             f"{'shared with Slack' if held.is_shared else 'terminal only'}"
             for source in document_stores(store, session.settings)

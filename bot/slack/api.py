@@ -28,7 +28,7 @@ _TIMEOUT = 20
 _APP_TOKEN_ADVICE = "Under Basic Information, make an app-level token with the scope connections:write."
 SCOPES = frozenset(
     "app_mentions:read channels:history channels:read groups:history groups:read im:history im:read im:write "
-    "chat:write commands files:write reactions:read users:read".split()
+    "chat:write commands files:write reactions:read team.billing:read users:read".split()
 )
 
 

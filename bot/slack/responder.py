@@ -45,7 +45,6 @@ class Responder:
 
     async def respond(self, entry: Entry, attempt: Attempt) -> None:
         """Raises where trying again may help."""
-        await self._sync.recent_read()
         match entry:
             case Request():
                 await self._answer(entry, attempt)

@@ -37,6 +37,7 @@ class DigestScheduler:
     async def tick(self) -> None:
         context, store = self._context, self._context.store
         async with self._lock:
+            await self._sync.refresh()
             # Before the schedules are read, or one that is reported in between would seem to be still owed.
             queued = [entry for entry in self._queue.entries() if isinstance(entry, DueDigest)]
             joined = {member.channel: member for member in await context.write(store.memberships.all)}
@@ -69,11 +70,10 @@ class DigestScheduler:
                 if (obstacle := obstacle_to(channels, readers, joined)) or is_held:
                     await self._troubles.note(schedule, obstacle)
                 is_held = bool(obstacle)
-        if owed and not is_held and self._has_history(channels, joined):
+        if not owed or is_held:
+            return
+        if not self._sync.has_read(*channels):
+            self._sync.prefer(channels)
+        else:
             key = f"digest {schedule.channel} {schedule.id} {owed.end} {schedule.failures}"
             await self._queue.accept(DueDigest(key, schedule.channel, schedule.covers, owed, schedule.id))
-
-    def _has_history(self, channels: tuple[str, ...], joined: dict[str, Membership]) -> bool:
-        """A channel that naze has only just joined would seem quiet. Once the sync rests, there is no more to get."""
-        is_complete = all(joined[channel].is_complete for channel in channels if channel in joined)
-        return self._sync.has_read(*channels) and (is_complete or self._sync.is_idle.is_set())

@@ -1,7 +1,7 @@
 """How people, times and quotes are written, in Slack and at the terminal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
 
@@ -23,12 +23,14 @@ class Formatter:
     people: Mapping[str, str]
     zone: tzinfo
     now: float
+    quoted: list[Utterance] = field(default_factory=list, init=False, compare=False)  # so far, for checking them
 
     def text(self, stored: str, utterance: Utterance | None = None) -> str:
         """Stored text as its readers saw it."""
         return stored if utterance and not utterance.ts else with_names(without_backticks(stored), self.people)
 
     def quote(self, stored: str, utterance: Utterance) -> str:
+        self.quoted.append(utterance)
         return self.text(stored, utterance)[:LONGEST_QUOTE]
 
     def speaker(self, utterance: Utterance) -> str:

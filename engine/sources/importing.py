@@ -13,6 +13,7 @@ from engine.sources.files.columns import TableOptions
 from engine.sources.files.documents import KINDS, read_documents
 from engine.sources.slack.export import Export, is_export, open_export
 from engine.sources.slack.revisions import read_histories
+from engine.store.channels.messages import Sharing
 from engine.store.documents.document import DocumentStore
 from engine.store.store import Store
 
@@ -82,20 +83,24 @@ class Importer:
         total = sum(history.records for history in histories)
         messages.name_people(export.people)
         done = spoken = 0
+        sharing = Sharing.SHARED if self.shared else Sharing.TERMINAL
         for channel, history in zip(export.channels, histories, strict=True):
             is_kept = messages.name_channel(channel.id, channel.name, is_current=False)
             report.removed += history.erase_deleted(self.store, file, extent) if is_kept else 0
             for records, day in history.messages():
                 done, spoken = done + records, spoken + len(day)
                 if is_kept and (day := [message for message in day if not history.is_gone(message)]):
-                    messages.note_export(
-                        file,
-                        channel.id,
-                        *(extreme(day, key=lambda m: float(m.ts)).ts for extreme in (min, max)),
-                    )
+                    first, last = (extreme(day, key=lambda m: float(m.ts)).ts for extreme in (min, max))
+                    messages.note_export(file, channel.id, first, last, sharing)
                     report.found += len(messages.keepable(channel.id, day))
-                    report.stored += messages.put(channel.id, day)
+                    report.stored += messages.put(channel.id, day, export=sharing)
                 progress(done, total)
+            self.store.memberships.revise(channel.id)
+            if messages.is_left(channel.id):
+                report.notes.append(
+                    f"Left out #{channel.name}: naze was removed from it, or it is gone from Slack. To import it, "
+                    f"invite naze again, or run: naze forget --undo --channel {channel.id}"
+                )
         report.skipped["notices, empty posts or questions to naze"] = total - spoken
         report.skipped["excluded, forgotten, deleted or past the retention period"] = spoken - report.found
         report.skipped["folders of DMs, canvases or unlisted channels"] = export.unlisted_folders

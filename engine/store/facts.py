@@ -5,7 +5,15 @@ from typing import Literal
 from engine.store.database import Database
 
 Fact = Literal[
-    "workspace_url", "team", "bot_user", "heard_until", "dms_read_until", "scrubbed", "analysis", "unanalysed_from"
+    "workspace_url",
+    "team",
+    "bot_user",
+    "heard_until",
+    "dms_read_until",
+    "scrubbed",
+    "analysis",
+    "unanalysed_from",
+    "removals",
 ]
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from engine.store.database import Database
 from engine.store.index.utterances import MICROSECONDS
-from engine.store.privacy.audience import Audience, visible
+from engine.store.privacy.audience import Audience, quotable, visible
 
 
 class ChannelSummary(NamedTuple):
@@ -15,6 +15,8 @@ class ChannelSummary(NamedTuple):
     last: float | None
     is_member: bool
     is_complete: bool
+    is_archived: bool
+    withheld: int  # of its messages, those for the terminal only
 
 
 class Inventory:
@@ -25,20 +27,19 @@ class Inventory:
         condition, parameters = visible(audience)
         rows = self._database.rows(
             f"SELECT channel, name, count(position), min(position) * 1.0 / {MICROSECONDS},"
-            f" max(position) * 1.0 / {MICROSECONDS}, memberships.source IS NOT NULL, coalesce(is_complete, 0) "
-            "FROM sources"
+            f" max(position) * 1.0 / {MICROSECONDS}, memberships.source IS NOT NULL, "
+            " coalesce(is_complete OR is_archived, 0), coalesce(is_archived, 0), iif(?, withheld, 0) FROM sources"
             " LEFT JOIN memberships ON memberships.source = sources.id LEFT JOIN utterances ON "
-            "utterances.source = sources.id"
+            f"utterances.source = sources.id AND {quotable(audience)}"
             f" WHERE channel IS NOT NULL AND {condition} GROUP BY channel ORDER BY name",
-            parameters,
+            (audience.withheld, *parameters),
         )
         return [holding for row in rows if (holding := ChannelSummary(*row)).messages or holding.is_member]
 
-    def exports(self) -> list[str]:
-        return [
-            file
-            for (file,) in self._database.rows("SELECT DISTINCT file FROM exports WHERE NOT is_forgotten ORDER BY 1")
-        ]
+    def exports(self) -> dict[str, bool]:
+        """Each file, and whether it was shared."""
+        rows = self._database.rows("SELECT file, max(is_shared) FROM exports GROUP BY file ORDER BY file")
+        return {file: bool(is_shared) for file, is_shared in rows}
 
     def forgotten(self) -> list[str]:
         return [name for (name,) in self._database.rows("SELECT name FROM forgotten ORDER BY name")]

@@ -140,6 +140,19 @@ class Members:
         self.channels[channel].members.remove(self.bot_user)
         await self._channel_event(f"{self.channels[channel].type}_left", channel)
 
+    async def archive(self, channel):
+        """Bots are ejected."""
+        self.channels[channel].archived = True
+        if not self.channels[channel].private:
+            await self._channel_event("channel_archive", channel)
+        if self.bot_user in self.channels[channel].members:
+            await self.remove_bot(channel)
+
+    async def unarchive(self, channel):
+        self.channels[channel].archived = False
+        if not self.channels[channel].private:
+            await self._channel_event("channel_unarchive", channel)
+
     async def delete_channel(self, channel):
         gone = self.channels.pop(channel)
         if self._can_see(gone):

@@ -15,6 +15,7 @@ LIST_TYPES = {
 
 class ReadApi:
     page_size = 1000
+    history_order = None  # "newest" or "oldest" first, whatever is asked
 
     def api_auth_test(self, args):
         return {
@@ -26,6 +27,10 @@ class ReadApi:
             "bot_id": self.bot_id,
             "is_enterprise_install": False,
         }
+
+    def api_team_billing_info(self, args):
+        self._need_scope("team.billing:read")
+        return {"plan": self.plan}
 
     def api_users_info(self, args):
         self._need_scope("users:read")
@@ -65,14 +70,18 @@ class ReadApi:
             for ts, message in channel.messages.items()
             if channel.root(ts) == ts or message.get("subtype") == "thread_broadcast"
         ]
-        page = self._page("messages", sorted(_within(top, args), key=Decimal, reverse=True), args)
-        return _with_messages(page, channel, args)
+        usual = "oldest" if args.get("oldest") and not args.get("latest") else "newest"
+        within = _within(top, args)
+        shown = [ts for ts in within if not self._is_hidden(ts)]
+        page = self._history_page(shown, args, is_newest_first=(self.history_order or usual) == "newest")
+        is_limited = self.says_is_limited and len(shown) < len(within) and not page["response_metadata"]["next_cursor"]
+        return _with_messages(page, channel, args) | ({"is_limited": True} if is_limited else {})
 
     def api_conversations_replies(self, args):
         id, ts = required(args, "channel", "ts")
         channel = self._joined(id)
         self._need_scope(channel.scope("history"))
-        if ts not in channel.messages:
+        if ts not in channel.messages or self._is_hidden(ts):
             raise Refusal("thread_not_found")
         replies = _within([message["ts"] for message in channel.replies(ts)], args)
         page = self._page("messages", replies, args, default=1000)
@@ -124,6 +133,21 @@ class ReadApi:
             "is_member": self.bot_user in channel.members,
             "num_members": len(channel.members),
         }
+
+    def _history_page(self, stamps, args, *, is_newest_first):
+        """Its cursor names the next message, so a change between pages moves nothing."""
+        sign = -1 if is_newest_first else 1
+        stamps = sorted(stamps, key=lambda ts: sign * Decimal(ts))
+        if args.get("cursor"):
+            try:
+                start = Decimal(base64.b64decode(args["cursor"]).removeprefix(b"next_ts:").decode())
+            except (ValueError, InvalidOperation):
+                raise Refusal("invalid_cursor") from None
+            stamps = [ts for ts in stamps if sign * Decimal(ts) >= sign * start]
+        page = self._page("messages", stamps, args | {"cursor": ""})
+        if rest := stamps[len(page["messages"]) :]:
+            page["response_metadata"]["next_cursor"] = base64.b64encode(f"next_ts:{rest[0]}".encode()).decode()
+        return page
 
     def _page(self, key, items, args, default=100):
         try:

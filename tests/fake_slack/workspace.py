@@ -21,6 +21,7 @@ MANIFEST_SCOPES = (
     "im:read",
     "im:write",
     "reactions:read",
+    "team.billing:read",
     "users:read",
 )
 
@@ -80,6 +81,8 @@ class Workspace:
         super().__init__()
         self.now = time.time
         self.scopes = set(MANIFEST_SCOPES)
+        self.plan = "std"  # on "free", history hides what is over 90 days old
+        self.says_is_limited = True
         self.users = {}
         self.channels = {}
         self._serial = itertools.count(1)
@@ -120,6 +123,15 @@ class Workspace:
             self.channels[channel].threads.setdefault(message["thread_ts"], set()).add(message["ts"])
         return message["ts"]
 
+    def purge(self, channel, days):
+        """As a retention policy does, with no event. A parent that outlives its text is a tombstone."""
+        channel, cutoff = self.channels[channel], self.now() - days * 86400
+        for ts in sorted((ts for ts in channel.messages if float(ts) < cutoff), key=Decimal, reverse=True):
+            if channel.replies(ts):
+                channel.messages[ts] = {"type": "message", "subtype": "tombstone", "user": "USLACKBOT", "ts": ts}
+            else:
+                del channel.messages[ts]
+
     def dm_channel(self, user):
         for channel in self.channels.values():
             if channel.dm_with == user:
@@ -140,6 +152,9 @@ class Workspace:
 
     def _is_external(self, user):
         return self.users[user]["team_id"] != self.team_id
+
+    def _is_hidden(self, ts):
+        return self.plan == "free" and float(ts) < self.now() - 90 * 86400
 
     def _need_scope(self, scope):
         if scope not in self.scopes:

@@ -63,13 +63,14 @@ async def test_forget_reaches_what_a_stopped_server_left_waiting(slack, team, fo
         assert await stored(server, team.general) == list(COMPLAINTS[1:])
 
 
-async def test_a_forgotten_export_is_not_read_back_from_slack(slack, team, folder, naze, tmp_path):
+async def test_a_forgotten_export_leaves_no_trace(slack, team, folder, naze, tmp_path):
     said = slack.add_history(team.general, {"user": team.aoki, "text": SECRET})
     (tmp_path / "export/general").mkdir(parents=True)
     (tmp_path / "export/channels.json").write_text(json.dumps([{"id": team.general, "name": "general"}]))
     (tmp_path / "export/general/2026-04-01.json").write_text(json.dumps([slack.channels[team.general].view(said)]))
     (tmp_path / "memo.txt").write_text(SECRET)
     naze("import", "export", "memo.txt")
+    await slack.delete(team.general, said)
     assert "1 message" in naze("forget", "--import", "export").stdout
     assert "1 document" in naze("forget", "--import", "memo.txt").stdout
 

@@ -1,20 +1,26 @@
-"""In random workspaces, every reply equals the one given when the text that its readers may not see does not exist."""
+"""In random workspaces, every reply equals the one given when the text that its readers may not see does not exist.
+
+That is other channels' text, and also what Slack no longer has and nobody shared.
+"""
 
 import json
 import os
 import random
 import re
+import shutil
 from dataclasses import dataclass, field
 
 import pytest
 
 from engine.period import DAY
 from engine.sources.importing import Importer
+from engine.store.backup import back_up
 from engine.store.channels.schedules import Schedule
-from engine.store.store import Store
+from engine.store.store import FILE_NAME, Store
 from tests.conftest import TOKYO
 from tests.fake_slack import FakeSlack
 from tests.fake_slack.posts import walk
+from tests.slack.exports import export
 from tests.slack.harness import QUESTION, forge, running, settled
 
 SEEDS = range(int(os.environ.get("NAZE_TEST_PRIVACY_SEEDS", 4)))
@@ -35,8 +41,18 @@ class Room:
     members: set
     is_private: bool
     is_shared: bool = False
-    is_exported: bool = False  # naze is not in it
+    is_joined: bool = True  # at first
+    export: str = ""  # "terminal" or "shared", if it is imported
+    fate: str = ""  # "archive" or "remove_bot", if naze loses it
     messages: list = field(default_factory=list)
+    deleted: set = field(default_factory=set)
+    purged: set = field(default_factory=set)
+
+    def quotable(self):
+        if self.fate == "remove_bot" or not (self.is_joined or self.export == "shared"):
+            return []
+        gone = self.deleted | (set() if self.export == "shared" else self.purged)
+        return [message for message in self.messages if message["ts"] not in gone]
 
 
 class World:
@@ -46,24 +62,48 @@ class World:
         self.chance = chance = random.Random(seed)
         self.people = {"UFULL1": "full", "UFULL2": "full", "UFULL3": "full", "UGUEST": "guest", "UOUT": "outsider"}
         self.rooms = {}
-        for number in range(7):
+        for number in range(9):
             members = {"UFULL1", *chance.sample(["UFULL2", "UFULL3"], chance.randint(0, 2))}
             members |= {"UGUEST"} if number == 1 or chance.random() < 0.15 else set()
             members |= {"UOUT"} if number == 2 else set()
-            room = Room(members, chance.random() < 0.4, "UOUT" in members, is_exported=number >= 5)
-            things = chance.sample(THINGS, 3)
-            for at in range(30):
-                moment = NOW - (3 * DAY if at < 12 else DAY / 2) + 60 * at + number
-                text = chance.choice(SAYINGS).format(things[at // 10])
-                room.messages.append({"user": chance.choice(sorted(members)), "text": text, "ts": f"{moment:.6f}"})
+            room = Room(members, chance.random() < 0.4, "UOUT" in members, is_joined=number not in (5, 6))
+            room.export = chance.choice(["terminal", "shared", "" if room.is_joined else "shared"])
+            things = chance.sample(THINGS, 4)
+            for at in range(36):
+                age = 120 * DAY if at < 3 else 40 * DAY if at < 6 else 3 * DAY if at < 18 else DAY / 2
+                text = chance.choice(SAYINGS).format(things[(at + 4) // 10])
+                message = {
+                    "user": chance.choice(sorted(members)),
+                    "text": text,
+                    "ts": f"{NOW - age + 60 * at + number:.6f}",
+                }
+                room.messages.append(message | ({"thread_ts": room.messages[12]["ts"]} if 12 < at < 16 else {}))
             self.rooms[f"CROOM{number}"] = room
         self.documents = {name: SAYINGS[0].format(chance.choice(THINGS)) for name in ("shared", "unshared")}
         self.start = (
             dict(self.people),
             {id: (sorted(r.members), r.is_private, r.is_shared) for id, r in self.rooms.items()},
         )
-        self.joined = [id for id, room in self.rooms.items() if not room.is_exported]
+        self.joined = list(self.rooms)[:5]
+        self.is_imported_late, self.is_restored = chance.random() < 0.5, chance.random() < 0.5
+        self.history_order = chance.choice(["newest", "oldest"])
+        losses = [loss for id in self.joined for loss in self.losses(id)]
+        for id, fate in zip(("CROOM7", "CROOM8"), chance.sample(["archive", "remove_bot"], 2), strict=True):
+            self.rooms[id].fate = "remove_bot" if self.rooms[id].is_private else fate
+            losses.append((fate, id))
+        chance.shuffle(losses)
+        self.lost_while_up, self.lost_while_down = losses[::2], losses[1::2]
         self.missed, self.heard = [self.change() for _ in range(2)], [self.change() for _ in range(3)]
+
+    def losses(self, id):
+        """Take messages from a channel here, and yield how to do so in Slack."""
+        room = self.rooms[id]
+        if self.chance.random() < 0.6:
+            room.purged = {message["ts"] for message in room.messages[:6]}
+            yield "purge", id, 30
+        for at in (self.chance.randint(13, 15), *self.chance.sample(range(16, 36), 3)):
+            room.deleted.add(room.messages[at]["ts"])
+            yield "delete", id, room.messages[at]["ts"]
 
     def change(self):
         """Apply one change here, and return how to make it in Slack."""
@@ -83,7 +123,8 @@ class World:
         return "join" if person in room.members else "leave", id, person
 
     def channels_of(self, person):
-        return {id for id in self.joined if person in self.rooms[id].members}
+        archived = [id for id, room in self.rooms.items() if room.fate == "archive"]
+        return {id for id in self.joined + archived if person in self.rooms[id].members}
 
     def readable(self, reader):
         open_to_staff = {id for id, room in self.rooms.items() if not room.is_private} | {"shared"}
@@ -95,30 +136,53 @@ class World:
 
 
 def build(world, existing, slack, folder):
+    """With `existing`, only those channels and documents have text, and only what may be quoted in Slack."""
     people, rooms = world.start
     for person, kind in people.items():
         slack.add_user(person.lower(), id=person, guest=kind == "guest", external=kind == "outsider")
         slack.dm_channel(person)
-    lists = {"channels.json": [], "groups.json": []}
     for id, (members, is_private, is_shared) in rooms.items():
         room = world.rooms[id]
-        slack.add_channel(
-            id.lower(), members, id=id, private=is_private, shared=is_shared, with_bot=not room.is_exported
-        )
-        messages = room.messages if id in existing else []
-        for message in messages:
+        slack.add_channel(id.lower(), members, id=id, private=is_private, shared=is_shared, with_bot=room.is_joined)
+        for message in room.messages if existing is None else room.quotable() if id in existing else []:
             slack.add_history(id, message)
-        if room.is_exported:
-            lists["groups.json" if is_private else "channels.json"].append({"id": id, "name": id.lower()})
-            (folder / "export" / id.lower()).mkdir(parents=True)
-            (folder / "export" / id.lower() / "2026-04-24.json").write_text(json.dumps(messages))
-    for name, listed in lists.items():
-        (folder / "export" / name).write_text(json.dumps(listed))
+    for kind in ("terminal", "shared"):
+        export(slack, folder / kind, *(id for id, room in world.rooms.items() if room.export == kind))
+
+
+def bring_in(world, existing, folder):
     with Store(folder / "data") as store:
-        Importer(store, store.documents, TOKYO).bring_in(folder / "export")
-        for name in existing & set(world.documents):
+        for kind in ("terminal", "shared"):
+            Importer(store, store.documents, TOKYO, kind == "shared").bring_in(folder / kind)
+        for name in sorted(world.documents if existing is None else existing & set(world.documents)):
             (file := folder / f"{name}.jsonl").write_text(json.dumps({"id": name, "text": world.documents[name]}))
             Importer(store, store.documents, TOKYO, name == "shared").bring_in(file)
+
+
+async def lose(slack, losses):
+    for method, id, *arguments in losses:
+        if method == "purge":
+            slack.purge(id, *arguments)
+        elif method != "delete" or arguments[0] in slack.channels[id].messages:
+            await getattr(slack, method)(id, *arguments)
+
+
+async def live_through(world, existing, slack, folder):
+    """naze reads everything and is backed up. Then Slack loses some of it, in part while naze is down."""
+    data = folder / "data"
+    if not world.is_imported_late:
+        bring_in(world, existing, folder)
+    async with running(slack, data) as server:
+        back_up(server.context.store, folder / "backup")
+        await lose(slack, world.lost_while_up)
+        await settled(server)
+    await lose(slack, world.lost_while_down)
+    if world.is_restored:
+        for file in data.glob(f"{FILE_NAME}*"):
+            file.unlink()
+        shutil.copy(folder / "backup", data / FILE_NAME)
+    if world.is_imported_late:
+        bring_in(world, existing, folder)
 
 
 def channel_paths(world, slack, server, here):
@@ -133,7 +197,7 @@ def channel_paths(world, slack, server, here):
     yield "impressions", mention("経費精算の印象")
     yield "share", lambda: forge(slack, here, "UFULL1", "share", WHY)
     yield "picture", lambda: forge(slack, here, "UFULL1", "ask", WHY | {"job": "graph"}, is_ephemeral=False)
-    yield "shortcut", lambda: slack.shortcut(here, "UFULL1", world.rooms[here].messages[0]["ts"])
+    yield "shortcut", lambda: slack.shortcut(here, "UFULL1", world.rooms[here].messages[12]["ts"])
     yield "digest", lambda: digest(id for id in world.joined if id in world.readable(here))
     yield "digest of all", lambda: digest(world.rooms)
     yield "digests", mention("ダイジェスト 一覧")
@@ -173,11 +237,12 @@ def person_paths(world, slack, server, person):
 
 
 async def replies(world, existing, readers, folder):
-    """What each path gives each reader, where only the `existing` channels and documents have any text."""
+    """What each path gives each reader."""
     seen = {reader: {} for reader in readers}
     async with FakeSlack() as slack:
-        slack.now = lambda: NOW
+        slack.now, slack.history_order, slack.page_size = lambda: NOW, world.history_order, 20
         build(world, existing, slack, folder)
+        await live_through(world, existing, slack, folder)
         async with running(slack, folder / "data") as server:
             with slack.withholding():
                 for method, *arguments in world.missed:
@@ -208,7 +273,7 @@ async def replies(world, existing, readers, folder):
 async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tmp_path):
     world = World(seed)
     readers = [list(world.people)[(seed + 1) % 5], world.joined[seed % 5]]
-    whole = await replies(world, {*world.rooms, *world.documents}, readers, tmp_path / "whole")
+    whole = await replies(world, None, readers, tmp_path / "whole")
 
     for reader in readers:
         readable = world.readable(reader)
@@ -216,12 +281,14 @@ async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tm
         for path, reply in whole[reader].items():
             assert reply == reduced[reader][path], (reader, path)
             assert reply or (path == "own digest" and not world.channels_of(reader)), (reader, path)
-        # Refusing everything would pass the above. Only a private channel without naze cannot be confirmed.
-        confirmable = {id for id, room in world.rooms.items() if not (room.is_exported and room.is_private)}
+        # Refusing everything would pass the above. A private channel without naze cannot be confirmed.
+        confirmable = {id for id, room in world.rooms.items() if id in world.joined or not room.is_private}
         answered = {id for id in world.rooms if "参照できません" not in whole[reader][f"now {id}"][0][2]}
         assert answered == readable & confirmable
         if reader in world.people:
-            assert {node["channel_id"] for node in walk(whole[reader]["home"]) if "channel_id" in node} == answered
+            assert {node["channel_id"] for node in walk(whole[reader]["home"]) if "channel_id" in node} == {
+                id for id in answered if world.rooms[id].quotable()
+            }
             for path in ("catch-up", "own digest"):
                 named = set(re.findall(r"CROOM\d", str(whole[reader][path])))  # in mentions and in links
                 assert named <= world.channels_of(reader) and bool(named) == bool(world.channels_of(reader))

@@ -14,7 +14,9 @@ async def test_a_short_fault_run_loses_nothing_and_repeats_nothing(tmp_path):
     result = await faults.run(WORKSPACE, tmp_path, kills=3)
 
     assert not any(result[name] for name in faults.MUST_BE_ZERO), result
-    assert all(result[name] for name in ("stored", "questions", "digests_posted", "kills_during_a_post")), result
+    assert all(
+        result[name] for name in ("stored", "questions", "digests_posted", "digests_silent", "kills_during_a_post")
+    ), result
 
 
 async def test_sigterm_finishes_the_answer_in_hand(slack, team, tmp_path):

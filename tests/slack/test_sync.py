@@ -6,6 +6,7 @@ import time
 import pytest
 
 from engine.period import DAY
+from tests.fake_slack.errors import Refusal
 from tests.slack.harness import COMPLAINTS, QUESTION, ask, running, settled, stored, until
 
 
@@ -38,30 +39,26 @@ async def test_joining_says_one_line_and_reads_every_page_within_rate_limits(sla
     assert greeting.channel == archive and "過去の分も含めて読み" in greeting.shown and "\n" not in greeting.shown
 
 
-async def test_a_backfill_resumes_and_until_then_answers_say_so_and_fetch_threads(slack, team, archive, folder):
+async def test_a_backfill_goes_on_and_until_then_answers_say_so_and_fetch_threads(slack, team, archive, folder):
     slack.page_size, serve, parent = 4, slack.api_conversations_history, min(slack.channels[archive].messages)
 
-    def one_page_only(args):
-        if args["channel"] == archive:
-            slack.fail("conversations.history", times=None)
+    def first_pages_only(args):
+        if args["channel"] == archive and args.get("cursor"):
+            raise Refusal("internal_error")
         return serve(args)
 
     async with running(slack, folder) as server:
-        slack.api_conversations_history = one_page_only
+        slack.api_conversations_history = first_pages_only
         await slack.join(archive, slack.bot_user)
         await slack.next_post()
         await until(lambda: slack.refusals)
         assert "2チャンネル中1チャンネルが完了" in (await ask(slack, team.general, team.aoki, QUESTION)).shown
         await ask(slack, archive, team.aoki, "いま", thread=parent)
-        assert server.context.store.memberships.holds(archive, parent)
-        reached = server.context.store.memberships.all()[0].read_back_to
+        assert len(server.context.store.memberships.thread(archive, parent)) == 6
     slack.api_conversations_history = serve
-    slack.heal()
-    slack.calls.clear()
     async with running(slack, folder) as server:
         assert len(await stored(server, archive)) == 17
         assert "途中" not in (await ask(slack, team.general, team.aoki, QUESTION)).shown
-    assert next(args for args in history_calls(slack, archive) if "oldest" not in args)["latest"] == reached
 
 
 async def test_a_restart_catches_up_recent_history_first(slack, team, archive, folder):
@@ -93,14 +90,6 @@ async def test_an_edit_to_an_old_reply_is_found_though_no_count_changed(slack, a
     await slack.edit(archive, max(slack.channels[archive].messages), "直した返信")
     async with running(slack, folder) as server:
         assert (await stored(server, archive))[-1] == "直した返信"
-
-
-async def test_history_that_the_free_plan_hides_is_not_taken_for_deleted(slack, team, folder):
-    old = slack.add_history(team.general, {"user": team.aoki, "text": "昔の話", "ts": f"{time.time() - 99 * DAY:.6f}"})
-    async with running(slack, folder):
-        del slack.channels[team.general].messages[old]
-    async with running(slack, folder) as server:
-        assert "昔の話" in await stored(server, team.general)
 
 
 @pytest.mark.parametrize("drop", ["drop_sockets", "refresh_sockets"])

@@ -124,7 +124,7 @@ async def test_a_thread_that_the_release_had_read_gains_its_forwards(released):
             )
         (released / "inbox.sqlite3").unlink()
         with Store(released) as store:
-            assert store.memberships.thread_check(GENERAL, parent).signature  # so digests need not wait for it
+            assert store.memberships.signatures(GENERAL)[parent]  # so digests need not wait for it
         async with running(slack, released) as server:
             assert shared["text"] in await stored(server, GENERAL)
 

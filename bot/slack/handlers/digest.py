@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.commands.types import DigestCommand
+from bot.slack.handlers.checking import checked
 from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.coverage import Obstructed, obstacle_to, own_channels
-from bot.slack.handlers.scope import caveats, joined_channels, scoped
+from bot.slack.handlers.scope import among, caveats, joined_channels, scoped
 from bot.slack.replies.queue import RetryLater
 from bot.views.slack import digest as view
 from bot.views.slack import notices
@@ -30,10 +31,20 @@ async def digest(command: DigestCommand, context: HandlerContext) -> Reply | Non
 
 @scoped
 def _digest(command: DigestCommand, context: HandlerContext) -> Reply:
-    return preview(command.channels, command.period, context)
+    return _once(command.channels, command.period, context)
 
 
-def preview(channels: Sequence[str], period: Period, context: HandlerContext) -> Reply:
+async def preview(channels: Sequence[str], period: Period, context: HandlerContext) -> Reply:
+    async def compose(narrowed: HandlerContext) -> Reply:
+        return await context.app.compute(_once, channels, period, narrowed)
+
+    reply, left_out = await checked(
+        compose, context, among(await joined_channels(context), channels) if channels else []
+    )
+    return notices.nothing_checked([member.name for member in left_out]) if left_out or not reply else reply
+
+
+def _once(channels: Sequence[str], period: Period, context: HandlerContext) -> Reply:
     found = digest_of(context.store, context.audience, channels, period, context.formatter.zone)
     return _reply(found, channels, context) if found.stories else view.nothing_discussed(found, context.formatter)
 
@@ -46,10 +57,16 @@ async def scheduled_digest(schedule: Schedule, period: Period, context: HandlerC
     channels = schedule.covers or own_channels(context.readers, joined)
     if obstacle := obstacle_to(channels, context.readers, joined):
         raise Obstructed(obstacle)
-    found = await compute(digest_of, context.store, context.audience, channels, period, zone)
-    if not found.stories:
-        return None
-    return (await compute(_reply, found, channels, context)).followed_by(*caveats(channels, context, joined))
+
+    async def compose(context: HandlerContext) -> Reply | None:
+        found = await compute(digest_of, context.store, context.audience, channels, period, zone)
+        return await compute(_reply, found, channels, context) if found.stories else None
+
+    drawn_on = among(joined, channels) if channels else []
+    reply, left_out = await checked(compose, context, drawn_on)
+    if left_out or not all(context.sync.has_read(member.channel) for member in drawn_on):
+        raise RetryLater("Slack has not shown the digest's channels since naze was away")
+    return reply and reply.followed_by(*caveats(channels, drawn_on, context))
 
 
 def _reply(found: Digest, channels: Sequence[str], context: HandlerContext) -> Reply:

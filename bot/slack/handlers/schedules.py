@@ -45,7 +45,7 @@ async def set_schedule(command: SetScheduleCommand, context: HandlerContext) -> 
         return view.too_many()
     length = previous - recurrence.latest(previous - 1, zone)
     channels = covers or own_channels(posting.readers, joined)
-    sample = await app.compute(preview, channels, Period(now - length, now), posting)
+    sample = await preview(channels, Period(now - length, now), posting)
     earlier = await app.write(context.store.schedules.put, schedule)
     if earlier and earlier.minute != schedule.minute:
         await _tell_owner(earlier, view.retimed_by_another(earlier, schedule, context.formatter), context)

@@ -1,7 +1,5 @@
 """The channels and period that a command reads: their defaults, and whether naze can read them for these readers."""
 
-import asyncio
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -15,16 +13,14 @@ from bot.commands.types import (
     ScopedCommand,
     uses_web,
 )
-from bot.slack.api import FAILURES, error_name
+from bot.slack.handlers.checking import checked
 from bot.slack.handlers.context import Handler, HandlerContext
 from bot.slack.replies.entries import Request
-from bot.slack.sync.synchronizer import PATIENCE
 from bot.views.slack import notices
 from bot.views.slack.blocks import Block, Reply
 from engine.period import ALWAYS, DAY, Period
 from engine.store.channels.memberships import Membership
 
-log = logging.getLogger(__name__)
 _Scoped = TypeVar("_Scoped", bound=ScopedCommand)
 _UNSHAREABLE = (MoreQuotesCommand, DigestCommand)
 
@@ -46,13 +42,21 @@ def scoped(work: Callable[[_Scoped, HandlerContext], Reply]) -> Handler[_Scoped]
         app, to, joined = context.app, context.to, await joined_channels(context)
         if refusal := await _refusal(command, context, joined):
             return refusal
-        if isinstance(command, PlaceCommand) and command.thread and command.channels[0] in joined:
-            await _complete_thread(command.channels[0], command.thread, context)
         waits = uses_web(command) or (isinstance(command, QuestionCommand) and app.settings.llm_url)
-        reply = await (app.fetch if waits else app.compute)(work, command, context)
+        drawn_on, pool = among(joined, command.channels), app.fetch if waits else app.compute
+        thread = command.thread if isinstance(command, PlaceCommand) else ""
+
+        async def compose(narrowed: HandlerContext) -> Reply:
+            return await pool(work, command, narrowed)
+
+        reply, left_out = await checked(compose, context, drawn_on, thread)
+        names = [member.name for member in left_out]
+        if not reply or (left_out and len(left_out) == len(set(command.channels))):
+            return notices.nothing_checked(names)
         if to.is_ephemeral and not to.is_in_a_dm and not isinstance(command, _UNSHAREABLE):
             reply = reply.followed_by(*notices.share_button(command))
-        return reply.followed_by(*caveats(command.channels, context, joined))
+        notes = caveats(command.channels, [member for member in drawn_on if member not in left_out], context)
+        return reply.followed_by(*([notices.unchecked(names)] if names else []), *notes)
 
     return handler
 
@@ -63,11 +67,15 @@ async def joined_channels(context: HandlerContext) -> dict[str, Membership]:
     return {member.channel: member for member in memberships if context.audience.reads(member.channel)}
 
 
-def caveats(channels: Sequence[str], context: HandlerContext, joined: dict[str, Membership]) -> list[Block]:
-    drawn_on = [member for channel, member in joined.items() if not channels or channel in channels]
-    complete = sum(member.is_complete for member in drawn_on)
+def among(joined: dict[str, Membership], channels: Sequence[str]) -> list[Membership]:
+    """Those named, or all if none is."""
+    return [member for channel, member in joined.items() if not channels or channel in channels]
+
+
+def caveats(named: Sequence[str], drawn_on: Sequence[Membership], context: HandlerContext) -> list[Block]:
+    complete = sum(context.sync.has_read(member.channel) for member in drawn_on)
     notes = [notices.partly_read(complete, len(drawn_on))] if complete < len(drawn_on) else []
-    if context.readers.is_confined and not channels:
+    if context.readers.is_confined and not named:
         notes.append(notices.confined(is_personal=context.to.is_private and not context.to.is_about_post))
     return notes if context.readers.is_confirmed else [*notes, notices.unconfirmed()]
 
@@ -84,13 +92,3 @@ async def _refusal(command: ScopedCommand, context: HandlerContext, joined: dict
         if not imported.utterances:
             return notices.not_reading(channel) if channel in context.sync.barred else notices.not_in_channel(channel)
     return None
-
-
-async def _complete_thread(channel: str, thread: str, context: HandlerContext) -> None:
-    """The history sync may not have reached it yet."""
-    sync = context.sync
-    if not sync.has_read(channel) or not await context.app.compute(context.store.memberships.holds, channel, thread):
-        try:
-            await asyncio.wait_for(sync.history.read_thread(channel, thread), PATIENCE)
-        except FAILURES as error:
-            log.warning("Could not fetch a thread in %s (%s)", channel, error_name(error))

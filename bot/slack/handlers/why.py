@@ -42,11 +42,9 @@ def reason_graph(command: ReasonGraphCommand, context: HandlerContext) -> Reply:
     found, asked = _search(command, context)
     if not found.reasons:
         return _answer_reply(found, asked, context)
-    quoted = (reason.quotes[0].said for reason in found.reasons)
-    labels = [
-        r.label or clip(context.formatter.quote(s.text, s.utterance), 37)
-        for r, s in zip(found.reasons, quoted, strict=True)
-    ]
+    sayings = (reason.quotes[0].said for reason in found.reasons)
+    quotes = [clip(context.formatter.quote(said.text, said.utterance), 37) for said in sayings]
+    labels = [reason.label or quote for reason, quote in zip(found.reasons, quotes, strict=True)]
     return view.graph_reply(found, labels, draw_reasons(found, labels))
 
 

@@ -6,7 +6,7 @@ import logging
 
 from bot.slack.api import FAILURES, Json, error_name
 from bot.slack.context import AppContext
-from bot.slack.sync.channels import leave_channel
+from bot.slack.sync.channels import lose_channel, review_channel
 from bot.slack.sync.synchronizer import Synchronizer
 from engine.errors import NazeError
 from engine.sources.slack.message import read_message
@@ -15,7 +15,9 @@ log = logging.getLogger(__name__)
 MOST_WAITING = 50_000
 _BATCH = 200
 _PAUSE = 2  # seconds before trying a failed write again
-LEAVING = ("channel_left", "group_left", "channel_deleted", "group_deleted")
+_DELETIONS = ("channel_deleted", "group_deleted")
+_DEPARTURES = ("channel_left", "group_left", "channel_archive", "channel_unarchive")  # only Slack knows what is left
+LEAVING = (*_DELETIONS, *_DEPARTURES)
 
 
 class Indexer:
@@ -82,6 +84,8 @@ class Indexer:
 
     async def _apply_batch(self, events: list[Json]) -> None:
         context = self._context
+        for channel in {event["channel"] for event in events if event["type"] in _DEPARTURES}:
+            await self._review(channel)
         joined = {member.channel for member in await context.write(self._store.memberships.all)}
         # A channel's name decides whether it is excluded, and only Slack knows whether naze is still in it.
         for channel in {event["channel"] for event in events if event["type"] == "message"} - joined:
@@ -93,6 +97,13 @@ class Indexer:
             self._sync.want_message(channel, ts)
         if any(event["type"] in (*LEAVING, "channel_id_changed") for event in events):
             self._sync.want()
+
+    async def _review(self, channel: str) -> None:
+        self._sync.doubt(channel)  # until Slack says what became of it, now or in a later round
+        try:
+            await review_channel(self._context, channel)
+        except FAILURES as error:
+            log.warning("Could not look up %s (%s), so it is left out for now", channel, error_name(error))
 
     async def _join(self, channel: str) -> bool:
         context = self._context
@@ -120,8 +131,10 @@ class Indexer:
 
     def _apply(self, event: Json, joined: set[str], doubted: list[tuple[str, str]]) -> None:
         kind, messages = event["type"], self._store.messages
-        if kind in LEAVING:
-            leave_channel(self._store, event["channel"])
+        if kind in _DEPARTURES:
+            return
+        if kind in _DELETIONS:
+            lose_channel(self._store, event["channel"])
             joined.discard(event["channel"])
         elif kind == "channel_id_changed":
             messages.change_channel_id(event["old_channel_id"], event["new_channel_id"])

@@ -1,30 +1,86 @@
-"""Make the store agree with the channels that naze is in."""
+"""Make the store agree with the channels that Slack has, and that naze is in."""
 
+import asyncio
 import logging
-from collections.abc import Sequence
 
-from bot.slack.api import Json
-from engine.store.channels.memberships import Membership
+from slack_sdk.errors import SlackApiError
+
+from bot.slack.api import Json, error_name
+from bot.slack.context import AppContext
 from engine.store.store import Store
 
 log = logging.getLogger(__name__)
+_PATIENCE = 10  # seconds; events wait meanwhile
 
 
-def name_channels(store: Store, listed: Sequence[Json]) -> set[str]:
-    """Returns those that may be kept: a channel's name can exclude it."""
-    return {channel["id"] for channel in listed if store.messages.name_channel(channel["id"], channel["name"])}
+async def reconcile_own_channels(context: AppContext) -> tuple[set[str], set[str]]:
+    """Returns those that naze is in and must not keep, and those that it is no longer in."""
+    store = context.store
+    # Read before asking, or a channel joined meanwhile would look like one that naze has left.
+    known = {member.channel for member in await context.write(store.memberships.all) if not member.is_archived}
+    listed = {channel["id"]: channel["name"] for channel in await context.api.own_channels()}
+
+    def reconcile() -> set[str]:
+        barred = {channel for channel, name in listed.items() if not store.messages.name_channel(channel, name)}
+        for channel in barred & known:
+            store.erase.leave_channel(channel)
+        for channel in listed.keys() - barred:
+            store.memberships.add(channel)
+        return barred
+
+    return await context.write(reconcile), known - listed.keys()
 
 
-def reconcile_channels(store: Store, known: Sequence[Membership], kept: set[str]) -> list[Membership]:
-    """Note the channels that naze is in, and erase those that it has left, in case that event was missed."""
-    for member in known:
-        if member.channel not in kept:
-            leave_channel(store, member.channel)
-    for channel in kept:
-        store.memberships.add(channel)
-    return store.memberships.all()
+async def survey_other_channels(context: AppContext) -> None:
+    """Of archived and imported channels, naze hears no message. They may have been deleted, or opened again."""
+    store = context.store
+    if not (outside := await context.write(store.memberships.outside)):
+        return
+    archived = {member.channel for member in await context.write(store.memberships.all) if member.is_archived}
+    listed = await context.api.listed("conversations.list", "channels", types="public_channel")
+    public = {channel["id"]: channel for channel in listed}
+    for channel, was_listed in outside.items():
+        if channel in public:
+            await context.write(store.memberships.note_listed, channel)
+            if channel in archived and not public[channel].get("is_archived"):
+                await review_channel(context, channel)
+        elif was_listed:  # one that never was may be private, or another workspace's
+            await review_channel(context, channel)
 
 
-def leave_channel(store: Store, channel: str) -> None:
-    erased = store.erase.leave_channel(channel)
-    log.info("No longer in %s: erased %d messages", channel, erased)
+async def review_channel(context: AppContext, channel: str) -> None:
+    """Ask what became of it. Archiving ejects naze just as a removal does, and only a removal erases."""
+    store, info = context.store, await _info(context, channel)
+
+    def apply() -> None:
+        member = next((member for member in store.memberships.all() if member.channel == channel), None)
+        if not info:
+            if member or store.memberships.outside().get(channel):
+                lose_channel(store, channel)
+        elif info.get("is_member") or not member:
+            return
+        elif info.get("is_archived"):
+            store.memberships.archive(channel)
+        elif member.is_archived:
+            store.memberships.lose_sight(channel)
+            log.info("%s is no longer archived. naze quotes it in Slack again once it is invited back", channel)
+        else:
+            lose_channel(store, channel)
+
+    await context.write(apply)
+
+
+def lose_channel(store: Store, channel: str) -> None:
+    erased = store.erase.lose_channel(channel)
+    log.info("%s is deleted, or closed to naze: erased %d messages", channel, erased)
+
+
+async def _info(context: AppContext, channel: str) -> Json | None:
+    """None if it is deleted, or private without naze: Slack says the same of both."""
+    try:
+        reply = await asyncio.wait_for(context.api.call("conversations.info", channel=channel), _PATIENCE)
+    except SlackApiError as error:
+        if error_name(error) != "channel_not_found":
+            raise
+        return None
+    return dict(reply["channel"])

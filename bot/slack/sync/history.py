@@ -1,18 +1,29 @@
-"""Make the store agree with one channel's history: what was missed, edited or deleted."""
+"""Make the store agree with one channel's history: what was missed, edited, deleted or purged."""
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, field
 
 from slack_sdk.errors import SlackApiError
 
 from bot.slack.api import Json, error_name, next_cursor
 from bot.slack.context import AppContext
+from bot.slack.sync.absence import SURELY_SHOWN, Absences
 from engine.period import DAY
 from engine.sources.slack.message import read_message
-from engine.store.channels.memberships import ThreadCheck
-from engine.store.index.utterances import position_of
+from engine.store.channels.memberships import Held
+from engine.store.privacy.presence import Presence
 
-_SURELY_SHOWN = 89 * DAY  # the free plan hides older history, so there absence proves nothing
-_PAGE = 999
+
+@dataclass
+class Reading:
+    """What Slack has shown of a span of the timeline, or of a thread."""
+
+    shown: set[str] = field(default_factory=set)  # the messages that are evidence
+    signatures: dict[str, str] = field(default_factory=dict)  # of those with replies, evidence or not
+    shown_from: float = math.inf
+    threads_due: list[str] = field(default_factory=list)
 
 
 class HistoryReader:
@@ -21,79 +32,108 @@ class HistoryReader:
         self._on_read = on_read
         self._context = context
         self._store = context.store
+        self.absences = Absences(context)
+        self.corrections: Counter[str] = Counter()  # by channel: how often stored text proved to be out of date
 
-    async def walk(self, channel: str, *, oldest: float, before: str, recheck_before: float) -> AsyncIterator[str]:
-        """Reconcile page by page, newest first, yielding the oldest ts reached.
+    async def walk(self, channel: str, reading: Reading, after: float = 0, before: float = 0) -> AsyncIterator[None]:
+        """Read a span of the timeline, yielding between pages. Zero leaves an end open.
 
-        A thread is read if its replies have changed in number, or it was last read before `recheck_before`.
-        Pages are asked for by time, which unlike a cursor never expires.
+        Slack pages from either end, so nothing counts as missing until the whole span has been read.
         """
-        context, floor = self._context, f"{oldest:.6f}"
-        cursor = None
-        while True:
-            # Listed before asking: only what was stored by then must be in Slack's answer.
-            held = await context.write(self._store.memberships.stored, channel, "", floor, before, 2 * _PAGE)
-            page = await context.api.call(
-                "conversations.history",
-                channel=channel,
-                oldest=floor if oldest else None,
-                latest=before or None,
-                cursor=cursor,
-                limit=_PAGE,
-            )
-            records = page["messages"]
-            is_last = not page.get("has_more") and not next_cursor(page)
-            if not records and not is_last and (cursor := next_cursor(page)):
-                continue
-            reached = min((record["ts"] for record in records), key=position_of, default=before)
-            shown_from = f"{max(oldest, context.clock() - _SURELY_SHOWN):.6f}"
-            covered = min(
-                filter(None, (reached if records else "", shown_from if is_last else "")),
-                key=position_of,
-                default=shown_from,
-            )
-            await self._on_read(channel, records)
-            parents = {record["ts"]: record for record in records if record.get("reply_count")}
-            await context.write(
-                self._apply, channel, records, [ts for ts in held if position_of(ts) >= position_of(covered)]
-            )
-            orphaned = await context.write(self._store.memberships.threads, channel, covered, before)
-            for parent in dict.fromkeys([*parents, *orphaned]):
-                signature = _signature(parents.get(parent, {}))
-                check = await context.write(self._store.memberships.thread_check, channel, parent)
-                if check.signature != signature or check.checked < recheck_before:
-                    await self.read_thread(channel, parent, signature)
-            yield reached
-            if is_last or reached == before:
-                return
-            before, cursor = reached, None
+        context, memberships = self._context, self._store.memberships
+        floor = self._store.messages.retention.oldest
+        oldest, latest = _ts(max(after, floor)), _ts(before)
+        # Listed before asking: only what was stored by then must be in Slack's answer.
+        held = await context.write(memberships.timeline, channel, oldest, latest)
+        replies = await context.write(memberships.replies, channel, oldest if after else "", latest)
+        if oldest and not latest:  # with both ends, the newest tend to come first
+            latest = _ts(context.clock() + DAY)
+        span = {"channel": channel, "oldest": oldest or None, "latest": latest or None}
+        async for page in context.api.pages("conversations.history", **span):
+            if page.get("is_limited"):
+                self.absences.is_free = True
+            await self._take(channel, page["messages"], reading)
+            if next_cursor(page):
+                yield
+            elif page.get("has_more"):
+                held, replies = [], []  # cut short, with no way on
+        await context.write(self._conclude, channel, reading, held, replies, floor)
 
     async def read_thread(self, channel: str, ts: str, signature: str = "") -> None:
-        context, began = self._context, self._context.clock()
-        held = await context.write(self._store.memberships.stored, channel, ts, "", "")
+        """`signature` is what the timeline showed of it."""
+        context, began, reading = self._context, self._context.clock(), Reading()
+        held = await context.write(self._store.memberships.thread, channel, ts)
         try:
             records = await context.api.listed("conversations.replies", "messages", channel=channel, ts=ts)
         except SlackApiError as error:
             if error_name(error) != "thread_not_found":
                 raise
-            records, held = [], held if float(ts) > began - _SURELY_SHOWN else []
+            records = []
         if records and (parent := records[0].get("thread_ts", ts)) != ts:  # given a reply, Slack returns only that
             return await self.read_thread(channel, parent)
+        await self._take(channel, records, reading)
+
+        def conclude() -> None:
+            missing = [message for message in held if message.ts not in reading.shown]
+            with self._store.database.transaction():
+                self._note_missing(channel, missing, reading.shown_from, by_thread=not records)
+                if ts in reading.signatures:
+                    self._store.memberships.note_thread(channel, ts, signature or reading.signatures[ts], began)
+                else:
+                    self._store.memberships.drop_thread(channel, ts)
+
+        await context.write(conclude)
+
+    async def _take(self, channel: str, records: list[Json], reading: Reading) -> None:
         await self._on_read(channel, records)
-        await context.write(self._apply, channel, records, held)
-        await context.write(self._store.memberships.note_thread_check, channel, ts, ThreadCheck(signature, began))
+        await self._context.write(self._put, channel, records, reading)
 
-    def _apply(self, channel: str, records: list[Json], held: list[str]) -> None:
-        messages = {
-            message.ts: message for record in records if (message := read_message(record, self._context.me.user))
-        }
+    def _put(self, channel: str, records: list[Json], reading: Reading) -> None:
+        store = self._store
+        messages = [message for record in records if (message := read_message(record, self._context.me.user))]
+        reading.shown.update(message.ts for message in messages)
+        for record in records:
+            if record.get("reply_count"):
+                reading.signatures[record["ts"]] = f"{record['reply_count']} {record.get('latest_reply', '')}"
+            if record.get("subtype") != "tombstone":  # a purge leaves one for a parent whose replies are younger
+                reading.shown_from = min(reading.shown_from, float(record["ts"]))
+        with store.database.transaction():
+            # If naze was removed while Slack was answering, nothing would erase these again.
+            if store.memberships.includes(channel):
+                removals = store.facts.get("removals")
+                store.messages.put(channel, messages, from_history=True)
+                self.corrections[channel] += removals != store.facts.get("removals")
+
+    def _conclude(self, channel: str, reading: Reading, held: list[Held], replies: list[Held], floor: float) -> None:
+        """Deal with what the timeline lacked, and list the threads that only a call of their own can settle."""
+        memberships, hidden_before = self._store.memberships, self._context.clock() - SURELY_SHOWN
+        known = memberships.signatures(channel)
+        due = {ts for ts, signature in reading.signatures.items() if known.get(ts) != signature}
+        missing = [message for message in held if message.ts not in reading.shown]
+        threads = defaultdict(list)
+        for reply in replies:
+            if reply.presence is not Presence.DELETED and reply.ts not in reading.shown:
+                threads[reply.thread].append(reply)
         with self._store.database.transaction():
-            if not self._store.memberships.includes(channel):
-                return  # naze was removed while Slack was answering, and nothing would erase these again
-            self._store.messages.put(channel, messages.values(), from_history=True)
-            for ts in set(held) - set(messages):
-                self._store.messages.delete(channel, ts, is_inferred=True)
+            for parent, own in threads.items():
+                latest = max(float(reply.ts) for reply in own)
+                if parent in reading.signatures:
+                    is_due = any(reply.presence is not Presence.IN_SLACK for reply in own)
+                else:  # the replies may outlive a parent that is out of sight
+                    is_out_of_sight = float(parent) <= floor or float(parent) < min(hidden_before, reading.shown_from)
+                    is_due = is_out_of_sight and latest > (floor if float(parent) <= floor else hidden_before)
+                    if not is_due:
+                        missing += own
+                        memberships.drop_thread(channel, parent)
+                if is_due:
+                    due.add(parent)
+            self._note_missing(channel, missing, reading.shown_from)
+        reading.threads_due = sorted(due, key=float, reverse=True)
+
+    def _note_missing(self, channel: str, missing: list[Held], shown_from: float, *, by_thread: bool = False) -> None:
+        if missing and self._store.memberships.includes(channel):
+            self.corrections[channel] += self.absences.note(channel, missing, shown_from, by_thread=by_thread)
 
 
-def _signature(parent: Json) -> str:
-    return f"{parent.get('reply_count', 0)} {parent.get('latest_reply', '')}"
+def _ts(moment: float) -> str:
+    return f"{moment:.6f}" if moment > 0 else ""

@@ -1,5 +1,7 @@
 """Short things that naze says in Slack: help, refusals and faults."""
 
+from collections.abc import Sequence
+
 from bot.commands.errors import ParseProblem
 from bot.commands.types import Command
 from bot.views.slack.blocks import (
@@ -26,6 +28,7 @@ EXAMPLES = (
     ("/naze ダイジェスト 2週間", "その間の話題をまとめます。DM では、参加中の全チャンネルが対象です"),
 )
 SCHEDULE_EXAMPLES = ("毎日 9:00", "平日 9時", "毎週月曜 10:00")
+_MOST_NAMED = 5
 _PERIOD_EXAMPLES = ("5/8から", "2週間", "先週")
 
 
@@ -192,6 +195,22 @@ def confined(*, is_personal: bool) -> Block:
     return note(
         "ゲストやほかのワークスペースの人も読めるため、このチャンネルの発言だけから探しました。"
         "/naze や DM で聞くと、あなたが読めるほかのチャンネルも探します。"
+    )
+
+
+def unchecked(names: Sequence[str]) -> Block:
+    return note(_unchecked(names))
+
+
+def nothing_checked(names: Sequence[str]) -> Reply:
+    return text_reply(_unchecked(names))
+
+
+def _unchecked(names: Sequence[str]) -> str:
+    named = "、".join(f"#{name}" for name in names[:_MOST_NAMED]) + (" など" if len(names) > _MOST_NAMED else " ")
+    return (
+        f"{named}は、発言が削除・編集されていないかを Slack で確認できなかったため、除いています。"
+        "少し待ってからもう一度お試しください。"
     )
 
 

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from engine.store.database import Database
-from engine.store.index.utterances import in_thread, position_of, ts_of
+from engine.store.index.utterances import position_of, ts_of
+from engine.store.privacy.presence import Presence
 
 _SOURCE = "(SELECT id FROM sources WHERE channel = ?)"
 
@@ -11,13 +12,16 @@ _SOURCE = "(SELECT id FROM sources WHERE channel = ?)"
 class Membership(NamedTuple):
     channel: str
     name: str
-    read_back_to: str  # a ts; empty before the first page
-    is_complete: bool
+    is_complete: bool  # its history has been read once, or no more of it can be
+    is_archived: bool  # Slack has ejected naze, and still has the messages
 
 
-class ThreadCheck(NamedTuple):
-    signature: str
-    checked: float
+class Held(NamedTuple):
+    """A stored message, without its text."""
+
+    ts: str
+    thread: str
+    presence: Presence
 
 
 class Memberships:
@@ -28,62 +32,109 @@ class Memberships:
 
     def all(self) -> list[Membership]:
         rows = self._database.rows(
-            "SELECT channel, name, read_back_to, is_complete FROM memberships JOIN sources ON id = source ORDER BY name"
+            "SELECT channel, name, is_complete OR is_archived, is_archived FROM memberships"
+            " JOIN sources ON id = source ORDER BY name"
         )
-        return [Membership(channel, name, ts_of(reached), bool(complete)) for channel, name, reached, complete in rows]
+        return [Membership(channel, name, bool(complete), bool(archived)) for channel, name, complete, archived in rows]
 
     def includes(self, channel: str) -> bool:
         return bool(self._database.value(f"SELECT 1 FROM memberships WHERE source = {_SOURCE}", (channel,)))
 
     def add(self, channel: str) -> None:
         self._database.rows(
-            "INSERT OR IGNORE INTO memberships (source) SELECT id FROM sources WHERE channel = ?", (channel,)
+            "INSERT INTO memberships (source) SELECT id FROM sources WHERE channel = ?"
+            " ON CONFLICT DO UPDATE SET is_archived = 0, is_complete = 0 WHERE is_archived",
+            (channel,),
         )
 
-    def advance(self, channel: str, read_back_to: str, *, is_complete: bool) -> None:
-        update = f"UPDATE memberships SET read_back_to = ?, is_complete = ? WHERE source = {_SOURCE}"
-        self._database.rows(update, (position_of(read_back_to), is_complete, channel))
+    def complete(self, channel: str) -> None:
+        self._database.rows(f"UPDATE memberships SET is_complete = 1 WHERE source = {_SOURCE}", (channel,))
 
-    def stored(self, channel: str, thread: str, oldest: str, before: str, most: int = -1) -> list[str]:
-        """The ts of the newest messages held for a thread, or for the timeline, in a range."""
-        rows = self._database.rows(
-            f"SELECT position FROM utterances WHERE source = {_SOURCE} AND {in_thread(position_of(thread))}"
-            " AND position >= ? AND position < ? ORDER BY position DESC LIMIT ?",
-            (channel, position_of(thread), position_of(oldest), position_of(before) or 2**62, most),
-        )
-        return [ts_of(position) for (position,) in rows]
+    def archive(self, channel: str) -> None:
+        """Its text stays. The digests that were posted there end."""
+        with self._database.transaction() as connection:
+            connection.execute(f"UPDATE memberships SET is_archived = 1 WHERE source = {_SOURCE}", (channel,))
+            connection.execute(f"DELETE FROM thread_checks WHERE source = {_SOURCE}", (channel,))
+            connection.execute("DELETE FROM schedules WHERE channel = ?", (channel,))
 
-    def holds(self, channel: str, ts: str) -> bool:
-        return bool(
-            self._database.value(
-                f"SELECT 1 FROM utterances WHERE source = {_SOURCE} AND position = ?",
-                (channel, position_of(ts)),
+    def lose_sight(self, channel: str) -> None:
+        """The channel is in use again without naze, which would hear of no deletion."""
+        with self._database.transaction() as connection:
+            connection.execute(f"DELETE FROM memberships WHERE source = {_SOURCE}", (channel,))
+            connection.execute(
+                f"UPDATE utterances SET presence = ? WHERE source = {_SOURCE} AND presence = ?",
+                (Presence.UNCERTAIN, channel, Presence.IN_SLACK),
             )
-        )
 
-    def threads(self, channel: str, oldest: str, before: str) -> list[str]:
-        """The parents of the replies held, in a range."""
+    def outside(self) -> dict[str, bool]:
+        """The channels that hold text though naze is not in them, and whether Slack has ever listed each."""
         rows = self._database.rows(
-            f"SELECT DISTINCT thread FROM utterances WHERE source = {_SOURCE} AND thread != 0 AND thread >= ? "
-            "AND thread < ?",
-            (channel, position_of(oldest), position_of(before) or 2**62),
+            "SELECT channel, was_listed OR source IS NOT NULL FROM sources LEFT JOIN memberships ON source = id"
+            " WHERE channel IS NOT NULL AND coalesce(is_archived, size > 0)"
         )
-        return [ts_of(position) for (position,) in rows]
+        return {channel: bool(was_listed) for channel, was_listed in rows}
 
-    def thread_check(self, channel: str, thread: str) -> ThreadCheck:
-        find = f"SELECT signature, checked FROM thread_checks WHERE source = {_SOURCE} AND position = ?"
-        return ThreadCheck(*(self._database.rows(find, (channel, position_of(thread))) or [("", 0.0)])[0])
+    def note_listed(self, channel: str) -> None:
+        self._database.rows("UPDATE sources SET was_listed = 1 WHERE channel = ? AND NOT was_listed", (channel,))
 
-    def has_thread_checked_before(self, channel: str, moment: float) -> bool:
-        return bool(
-            self._database.value(
-                f"SELECT 1 FROM thread_checks WHERE source = {_SOURCE} AND checked < ?", (channel, moment)
-            )
+    def revisions(self) -> dict[str, int]:
+        """Another process, such as an import, raises a channel's revision to have it compared with Slack again."""
+        return dict(self._database.rows("SELECT channel, revision FROM sources WHERE channel IS NOT NULL AND revision"))
+
+    def revise(self, channel: str) -> None:
+        self._database.rows("UPDATE sources SET revision = revision + 1 WHERE channel = ?", (channel,))
+
+    def timeline(self, channel: str, after: str, before: str) -> list[Held]:
+        """The messages outside threads, between two ts. Either may be empty."""
+        return self._held(channel, "thread = 0 AND position > ? AND position < ?", *_between(after, before))
+
+    def replies(self, channel: str, after: str, before: str) -> list[Held]:
+        """The replies to the messages between two ts."""
+        return self._held(channel, "thread != 0 AND thread > ? AND thread < ?", *_between(after, before))
+
+    def thread(self, channel: str, ts: str) -> list[Held]:
+        """A message and its replies."""
+        at = position_of(ts)
+        return self._held(channel, "position = ?", at) + self._held(channel, "thread != 0 AND thread = ?", at)
+
+    def counted_back(self, channel: str, count: int) -> str:
+        """The ts of the message that many from the timeline's end, or of its first."""
+        latest = f"SELECT position FROM utterances WHERE source = {_SOURCE} AND thread = 0 ORDER BY 1 DESC LIMIT ?"
+        return ts_of(self._database.value(f"SELECT min(position) FROM ({latest})", (channel, count)) or 0)
+
+    def signatures(self, channel: str) -> dict[str, str]:
+        """Slack's count and latest reply for each thread, as of its last reading."""
+        rows = self._database.rows(
+            f"SELECT position, signature FROM thread_checks WHERE source = {_SOURCE}", (channel,)
         )
+        return {ts_of(position): signature for position, signature in rows}
 
-    def drop_thread_checks_before(self, channel: str, moment: float) -> None:
-        self._database.rows(f"DELETE FROM thread_checks WHERE source = {_SOURCE} AND checked < ?", (channel, moment))
-
-    def note_thread_check(self, channel: str, thread: str, check: ThreadCheck) -> None:
+    def note_thread(self, channel: str, thread: str, signature: str, checked: float) -> None:
         add = f"INSERT OR REPLACE INTO thread_checks SELECT source, ?, ?, ? FROM memberships WHERE source = {_SOURCE}"
-        self._database.rows(add, (position_of(thread), *check, channel))
+        self._database.rows(add, (position_of(thread), signature, checked, channel))
+
+    def drop_thread(self, channel: str, thread: str) -> None:
+        drop = f"DELETE FROM thread_checks WHERE source = {_SOURCE} AND position = ?"
+        self._database.rows(drop, (channel, position_of(thread)))
+
+    def liveliest_threads(self, count: int) -> list[tuple[str, str]]:
+        """The channel and ts of those with the latest replies."""
+        return self._threads("ORDER BY CAST(substr(signature, instr(signature, ' ')) AS REAL) DESC LIMIT ?", count)
+
+    def longest_unread_thread(self, before: float) -> tuple[str, str] | None:
+        return next(iter(self._threads("WHERE checked < ? ORDER BY checked LIMIT 1", before)), None)
+
+    def _threads(self, clause: str, parameter: float) -> list[tuple[str, str]]:
+        find = f"SELECT channel, position FROM thread_checks JOIN sources ON id = source {clause}"
+        return [(channel, ts_of(position)) for channel, position in self._database.rows(find, (parameter,))]
+
+    def _held(self, channel: str, condition: str, *parameters: int) -> list[Held]:
+        rows = self._database.rows(
+            f"SELECT position, thread, presence FROM utterances WHERE source = {_SOURCE} AND {condition}",
+            (channel, *parameters),
+        )
+        return [Held(ts_of(position), ts_of(thread), Presence(presence)) for position, thread, presence in rows]
+
+
+def _between(after: str, before: str) -> tuple[int, int]:
+    return position_of(after), position_of(before) or 2**62

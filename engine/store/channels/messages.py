@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -9,13 +10,25 @@ from engine.store.database import Database
 from engine.store.documents.document import hash_of
 from engine.store.index.packing import UtteranceRow, pack
 from engine.store.index.utterances import MICROSECONDS, Utterances, forwards_in, position_of, ts_of
+from engine.store.privacy.presence import Presence
 from engine.store.privacy.retention import Retention
 from engine.text.analysis import analyse
 from engine.text.conversation import Forward
 
 _NAME = "INSERT OR {} INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
 _AT = "source = ? AND position = ?"
+_MARK = (
+    "UPDATE utterances SET presence = ?1, is_shared = ?2"
+    " WHERE source = ?3 AND position = ?4 AND (presence != ?1 OR is_shared != ?2)"
+)
 _content = attrgetter("text", "speaker", "is_bot", "forwards", "app_name")
+
+
+class Sharing(Enum):
+    """Whom the operator imported an export for."""
+
+    TERMINAL = auto()
+    SHARED = auto()
 
 
 class Message(NamedTuple):
@@ -60,6 +73,8 @@ class Messages:
             self._carry_exclusion(channel, channel)
             rename = "UPDATE sources SET name = ? WHERE id = ? AND (? OR id NOT IN (SELECT source FROM memberships))"
             connection.execute(rename, (name, self._source(channel), is_current))
+            if is_current:
+                connection.execute("UPDATE sources SET is_left = 0 WHERE channel = ?", (channel,))
             return not self._is_barred(channel)
 
     def change_channel_id(self, old: str, new: str) -> None:
@@ -80,36 +95,51 @@ class Messages:
         with self._database.transaction() as connection:
             connection.executemany(_NAME.format("REPLACE"), names.items())
 
-    def put(self, channel: str, messages: Iterable[Message], *, from_history: bool = False) -> int:
-        """Store what is new or newly edited, and return how many that was. History is Slack's current word."""
+    def put(
+        self, channel: str, messages: Iterable[Message], *, from_history: bool = False, export: Sharing | None = None
+    ) -> int:
+        """Store what is new or newly edited, and return how many that was.
+
+        History is Slack's current word. An `export` proves nothing of what Slack has now.
+        """
         with self._database.transaction() as connection:
             source = self._source(channel)
             if self._is_barred(channel):
                 return 0
             rows: dict[int, UtteranceRow] = {}
+            marks = []
             for given in sorted(messages, key=lambda message: position_of(message.edited)):
                 place, edited = (source, position_of(given.ts)), position_of(given.edited)
                 if from_history:
                     connection.execute(f"DELETE FROM deletions WHERE {_AT} AND is_inferred", place)
                     connection.execute(f"DELETE FROM reactions WHERE {_AT}", place)
                 held = next((message for _, message in self._stored(_AT, place)), None)
-                if not (message := self._kept(channel, place, given)):
+                if not (message := self._kept(place, given)):
                     if held and edited >= position_of(held.edited):  # it has proved to be a forgotten person's
                         self._remove(place)
                     continue
                 connection.executemany(_NAME.format("IGNORE"), message.names)
                 if from_history or not held:
                     self._add_reactions(place, message.reactions)
+                was, is_shared = self._marks(place)
+                if export:
+                    presence, is_shared = Presence.EXPORTED if was is None else was, export is Sharing.SHARED
+                else:
+                    presence = Presence.DELETED if was is Presence.DELETED and not from_history else Presence.IN_SLACK
+                marks.append((presence, is_shared, *place))
+                if held and export and was is Presence.IN_SLACK and edited == position_of(held.edited):
+                    continue  # or its words would pass for Slack's
                 if not held or message.supersedes(held):
                     if held:
                         self._utterances.remove(_AT, place)
                     rows[place[1]] = _row(message)
             self._utterances.add([source] * len(rows), pack(rows[position] for position in sorted(rows)))
+            connection.executemany(_MARK, marks)
             return len(rows)
 
     def keepable(self, channel: str, messages: Iterable[Message]) -> list[Message]:
         source = self._source(channel)
-        return [m for m in messages if self._kept(channel, (source, position_of(m.ts)), m)]
+        return [m for m in messages if self._kept((source, position_of(m.ts)), m)]
 
     def drop_forwards_of(self, author: str) -> int:
         """Cut a forgotten person's words out of others' messages. Returns how many held nothing else."""
@@ -118,8 +148,10 @@ class Messages:
             for source, message in self._stored("instr(forwards, ?)", (json.dumps(author),)):
                 place, rest = (source, position_of(message.ts)), message.without_forwards_by({author})
                 if rest.text:
+                    marks = self._marks(place)
                     self._utterances.remove(_AT, place)
                     self._utterances.add([source], pack([_row(rest)]))
+                    self._database.rows(_MARK, (*marks, *place))
                 else:
                     self._remove(place)
                     emptied += 1
@@ -134,10 +166,28 @@ class Messages:
             )
             connection.execute(remember, (*place, is_inferred))
 
+    def mark(self, channel: str, ts: str, presence: Presence) -> None:
+        place = (self._source(channel), position_of(ts))
+        self._database.rows(f"UPDATE utterances SET presence = ? WHERE {_AT}", (presence, *place))
+
+    def note_missing(self, channel: str, ts: str, *, is_deleted: bool) -> None:
+        """History lacks it: someone deleted it, or else Slack may have purged it. An export's span is never erased."""
+        covers = "SELECT 1 FROM exports WHERE channel = ? AND ? BETWEEN first AND last"
+        if self._database.value(covers, (channel, position_of(ts))):
+            self.mark(channel, ts, Presence.DELETED if is_deleted else Presence.EXPORTED)
+        elif is_deleted:
+            self.delete(channel, ts, is_inferred=True)
+        else:
+            self._remove((self._source(channel), position_of(ts)))  # with no record, so an archive can be imported
+
+    def is_left(self, channel: str) -> bool:
+        return bool(self._database.value("SELECT is_left FROM sources WHERE channel = ?", (channel,)))
+
     def is_presumed_deleted(self, channel: str, ts: str) -> bool:
         """Only history can then bring it back."""
         place = (self._source(channel), position_of(ts))
-        return bool(self._database.value(f"SELECT is_inferred FROM deletions WHERE {_AT}", place))
+        is_inferred = self._database.value(f"SELECT is_inferred FROM deletions WHERE {_AT}", place)
+        return bool(is_inferred) or self._marks(place)[0] is Presence.DELETED
 
     def react(self, channel: str, ts: str, person: str, emoji: str, *, is_added: bool) -> None:
         with self._database.transaction() as connection:
@@ -149,11 +199,16 @@ class Messages:
             elif self._database.value(f"SELECT 1 FROM utterances WHERE {_AT}", place):
                 self._add_reactions(place, [(person, emoji)])
 
-    def note_export(self, file: str, channel: str, first: str, last: str) -> None:
-        """Importing a forgotten export again, on purpose, takes the forgetting back."""
-        record = (file, channel, position_of(first), position_of(last))
-        add = "ON CONFLICT DO UPDATE SET first = min(first, ?3), last = max(last, ?4), is_forgotten = 0"
-        self._database.rows(f"INSERT INTO exports VALUES (?, ?, ?, ?, 0) {add}", record)
+    def note_export(self, file: str, channel: str, first: str, last: str, sharing: Sharing) -> None:
+        record = (file, channel, position_of(first), position_of(last), sharing is Sharing.SHARED)
+        add = "ON CONFLICT DO UPDATE SET first = min(first, ?3), last = max(last, ?4), is_shared = ?5"
+        self._database.rows(
+            f"INSERT INTO exports (file, channel, first, last, is_shared) VALUES (?, ?, ?, ?, ?) {add}", record
+        )
+
+    def _marks(self, place: tuple[int, int]) -> tuple[Presence | None, bool]:
+        rows = self._database.rows(f"SELECT presence, is_shared FROM utterances WHERE {_AT}", place)
+        return (Presence(rows[0][0]), bool(rows[0][1])) if rows else (None, False)
 
     def _stored(self, condition: str, parameters: Sequence[object]) -> Iterator[tuple[int, Message]]:
         """Each with its source, and without its reactions and names."""
@@ -187,18 +242,14 @@ class Messages:
             self._database.rows("UPDATE sources SET excluded_as = ? WHERE id = ?", (entry, self._source(new)))
 
     def _is_barred(self, channel: str) -> bool:
-        return bool(self._exclusion(channel)) or self._is_forgotten(channel)
+        return bool(self._exclusion(channel)) or self._is_forgotten(channel) or self.is_left(channel)
 
     def _is_forgotten(self, channel_or_person: str) -> bool:
         return bool(self._database.value("SELECT 1 FROM forgotten WHERE id = ?", (channel_or_person,)))
 
-    def _kept(self, channel: str, place: tuple[int, int], message: Message) -> Message | None:
+    def _kept(self, place: tuple[int, int], message: Message) -> Message | None:
         """What may be stored of it."""
-        is_barred = self._database.value(
-            "SELECT EXISTS (SELECT 1 FROM deletions WHERE source = ?1 AND position = ?2)"
-            " OR EXISTS (SELECT 1 FROM exports WHERE channel = ?3 AND is_forgotten AND ?2 BETWEEN first AND last)",
-            (*place, channel),
-        )
+        is_barred = self._database.value(f"SELECT 1 FROM deletions WHERE {_AT}", place)
         is_forgotten = any(map(self._is_forgotten, {message.speaker, message.posted_by or message.speaker}))
         if is_barred or is_forgotten or place[1] < self.retention.oldest * MICROSECONDS:
             return None

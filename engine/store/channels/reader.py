@@ -3,7 +3,7 @@
 from engine.period import ALWAYS, Period
 from engine.store.database import Database
 from engine.store.index.utterances import Source, Utterances, in_thread, position_of, positions_of
-from engine.store.privacy.audience import Audience, visible
+from engine.store.privacy.audience import Audience
 from engine.text.conversation import Conversation, Origin
 
 
@@ -15,9 +15,7 @@ class ChannelReader:
         self._utterances = utterances
 
     def channels(self, audience: Audience) -> list[Origin]:
-        condition, parameters = visible(audience)
-        sources = self._utterances.sources(f"channel IS NOT NULL AND {condition} ORDER BY name", parameters)
-        return [source.origin for source in sources]
+        return [source.origin for source in self._utterances.sources(audience, "channel IS NOT NULL ORDER BY name")]
 
     def people(self) -> dict[str, str]:
         return dict(self._database.rows("SELECT id, name FROM people"))
@@ -36,7 +34,7 @@ class ChannelReader:
         with self._database.transaction(writing=False):
             if not (source := self._source(audience, channel)):
                 return Conversation(())
-            find = "SELECT thread FROM utterances WHERE source = ? AND position = ?"
+            find = f"SELECT thread FROM utterances WHERE source = ? AND position = ? AND {source.quotable}"
             root = self._database.value(find, (source.id, position_of(ts))) or position_of(ts)
             parent = self._utterances.load(source, "position = ?", (root,))
             replies = self._utterances.load(source, f"{in_thread(root)} ORDER BY position DESC LIMIT ?", (root, last))
@@ -72,5 +70,4 @@ class ChannelReader:
         return Conversation((*reversed(before), *after), source.origin.name)
 
     def _source(self, audience: Audience, channel: str) -> Source | None:
-        sources = self._utterances.sources("channel = ?", (channel,)) if audience.reads(channel) else []
-        return sources[0] if sources else None
+        return next(iter(self._utterances.sources(audience, "channel = ?", (channel,))), None)

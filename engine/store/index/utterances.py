@@ -12,6 +12,7 @@ from engine.store.facts import Facts
 from engine.store.index.lexicon import Lexicon
 from engine.store.index.packing import Packed
 from engine.store.index.tokens import CACHE_VERSION, index_tokens
+from engine.store.privacy.audience import Audience, quotable, visible
 from engine.text.analysis import Sentence
 from engine.text.conversation import Forward, Origin, Utterance
 from engine.text.vocabulary import Vocabulary
@@ -25,6 +26,7 @@ class Source(NamedTuple):
     id: int
     origin: Origin
     time: float | None
+    quotable: str  # a condition on its utterances, for the audience that it was found for
 
 
 def position_of(ts: str) -> int:
@@ -102,11 +104,14 @@ class Utterances:
         """Traces stay in the file until the next scrub."""
         self._database.rows("INSERT INTO facts VALUES ('removals', 1) ON CONFLICT DO UPDATE SET value = value + 1")
 
-    def sources(self, condition: str, parameters: Sequence[object]) -> list[Source]:
+    def sources(self, audience: Audience, clause: str, parameters: Sequence[object] = ()) -> list[Source]:
+        """Only those that the audience may read."""
         self._require_own_cache()
         workspace = self._facts.get("workspace_url")
+        readable, readers = visible(audience)
         rows = self._database.rows(
-            f"SELECT id, name, channel, title, url, time, file FROM sources WHERE {condition}", parameters
+            f"SELECT id, name, channel, title, url, time, file FROM sources WHERE {readable} AND {clause}",
+            (*readers, *parameters),
         )
         # Slack forwards a link without the workspace's name to the reader's own workspace.
         return [
@@ -116,6 +121,7 @@ class Utterances:
                     name, channel or "", title, (workspace or "https://slack.com/") if channel else url, is_table(file)
                 ),
                 time,
+                quotable(audience),
             )
             for n, name, channel, title, url, time, file in rows
         ]
@@ -125,7 +131,8 @@ class Utterances:
         return [utterance.without_secrets() for utterance in self._load(source, clause, parameters)]
 
     def _load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
-        origin, unpack, chosen = source.origin, self._unpack, f"FROM utterances WHERE source = ? AND {clause}"
+        origin, unpack = source.origin, self._unpack
+        chosen = f"FROM utterances WHERE source = ? AND {source.quotable} AND {clause}"
         if not origin.channel:
             rows = self._database.rows(f"SELECT text, analysis {chosen}", (source.id, *parameters))
             return [Utterance(text, unpack(analysis), "", source.time, origin) for text, analysis in rows]

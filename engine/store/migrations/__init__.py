@@ -29,6 +29,7 @@ STORE = (
     _script("store/004_schedules.sql"),
     _script("store/005_orders.sql"),
     _script("store/006_listings.sql"),
+    _script("store/007_presence.sql"),
 )
 LEDGER = (_script("ledger/001_initial.sql"),)
 INBOX = (_script("inbox/001_initial.sql"),)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from engine.store.channels.messages import Messages
 from engine.store.database import Database
 from engine.store.index.utterances import MICROSECONDS, Utterances
+from engine.store.privacy.presence import Presence
 
 _OF_CHANNEL = "source IN (SELECT id FROM sources WHERE channel = ?)"
 
@@ -27,6 +28,12 @@ class Erasure:
                 connection.execute(f"DELETE FROM {table} WHERE {_OF_CHANNEL}", (channel,))
             return self._messages(_OF_CHANNEL, (channel,))
 
+    def lose_channel(self, channel: str) -> int:
+        """naze was removed from it, or it was deleted. Unlike an invitation, an export does not bring it back."""
+        with self._database.transaction() as connection:
+            connection.execute("UPDATE sources SET is_left = 1, was_listed = 0 WHERE channel = ?", (channel,))
+            return self.leave_channel(channel)
+
     def forget_channel(self, channel: str, name: str) -> int:
         with self._database.transaction() as connection:
             self._channel_messages.name_channel(channel, name, is_current=False)  # a backup may predate the channel
@@ -44,18 +51,27 @@ class Erasure:
             return erased + self._channel_messages.drop_forwards_of(person)
 
     def forget_export(self, file: str) -> int:
-        """All that its channels hold from the time that it covered."""
-        with self._database.transaction():
-            spans = self._database.rows(
-                "UPDATE exports SET is_forgotten = 1 WHERE file = ? RETURNING channel, first, last", (file,)
+        """All that its channels hold from the time that it covered, but for what naze has from Slack itself."""
+        covered = f"{_OF_CHANNEL} AND position BETWEEN ? AND ?"
+        unconfirmed = f"{covered} AND presence >= {Presence.EXPORTED}"
+        threads = f"(source, position) IN (SELECT source, thread FROM utterances WHERE {unconfirmed})"
+        with self._database.transaction() as connection:
+            spans = self._database.rows("DELETE FROM exports WHERE file = ? RETURNING channel, first, last", (file,))
+            connection.executemany(f"UPDATE utterances SET is_shared = 0 WHERE {covered} AND is_shared", spans)
+            # So that the sync fetches what Slack has of it.
+            connection.executemany(f"DELETE FROM thread_checks WHERE {threads}", spans)
+            connection.executemany(
+                "UPDATE sources SET revision = revision + 1 WHERE channel = ?", [s[:1] for s in spans]
             )
-            return sum(self._messages(f"{_OF_CHANNEL} AND position BETWEEN ? AND ?", span) for span in spans)
+            return sum(self._messages(unconfirmed, span) for span in spans)
 
     def allow_again(self, channel_or_person: str) -> bool:
         """Stop barring it. What Slack still has comes back with the next sync."""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM thread_checks")
-            return connection.execute("DELETE FROM forgotten WHERE ? IN (id, name)", (channel_or_person,)).rowcount > 0
+            barred = connection.execute("DELETE FROM forgotten WHERE ? IN (id, name)", (channel_or_person,)).rowcount
+            left = "UPDATE sources SET is_left = 0 WHERE channel = ? AND is_left"
+            return barred + connection.execute(left, (channel_or_person,)).rowcount > 0
 
     def apply_rules(self) -> int:
         """Erase what has passed the retention period, and the excluded channels."""

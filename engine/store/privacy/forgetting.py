@@ -106,5 +106,5 @@ class Forgetting:
             return self._erase.forget_person(order.target)
         if order.kind == "channel":
             return self._erase.forget_channel(order.target, order.name)
-        files = [held.file for held in self._documents.files(OPERATOR)] + Inventory(self._database).exports()
+        files = [held.file for held in self._documents.files(OPERATOR)] + [*Inventory(self._database).exports()]
         return sum(self._erase_file(file) for file in files if fingerprint(file) == order.target)

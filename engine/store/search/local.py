@@ -12,7 +12,7 @@ from engine.store.database import Database
 from engine.store.documents.document import TITLE
 from engine.store.index.tokens import AnyOf, stored_groups
 from engine.store.index.utterances import Source, Utterances, in_thread, positions_of
-from engine.store.privacy.audience import Audience, visible
+from engine.store.privacy.audience import Audience, quotable, size_for, visible
 from engine.store.search.query import Matches, Reach
 from engine.store.search.sampling import joined
 from engine.text.conversation import Conversation
@@ -31,11 +31,12 @@ class LocalSearch:
         readable, parameters = visible(audience)
         bounds = () if period == ALWAYS else positions_of(period)
         within = " AND iif(channel IS NULL, time * 1e6, position) BETWEEN ? AND ?" if bounds else ""
+        size, condition = size_for(audience), f"{readable} AND {quotable(audience)}{within}"
         with self._database.transaction(writing=False):
-            channels = self._utterances.sources(f"channel IS NOT NULL AND {readable}", parameters)
-            places = [self._places(readable + within, (self._expression(one), *parameters, *bounds)) for one in wanted]
+            channels = self._utterances.sources(audience, "channel IS NOT NULL")
+            places = [self._places(size, condition, (self._expression(one), *parameters, *bounds)) for one in wanted]
             total = self._database.value(
-                f"SELECT total(size) FROM sources INDEXED BY sources_placed WHERE {readable}", parameters
+                f"SELECT total({size}) FROM sources INDEXED BY sources_placed WHERE {readable}", parameters
             )
         return Matches(places, list(map(len, places)), int(total), {s.id: s.origin.name for s in channels})
 
@@ -43,16 +44,15 @@ class LocalSearch:
         positions: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         for _, thread, position, source, _ in sorted(places.tolist()):
             positions[source][thread].append(position)
-        readable, parameters = visible(audience)
-        among = f"id IN (SELECT value FROM json_each(?)) AND {readable} ORDER BY lot"
+        among = "id IN (SELECT value FROM json_each(?)) ORDER BY lot"
         with self._database.transaction(writing=False):
-            sources = self._utterances.sources(among, (json.dumps(list(positions)), *parameters))
+            sources = self._utterances.sources(audience, among, (json.dumps(list(positions)),))
             return [run for source in sources for run in self._stretches(source, positions[source.id], reach, period)]
 
-    def _places(self, condition: str, parameters: tuple[object, ...]) -> Ints:
+    def _places(self, size: str, condition: str, parameters: tuple[object, ...]) -> Ints:
         # As one string: a tuple for each of 100,000 rows would take longer than the search.
         listed = self._database.value(
-            "SELECT group_concat(printf('%d,%d,%d,%d,%d', lot, thread, position, source, size)) FROM tokens"
+            f"SELECT group_concat(printf('%d,%d,%d,%d,%d', lot, thread, position, source, {size})) FROM tokens"
             " CROSS JOIN utterances INDEXED BY utterances_placed ON utterances.id = tokens.rowid"
             " CROSS JOIN sources INDEXED BY sources_placed ON sources.id = source"
             f" WHERE tokens MATCH ? AND {condition}",
@@ -93,7 +93,7 @@ class LocalSearch:
         furthest, side, order = ("max", ">", "ASC") if steps > 0 else ("min", "<", "DESC")
         reached = self._database.value(
             f"SELECT {furthest}(position) FROM (SELECT position FROM utterances WHERE source = ?"
-            f" AND {in_thread(thread)} AND position {side} ? ORDER BY position {order} LIMIT ?)",
+            f" AND {source.quotable} AND {in_thread(thread)} AND position {side} ? ORDER BY position {order} LIMIT ?)",
             (source.id, thread, position, abs(steps)),
         )
         return int(reached or position)
