@@ -8,7 +8,7 @@ from engine.arrays import Floats
 from engine.models import SHIPPED, reload_models
 from training import cross_validation, saliency, words
 from training.talk import LabelledTalk
-from training.why import fitting
+from training.why import fitting, sides
 from training.why.ablation import print_ablation
 from training.why.examples import Example, examples_of
 from training.why.kinds import fit_kinds
@@ -33,6 +33,10 @@ class Steps:
 
     def why(self) -> None:
         fitting.fit(self._examples, self._kinds, SHIPPED)
+
+    def sides(self) -> None:
+        fill_stores(self._data, self._work)
+        sides.train(self._work, SHIPPED)
 
     def topic_folds(self) -> None:
         self._talk.fit_folds(self._work)
@@ -65,7 +69,7 @@ def main() -> None:
     known = [name for name in vars(Steps) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/, slack/ and why/")
-    parser.add_argument("steps", nargs="*", default=known[:4], help=f"of {', '.join(known)}; the first four by default")
+    parser.add_argument("steps", nargs="*", default=known[:5], help=f"of {', '.join(known)}; the first five by default")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()
     if unknown := set(options.steps) - set(known):

@@ -20,6 +20,7 @@ from engine.discussions.discussion import Discussion
 from engine.evidence.question.parse import read_question
 from engine.evidence.ranking.candidates import candidates_of
 from engine.evidence.ranking.kinds import KINDS, kind_inputs
+from engine.evidence.ranking.sides import side_features
 from engine.evidence.ranking.wording import BUCKETS
 from engine.evidence.retrieval.library import Library
 from engine.evidence.retrieval.marked import search
@@ -101,3 +102,9 @@ def why_probe() -> Floats:
     inputs = np.vstack([kind_inputs(talk.table)[1] for talk in talks])
     kinds = np.full((BUCKETS + inputs.shape[1], len(KINDS)), 0.01)
     return _means(*np.vstack([candidates_of(talk, kinds).features for talk in talks]).T, *inputs.T)
+
+
+def sides_probe() -> Floats:
+    with _sample() as store:
+        talk = search(Library([store.search], OPERATOR), read_question(QUESTIONS[0]))
+    return _means(*(side_features(talk.table, talk.x).by_side[1].values() if talk else ()))

@@ -15,7 +15,7 @@ def impressions(
     since: Since = None,
     until: Until = None,
 ) -> None:
-    """List what people say an object is like, by how many say so."""
+    """List what people praise in an object and complain of, by how many say so."""
     from bot.cli.session import open_session, print_json
     from bot.search import library_of
     from bot.views.json import opinions_json
@@ -28,10 +28,10 @@ def impressions(
         raise NazeError(f"Name an object in 1 to {LONGEST_QUESTION} characters.")
     with open_session() as session:
         library = library_of(session.store, session.settings, session.audience(channels), session.period(since, until))
-        opinions = opinions_of(library, name)
+        opinions, formatter = opinions_of(library, name), session.formatter
     for source in library.unavailable:
         warn(f"{source} could not be reached, so this list comes from the other sources.")
     if as_json:
-        print_json(opinions_json(name, opinions, library.unavailable))
+        print_json(opinions_json(name, opinions, library.unavailable, formatter))
     else:
-        show(*opinion_lines(name, opinions))
+        show(*opinion_lines(name, opinions, formatter))

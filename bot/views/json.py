@@ -51,23 +51,31 @@ def answer_json(answer: "Answer", formatter: Formatter) -> Json:
             _quote_json(lead.quote, formatter) | {"discussion": formatter.discussion(lead) or None}
             for lead in answer.leads
         ],
-        "impressions": _opinions_json(answer.opinions),
+        "impressions": _opinions_json(answer.opinions, formatter),
         "unavailable": answer.unavailable,
         "judge": "failed" if answer.judge_fault else "used" if answer.is_judged else None,
     }
 
 
-def opinions_json(name: str, opinions: "list[Opinion] | None", unavailable: list[str]) -> Json:
+def opinions_json(name: str, opinions: "list[Opinion] | None", unavailable: list[str], formatter: Formatter) -> Json:
     return {
         "object": name,
-        "impressions": _opinions_json(opinions or []),
+        "impressions": _opinions_json(opinions or [], formatter),
         "came_up": opinions is not None,
         "unavailable": unavailable,
     }
 
 
-def _opinions_json(opinions: "list[Opinion]") -> list[Json]:
-    return [{"label": opinion.label, "count": opinion.voices} for opinion in opinions]
+def _opinions_json(opinions: "list[Opinion]", formatter: Formatter) -> list[Json]:
+    return [
+        {
+            "label": opinion.label,
+            "count": opinion.voices,
+            "side": "praise" if opinion.is_praise else "complaint",
+            "quote": _quote_json(opinion.quote, formatter),
+        }
+        for opinion in opinions
+    ]
 
 
 def flow_json(flow: "Flow", graph: "Graph") -> Json:

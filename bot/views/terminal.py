@@ -70,14 +70,18 @@ def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Ite
         )
 
 
-def opinion_lines(name: str, opinions: "list[Opinion] | None") -> Iterator[str]:
+def opinion_lines(name: str, opinions: "list[Opinion] | None", formatter: Formatter) -> Iterator[str]:
     if not opinions:
         yield (
             f"{name} never came up."
             if opinions is None
-            else f"{name} came up, but nobody says outright what it is like."
+            else f"{name} came up, but nobody clearly praises it or complains of it."
         )
-    yield from (f"{opinion.voices:4}  {opinion.label}" for opinion in opinions or ())
+    for heading, is_praise in (("Praise", True), ("Complaints", False)):
+        for at, opinion in enumerate(one for one in opinions or () if one.is_praise == is_praise):
+            yield from () if at else (f"\n{heading}:",)
+            yield f"{opinion.voices:4}  {opinion.label}"
+            yield from _quote(opinion.quote.said, formatter, opinion.quote.context)
 
 
 def flow_lines(flow: "Flow", graph: "Graph", formatter: Formatter) -> Iterator[str]:

@@ -1,163 +1,145 @@
-"""What people say an object is like."""
+"""What people praise in an object, and what they complain of."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.evidence.question.parse import Question
 from engine.evidence.question.subject import subject_of
+from engine.evidence.ranking.sides import LISTED, NAMED, SIDES, side_features, side_model
+from engine.evidence.reasons.labels import Token, label_of
+from engine.evidence.reasons.quotes import Quote
 from engine.evidence.retrieval.library import Library
+from engine.evidence.retrieval.marked import mentions_of
 from engine.evidence.retrieval.marks import ObjectMarks
-from engine.evidence.retrieval.table import ENTRY_LINES, SentenceTable
-from engine.store.search.sampling import Query
+from engine.evidence.retrieval.table import SentenceTable
 from engine.text.analysis import words_of
 from engine.text.conversation import Conversation, Utterance
-from engine.text.predicates import Predicate, predicate_at, predicates_of
-from engine.text.sentiment import Expression, expression_of, polarity, synonym_groups
+from engine.text.predicates import Predicate, predicates_of
+from engine.text.sentiment import expression_of, polarity, synonym_groups
 from engine.text.terms import STOP_WORDS, terms_of
 from engine.text.vocabulary import Vocabulary
-from engine.text.words import ADJECTIVES, NOUNS, VERBS, Pos, Words
+from engine.text.words import ADJECTIVES, NOUNS, Pos, Words, spell
+from engine.topics.quoting import Said
 
-_MATCHES_READ = 800
-_NAMED = 0.69  # how fully a sentence must name the object
-# They grade or quantify, and say nothing of what a thing is like.
-_EMPTY = frozenset(
-    (
-        "有る 多い 少ない 同じ 同様 可能 必要 大丈夫 別 逆 色々 様々 普通 久し振り 欲しい 詳しい 近い 確か 結構 "
-        "本当 如何 どんな そんな"
-    ).split()
-)
-_DEGREES = frozenset(
-    (
-        "凄い 本当 結構 滅茶 滅茶苦茶 一番 全然 割 普通 地味 非常 絶対 正直 確か 意外 特 超 まじ マジ 最近 相変わらず"
-    ).split()
-)
-_TOPIC_MARKS = frozenset({"は", "が", "も", "って", "、", ",", " ", "自体"})
-
-
-_Verdict = tuple[str, int, Expression]  # the label, the word after it, and its meaning
+_MENTIONS_READ = 600
+_WITHOUT_VERDICT = 0.42  # the least chance of a remark that holds no plain verdict, or does not name X
+_ADVICE = re.compile("(?:方が|ほうが|[とば]|[てで][もは]?|たら)$")
+_MOST_FOR_A_SIDE = 4
 
 
 class Opinion(NamedTuple):
-    label: str
+    label: str  # empty where no part of the quote stands alone
     voices: int
+    is_praise: bool
+    quote: Quote
+    is_verdict: bool  # like 面倒 or 画面が見にくい, so that one can ask why
 
 
-def opinions_of(library: Library, name: str, most: int = 10) -> list[Opinion] | None:
-    """The impressions by how many voice them, with near-synonyms counted together. None if X never came up."""
-    subject = subject_of(name, library.vocabulary)
-    table = SentenceTable(
-        library.sample(
-            Query(subject.anchor, subject.hints, _MATCHES_READ, before=ENTRY_LINES, after=ENTRY_LINES)
-        ).stretches
-    )
-    if not len(table) or (x := ObjectMarks(table, subject)).best < _NAMED:
-        return None
-    return opinions_in(table, x)[:most]
+class _Remark(NamedTuple):
+    chance: float
+    sentence: int
+    label: str
+    is_verdict: bool
+
+
+def opinions_of(library: Library, name: str) -> list[Opinion] | None:
+    """By how many voice each, with near-synonyms counted together. None if X never came up."""
+    talk = mentions_of(library, Question(name, ""), _MENTIONS_READ)
+    return opinions_in(talk.table, talk.x) if talk and talk.x.best >= NAMED else None
 
 
 def voiced_question(messages: Sequence[Utterance], names: Sequence[str], vocabulary: Vocabulary) -> Question | None:
-    """The why-question that these messages invite about one of the named things, if they voice an impression."""
+    """The why-question that these messages invite about one of the named things, if they pass a verdict on it."""
     table = SentenceTable([Conversation(tuple(messages))])
     for name in names if len(table) else ():
-        if opinions := opinions_in(table, ObjectMarks(table, subject_of(name, vocabulary))):
-            return Question(name, opinions[0].label)
+        for opinion in opinions_in(table, ObjectMarks(table, subject_of(name, vocabulary))):
+            if opinion.is_verdict:
+                return Question(name, opinion.label)
     return None
 
 
 def opinions_in(table: SentenceTable, x: ObjectMarks) -> list[Opinion]:
-    voices: dict[object, set[int]] = defaultdict(set)
-    labels: dict[object, Counter[str]] = defaultdict(Counter)
-    evaluative: set[object] = set()
-    is_stated = table.is_original & (table.highest(table.of_kind("asking")) == 0) & ~table.is_quotation
-    for at, (label, end, expression) in _verdicts(table, x):
-        if is_stated[at] and (
-            expression.negated or not table.denied[table.start[at] + end - 1]
-        ):  # 「便利とは言えない」
-            groups = synonym_groups().get(expression)
-            kind = groups[0].name if groups else expression
-            voices[kind].add(int(table.voice[at]))
-            labels[kind][label] += 1
-            if groups or len(expression.senses) > 1 or any(polarity(word) for word in words_of(label)):
-                evaluative.add(kind)
-    found = [
-        Opinion(min(labels[kind], key=lambda label: (-labels[kind][label], label)), len(voices[kind]))
-        for kind in voices
-        if len(voices[kind]) > 1 or kind in evaluative  # one stray adjective is no impression
-    ]
-    return sorted(found, key=lambda opinion: (-opinion.voices, opinion.label))
+    sentences, by_side = side_features(table, x)
+    if not len(sentences):
+        return []
+    chances = np.array([side_model().chances(columns) for columns in by_side])
+    chances *= (chances == chances.max(axis=0)) & [not table.utterance_at(at).is_bot for at in sentences.tolist()]
+    found = []
+    for side, own in zip(SIDES, chances, strict=True):
+        kinds: dict[object, list[_Remark]] = defaultdict(list)
+        for row in np.argsort(-own, kind="stable")[: int((own >= LISTED).sum())].tolist():
+            at = int(sentences[row])
+            kind, label = _verdict(table, x, at, side) or (None, _clause(table, x, at, side))
+            if (kind and (x.said[at] or table.in_entry[at])) or own[row] >= _WITHOUT_VERDICT:
+                kinds[kind or label or at].append(_Remark(float(own[row]), at, label, kind is not None))
+        weighed = [(_opinion(table, x, remarks, side), remarks[0].chance) for remarks in kinds.values()]
+        found += sorted(weighed, key=_most_voiced)[:_MOST_FOR_A_SIDE]
+    return [opinion for opinion, _ in sorted(found, key=_most_voiced)]
 
 
-def _verdicts(table: SentenceTable, x: ObjectMarks) -> Iterator[tuple[int, _Verdict]]:
-    """What follows each mention of X; and in a short document under X's name, what each sentence ends on."""
-    ends = np.flatnonzero(x.token & ~table.next_token(x.token) & (x.cover >= _NAMED)[table.sentence_of])
-    starts = np.flatnonzero(x.token & ~table.next_token(x.token, -1))
-    for end in ends.tolist():
-        at = int(table.sentence_of[end])
-        start, opening = starts[np.searchsorted(starts, end, side="right") - 1], table.start[at]
-        yield from (
-            (at, verdict) for verdict in _said_of(table.sentences[at].words, start - opening, end + 1 - opening)
-        )
-    for at in np.flatnonzero(x.in_entry & x.under_heading & (x.said == 0)).tolist():
-        words = table.sentences[at].words
-        for last in predicates_of(words)[-1:]:
-            is_of_other = last.start and words[last.start - 1].key in ("が", "は", "も")
-            for verdict in _said_of(words, 0, 0) if is_of_other else _said_of(words, 0, last.start):
-                yield at, verdict
+def _most_voiced(weighed: tuple[Opinion, float]) -> tuple[int, float]:
+    return -weighed[0].voices, -weighed[1]
 
 
-def _said_of(words: Words, start: int, end: int) -> Iterator[_Verdict]:
-    """「Xは遅い」「X、動作が遅い」, with X from `start` to `end`."""
-    if start and words[start - 1].pos in NOUNS:
-        return  # part of a longer name
-    at = _after_marks(words, end)
-    if (predicate := predicate_at(words, at)) and _is_impression(words, predicate):
-        yield predicate.plain, predicate.end, expression_of(words[predicate.start : predicate.end])
-    elif at < len(words) and words[at].key == "人気" and not predicate_at(words, _after_marks(words, at + 1)):
-        yield "人気", at + 1, Expression(("人気",), False)
-    elif (
-        (at > end or not end)
-        and words[end].key != " "
-        and (term := next((t for t in terms_of(words) if t.start == at), None))
-    ):
-        has_ga = term.end < len(words) and words[term.end].key == "が"
-        inner = predicate_at(words, _after_marks(words, term.end)) if has_ga else None
-        if inner and (
-            _is_impression(words, inner, aspect=True) or expression_of(words[at : inner.end]) in synonym_groups()
-        ):
-            yield f"{term.text}が{inner.plain}", inner.end, expression_of(words[at : inner.end])
-
-
-def _after_marks(words: Words, at: int) -> int:
-    """Past は, commas, and words of degree such as すごく and 地味に."""
-    while at < len(words):
-        word, after = words[at], words[at + 1] if at + 1 < len(words) else None
-        is_evaluative = word.pos is Pos.ADVERB and abs(polarity(word)) == 2  # いまいち
-        if word.key in _TOPIC_MARKS or (word.pos is Pos.ADVERB and not is_evaluative):
-            at += 1
-        elif word.key in _DEGREES and after and (after.surface == "に" or after.pos in NOUNS | ADJECTIVES | VERBS):
-            at += 2 if after.surface == "に" else 1
-        else:
-            break
-    return at
-
-
-def _is_impression(words: Words, predicate: Predicate, *, aspect: bool = False) -> bool:
-    chain = words[predicate.start : predicate.end]
-    after = words[predicate.end] if predicate.end < len(words) else None
-    is_supposed = chain[-1].surface in ("たら", "なら") or (after is not None and after.key in ("ば", "か", "かしら"))
-    modifies_noun = after is not None and after.pos in NOUNS and after.key not in STOP_WORDS
-    is_adverb = any(word.surface == "に" for word in chain) or (
-        chain[0].surface.endswith("く") and not predicate.negated
+def _opinion(table: SentenceTable, x: ObjectMarks, remarks: list[_Remark], side: int) -> Opinion:
+    labels = [remark.label for remark in remarks]
+    label = max(labels, key=labels.count)
+    best = remarks[labels.index(label)]
+    at = best.sentence
+    # A remark that does not name the object follows one that does.
+    context = (
+        Said(table.utterance_at(at - 1), table.text(at - 1)) if x.said[at] < NAMED and not table.in_entry[at] else None
     )
-    is_adverb = is_adverb and not (after and after.key == "て") and not any(word.key == "成る" for word in chain)
-    if (
-        is_supposed
-        or modifies_noun
-        or is_adverb
-        or (predicate.key in _EMPTY and not (aspect and predicate.key.endswith("い")))
-    ):
-        return False
-    return any(word.pos in ADJECTIVES and word.key != "無い" for word in chain) or abs(polarity(chain[0])) == 2
+    quote = Quote(Said(table.utterance_at(at), table.text(at)), context)
+    return Opinion(
+        label, len({int(table.voice[remark.sentence]) for remark in remarks}), side > 0, quote, best.is_verdict
+    )
+
+
+def _verdict(table: SentenceTable, x: ObjectMarks, at: int, side: int) -> tuple[object, str] | None:
+    """A predicate after X that leans that way, with what it is said of: its kind, and its words."""
+    words, start = table.sentences[at].words, table.start[at]
+    is_x = x.token[start : start + len(words)]
+    listed_first = sorted(
+        predicates_of(words), key=lambda one: expression_of(words[one.start : one.end]) not in synonym_groups()
+    )
+    for predicate in listed_first:
+        own = words[predicate.start : predicate.end]
+        groups = synonym_groups().get(expression := expression_of(own), [])
+        listed = next(filter(None, map(polarity, reversed(own))), 0) * (-1 if predicate.negated else 1)
+        leaning = groups[0].polarity if groups and groups[0].polarity else listed
+        leaning *= (
+            bool(groups) or abs(listed) == 2 or any(word.pos in ADJECTIVES for word in own)
+        )  # 支援する only reports
+        is_denied_later = not predicate.negated and table.denied[start + predicate.end - 1]  # 便利とは言えない
+        if (
+            leaning * side > 0
+            and _is_asserted(words, predicate)
+            and not (is_denied_later or is_x[predicate.start :].any())
+        ):
+            mark = predicate.start - 1 - (words[predicate.start - 1].pos is Pos.ADVERB)
+            subjects = (term for term in terms_of(words) if term.end == mark and words[mark].key == "が")
+            aspect = next((term.text for term in subjects if not is_x[term.start : term.end].any()), "")
+            return (aspect, groups[0].name if groups else expression), f"{aspect}{aspect and 'が'}{predicate.plain}"
+    return None
+
+
+def _is_asserted(words: Words, predicate: Predicate) -> bool:
+    """Not advice or duty (方がいい, ないといけない), an adverb (完璧に), or a word on another noun (簡単なミス)."""
+    before, after = spell(words[: predicate.start]), words[predicate.end : predicate.end + 1]
+    own = words[predicate.start : predicate.end]
+    is_adverb = any(word.surface == "に" for word in (*own, *after)) or (
+        own[-1].surface.endswith("く") and own[-1].pos in ADJECTIVES and spell(after) != "て"
+    )
+    is_on_noun = any(word.pos in NOUNS and word.key not in STOP_WORDS for word in after)
+    return not (_ADVICE.search(before) or is_adverb or is_on_noun)
+
+
+def _clause(table: SentenceTable, x: ObjectMarks, at: int, side: int) -> str:
+    marked = zip(table.sentences[at].words, x.token[table.start[at] :].tolist(), strict=False)
+    label = label_of([Token(word, is_x, False) for word, is_x in marked], side)
+    return label if any(polarity(word) * side > 0 for word in words_of(label)) else ""

@@ -87,8 +87,8 @@ def test_a_hedged_denial_is_no_praise(store):
         "U4 複合機は快適とは程遠い",
     ]
     library = chat_with(store, talk)
-    labels = {opinion.label for opinion in opinions_of(library, "複合機")}
-    assert labels and labels <= {line.partition("複合機は")[2] for line in talk}
+    opinions = opinions_of(library, "複合機")
+    assert opinions and not any(opinion.is_praise or opinion.label in ("便利", "速い", "快適") for opinion in opinions)
     assert not ask(library, "なぜ複合機は便利なのか").reasons
 
 
@@ -103,7 +103,10 @@ def test_short_answers_under_a_survey_s_question_are_about_it(store):
         texts[:2]
     )
     assert ask(library, "なぜ社員食堂は危険なのか").leads
-    assert ("不満", 1) in opinions_of(library, "社員食堂")
+    assert {(one.quote.said.text, one.is_praise) for one in opinions_of(library, "社員食堂")} >= {
+        (texts[1], False),
+        (texts[3], True),
+    }
 
 
 def test_a_ground_needs_neither_the_object_nor_the_impression(store):
@@ -189,7 +192,9 @@ def test_impressions_count_people_and_join_synonyms(store):
         "U4 申請は便利ですか?",
         "U5 申請を出した",
     ]
-    assert opinions_of(chat_with(store, talk), "申請") == [("面倒", 2), ("画面が見にくい", 1)]
+    found = opinions_of(chat_with(store, [*talk, "U6 申請は速くて助かります", "U7 ビザ申請は最悪"]), "申請")
+    assert {opinion[:3] for opinion in found} == {("面倒", 2, False), ("画面が見にくい", 1, False), ("速い", 1, True)}
+    assert found[0].label == "面倒" and "面倒" in found[0].quote.said.text
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 
 from engine.digest import model as digest
 from engine.evidence.ranking import model as ranking
+from engine.evidence.ranking import sides
 from engine.models import SHIPPED
 from engine.saliency import model as saliency
 from engine.topics import outcomes, shifts, titles
@@ -20,8 +21,9 @@ from training import probes
         (titles.WEIGHTS, probes.titles_probe),
         (outcomes.WEIGHTS, probes.outcomes_probe),
         (ranking.WEIGHTS, probes.why_probe),
+        (sides.WEIGHTS, probes.sides_probe),
     ],
-    ids=["saliency", "digest", "topics", "titles", "outcomes", "why"],
+    ids=["saliency", "digest", "topics", "titles", "outcomes", "why", "sides"],
 )
 def test_the_shipped_weights_were_fitted_with_todays_features(weights, probe):
     advice = f"The features of {weights.name} have changed. Raise their version, and refit it."

@@ -1,6 +1,7 @@
 """When Slack, the disk or a member misbehaves."""
 
 import asyncio
+import contextlib
 
 import pytest
 
@@ -146,7 +147,9 @@ async def test_a_full_event_queue_refuses_events_and_history_supplies_them(slack
 
 async def test_a_flood_is_refused_politely_and_starves_nobody(slack, team, server):
     flooder, other = team.people[:2]
-    async with server.queue._places, server.queue._places, server.queue._places, server.queue._places:  # all busy
+    async with contextlib.AsyncExitStack() as busy:
+        while not server.queue._places.locked():
+            await busy.enter_async_context(server.queue._places)
         for _ in range(30):
             await slack.command(team.general, flooder, QUESTION)
         await slack.command(team.general, other, QUESTION)

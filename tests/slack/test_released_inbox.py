@@ -45,7 +45,10 @@ def upgrade(slack, folder, store):
 @pytest.mark.parametrize("body", BODIES, ids=lambda body: json.loads(body)["key"].split()[0])
 def test_a_row_is_written_back_as_it_was(body):
     written = (
-        dump_entry(load_entry(body)).replace(',"schedules":[]', "").replace(',"is_new_thread":false', "")
+        dump_entry(load_entry(body))
+        .replace(',"schedules":[]', "")
+        .replace(',"typed":""', "")
+        .replace(',"is_new_thread":false', "")
     )  # later keys
     assert written == body.replace(',"days":"","minute":0', "")  # which no stored job ever set
 

@@ -124,12 +124,24 @@ def opinions_reply(opinions: list[Opinion] | None, command: ImpressionsCommand, 
     elif not opinions:
         example = f"なぜ{command.object}は使いにくいのか?"
         opening = (
-            f"「{command.object}」の話は出ていますが、印象をはっきり述べた発言は見つかりませんでした。"
+            f"「{command.object}」の話は出ていますが、はっきりした評価や不満は見つかりませんでした。"
             f"「{example}」のように聞くと、具体的な不満や評価を探せます。"
         )
     else:
-        opening = f"「{command.object}」は、こう言われています（かっこ内は人数）。押すと理由を探します。"
-    return Reply(opening, [_opening(opening, command, formatter), *_opinion_buttons(opinions or [], command)])
+        opening = f"「{command.object}」は、こう言われています。"
+    blocks = [_opening(opening, command, formatter)]
+    for heading, is_praise in (("よいという声", True), ("不満の声", False)):
+        if own := [opinion for opinion in opinions or () if opinion.is_praise == is_praise]:
+            blocks += [note(heading), *(_opinion(opinion, formatter) for opinion in own)]
+    if verdicts := [opinion for opinion in opinions or () if opinion.is_verdict][:_OFFERED]:
+        blocks += [note("押すと、そう言われる理由を探します。"), *_opinion_buttons(verdicts, command)]
+    return Reply(opening, blocks)
+
+
+def _opinion(opinion: Opinion, formatter: Formatter) -> Block:
+    tally = f"（{opinion.voices}{'人' if opinion.quote.said.utterance.ts else '件の文書'}）"
+    heading = [line(text(opinion.label, "bold"), tally)] if opinion.label else []
+    return rich(*heading, quote_block(formatter, *opinion.quote, width=120))
 
 
 def _opinion_buttons(opinions: list[Opinion], command: WhyCommand | ImpressionsCommand) -> list[Block]:

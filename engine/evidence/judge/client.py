@@ -9,20 +9,28 @@ import aiohttp
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 from yarl import URL
 
-from engine.evidence.judge.ruling import JudgeFailed
+from engine.evidence.judge.ruling import LONGEST_LABEL, JudgeFailed
 
 _LARGEST_REPLY = 1 << 20  # bytes
-_NUMBERS = {"type": "array", "items": {"type": "integer"}}
+_MOST_REASONS, _MOST_SENTENCES, _MOST_AGAINST = 8, 200, 3
 
 
-def _object(**properties: Any) -> dict[str, Any]:
-    """Closed, with every key required, as OpenAI's strict mode asks."""
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+def _response_format(sentences: int, *, is_bounded: bool) -> dict[str, Any]:
+    """Objects are closed, with every key required, as OpenAI's strict mode asks. Bounds stop rambling."""
 
+    def node(kind: str, bounds: dict[str, int], **parts: Any) -> dict[str, Any]:
+        return {"type": kind, **parts, **(bounds if is_bounded else {})}
 
-_SCHEMA = _object(
-    reasons={"type": "array", "items": _object(sentences=_NUMBERS, label={"type": "string"})}, against=_NUMBERS
-)
+    def closed(**properties: Any) -> dict[str, Any]:
+        return node("object", {}, properties=properties, required=list(properties), additionalProperties=False)
+
+    def listed(items: dict[str, Any], most: int) -> dict[str, Any]:
+        return node("array", {"maxItems": min(most, sentences)}, items=items)
+
+    number = node("integer", {"minimum": 1, "maximum": sentences})
+    reason = closed(sentences=listed(number, _MOST_SENTENCES), label=node("string", {"maxLength": LONGEST_LABEL}))
+    schema = closed(reasons=listed(reason, _MOST_REASONS), against=listed(number, _MOST_AGAINST))
+    return {"type": "json_schema", "json_schema": {"name": "grounds", "strict": True, "schema": schema}}
 
 
 class Ground(BaseModel):
@@ -54,18 +62,14 @@ class Judge:
     key: str = field(repr=False)
     seconds: float
 
-    def verdict(self, instructions: str, case: str) -> Verdict:
-        """Call it off the event loop."""
+    def verdict(self, instructions: str, case: str, sentences: int) -> Verdict:
+        """On a case with that many sentences. Call it off the event loop."""
         request = {
             "model": self.model,
             "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": case}],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "grounds", "strict": True, "schema": _SCHEMA},
-            },
         }
         try:
-            body = asyncio.run(asyncio.wait_for(self._completed(request), self.seconds))
+            body = asyncio.run(asyncio.wait_for(self._completed(request, sentences), self.seconds))
             return Verdict.model_validate_json(_Completion.model_validate_json(body).choices[0].message.content)
         except TimeoutError:
             raise JudgeFailed(f"The LLM did not answer within {self.seconds:g} seconds.") from None
@@ -74,10 +78,11 @@ class Judge:
         except ValidationError:
             raise JudgeFailed("The LLM's reply was not the JSON that naze asked for.") from None
 
-    async def _completed(self, request: dict[str, Any]) -> bytes:
-        status, body = await self._post(request | {"temperature": 0})
-        if status == 400 and b"temperature" in body:  # reasoning models take only their own
-            status, body = await self._post(request)
+    async def _completed(self, request: dict[str, Any], sentences: int) -> bytes:
+        bounded, plain = (_response_format(sentences, is_bounded=is_bounded) for is_bounded in (True, False))
+        status, body = await self._post(request | {"response_format": bounded, "temperature": 0})
+        if status in (400, 422):  # reasoning models take no temperature, and some services no bounds
+            status, body = await self._post(request | {"response_format": plain})
         if status != 200:
             raise JudgeFailed(f"The LLM answered with HTTP {status}.")
         return body

@@ -13,7 +13,7 @@ from engine.text.secrets import masked
 if TYPE_CHECKING:
     from engine.evidence.judge.client import Judge
 
-_LONGEST_LABEL = 42
+LONGEST_LABEL = 42
 _SHORTEST_LABEL = 3
 _GOES_ON_TO_DENY = re.compile(r"[^、。]{0,6}(?:な[いくかけ]|ませ|ず)")
 
@@ -35,7 +35,7 @@ class Ruling(NamedTuple):
 def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Sequence[int]) -> Ruling:
     """Raises JudgeFailed."""
     sections, numbered = excerpt_of(table, ranked)
-    verdict = judge.verdict(INSTRUCTIONS, case_of(masked(question), sections))
+    verdict = judge.verdict(INSTRUCTIONS, case_of(masked(question), sections), len(numbered))
     named = [number for ground in verdict.reasons for number in ground.sentences]
     if verdict.reasons and 2 * sum(1 <= number <= len(numbered) for number in named) <= len(named):
         raise JudgeFailed("The LLM chose sentences that it was not shown.")
@@ -48,7 +48,8 @@ def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Seque
     for ground in verdict.reasons:
         # One sentence may give two grounds, but heads only one.
         own = sorted(sentences(ground.sentences), key=leading.__contains__)
-        if own and own[0] not in leading:
+        is_repeat = any(set(own) == set(other.sentences) for other in grounds)
+        if own and own[0] not in leading and not is_repeat:
             leading.add(own[0])
             grounds.append(JudgedGround(own, _verbatim(ground.label.strip(), table.text(own[0]))))
     given = {at for ground in grounds for at in ground.sentences}
@@ -57,6 +58,6 @@ def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Seque
 
 def _verbatim(label: str, sentence: str) -> str:
     """Cut before a negation, a label would say the opposite of its quote."""
-    _, found, rest = sentence.partition(label) if _SHORTEST_LABEL <= len(label) <= _LONGEST_LABEL else ("", "", "")
+    _, found, rest = sentence.partition(label) if _SHORTEST_LABEL <= len(label) <= LONGEST_LABEL else ("", "", "")
     is_plain = not re.search("[@`]|://", label)
     return label.strip("、。 ") if found and is_plain and not _GOES_ON_TO_DENY.match(rest) else ""

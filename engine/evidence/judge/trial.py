@@ -36,6 +36,6 @@ def failed_cases(judge: Judge) -> Iterator[Case]:
     """Raises JudgeFailed."""
     talk = [Section("Talk in #general", [Turn(f"U{at % 3}", [text]) for at, text in enumerate(_TALK)])]
     for case in CASES:
-        reasons = judge.verdict(INSTRUCTIONS, case_of(case.question, talk)).reasons
+        reasons = judge.verdict(INSTRUCTIONS, case_of(case.question, talk), len(_TALK)).reasons
         if next((number for reason in reasons for number in reason.sentences), None) != case.ground:
             yield case
