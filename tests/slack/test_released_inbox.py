@@ -44,13 +44,13 @@ def upgrade(slack, folder, store):
 
 @pytest.mark.parametrize("body", BODIES, ids=lambda body: json.loads(body)["key"].split()[0])
 def test_a_row_is_written_back_as_it_was(body):
-    written = (
-        dump_entry(load_entry(body))
-        .replace(',"schedules":[]', "")
-        .replace(',"typed":""', "")
-        .replace(',"is_new_thread":false', "")
-    )  # later keys
-    assert written == body.replace(',"days":"","minute":0', "")  # which no stored job ever set
+    def released(written, original):
+        """Without the keys that came later."""
+        is_record = isinstance(original, dict)
+        return {key: released(written[key], original[key]) for key in original} if is_record else written
+
+    original = json.loads(body.replace(',"days":"","minute":0', ""))  # which no stored job ever set
+    assert released(json.loads(dump_entry(load_entry(body))), original) == original
 
 
 @pytest.mark.parametrize(

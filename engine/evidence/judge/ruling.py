@@ -44,7 +44,7 @@ def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Seque
         shown = (at for number in dict.fromkeys(numbers) if 1 <= number <= len(numbered) for at in numbered[number - 1])
         return [at for at in shown if not table.is_quotation[at]]
 
-    grounds, leading = [], set[int]()
+    grounds, leading = list[JudgedGround](), set[int]()
     for ground in verdict.reasons:
         # One sentence may give two grounds, but heads only one.
         own = sorted(sentences(ground.sentences), key=leading.__contains__)
