@@ -129,6 +129,18 @@ async def test_a_digest_waits_for_its_own_channel_and_no_other(slack, team, fold
         may_go_on.set()
 
 
+async def test_after_a_gap_the_channel_of_a_due_digest_is_read_first(slack, team, folder):
+    for name in ("aaa", "zzz"):
+        slack.add_channel(name, team.people)
+    async with running(slack, folder) as server:
+        slack.calls.clear()
+        server.sync.want(after_gap=True)
+        server.sync.prefer([team.general])
+        await settled(server)
+    read = [args["channel"] for method, args in slack.calls if method == "conversations.history"]
+    assert read[:2] == [team.general] * 2 and team.general not in read[2:]
+
+
 async def test_a_restart_with_10000_unchanged_threads_makes_under_200_calls(slack, team, folder):
     channels = [team.general, *(slack.add_channel(f"room{number}", team.people) for number in range(19))]
     with Store(folder) as store, store.database.transaction():  # as a first reading leaves it, in a tenth of the time

@@ -190,11 +190,11 @@ class Synchronizer:
                 if place[0] in self._channels and not self._channels[place[0]].is_archived:
                     await self.history.read_thread(*place)
                 self._doubted.remove(place)
-        await self._advance(lambda progress: not progress.is_recent_read)
+        await self._advance(self._is_urgent)
         await self._once(self.names.read_members)
         async with self._trying(_OTHERS):
             await self._once(self._survey)
-        await self._advance(lambda progress: progress.is_due)
+        await self._advance(lambda channel: self._channels[channel].is_due)
         with contextlib.suppress(*FAILURES):  # the slow rechecks come to them too
             await self._once(self._read_liveliest)
 
@@ -204,7 +204,14 @@ class Synchronizer:
             if not self._wanted.is_set():
                 self._done.add(chore)
 
-    async def _advance(self, is_behind: Callable[[ChannelProgress], bool]) -> None:
+    def _is_urgent(self, channel: str) -> bool:
+        """A first reading never is, past its latest talk: it could keep the other channels out of answers for hours."""
+        progress = self._channels[channel]
+        return not progress.is_recent_read or (
+            channel in self._preferred and not progress.is_new and not progress.is_all_read
+        )
+
+    async def _advance(self, is_behind: Callable[[str], bool]) -> None:
         """Step by step, since what is most urgent can change at any time."""
 
         def urgency(channel: str) -> tuple[bool, bool, bool]:
@@ -212,7 +219,7 @@ class Synchronizer:
             return not progress.is_all_read, channel in self._preferred, not progress.is_new
 
         while not self._wanted.is_set():
-            behind = [name for name, own in self._channels.items() if is_behind(own) and name not in self._failed]
+            behind = [channel for channel in self._channels if is_behind(channel) and channel not in self._failed]
             if not behind:
                 return
             async with self._trying(channel := max(behind, key=urgency)):
