@@ -101,7 +101,6 @@ class Importer:
                     f"Left out #{channel.name}: naze was removed from it, or it is gone from Slack. To import it, "
                     f"invite naze again, or run: naze forget --undo --channel {channel.id}"
                 )
-        report.skipped["notices, empty posts or questions to naze"] = total - spoken
         report.skipped["excluded, forgotten, deleted or past the retention period"] = spoken - report.found
-        report.skipped["folders of DMs, canvases or unlisted channels"] = export.unlisted_folders
+        report.skipped += sum((history.skipped for history in histories), export.skipped)
         return report

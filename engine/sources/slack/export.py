@@ -1,25 +1,24 @@
 """A Slack export, zipped or unpacked."""
 
 import json
-import re
 import time
 import unicodedata
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.errors import NazeError
-from engine.sources.decoding import LARGEST_FILE, decode, read_bytes, storable, too_large
+from engine.sources.decoding import LARGEST_FILE, decode, kind_of, read_bytes, storable, too_large
+from engine.sources.slack.lookalikes import CHANNEL_LISTS, DAY, described, lookalike
 from engine.sources.slack.message import display_name
 
 LARGEST_EXPORT = 16 * 2**30  # bytes, unpacked
-_CHANNEL_LISTS = ("channels.json", "groups.json")  # dms.json and mpims.json are never read
-_DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_WORKSPACES = "teams"  # Enterprise Grid keeps each in a folder here, with lists of its own
 _Files = dict[str, Callable[[], bytes]]
 
 
@@ -34,30 +33,50 @@ class Export:
         self.zipped = zipped  # the date inside a zip file; a folder's dates change when it is copied
         self._name = name
         files = {unicodedata.normalize("NFC", path): read for path, read in files.items() if "__MACOSX" not in path}
-        lists = [path for path in files if path.rpartition("/")[2] in _CHANNEL_LISTS]
-        if not lists:
-            raise NazeError(f"{name} is not a Slack export: it has no channels.json.")
-        top = min(lists, key=lambda path: path.count("/")).rpartition("/")[0]
-        prefix = f"{top}/" if top else ""
-        if any(path.count("/") == prefix.count("/") and not path.startswith(prefix) for path in lists):
-            raise NazeError(f"{name} holds more than one Slack export. Unpack it and import the folder.")
+        prefix = _top_of(files, name)
         self._files = {path.removeprefix(prefix): read for path, read in files.items() if path.startswith(prefix)}
         self._days: dict[str, list[str]] = defaultdict(list)
         for path in sorted(self._files):
             folder, _, file = path.rpartition("/")
-            if _DAY.fullmatch(file):
+            if DAY.fullmatch(file):
                 self._days[folder].append(path)
-        users = [user for file in ("org_users.json", "users.json") for user in self._listed(file, "id")]
+        if not self._days and (other := described([path.rpartition("/")[2] for path in self._files])):
+            raise NazeError(f"{name} is {other}")
+        teams = {f"{_WORKSPACES}/{path.split('/')[1]}/" for path in self._files if path.startswith(f"{_WORKSPACES}/")}
+        self._homes = ["", *sorted(teams)]
+        users = [user for _, user in self._in_each_home(("org_users.json", "users.json"), "id")]
         self.people = {storable(user["id"]): display_name(user) for user in users}
         self.last_profile_change = max((u["updated"] for u in users if isinstance(u.get("updated"), int)), default=0)
         self.naze = next((u["id"] for u in users if u.get("is_bot") and u.get("name") == "naze"), "")
-        self.channels = [
-            ExportedChannel(storable(channel["id"]), name, self._days.pop(name, []))
-            for file in _CHANNEL_LISTS
-            for channel in self._listed(file, "id", "name")
-            for name in [unicodedata.normalize("NFC", storable(channel["name"])).strip()]
+        self.channels = self._channels()
+        self.skipped = Counter(map(_cause_of_skipping, self._days))
+
+    def _in_each_home(self, files: tuple[str, ...], *fields: str) -> list[tuple[str, dict[str, Any]]]:
+        return [(home, entry) for home in self._homes for file in files for entry in self._listed(home + file, *fields)]
+
+    def _channels(self) -> list[ExportedChannel]:
+        """Each takes its folders out of `_days`. One that several workspaces share is listed by each."""
+        listed = [
+            (home, storable(entry["id"]), unicodedata.normalize("NFC", storable(entry["name"])).strip())
+            for home, entry in self._in_each_home(CHANNEL_LISTS, "id", "name")
         ]
-        self.unlisted_folders = len(self._days)  # DMs, canvases
+        channels = {id_: ExportedChannel(id_, name, []) for _, id_, name in listed}
+        for home, id_, name in listed:
+            channels[id_].days.extend(self._days.pop(home + name, []))
+        owners: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for home, id_, name in listed:
+            for spelling in (id_, *_spellings(name)):
+                owners[home, _folded(spelling)].add(id_)
+        for folder in list(self._days):
+            above, slash, name = folder.rpartition("/")
+            # Never a guess between two, since one of them may be private.
+            if len(ids := owners[above + slash, _folded(name)] or owners["", _folded(name)]) == 1:
+                channel = channels[min(ids)]
+                if owners[above + slash, _folded(name)] or not channel.days:
+                    channel.days.extend(self._days.pop(folder))
+        for channel in channels.values():
+            channel.days.sort(key=lambda path: path.rpartition("/")[2])
+        return list(channels.values())
 
     def records(self, path: str) -> list[dict[str, Any]]:
         place = f"{self._name}: {path}"
@@ -79,18 +98,65 @@ class Export:
         return records
 
 
+def _top_of(files: _Files, name: str) -> str:
+    """The folder that the export was zipped in, with its slash."""
+    tops = set()
+    for path in files:
+        *folders, file = path.split("/")
+        if file in CHANNEL_LISTS:
+            tops.add("".join(f"{f}/" for f in (folders[:-2] if folders[-2:-1] == [_WORKSPACES] else folders)))
+    if not tops:
+        other = described([path.rpartition("/")[2] for path in files])
+        advice = "not a Slack export: it has no channels.json. If it holds documents, unpack it and import the folder."
+        raise NazeError(f"{name} is {other or advice}")
+    if len(tops) > 1:
+        raise NazeError(f"{name} holds more than one Slack export. Unpack it and import each.")
+    return tops.pop()
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """What a folder's name becomes when a program takes it for another encoding."""
+    yield name
+    for encoding in ("utf-8", "cp932", "euc_jp"):
+        with suppress(UnicodeError):
+            yield _unflagged(name.encode(encoding))
+            yield name.encode(encoding).decode("cp437")
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def _cause_of_skipping(folder: str) -> str:
+    name = folder.rpartition("/")[2]
+    if name.startswith("mpdm-") or (name.startswith("D") and name.isupper()):
+        return "folders of DMs"
+    if name.startswith(("FC:", "FC_")):
+        return "folders of comments on canvases and lists"
+    return f'folder that no list of channels names ("{storable(folder)}")'
+
+
 def is_export(path: Path) -> bool:
-    if path.is_dir():
-        return any((path / file).is_file() for file in _CHANNEL_LISTS)
-    return path.suffix.lower() == ".zip"
+    """Or what may be taken for one, which `open_export` explains."""
+    return _is_unpacked(path) or (path.is_file() and kind_of(path) == ".zip") or bool(lookalike(path))
+
+
+def _is_unpacked(path: Path) -> bool:
+    return any(any(path.glob(home + file)) for home in ("", f"{_WORKSPACES}/*/") for file in CHANNEL_LISTS)
 
 
 @contextmanager
 def open_export(path: Path) -> Iterator[Export]:
-    if path.is_dir():
-        files = [*path.glob("*.json"), *path.glob("*/*.json")]
+    if _is_unpacked(path):
+        files = [
+            file
+            for depth in ("", "*/", f"{_WORKSPACES}/*/", f"{_WORKSPACES}/*/*/")
+            for file in path.glob(f"{depth}*.json")
+        ]
         yield Export(str(path), {file.relative_to(path).as_posix(): partial(read_bytes, file) for file in files})
         return
+    if other := lookalike(path):
+        raise NazeError(f"{path} is {other}")
     with _open_zip(path) as archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".json")]
         # zipfile never unpacks more than a member declares, so the sizes can be trusted.
@@ -115,8 +181,15 @@ def _open_zip(path: Path) -> zipfile.ZipFile:
 
 
 def _member_path(member: zipfile.ZipInfo) -> str:
-    """Without the UTF-8 flag, a name is UTF-8 from Slack, or Shift_JIS if Windows zipped it again."""
     name = member.orig_filename
-    if not member.flag_bits & 0x800 and not name.isascii():
-        name = decode(name.encode("cp437"), "A name in the zip file")
+    if not member.flag_bits & 0x800:
+        name = _unflagged(name.encode("cp437"))
     return name.replace("\\", "/")
+
+
+def _unflagged(name: bytes) -> str:
+    """Without the UTF-8 flag, a name is UTF-8 from Slack, or Shift_JIS if Windows zipped it again."""
+    try:
+        return name.decode()
+    except UnicodeError:
+        return name.decode("cp932", "backslashreplace").replace("\\x", "%")

@@ -61,6 +61,17 @@ def read_message(record: Node, naze: str) -> Message | None:
     )
 
 
+def why_unread(record: Node) -> str:
+    """Of a record that `read_message` has no message for."""
+    if record.get("subtype") not in _SPOKEN_SUBTYPES:
+        return "notices, such as who joined"
+    if read_message(record, naze=""):
+        return "questions to naze, and its answers"
+    if read_message({**record, "user": "-", "ts": "0"}, naze=""):
+        return "posts without an author or a time"
+    return "posts without text, such as a file alone"
+
+
 def authors_in(event: Node) -> set[str]:
     """Everyone whose words a message event holds."""
     message = read_message(node_in(event, "message") or event, naze="")

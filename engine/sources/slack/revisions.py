@@ -1,12 +1,12 @@
 """What an export says besides its messages: its records of edits and deletions, and what each day lacks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from engine.sources.slack.export import Export, ExportedChannel
 from engine.sources.slack.markup import Node, node_in, string_in
-from engine.sources.slack.message import TS, read_message
+from engine.sources.slack.message import TS, read_message, why_unread
 from engine.store.channels.messages import Message
 from engine.store.index.utterances import MICROSECONDS, position_of
 from engine.store.privacy.listings import Listing
@@ -37,6 +37,7 @@ class ExportedHistory:
         self._export, self.channel, self._naze = export, channel, naze
         self.records = self.last_change = 0
         self.days: dict[str, list[int]] = defaultdict(list)
+        self.skipped: Counter[str] = Counter()  # filled by `messages`
         self._deleted: set[str] = set()
         self._edits: dict[str, Change] = {}
         self._start: tuple[int, str] | None = None
@@ -89,10 +90,20 @@ class ExportedHistory:
 
     def messages(self) -> Iterator[tuple[int, list[Message]]]:
         """Day by day, with how many records the day has."""
+        seen: set[tuple[str, str, str]] = set()
         for path in self.channel.days:
-            records = self._export.records(path)
-            read = (read_message(final, self._naze) for record in records if (final := self._final(record)))
-            yield len(records), [message for message in read if message]
+            records, day = self._export.records(path), []
+            for record in records:
+                if (final := self._final(record)) is None:
+                    self.skipped["records of edits and deletions, which were applied"] += 1
+                elif not (message := read_message(final, self._naze)):
+                    self.skipped[why_unread(final)] += 1
+                elif (key := (message.ts, message.edited, message.thread)) in seen:
+                    self.skipped["messages that the export holds twice"] += 1
+                else:
+                    seen.add(key)
+                    day.append(message)
+            yield len(records), day
 
     def is_gone(self, message: Message) -> bool:
         return position_of(message.ts) in self._gone
