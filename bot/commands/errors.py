@@ -2,9 +2,12 @@
 
 from enum import Enum, auto
 
+from bot.commands.types import Command
+
 
 class ParseProblem(Enum):
-    QUESTION = auto()
+    SUBJECT = auto()  # neither the message nor the talk says what it is about
+    NOTHING_EARLIER = auto()  # a follow-up, with no answer to follow
     SCHEDULE = auto()
     PERIOD = auto()
     CHANNEL = auto()
@@ -12,6 +15,9 @@ class ParseProblem(Enum):
 
 
 class ParseError(Exception):
-    def __init__(self, problem: ParseProblem) -> None:
+    def __init__(self, problem: ParseProblem, part: str = "", meant: type[Command] = Command) -> None:
+        """`part` is what was not understood, and `meant` the command that it was part of."""
         super().__init__(problem)
         self.problem = problem
+        self.part = part
+        self.meant = meant

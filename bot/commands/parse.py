@@ -1,13 +1,30 @@
 """From what a member typed to a command."""
 
+import contextlib
 import re
-import unicodedata
+from dataclasses import replace
 from datetime import date, tzinfo
+from typing import NamedTuple
 
+from bot.commands.courtesy import remark_in, sentences_of, typed_text
 from bot.commands.errors import ParseError, ParseProblem
+from bot.commands.keywords import keywords
 from bot.commands.periods import PERIOD, read_period
+from bot.commands.requests import (
+    ENGLISH_PERIODS,
+    OUTCOME,
+    SPAN,
+    THIS_TALK,
+    asks_about_privacy,
+    asks_for_flow,
+    asks_for_help,
+    asks_for_news,
+    object_of_opinions,
+    span_in,
+)
 from bot.commands.schedules import read_recurrence
 from bot.commands.spans import read_span
+from bot.commands.subjects import lacks_subject, readings
 from bot.commands.types import (
     Command,
     DigestCommand,
@@ -16,20 +33,34 @@ from bot.commands.types import (
     ImpressionsCommand,
     ListSchedulesCommand,
     NowCommand,
+    Remark,
+    RemarkCommand,
+    SearchCommand,
     SetScheduleCommand,
     StopScheduleCommand,
     WhyCommand,
 )
-from engine.evidence.question.parse import LONGEST_QUESTION, UnreadableQuestion, is_why_question, read_question
+from engine.evidence.question.parse import (
+    LONGEST_QUESTION,
+    Question,
+    UnreadableQuestion,
+    is_why_question,
+    read_question,
+)
+from engine.evidence.question.pointing import POINTER, names_something, unpointed, without_pointer
+from engine.evidence.sought import sought_in
 from engine.period import ALWAYS, Period
-from engine.sources.slack.markup import plain_text
+from engine.text.conversation import conversation_of
 from engine.text.secrets import masked
 from engine.topics.flow import MOST_TOPICS
 
 _MOST_CHANNELS = 20
-_CHANNEL = re.compile(r"<#([A-Z0-9]{1,30})(?:\|[^>]*)?>(?: ?(?:の中で|では?|内で|の(?!に)|と|[、,]))?")
-_UNLINKED_CHANNEL = re.compile(r"(?:^| )#[^\s\d#]\S*(?: |$)")
-_PERMALINK = re.compile(
+_LONGEST_MESSAGE = 4000
+_MOST_SENTENCES = 12
+_LATELY = "直近7日"
+CHANNEL = re.compile(r"<#([A-Z0-9]{1,30})(?:\|[^>]*)?>(?: ?(?:の中で|では?|内で|だと|なら|の(?!に)|と|[、,]))?")
+_UNKNOWN_CHANNEL = re.compile(r"(?:^| )#[^\s\d#]\S*(?: |$)")
+PERMALINK = re.compile(
     r"<?https?://[^\s/<>]+/archives/([A-Z0-9]{1,30})/p(\d{7,11})(\d{6})(?:\?([^\s<>|]*))?(?:\|[^>]*)?>?の?"
 )
 _PLEASE = (
@@ -42,6 +73,19 @@ _PERIOD_APART = re.compile(
     r"なんで|どうして))"
 )
 _PERIOD_IN_COMMAND = re.compile(rf"(?:^|(?<=[ 、,])|(?<=流れ))(?P<period>{PERIOD})(?:の|(?=[ 、,]|$))")
+_PERIOD_IN_SEARCH = re.compile(
+    rf"(?:^|(?<=[ 、,]))(?P<period>{PERIOD})(?:(?=[ 、,]|$)|(?:(?<=昨日)|(?<=先週)|(?<=先月))(?:の|に|(?=[^ぁ-ん末])))"
+)
+_ENGLISH_PERIOD = re.compile(rf"\b({'|'.join(ENGLISH_PERIODS)})\b(?:'s)?", re.IGNORECASE | re.ASCII)
+_EMOJI_ONLY = re.compile(r"\s*(?:(?::[-+\w]+:|[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f])\s*)+")
+_ASKS = re.compile(
+    r"誰|だれ|いつ|どこ|どう|どれ|どの|どんな|いくら|何|なに|教え|おしえ|知り|知って|探し|調べ|詳し|くわし|結論|っけ$|[すたん]か$|かな$"
+    r"|(?i:\b(?:who|what|when|where|which|how)\b)"
+)
+_RECURRING = re.compile("毎[日朝晩夕週]|平日|定期")
+_DIGEST_BY_ANOTHER_NAME = re.compile(
+    r"(?:(?:この)?チャンネルの|話題[のを])?(?:まとめ(?:て(?=送|投稿|$|ほし|くだ))?|要約(?:して)?|サマリー?|定期(?:投稿|配信))"
+)
 _DIGEST = re.compile(r"(?P<before>.*?)[の、, ]*(?:ダイジェスト|digest)[をはの、,:]?(?P<after>.*)", re.IGNORECASE)
 _AT_ONCE = re.compile("今すぐ|いますぐ|プレビュー")
 _PLEASE_DIGEST = re.compile(
@@ -53,79 +97,173 @@ _FLOW = re.compile(
     re.IGNORECASE,
 )
 _NOW = re.compile(
-    rf"(?:いま|今|now)(?:の話題|[ 、]?(?:何|なん)の話(?:してる|をしている|してるの)?)?{_PLEASE}",
+    r"(?:いま|今|now)(?:の話題|(?:って|は)?[ 、]?(?:みんな)?(?:(?:何|なん|なに)の話|(?:何|なに)[がを]?話題?|"
+    rf"どんな話)[ぁ-ん]*)?{_PLEASE}(?:何|なに)?",
     re.IGNORECASE,
-)
-_IMPRESSIONS = re.compile(
-    rf"(.+?) ?(?:(?:の|について の?|についての)(?:印象|イメージ|評判){_PLEASE}|(?:って|は)どう(?:なの|ですか|"
-    r"思われて(?:る|いる)の?)?)|印象 (.+)"
 )
 _BETWEEN_TERMS = re.compile("[ 、,]|(?<=[^ぁ-ん])[とや](?=[^ぁ-ん])")
 _STOP = re.compile(
-    r"(?:停止|解除|中止|削除|やめ[るて]|止め[るて]|オフ|off|stop)(?:に?して|する|したい|で)?(?:ください|お願いします)?",
+    r"(?:毎[日朝週]の? *)?(?:もう)?(?:停止|解除|中止|削除|(?:やめ|止め|とめ)(?:[るて]|たい)|いらない|不要|オフ|"
+    r"off|stop)(?:に?して|する|したい|で)?(?:ください|お願いします)?",
     re.IGNORECASE,
 )
+_WISH = re.compile(
+    r"このチャンネル[のにで]?|ここ[にで]|(?<=て)(?:ほしい|欲しい|(?:もらえ|いただけ|頂け|くれ)(?:る|ない|ます|ません)?)(?:です|でしょう)?か?な?$"
+)
+_HOW = re.compile("どうやって|どうすれば|方法|やり方|使い方|仕方|しかた|って(?:何|なに)|とは")
 _LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?" + _PLEASE, re.IGNORECASE)
 
 
-def parse_command(markup: str, today: date, zone: tzinfo) -> Command:
+class _Setting(NamedTuple):
+    today: date
+    zone: tzinfo
+    channels: tuple[str, ...]
+    in_thread: bool
+
+
+def parse_command(markup: str, today: date, zone: tzinfo, *, in_thread: bool = False) -> Command:
     """`markup` is the message without its mention of naze. Raises ParseError."""
-    channels = tuple(dict.fromkeys(_CHANNEL.findall(markup)))
-    link = _PERMALINK.search(markup)
-    text = plain_text(_PERMALINK.sub(" ", _CHANNEL.sub(" ", markup)))
-    text = " ".join(unicodedata.normalize("NFKC", text).split()).strip(" 、,:")
-    if len(text) > LONGEST_QUESTION or len(channels) > _MOST_CHANNELS:
+    channels = tuple(dict.fromkeys(CHANNEL.findall(markup)))
+    if len(markup) > _LONGEST_MESSAGE or len(channels) > _MOST_CHANNELS:
         raise ParseError(ParseProblem.TOO_LONG)
-    if _UNLINKED_CHANNEL.search(text):
-        raise ParseError(ParseProblem.CHANNEL)
-    try:
-        if is_why_question(text):
-            text, period = _without_period(_PERIOD_APART, text, today, zone)
-            question = read_question(text)
-            return WhyCommand(
-                object=question.object,
-                impression=question.impression,
-                typed=masked(text),
-                channels=channels,
-                period=period,
-            )
-        text = text.rstrip("?!。 ")
-        if digest := _digest(text, (link[1],) if link else channels, today, zone):
-            return digest
-        text, period = _without_period(_PERIOD_IN_COMMAND, text, today, zone)
-    except UnreadableQuestion as error:
-        raise ParseError(ParseProblem.QUESTION) from error
-    except (ValueError, OverflowError):  # 2/30
-        return HelpCommand()
-    if not link:
-        return _command(text, channels, period, thread="")
+    text = in_japanese_periods(typed_text(PERMALINK.sub(" ", CHANNEL.sub(" ", markup))))
+    if unlinked := _UNKNOWN_CHANNEL.search(text):
+        meant = parse_command(_UNKNOWN_CHANNEL.sub(" ", text), today, zone)
+        raise ParseError(ParseProblem.CHANNEL, unlinked[0].strip(), type(meant))
+    link, sentences = PERMALINK.search(markup), sentences_of(masked(text))
+    if not sentences:
+        if link:
+            return _at(link, FlowCommand())
+        if remark := remark_in(text) or (Remark.ASSENT if _EMOJI_ONLY.fullmatch(markup) else None):
+            return RemarkCommand(remark)
+        return DigestCommand(channels=channels) if channels else HelpCommand()
+    command = _of_sentences(sentences, _Setting(today, zone, (link[1],) if link else channels, in_thread or bool(link)))
+    if isinstance(command, WhyCommand) and command.typed and len(text) <= LONGEST_QUESTION:
+        command = replace(command, typed=masked(text))
+    return _at(link, command) if link else command
+
+
+def in_japanese_periods(text: str) -> str:
+    return _ENGLISH_PERIOD.sub(lambda found: ENGLISH_PERIODS[found[1].lower()], text)
+
+
+def _at(link: re.Match[str], command: Command) -> Command:
+    if not isinstance(command, FlowCommand | NowCommand):
+        return command
     parent = re.search(r"thread_ts=(\d{1,11}\.\d{1,6})", link[4] or "")
-    return _command(text or "流れ", (link[1],), period, thread=parent[1] if parent else f"{link[2]}.{link[3]}")
+    return replace(command, channels=(link[1],), thread=parent[1] if parent else f"{link[2]}.{link[3]}")
 
 
-def _without_period(pattern: re.Pattern[str], text: str, today: date, zone: tzinfo) -> tuple[str, Period]:
-    if not (found := pattern.search(text)):
-        return text, ALWAYS
-    rest = f"{text[: found.start()]} {text[found.end() :]}"
-    return " ".join(rest.split()).strip(" 、,"), read_period(found["period"], today, zone)
+def _of_sentences(sentences: list[str], setting: _Setting) -> Command:
+    """One sentence asks. The others may give its period, or the subject that it leaves out."""
+    periods = [sentence for sentence in sentences[1:] if _PERIOD_APART.fullmatch(sentence)]
+    sentences = [sentence for sentence in sentences if sentence not in periods] or periods
+    if not (short := [at for at, sentence in enumerate(sentences) if len(sentence) <= LONGEST_QUESTION]):
+        raise ParseError(ParseProblem.TOO_LONG)
+    read = {at: _command(" ".join([sentences[at], *periods[:1]]), setting) for at in short[-_MOST_SENTENCES:]}
+    at = max(read, key=lambda at: (_weight(read[at], sentences[at]), at))
+    command, others = read[at], sentences[:at] or sentences[at + 1 :]
+    if lacks_subject(command) and others:
+        preamble = conversation_of([("", sentence, None) for sentence in others])
+        return next(iter(readings(command, preamble, ())), command)
+    if isinstance(command, DigestCommand) and others and not SPAN.search(sentences[at]):
+        with contextlib.suppress(ValueError, OverflowError):  # 先週は休みでした。何かありました?
+            return replace(command, period=span_in("。".join(others), setting.today, setting.zone) or command.period)
+    return command
 
 
-def _command(text: str, channels: tuple[str, ...], period: Period, thread: str) -> Command:
-    if flow := _FLOW.fullmatch(re.sub(r" (?:お願いします|お願い|ください|教えて|見せて)$", "", text)):
+def _weight(command: Command, sentence: str) -> int:
+    """How surely a sentence is the request. Any sentence at all can be searched for."""
+    if isinstance(command, SearchCommand):
+        return 1 + bool(command.words) + bool(_ASKS.search(sentence))
+    return 0 if command == HelpCommand() and not asks_for_help(sentence) else 4 + isinstance(command, WhyCommand)
+
+
+def _command(text: str, setting: _Setting) -> Command:
+    if is_why_question(text) or re.match("(?i)why\\b", text):
+        return _why(text, setting)
+    if asks_for_help(text):
+        return HelpCommand()
+    if asks_about_privacy(text):
+        return RemarkCommand(Remark.PRIVACY)
+    if _RECURRING.search(text):
+        text = _DIGEST_BY_ANOTHER_NAME.sub("" if "ダイジェスト" in text else "ダイジェスト", text, count=1)
+    return _digest(text, setting) or _named(text, setting) or _in_own_words(text, setting)
+
+
+def _why(text: str, setting: _Setting) -> WhyCommand:
+    text, period = _without_period(_PERIOD_APART, text, setting, WhyCommand)
+    try:
+        asked = read_question(text)
+    except UnreadableQuestion:
+        asked = Question("", "")
+    x, y = unpointed(asked)
+    is_pointing = not x and re.search(POINTER, text)  # then its words alone are not worth a search
+    return WhyCommand(
+        object=x, impression=y, typed="" if is_pointing else text, channels=setting.channels, period=period
+    )
+
+
+def _named(text: str, setting: _Setting) -> Command | None:
+    rest = _PERIOD_IN_COMMAND.sub(" ", text, count=1).strip(" 、,")
+    if flow := _FLOW.fullmatch(re.sub(r" (?:お願いします|お願い|ください|教えて|見せて)$", "", " ".join(rest.split()))):
         terms = tuple(filter(None, _BETWEEN_TERMS.split(flow[1] or "")))[:MOST_TOPICS]
-        return FlowCommand(channels=channels, period=period, thread=thread, terms=terms)
-    if _NOW.fullmatch(text):
-        return NowCommand(channels=channels, period=period, thread=thread)
-    if about := _IMPRESSIONS.fullmatch(text):
-        return ImpressionsCommand(object=(about[1] or about[2]).strip("「」『』 "), channels=channels, period=period)
+        period = _without_period(_PERIOD_IN_COMMAND, text, setting, FlowCommand)[1]
+        return FlowCommand(channels=setting.channels, period=period, terms=terms)
+    if _NOW.fullmatch(rest):
+        period = _without_period(_PERIOD_IN_COMMAND, text, setting, NowCommand)[1]
+        return NowCommand(channels=setting.channels, period=period)
+    return None
+
+
+def _in_own_words(text: str, setting: _Setting) -> Command:
+    today, zone, channels, in_thread = setting
+    if asks_for_flow(text) or (in_thread and OUTCOME.search(text) and (THIS_TALK.search(text) or not keywords(text))):
+        return FlowCommand(channels=channels, period=_span(text, setting, FlowCommand) or ALWAYS)
+    if asks_for_news(text) or SPAN.fullmatch(text.removesuffix("は").removesuffix("だと")):
+        period = _span(text, setting, DigestCommand)
+        if not period and (THIS_TALK.search(text) or (in_thread and "最近" not in text)):
+            return FlowCommand(channels=channels)
+        return DigestCommand(channels=channels, period=period or read_period(_LATELY, today, zone))
+    if object_of_opinions(text) is not None:
+        rest, period = _without_period(_PERIOD_IN_COMMAND, text, setting, ImpressionsCommand)
+        return ImpressionsCommand(object=object_of_opinions(rest) or "", channels=channels, period=period)
+    rest, period = _without_period(_PERIOD_IN_SEARCH, text, setting, SearchCommand)
+    words = keywords(without_pointer(rest))
+    if (
+        words
+        and without_pointer(rest) == rest
+        and (names_something(words) or not _ASKS.search(rest) or "みんな" in rest)
+    ):
+        return SearchCommand(object=words, sought=sought_in(text), channels=channels, period=period)
+    if words or _ASKS.search(rest) or without_pointer(rest) != rest:
+        return SearchCommand(object="", detail=words, sought=sought_in(text), channels=channels, period=period)
     return HelpCommand()
 
 
-def _digest(text: str, channels: tuple[str, ...], today: date, zone: tzinfo) -> Command | None:
+def _span(text: str, setting: _Setting, meant: type[Command]) -> Period | None:
+    try:
+        return span_in(text, setting.today, setting.zone)
+    except (ValueError, OverflowError) as error:
+        raise ParseError(ParseProblem.PERIOD, next(SPAN.finditer(text))[0], meant) from error
+
+
+def _without_period(pattern: re.Pattern[str], text: str, setting: _Setting, meant: type[Command]) -> tuple[str, Period]:
+    if not (found := pattern.search(text)):
+        return text, ALWAYS
+    try:
+        period = read_period(found["period"], setting.today, setting.zone)
+    except (ValueError, OverflowError) as error:  # 2/30
+        raise ParseError(ParseProblem.PERIOD, found["period"], meant) from error
+    return " ".join(f"{text[: found.start()]} {text[found.end() :]}".split()).strip(" 、,"), period
+
+
+def _digest(text: str, setting: _Setting) -> Command | None:
     """None if the word is only part of another command, as in 週報ダイジェストの印象."""
     if not (found := _DIGEST.fullmatch(text)):
         return None
-    words = f"{found['before']} {found['after']}".strip(" 、,")
+    today, zone, channels, _ = setting
+    words = _WISH.sub("", f"{found['before']} {found['after']}").strip(" 、,")
     if _STOP.fullmatch(words):
         return StopScheduleCommand(channels=channels)
     span = _PLEASE_DIGEST.sub("", _AT_ONCE.sub("", words)).strip(" 、,の")
@@ -140,7 +278,9 @@ def _digest(text: str, channels: tuple[str, ...], today: date, zone: tzinfo) -> 
         if period := read_span(span, today, zone):
             return DigestCommand(channels=channels, period=period)
     except (ValueError, OverflowError) as error:
-        raise ParseError(ParseProblem.PERIOD) from error
-    if found["before"] and (_FLOW.search(text) or _IMPRESSIONS.fullmatch(text)):
+        raise ParseError(ParseProblem.PERIOD, span, DigestCommand) from error
+    if found["before"] and (_FLOW.search(text) or object_of_opinions(text)):
         return None
-    raise ParseError(ParseProblem.SCHEDULE)
+    if not re.search("[毎時:]|平日|ない|方法", words) and not _HOW.search(words) and asks_for_news(f"{words} まとめ"):
+        return DigestCommand(channels=channels, period=_span(words, setting, DigestCommand) or ALWAYS)
+    raise ParseError(ParseProblem.SCHEDULE, "" if _HOW.search(words) else span, DigestCommand)

@@ -1,4 +1,4 @@
-"""Commands as JSON, in buttons and in the inbox.
+"""Commands as JSON, in buttons, in the inbox, and in the metadata of replies.
 
 Buttons stay in Slack for good, so jobs and keys may be added, never changed.
 """
@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from bot.commands.types import (
     Command,
+    DigestCommand,
     FlowAroundCommand,
     FlowCommand,
     HomeCommand,
@@ -17,10 +18,13 @@ from bot.commands.types import (
     MoreQuotesCommand,
     NowCommand,
     ReasonGraphCommand,
+    ScopedCommand,
+    SearchCommand,
     StopChosenCommand,
     WhyCommand,
     ZoomCommand,
 )
+from engine.evidence.sought import Sought
 from engine.period import ALWAYS, Period
 
 _BUTTON_JOBS: dict[str, type[Command]] = {
@@ -28,13 +32,14 @@ _BUTTON_JOBS: dict[str, type[Command]] = {
     "quotes": MoreQuotesCommand,
     "graph": ReasonGraphCommand,
     "impressions": ImpressionsCommand,
+    "search": SearchCommand,
     "flow": FlowCommand,
     "around": FlowAroundCommand,
     "zoom": ZoomCommand,
     "now": NowCommand,
     "stop_schedules": StopChosenCommand,
 }
-_JOBS = _BUTTON_JOBS | {"home": HomeCommand}  # the others can only be typed, and wait in the inbox as text
+_JOBS = _BUTTON_JOBS | {"home": HomeCommand, "digest": DigestCommand}  # the others wait in the inbox as text
 _JOB_OF = {kind: job for job, kind in _JOBS.items()}
 _KEYS = {"topic": "object"}  # where a field's key is not its name
 
@@ -50,6 +55,8 @@ class CommandRecord(BaseModel, frozen=True):
     job: str
     object: _Text = ""
     impression: _Text = ""
+    detail: _Text = ""
+    sought: Sought = Sought.ANYTHING
     web: bool = False
     typed: _Text = ""
     channels: tuple[_Id, ...] = ()
@@ -78,10 +85,30 @@ def button_value(command: Command) -> str | None:
         return None
 
 
+def recallable(command: ScopedCommand) -> str | None:
+    """What a follow-up goes on from. Only a button sends a question to the Web."""
+    try:
+        record = to_record(command) if type(command) in _JOB_OF else None
+    except ValidationError:
+        return None
+    return record.model_dump_json(exclude_defaults=True, exclude={"typed", "web"}) if record else None
+
+
+def read_recalled(value: str) -> ScopedCommand | None:
+    command = _read(value, _JOBS)
+    if isinstance(command, MoreQuotesCommand | ReasonGraphCommand):
+        return WhyCommand(**vars(command))
+    return command if isinstance(command, ScopedCommand) else None
+
+
 def read_button_value(value: str) -> Command | None:
     """None if it is no button of naze's."""
+    return _read(value, _BUTTON_JOBS)
+
+
+def _read(value: str, jobs: dict[str, type[Command]]) -> Command | None:
     try:
         record = CommandRecord.model_validate_json(value)
     except ValidationError:
         return None
-    return from_record(record) if record.job in _BUTTON_JOBS else None
+    return from_record(record) if record.job in jobs else None

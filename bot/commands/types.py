@@ -1,8 +1,11 @@
 """One class for each thing that a member can ask. A button carries one, so none of it is trusted for access."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
 
 from bot.commands.schedules import Recurrence
+from engine.evidence.sought import Sought
 from engine.period import ALWAYS, Period
 
 
@@ -56,6 +59,41 @@ class ImpressionsCommand(ScopedCommand):
     """経費精算の印象"""
 
     object: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchCommand(ScopedCommand):
+    """経費精算の締め日はいつ?, or any other question or keyword."""
+
+    object: str
+    detail: str = ""  # what is asked about an object that the context gave
+    sought: Sought = Sought.ANYTHING
+
+    @property
+    def words(self) -> str:
+        return f"{self.object} {self.detail}".strip()
+
+
+class Shown(NamedTuple):
+    """What earlier replies quoted."""
+
+    messages: frozenset[tuple[str, str]]  # channel and ts
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class FurtherCommand(ScopedCommand):
+    """他には?"""
+
+    continues: ScopedCommand
+    shown: Shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetailCommand(ScopedCommand):
+    """もっと詳しく"""
+
+    messages: tuple[tuple[str, str], ...]  # the channel and ts of the quotes to show the talk around
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +157,23 @@ class StopChosenCommand(Command):
 
 @dataclass(frozen=True)
 class HelpCommand(Command):
-    """使い方, or anything that is no other command."""
+    """使い方, or a message with nothing to search for."""
+
+
+class Remark(Enum):
+    THANKS = auto()
+    MISSED = auto()  # そうじゃない
+    GREETING = auto()
+    ASSENT = auto()
+    PRIVACY = auto()  # DMも読んでるの?
+    NO_MORE = auto()  # 他には?, after a digest or a flow
+
+
+@dataclass(frozen=True)
+class RemarkCommand(Command):
+    """ありがとう, and whatever else has a set reply."""
+
+    remark: Remark
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,17 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from bot.commands.errors import ParseProblem
-from bot.commands.types import FlowCommand, ImpressionsCommand, WhyCommand
+from bot.commands.errors import ParseError, ParseProblem
+from bot.commands.types import FlowCommand, ImpressionsCommand, Remark, SearchCommand, WhyCommand
 from bot.demo import LAST_WEEK, LONG_THREAD, QUESTIONS, WORKSPACE
 from bot.views.formatting import Formatter
-from bot.views.slack import digest, flow, notices, schedules, why
+from bot.views.slack import conversation, digest, flow, misreadings, notices, schedules, why
 from bot.views.slack.blocks import Block, Reply, text_reply, with_emoji
 from bot.views.slack.home import home_blocks
 from engine.charts.graph import digest_graph, graph_of
 from engine.digest.digest import digest_of
 from engine.evidence.answer import answer
+from engine.evidence.lookup import look_up
 from engine.evidence.opinions import opinions_of
 from engine.evidence.question.parse import read_question
 from engine.evidence.retrieval.library import Library
@@ -41,6 +42,7 @@ def sample_blocks() -> tuple[dict[str, list[Block]], list[Block]]:
         weekly = Schedule(ids["general"], (ids["dev"],), "daily", 9 * 60, min(formatter.people), _WEEK.start)
         replies = [
             *_answers(store, formatter),
+            *_conversation(store, ids["general"], formatter),
             *_flows(store, ids["general"], formatter),
             *_digests(store, weekly, formatter),
             *_notices(ids["general"]),
@@ -61,6 +63,17 @@ def _answers(store: Store, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
     yield "the picture of reasons", why.graph_reply(found, [reason.label for reason in found.reasons], b"")
     opinions = opinions_of(library, question.object)
     yield "impressions", why.opinions_reply(opinions, ImpressionsCommand(object=question.object), formatter)
+
+
+def _conversation(store: Store, channel: str, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
+    command = SearchCommand(object="在庫連携")
+    found = look_up(Library([store.search], OPERATOR, store.vocabulary), command.words)
+    guessed = conversation.taken_from_talk([command, SearchCommand(object="倉庫")])
+    yield "a search", conversation.search_reply(found, command, formatter).followed_by(*guessed)
+    yield "further leads", conversation.further_reply(found, command, formatter)
+    excerpt = conversation.Excerpt(list(store.read.thread(OPERATOR, channel, LONG_THREAD).utterances[:5]), LONG_THREAD)
+    yield "the talk around a quote", conversation.detail_reply([excerpt], formatter)
+    yield "a greeting", conversation.remark_reply(Remark.GREETING)
 
 
 def _flows(store: Store, channel: str, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
@@ -88,5 +101,8 @@ def _digests(store: Store, schedule: Schedule, formatter: Formatter) -> Iterator
 
 def _notices(channel: str) -> Iterator[tuple[str, Reply]]:
     yield "help", notices.help_()
-    others = notices.not_understood(ParseProblem.SCHEDULE), text_reply(*with_emoji("独自の絵文字 :komorebi:"))
+    others = (
+        misreadings.not_understood(ParseError(ParseProblem.SCHEDULE, "毎月")),
+        text_reply(*with_emoji("独自の絵文字 :komorebi:")),
+    )
     yield "notices", notices.not_in_channel(channel).followed_by(*(block for one in others for block in one.blocks))

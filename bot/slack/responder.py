@@ -5,18 +5,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from bot.commands.errors import ParseError
-from bot.commands.parse import parse_command
-from bot.commands.types import Command
 from bot.slack.access import Readers
 from bot.slack.api import FAILURES, error_name
 from bot.slack.context import AppContext
 from bot.slack.handlers.context import HandlerContext
+from bot.slack.handlers.conversation import handler_for
 from bot.slack.handlers.coverage import Obstructed, destination_of
 from bot.slack.handlers.digest import scheduled_digest
-from bot.slack.handlers.dispatch import dispatch
-from bot.slack.handlers.help import explain, greet
-from bot.slack.handlers.scope import with_default_scope
+from bot.slack.handlers.help import greet
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.memory import release_memory
 from bot.slack.replies.audience import may_post
@@ -24,12 +20,13 @@ from bot.slack.replies.delivery import Refused
 from bot.slack.replies.entries import Attempt, Destination, DueDigest, Entry, Invitation, Request
 from bot.slack.replies.publisher import Publisher, may_pass
 from bot.slack.replies.queue import RetryLater
+from bot.slack.replies.status import working
 from bot.slack.replies.troubles import Troubles
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.formatting import Formatter
 from bot.views.slack import notices
 from bot.views.slack.blocks import Block, Reply
-from engine.period import Period, day_of
+from engine.period import Period
 from engine.store.channels.schedules import Obstacle, Schedule
 
 log = logging.getLogger(__name__)
@@ -57,20 +54,13 @@ class Responder:
     async def _answer(self, request: Request, attempt: Attempt) -> None:
         context, to = self._context, request.to
         async with self._publisher.reporting_failures(attempt, to):
-            try:
-                handle: _Handle = partial(dispatch, await self._command(request, attempt.received))
-            except ParseError as error:
-                handle = partial(explain, error.problem)
+            if not (handle := await handler_for(request, attempt.received, context)):
+                return
             if await may_post(to, context.access, context.me.user):
-                await self._publish(attempt, to, handle)
+                async with working(context.api, request):
+                    await self._publish(attempt, to, handle)
             else:
                 await self._publish(attempt, replace(to, is_private=True), handle, notices.cannot_share())
-
-    async def _command(self, request: Request, received: float) -> Command:
-        content, zone = request.content, self._context.settings.zone
-        if isinstance(content, str):
-            content = await self._context.compute(parse_command, content, day_of(received, zone), zone)
-        return with_default_scope(content, request, received)
 
     async def _post_digest(self, due: DueDigest, attempt: Attempt) -> None:
         """A period that is not reported here stays owed, and the scheduler queues it again."""

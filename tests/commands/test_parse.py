@@ -74,7 +74,7 @@ def test_what_is_asked(text, kind):
         ("ダイジェスト 0日間", ParseProblem.PERIOD),
         ("ダイジェスト 昨日から先週まで", ParseProblem.PERIOD),
         ("#no-such-channel なぜ猫はかわいいの", ParseProblem.CHANNEL),
-        ("なぜ?", ParseProblem.QUESTION),
+        ("流れ 2/30", ParseProblem.PERIOD),
         pytest.param("あ" * 201, ParseProblem.TOO_LONG, id="too long"),
     ],
 )

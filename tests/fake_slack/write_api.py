@@ -26,6 +26,7 @@ class WriteApi:
         self.posts = []
         self.on_post = lambda post: None  # called before the app learns that its post went through
         self.homes = {}
+        self.statuses = []  # channel, thread and status; an empty one clears it
         self._unread = asyncio.Queue()
         self._uploads = {}
         self._responders = {}
@@ -79,6 +80,14 @@ class WriteApi:
             if (post.channel, post.ts) == (id, ts):
                 post.text, post.blocks, post.metadata = new.text, new.blocks, new.metadata or post.metadata
         return {"channel": id, "ts": ts, "text": new.text, "message": channel.view(ts)}
+
+    def api_assistant_threads_setStatus(self, args):
+        self._need_scope("chat:write")
+        id, ts = required(args, "channel_id", "thread_ts")
+        if ts not in self._joined(id).messages:
+            raise Refusal("invalid_thread_ts")
+        self.statuses.append((id, ts, args["status"]))
+        return {}
 
     def api_views_publish(self, args):
         user, _ = required(args, "user_id", "view")

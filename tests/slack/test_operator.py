@@ -21,7 +21,7 @@ async def test_doctor_passes_a_good_installation(doctor, server):
 
 
 async def test_doctor_has_slack_validate_each_kind_of_reply_with_none_of_the_teams_text(doctor, slack, team, server):
-    assert "Slack accepts the layout of all 16 kinds" in await doctor(fails=False)
+    assert "Slack accepts the layout of all 20 kinds" in await doctor(fails=False)
     sent = [json.loads(*args.values()) for method, args in slack.calls if method == "blocks.validate"]
     source = "".join(file.read_text() for file in Path(blocks.__file__).parent.glob("*.py"))
 

@@ -29,7 +29,7 @@ async def test_the_slash_command_answers_privately_and_can_share(slack, team, se
 
 async def test_a_dm_is_answered_and_never_stored(slack, team, server):
     await slack.dm(team.aoki, "経費精算は印鑑を押しに行かないといけないから面倒")
-    assert "こんなふうに話しかけて" in (await slack.next_post()).shown
+    await slack.next_post()
     await slack.dm(team.aoki, QUESTION)
     post = await slack.next_post()
 
@@ -93,9 +93,9 @@ async def test_a_question_can_be_narrowed_by_channel_and_period(slack, company):
     assert last_week.links and all(1776006000 <= int(link.split("/p")[1][:10]) < 1776610800 for link in last_week.links)
 
 
-async def test_anything_else_gets_help(slack, team, server):
-    assert "@naze 流れ" in (await ask(slack, team.general, team.aoki, "こんにちは")).shown
-    assert "読み取れませんでした" in (await ask(slack, team.general, team.aoki, "なぜ?")).shown
+async def test_what_cannot_be_searched_for_gets_advice(slack, team, server):
+    assert "@naze 流れ" in (await ask(slack, team.general, team.aoki, "ヘルプ")).shown
+    assert "読み取れませんでした" in (await ask_privately(slack, slack.dm_channel(team.aoki), team.aoki, "なぜ?")).shown
     assert "200文字以内" in (await ask(slack, team.general, team.aoki, "あ" * 3000)).shown
 
 

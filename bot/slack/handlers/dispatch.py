@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from bot.commands import types
-from bot.slack.handlers import digest, flow, help, home, schedules, why
+from bot.slack.handlers import digest, flow, help, home, lookup, schedules, why
 from bot.slack.handlers.context import Handler, HandlerContext
 from bot.views.slack.blocks import Reply
 
@@ -21,6 +21,9 @@ HANDLERS = dict(
         _route(types.MoreQuotesCommand, why.more_quotes),
         _route(types.ReasonGraphCommand, why.reason_graph),
         _route(types.ImpressionsCommand, why.impressions),
+        _route(types.SearchCommand, lookup.search),
+        _route(types.FurtherCommand, lookup.further),
+        _route(types.DetailCommand, lookup.detail),
         _route(types.FlowCommand, flow.flow),
         _route(types.FlowAroundCommand, flow.flow_around),
         _route(types.ZoomCommand, flow.zoom),
@@ -31,6 +34,7 @@ HANDLERS = dict(
         _route(types.StopScheduleCommand, schedules.stop_schedule),
         _route(types.StopChosenCommand, schedules.stop_chosen),
         _route(types.HelpCommand, help.show_help),
+        _route(types.RemarkCommand, help.remark),
         _route(types.HomeCommand, home.home),
     ]
 )

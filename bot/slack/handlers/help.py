@@ -1,9 +1,8 @@
-"""Telling members how to use naze: when they ask, when it cannot read them, and when it is invited."""
+"""Telling members how to use naze: when they ask, when they only greet or thank it, and when it is invited."""
 
-from bot.commands.errors import ParseProblem
-from bot.commands.types import HelpCommand
+from bot.commands.types import HelpCommand, RemarkCommand
 from bot.slack.handlers.context import HandlerContext
-from bot.views.slack import notices
+from bot.views.slack import conversation, notices
 from bot.views.slack.blocks import Reply
 
 
@@ -11,8 +10,8 @@ async def show_help(_command: HelpCommand, _context: HandlerContext) -> Reply:
     return notices.help_()
 
 
-async def explain(problem: ParseProblem, _context: HandlerContext) -> Reply:
-    return notices.not_understood(problem)
+async def remark(command: RemarkCommand, _context: HandlerContext) -> Reply:
+    return conversation.remark_reply(command.remark)
 
 
 async def greet(context: HandlerContext) -> Reply:

@@ -50,7 +50,7 @@ def reason_graph(command: ReasonGraphCommand, context: HandlerContext) -> Reply:
 
 @scoped
 def impressions(command: ImpressionsCommand, context: HandlerContext) -> Reply:
-    return view.opinions_reply(opinions_of(_library(command, context), command.object), command, context.formatter)
+    return view.opinions_reply(opinions_of(library_for(command, context), command.object), command, context.formatter)
 
 
 def _search(command: QuestionCommand, context: HandlerContext) -> tuple[Answer, WhyCommand]:
@@ -58,7 +58,7 @@ def _search(command: QuestionCommand, context: HandlerContext) -> tuple[Answer, 
     settings = context.app.settings
     asked = replace(WhyCommand(**vars(command)), web=command.web and bool(settings.web))
     question = Question(asked.object, asked.impression)
-    with with_web(_library(asked, context), settings, question if asked.web else None) as library:
+    with with_web(library_for(asked, context), settings, question if asked.web else None) as library:
         found = answer(library, question, judge=judge_of(settings), typed=asked.typed)
     if found.judge_fault:
         log.warning("%s Answering without it.", found.judge_fault)
@@ -69,6 +69,6 @@ def _answer_reply(found: Answer, asked: WhyCommand, context: HandlerContext) -> 
     return view.answer_reply(found, asked, context.formatter, offers_web=bool(context.app.settings.web))
 
 
-def _library(command: ScopedCommand, context: HandlerContext) -> Library:
+def library_for(command: ScopedCommand, context: HandlerContext) -> Library:
     audience = context.audience.within(frozenset(command.channels)) if command.channels else context.audience
     return library_of(context.store, context.app.settings, audience, command.period)

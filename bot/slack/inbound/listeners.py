@@ -9,13 +9,14 @@ from typing import Any
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
+from bot.commands.follow_ups import read_follow_up
 from bot.commands.serialization import read_button_value
 from bot.commands.types import FlowCommand, HomeCommand
 from bot.slack.api import Json
 from bot.slack.context import AppContext
 from bot.slack.inbound.indexer import LEAVING, Indexer
 from bot.slack.replies.delivery import Delivery
-from bot.slack.replies.entries import Destination, Invitation, Request
+from bot.slack.replies.entries import Destination, Invitation, Request, message_key
 from bot.slack.replies.queue import Admission, ReplyQueue
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.slack import notices
@@ -123,11 +124,20 @@ class Listeners:
         """Take a channel's message as a request if it is one. A mention comes twice, and again when edited."""
         if self._mention.search(record.get("text") or ""):
             await self._question(channel, record, is_dm=False)
+        elif self._may_follow_up(channel, record):
+            await self._question(channel, record, is_dm=False, is_overheard=True)
+
+    def _may_follow_up(self, channel: str, record: Json) -> bool:
+        """Whether naze has just answered in that thread is asked of Slack later, after the acknowledgement."""
+        is_reply = record.get("thread_ts") not in (None, record.get("ts")) and "edited" not in record
+        return (
+            is_reply and channel not in self._sync.barred and bool(read_follow_up(storable(record.get("text") or "")))
+        )
 
     async def offer_dm(self, channel: str, record: Json) -> None:
         await self._question(channel, record, is_dm=True)
 
-    async def _question(self, channel: str, record: Json, *, is_dm: bool) -> None:
+    async def _question(self, channel: str, record: Json, *, is_dm: bool, is_overheard: bool = False) -> None:
         is_person = record.get("user") not in (None, self._context.me.user, "USLACKBOT") and not record.get("bot_id")
         if not is_person or record.get("subtype") not in (None, "file_share", "thread_broadcast"):
             return
@@ -137,9 +147,8 @@ class Listeners:
         thread = inside if is_dm else inside or record["ts"]
         to = Destination(channel=channel, thread=thread, person=record["user"], is_private=is_dm, is_dm=is_dm)
         typed = storable(self._mention.sub(" ", record.get("text") or ""))
-        await self._submit(
-            Request(f"message {channel} {record['ts']}", typed, to, is_in_thread=bool(inside) and not is_dm)
-        )
+        ts, is_in_thread = record["ts"], bool(inside) and not is_dm
+        await self._submit(Request(message_key(channel, ts), typed, to, is_in_thread, ts, is_overheard))
 
     async def _command(self, ack: AsyncAck, command: Json) -> None:
         url = command["response_url"]
@@ -183,7 +192,7 @@ class Listeners:
     def _refuse(self, request: Request, notice: Reply) -> None:
         now = self._context.clock()
         self._refused = {person: when for person, when in self._refused.items() if now - when < _NOTICE_PAUSE}
-        if request.to.person not in self._refused:
+        if request.to.person not in self._refused and not request.is_overheard:
             self._refused[request.to.person] = now
             self._in_background(Delivery(self._context).notify(request.to, notice))
 

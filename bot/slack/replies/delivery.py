@@ -1,7 +1,6 @@
 """Get a reply to its readers, once."""
 
 import contextlib
-import hashlib
 import logging
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from slack_sdk.errors import SlackApiError
 from bot.slack.api import FAILURES, Json, error_name, is_passing, is_rate_limited
 from bot.slack.context import AppContext
 from bot.slack.replies.entries import Destination
+from bot.slack.replies.metadata import answers, metadata_of
 from bot.views.slack import notices
 from bot.views.slack.blocks import Picture, Reply
 
@@ -61,7 +61,7 @@ class Delivery:
             records = await self._api.listed("conversations.replies", "messages", ts=to.thread, **where)
         else:
             records = await self._api.listed("conversations.history", "messages", **where)
-        posted = [float(record["ts"]) for record in records if record.get("metadata") == _metadata(key)]
+        posted = [float(record["ts"]) for record in records if answers(record, key)]
         uploads = [float(record["ts"]) for record in records if record.get("files") and record.get("user") == self._me]
         return Posted(bool(posted), bool(posted) and max(uploads, default=0) > posted[0])
 
@@ -70,7 +70,7 @@ class Delivery:
         if not to.is_ephemeral:
             thread = to.thread or None
             await self._api.poster.chat_postMessage(
-                channel=to.channel, thread_ts=thread, metadata=_metadata(key), **message
+                channel=to.channel, thread_ts=thread, metadata=metadata_of(key, reply.asked), **message
             )
         elif not await self._respond(to, message):
             await self._api.poster.chat_postMessage(channel=await self.dm_with(to.person), **message)
@@ -122,11 +122,3 @@ class Delivery:
 
     async def dm_with(self, person: str) -> str:
         return str((await self._api.poster.conversations_open(users=person))["channel"]["id"])
-
-
-def _metadata(key: str) -> Json:
-    """Others can read metadata, so it holds only a hash."""
-    return {
-        "event_type": "naze_reply",
-        "event_payload": {"request": hashlib.sha256(key.encode()).hexdigest()[:24]},
-    }

@@ -40,6 +40,12 @@ class Request:
     content: Command | str  # typed text is parsed after the acknowledgement, since that needs MeCab
     to: Destination
     is_in_thread: bool = False  # it was asked inside the thread that the reply goes to
+    ts: str = ""  # of its message, if it is one
+    is_overheard: bool = False  # it reads like a follow-up, but does not mention naze
+
+
+def message_key(channel: str, ts: str) -> str:
+    return f"message {channel} {ts}"
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ class _EntryRecord(BaseModel, frozen=True):
     thread: str = ""
     is_new_thread: bool = False
     is_in_thread: bool = False
+    ts: str = ""
+    is_overheard: bool = False
     is_private: bool = False
     is_dm: bool = False
     response_url: str = ""
@@ -33,7 +35,15 @@ class _EntryRecord(BaseModel, frozen=True):
 def dump_entry(entry: Entry) -> str:
     if isinstance(entry, Request):
         ask, typed = (None, entry.content) if isinstance(entry.content, str) else (to_record(entry.content), "")
-        record = _EntryRecord(key=entry.key, ask=ask, typed=typed, is_in_thread=entry.is_in_thread, **vars(entry.to))
+        record = _EntryRecord(
+            key=entry.key,
+            ask=ask,
+            typed=typed,
+            is_in_thread=entry.is_in_thread,
+            ts=entry.ts,
+            is_overheard=entry.is_overheard,
+            **vars(entry.to),
+        )
     elif isinstance(entry, DueDigest):
         schedules = () if entry.schedule is None else (entry.schedule,)
         ask = CommandRecord(job=_DIGEST, channels=entry.covers, period=entry.period, schedules=schedules)
@@ -51,4 +61,6 @@ def load_entry(body: str) -> Entry:
     if ask and ask.job == _GREETING:
         return Invitation(record.key, record.channel)
     to = Destination(**{field.name: getattr(record, field.name) for field in fields(Destination)})
-    return Request(record.key, from_record(ask) if ask else record.typed, to, record.is_in_thread)
+    return Request(
+        record.key, from_record(ask) if ask else record.typed, to, record.is_in_thread, record.ts, record.is_overheard
+    )

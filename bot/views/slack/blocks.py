@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from bot.commands.serialization import button_value
-from bot.commands.types import Command
+from bot.commands.types import Command, ScopedCommand
 
 Block = dict[str, Any]
 
@@ -31,6 +31,7 @@ class Reply:
     summary: str  # for notifications
     blocks: list[Block] = field(default_factory=list)
     picture: Picture | None = None
+    asked: ScopedCommand | None = None  # what a follow-up goes on from
 
     @property
     def fallback(self) -> str:

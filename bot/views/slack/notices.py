@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from bot.commands.errors import ParseProblem
 from bot.commands.types import Command
 from bot.views.slack.blocks import (
     SHARE_ACTION,
@@ -17,11 +16,12 @@ from bot.views.slack.blocks import (
     text,
     text_reply,
 )
-from engine.evidence.question.parse import LONGEST_QUESTION
 
 EXAMPLES = (
     ("@naze なぜ経費精算は面倒なのか?", "理由を、実際の発言の引用つきで探します"),
     ("@naze 経費精算の印象", "どう言われているかを一覧にします"),
+    ("@naze 経費精算の締め日はいつ?", "ほかの質問やキーワードには、関係しそうな発言を挙げます"),
+    ("@naze 先週何が決まった?", "その間のおもな話題をまとめます"),
     ("@naze 流れ", "スレッドやチャンネルの話題の移り変わりを図にします"),
     ("@naze いま", "いま話題になっている言葉を答えます"),
     ("/naze ダイジェスト 平日 9:00", "おもな話題を定期的に投稿します"),
@@ -29,7 +29,7 @@ EXAMPLES = (
 )
 SCHEDULE_EXAMPLES = ("毎日 9:00", "平日 9時", "毎週月曜 10:00")
 _MOST_NAMED = 5
-_PERIOD_EXAMPLES = ("5/8から", "2週間", "先週")
+WORKING = "が発言を調べています…"  # Slack puts the app's name before it
 
 
 def examples() -> list[Block]:
@@ -37,6 +37,7 @@ def examples() -> list[Block]:
         rich(bullets(*(line(text(typed, "code"), f"　{effect}") for typed, effect in EXAMPLES))),
         note(
             "#チャンネル名 や「先週」「今月」を添えると絞り込めます。"
+            "答えのあとは「他には?」「もっと詳しく」「先週だと?」と続けられます。"
             "/naze や DM で聞くと、答えはあなたにだけ表示されます。"
         ),
     ]
@@ -56,46 +57,6 @@ def greeting() -> Reply:
 
 def not_reading(channel_id: str) -> Reply:
     return text_reply("管理者の設定により、", channel(channel_id), " の発言は読み込みません。")
-
-
-def not_understood(problem: ParseProblem) -> Reply:
-    match problem:
-        case ParseProblem.QUESTION:
-            return _unreadable_question()
-        case ParseProblem.SCHEDULE:
-            return _unreadable_schedule()
-        case ParseProblem.PERIOD:
-            return text_reply(
-                "その期間は存在しません。日付を確かめてください。例:", *_digest_examples(_PERIOD_EXAMPLES)
-            )
-        case ParseProblem.CHANNEL:
-            return unreadable_channel()
-        case ParseProblem.TOO_LONG:
-            return text_reply(f"長すぎて読み取れませんでした。{LONGEST_QUESTION}文字以内で聞いてください。")
-
-
-def _unreadable_question() -> Reply:
-    return text_reply(
-        "何について、どんな理由を知りたいのかを読み取れませんでした。",
-        text("なぜ経費精算は面倒なのか?", "code"),
-        " や ",
-        text("「経費精算」「面倒」", "code"),
-        " のように、対象と印象を入れて聞いてください。",
-    )
-
-
-def _unreadable_schedule() -> Reply:
-    return text_reply(
-        "期間や曜日、時刻を読み取れませんでした。定期的に投稿するには、次のように指定してください。",
-        *_digest_examples(SCHEDULE_EXAMPLES),
-        "\n1回だけ見るには、期間を指定します。",
-        *_digest_examples(_PERIOD_EXAMPLES),
-        "\n確認は「一覧」、やめるときは「停止」です。",
-    )
-
-
-def _digest_examples(endings: tuple[str, ...]) -> list[Block | str]:
-    return [part for ending in endings for part in ("\n", text(f"/naze ダイジェスト {ending}", "code"))]
 
 
 def unreadable_channel() -> Reply:

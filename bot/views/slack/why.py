@@ -74,7 +74,7 @@ def voices(reason: Reason) -> str:
 
 
 def answer_reply(answer: Answer, command: WhyCommand, formatter: Formatter, *, offers_web: bool) -> Reply:
-    blocks = [_opening(headline(answer), command, formatter)]
+    blocks = [opening_block(headline(answer), command, formatter)]
     blocks += [_reason(at, reason, formatter, 1) for at, reason in enumerate(answer.reasons, 1)]
     if answer.leads and answer.reasons:
         blocks.append(rich(line(text("ほかの手がかり", "bold"), "（理由かどうかは不確かです）")))
@@ -103,7 +103,7 @@ def answer_reply(answer: Answer, command: WhyCommand, formatter: Formatter, *, o
 
 def quotes_reply(answer: Answer, command: WhyCommand, formatter: Formatter) -> Reply:
     reasons = [_reason(at, reason, formatter, _QUOTES_ON_REQUEST) for at, reason in enumerate(answer.reasons, 1)]
-    return Reply(headline(answer), [_opening(headline(answer), command, formatter), *reasons])
+    return Reply(headline(answer), [opening_block(headline(answer), command, formatter), *reasons])
 
 
 def graph_reply(answer: Answer, labels: list[str], png: bytes) -> Reply:
@@ -129,7 +129,7 @@ def opinions_reply(opinions: list[Opinion] | None, command: ImpressionsCommand, 
         )
     else:
         opening = f"「{command.object}」は、こう言われています。"
-    blocks = [_opening(opening, command, formatter)]
+    blocks = [opening_block(opening, command, formatter)]
     for heading, is_praise in (("よいという声", True), ("不満の声", False)):
         if own := [opinion for opinion in opinions or () if opinion.is_praise == is_praise]:
             blocks += [note(heading), *(_opinion(opinion, formatter) for opinion in own)]
@@ -153,7 +153,7 @@ def _opinion_buttons(opinions: list[Opinion], command: WhyCommand | ImpressionsC
     return buttons(*((f"{clip(o.label, 24)}（{o.voices}）", ASK_ACTION, why(o.label)) for o in opinions))
 
 
-def _opening(sentence: str, command: ScopedCommand, formatter: Formatter) -> Block:
+def opening_block(sentence: str, command: ScopedCommand, formatter: Formatter) -> Block:
     scope: list[Block | str] = [part for channel_id in command.channels for part in (" ", channel(channel_id))]
     scope += [f" {formatter.period(command.period)}"] if command.period != ALWAYS else []
     scope += [" Web を含む"] if uses_web(command) else []

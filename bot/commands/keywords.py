@@ -1,0 +1,61 @@
+"""What there is to search for in a request, without the words that only ask."""
+
+import re
+
+from engine.text.analysis import words_of
+from engine.text.sounds import KANA_NAME
+from engine.text.terms import STOP_WORDS
+from engine.text.words import CONTENT, NOUNS, Pos, Word, spell
+
+_OPEN = ("連用形", "未然形", "仮定形")  # forms that cannot end a phrase
+_ASKING = frozenset(
+    """教える おしえる 知る 分かる わかる 探す 調べる 検索 見せる 見付ける 見つける 聞く 言う 思う 話す 話し合う
+    有る 無い 成る 出る 良い 欲しい 詳しい 関する 就く つく 付く 遣る 頂く 願う 下さる 貰う 呉れる 覚える
+    纏める まとめる まとめ 決まる 決める 起きる 質問 情報 議論 発言 スレ スレッド 投稿 メッセージ 会話 やり取り
+    やりとり 話題 要約 詳細 進捗 最新 現状 結論 過去 存知 ご存知 存じ 教示 いくら 幾ら 幸い 助かる
+    what what's whats who whom when where which how why about any anyone anything there tell me us show find search
+    look know up please could get give say said talk talked discuss discussed discussion discussions thread threads
+    latest status happened""".split()
+)
+
+
+def keywords(text: str) -> str:
+    """From its first telling word to its last; empty if it has none.
+
+    >>> keywords("誰か経費精算の締め日っていつか知ってる"), keywords("where is the VPN manual")
+    ('経費精算の締め日', 'VPN manual')
+    """
+    words = words_of(re.sub(r"@[UW][0-9A-Z]+|[「」『』“”\"]", " ", text))
+    telling = [at for at, word in enumerate(words) if _tells(word)]
+    if not telling:
+        return ""
+    if text.isascii() and " " in text:
+        return " ".join(word.surface for word in words if _tells(word) or word.pos is Pos.NUMBER)
+    if KANA_NAME.fullmatch(text) and len(text) > 2 and words[-1].pos in NOUNS:
+        return text
+    start, end = telling[0], telling[-1] + 1
+    while start and words[start - 1].pos in (Pos.PREFIX, Pos.NUMBER):
+        start -= 1
+    while end < len(words) and _continues(words[end - 1], words[end]):
+        end += 1
+    while end < len(words) and words[end - 1].conjugation and words[end].key in ("た", "ない", "てる"):
+        end += 1
+    last = words[end - 1]
+    return " ".join(
+        (spell(words[start : end - 1]) + (last.base if last.form.startswith(_OPEN) else last.surface)).split()
+    )
+
+
+def _tells(word: Word) -> bool:
+    spellings = {word.key, word.base, word.surface.casefold()}
+    return (
+        word.pos in CONTENT | {Pos.ADVERBIAL_NOUN}
+        and spellings.isdisjoint(STOP_WORDS)
+        and spellings.isdisjoint(_ASKING)
+    )
+
+
+def _continues(last: Word, word: Word) -> bool:
+    """The 日 of 締め日, and the 方 of 使い方."""
+    is_part = word.pos in NOUNS | {Pos.ADVERBIAL_NOUN} and len(word.surface) == 1 and last.pos in NOUNS
+    return is_part or word.pos in (Pos.SUFFIX, Pos.NUMBER, Pos.COUNTER, Pos.ADJECTIVE_SUFFIX)

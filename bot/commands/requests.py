@@ -1,0 +1,131 @@
+"""Requests in a member's own words, which name no command: for help, for news, for opinions, or for anything."""
+
+import re
+from datetime import date, tzinfo
+
+from bot.commands.keywords import keywords
+from bot.commands.periods import PERIOD
+from bot.commands.spans import read_span
+from engine.evidence.question.pointing import without_pointer
+from engine.period import Period
+from engine.topics.naming import HONORIFICS
+
+_SELF = r"(?:naze|あなた|きみ|君|お前|おまえ|あんた|この ?(?:ボット|bot|アプリ|子))(?:さん|くん)?"
+_HELP = re.compile(
+    rf"(?:{_SELF}(?:って|[はのにがで]|には)?[、 ]?)?(?:これ(?:って|は)?[、 ]?)?"
+    r"(?:[ヘへ][ルる][プぷブ]|h[el]{2}p(?: me)?|-*h(?:elp)?|usage|commands?|使い ?[方かた]+|つかいかた|使用方法|"
+    r"操作方法|"
+    r"コマンド(?:一覧)?|機能(?:一覧|紹介)?|(?:助|たす)けて|自己紹介|できること|出来ること|何者|なにもの|(?:誰|だれ|何|なに)(?=(?:ですか|なの|これ)?$)|"
+    r"(?:何|なに|なん|どんな(?:こと|の|質問|機能)|どういうこと)[がをか]?(?:でき|出来|してくれ|する|聞け|聞いたら|答え|ある(?=の|ん)).*|"
+    r"どう(?:やって|いうふうに|いう風に)?(?:使|つか|聞|質問).*|"
+    r"what (?:can|do) you do|who are you|what are you|how (?:do i|to) use(?: you| this| it| naze)?|"
+    r"how does (?:this|it|naze) work)"
+    r"(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_PRIVACY = re.compile(
+    r"(?:DM|ダイレクトメッセージ|プライベート|非公開|鍵|この(?:質問|会話|やり取り)|質問(?:した)?(?:内容|こと)|聞いたこと).{0,20}"
+    r"(?:読んで|読める|読まれ|見て[るいま]|見え|見られ|みえ|保存|記録|バレ|ばれ|漏れ)|(?:外部|社外|AI|LLM)(?:のAI)?に.{0,8}(?:送|学習)(?:られ|信され|され|って[るい])",
+    re.IGNORECASE,
+)
+_EVERYONE = r"(?:みんな|みなさん|皆さん|皆|社内|チーム|メンバー|社員|周り|現場)(?:から|で|的に|として)?[はがの]?[、 ]?"
+_OPINION = (
+    r"(?:印象|イメージ|評判|評価|感想|反応|意見|口コミ|本音|賛否|受け止め|使い心地|使用感|(?:不満|要望)(?:点|の声)?|"
+    r"(?:良い|いい|よい|悪い)(?:点|ところ|とこ)|メリット|デメリット|長所|短所|(?<=の)声)"
+)
+_IMPRESSIONS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?:印象|評判) (?P<object>.+)",
+        rf"(?:{_EVERYONE})?(?P<object>.*?)(?:について|に関して|のこと|に対して|って|"
+        rf"[はを])?[はを]?[、, ]*(?:{_EVERYONE})?"
+        r"(?:実際|正直|ぶっちゃけ)?[、 ]?(?:(?:どう|どんな(?:ふう|風)に|どのように)(?:思|おも|感じ|考え|評価|"
+        r"言われ|言って|見て|受け止め)|"
+        r"(?:なんて|何て|何と|なんと)(?:言われ|言って)|好評|不評|(?:満足|賛成|反対)(?:して|され|なの|が多)|"
+        r"人気(?:ある|あります|なの|です|$)).{0,14}",
+        rf"(?:{_EVERYONE})?(?P<object>.*?) ?(?:についての?|に対する|に関する|への|って|[のは]|(?<=[^ぁ-ん])(?=評判|"
+        rf"印象)|^)[、, ]*(?:{_EVERYONE})?"
+        rf"(?:どんな|どういう)?{_OPINION}(?P<rest>.*)",
+        r"(?P<object>.+?) ?(?:って|は|、)[、 ]?(?:実際|正直|ぶっちゃけ)?[、 ]?(?:どう(?:なの|ですか|よ|かな|"
+        r"なん.{0,5}|だった|でした.?)?)",
+        r"(?:what|how) (?:do|does|did) (?:people|everyone|we|the team|you|folks) (?:think|feel|say)(?: (?:about|"
+        r"of) (?P<object>.+))?",
+        r"(?:any )?(?:opinions?|thoughts|impressions?|feedback) (?:on|of|about) (?P<object>.+)",
+    )
+]
+_NEWS = re.compile(
+    r"(?:何|なに|なん)(?:か|が|を|の)?.{0,10}?(?:あった|あり(?:ました|ます)|ある|起き|起こ|決ま|きま|決め|話|盛り上が|進ん|変わ|動き)|"
+    r"どんな(?:話|こと|感じ|議論)|決ま(?:った|り)(?:こと|事)|決定事項|出来事|できごと|ニュース|トピック|ハイライト|近況|様子|動き|"
+    r"話題|キャッチアップ|追いつ|見逃|見落と|アップデート|振り返|ふりかえ|おさらい|変わったこと|(?:大事|重要)な|(?:最近|週|月|日)は?どう|"
+    r"what(?:'s| is| has| was| were)? (?:new|up|happen|going on|decided|discussed)|what did (?:i miss|"
+    r"we (?:decide|discuss))|catch (?:me )?up|any(?:thing)? (?:new|update)",
+    re.IGNORECASE,
+)
+_SUMMARY = re.compile(
+    r"まとめ|要約|サマリー?|要点|概要|整理して|[3三]行で|summar(?:y|i[sz]e)|recap|tl;?dr", re.IGNORECASE
+)
+_FLOW = re.compile(r"流れ|ながれ|移り変わり|推移|変遷|グラフ化?|図|可視化|\bflow\b|\bchart\b", re.IGNORECASE)
+OUTCOME = re.compile("どう(?:なっ|決ま)|結論|結局|何の話|なんの話|追えな|まとめ|要約")
+THIS_TALK = re.compile(r"この(?:スレ|会話|議論|やり[取と]り)|ここまで|^スレ|this thread", re.IGNORECASE)
+_NEWS_WORDS = re.compile(
+    r"(?:この|全)?チャンネル|社内|会社|チーム|全体|(?:主|おも|大き|大事|重要|簡単|新し|面白|おもしろ)[なにいく]|ざっくり|ざっと|手短に?|"
+    r"休(?:み|暇|んで)(?:明け|中)?|[有産育]休|有給|連休|出張|不在|留守|いな(?:い|かった)|復帰|知って?お[くい]|べき|"
+    r"(?:決ま|きま|決め|盛り上が|起き|起こ|進ん|変わ|追いつ|見逃|見落と|振り返|ふりかえ)[ぁ-ん]*|決定事項|決定|出来事|できごと|ニュース|トピックス?|"
+    r"ハイライト|近況|様子|動き|キャッチアップ|アップデート|おさらい|サマリー?|要点|概要|整理|[3三]行|"
+    r"\b(?:new|happen\w*|going|decided?|miss(?:ed)?|catch|updates?|summar\w+|recap|tl;?dr|channel|while|away|recently|important)\b",
+    re.IGNORECASE,
+)
+ENGLISH_PERIODS = {
+    "today": "今日",
+    "yesterday": "昨日",
+    "this week": "今週",
+    "last week": "先週",
+    "this month": "今月",
+    "last month": "先月",
+}
+_DAY = (
+    r"(?:(?:今週|先週|先々週)の?)?[月火水木金土日]曜日?|先?週末|今朝|"
+    r"(?:直近|過去|ここ|この)?[\d一二三四五]{1,3}(?:日|週|[かヶカケ]月|時間)間?前?"
+)
+SPAN = re.compile(rf"(?:{_DAY}(?![/月\d])|{PERIOD}|{_DAY})(?:(?:から|以降|[〜~])(?:(?:{_DAY}|{PERIOD})(?:まで)?)?)?")
+
+
+def asks_for_help(text: str) -> bool:
+    found = _HELP.fullmatch(text)
+    return bool(found and not keywords(found["rest"]))
+
+
+def asks_about_privacy(text: str) -> bool:
+    return bool(_PRIVACY.search(text))
+
+
+def asks_for_flow(text: str) -> bool:
+    """With no subject: 承認の流れ is something to search for."""
+    return bool(_FLOW.search(text)) and not keywords(_NEWS_WORDS.sub(" ", _FLOW.sub(" ", SPAN.sub(" ", text))))
+
+
+def asks_for_news(text: str) -> bool:
+    """What happened, with no subject: 先週何が決まった, 休み中のまとめ."""
+    is_asked = _NEWS.search(text) or _SUMMARY.search(text)
+    return bool(is_asked) and not keywords(_NEWS_WORDS.sub(" ", SPAN.sub(" ", text)))
+
+
+def span_in(text: str, today: date, zone: tzinfo) -> Period | None:
+    """Raises ValueError, as `read_span` does."""
+    spans = (read_span(found[0], today, zone) for found in SPAN.finditer(text))
+    return next(filter(None, spans), None)
+
+
+def object_of_opinions(text: str) -> str | None:
+    """None if it asks for no opinions; empty if it does not say of what."""
+    for pattern in _IMPRESSIONS:
+        found = pattern.fullmatch(text)
+        if found and not keywords(re.sub(f"{_OPINION}|悪い|多い|実際", " ", found.groupdict().get("rest") or "")):
+            named = without_pointer(
+                re.sub(r"^(?:正直|ぶっちゃけ|実際|結局|最近|the )[、 ]?", "", found["object"] or "")
+            )
+            named = re.sub("(?:の件|のこと|について|って|[はを])$", "", named.strip(" 、,")).strip("「」『』 、,")
+            if re.search(f"(?:{HONORIFICS})[はがも]?$", named):
+                return None  # 田中さんはどう思ってる asks what one person said
+            return named if keywords(named) or re.fullmatch("[ぁ-んー]{3,}", named) else ""
+    return None

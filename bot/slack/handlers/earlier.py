@@ -1,0 +1,100 @@
+"""What naze last answered in a thread or a DM, read back from Slack, since naze keeps no DM and no question."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from bot.commands.follow_ups import FollowUp, Step, read_follow_up
+from bot.commands.parse import PERMALINK
+from bot.commands.types import ScopedCommand, Shown
+from bot.slack.api import FAILURES, Json, error_name, is_passing
+from bot.slack.context import AppContext
+from bot.slack.replies.entries import Request, message_key
+from bot.slack.replies.metadata import answers, command_in
+
+log = logging.getLogger(__name__)
+_DM_MESSAGES = 40
+
+
+class Earlier(NamedTuple):
+    command: ScopedCommand
+    time: float
+    items: list[tuple[str, str]]  # the channel and ts that each item of the answer links to
+    since: Shown  # by the replies after that answer
+    shown: Shown  # by every reply to the same question
+    is_last: bool  # nobody has said anything else since
+    is_askers: bool  # whoever follows it up has been talking to naze here
+
+
+async def earlier_answer(request: Request, app: AppContext) -> Earlier | None:
+    try:
+        records = await _records(request, app)
+    except FAILURES as error:
+        if is_passing(error):
+            raise
+        log.warning("Could not read the earlier messages in %s (%s)", request.to.channel, error_name(error))
+        return None
+    own = [record for record in records if record.get("user") == app.me.user and not answers(record, request.key)]
+    asked = [(record, command) for record in own if (command := command_in(record))]
+    if not asked:
+        return None
+    answer, command = asked[-1]
+    first = next(record for record, other in asked if other == command)
+    before = [record for record in records if float(record["ts"]) < float(request.ts)]
+    mine = [record for record in before if record.get("user") == request.to.person]
+    mention = f"<@{app.me.user}"
+    between = [record for record in before if float(record["ts"]) > float(own[-1]["ts"])]
+    return Earlier(
+        command,
+        float(answer["ts"]),
+        _items(answer),
+        _shown(own[own.index(answer) + 1 :]),
+        _shown(own[own.index(first) :]),
+        is_last=all(record in mine and read_follow_up(record.get("text", "")) for record in between),
+        is_askers=any(mention in record.get("text", "") for record in mine),
+    )
+
+
+def is_meant_for_naze(follow_up: FollowUp, earlier: Earlier) -> bool:
+    """It must come straight after naze's reply. What people also ask each other must come from the asker."""
+    suits_only_naze = follow_up.step in (Step.MORE, Step.DETAIL, Step.SCOPE) and follow_up.is_plain
+    return earlier.is_last and (earlier.is_askers or suits_only_naze)
+
+
+async def _records(request: Request, app: AppContext) -> list[Json]:
+    """Oldest first."""
+    to, api = request.to, app.api
+    where: Json = {"channel": to.channel, "include_all_metadata": True}
+    records: list[Json] = []
+    if request.is_in_thread or (to.is_dm and to.thread):
+        records += await api.listed("conversations.replies", "messages", ts=to.thread, **where)
+    if to.is_dm and not any(map(command_in, records)):
+        recent = (await api.call("conversations.history", limit=_DM_MESSAGES, **where))["messages"]
+        # In a DM, the answer to a thread's first message stands outside that thread.
+        records += [record for record in recent if not to.thread or answers(record, message_key(to.channel, to.thread))]
+    return sorted({record["ts"]: record for record in records}.values(), key=lambda record: float(record["ts"]))
+
+
+def _items(record: Json) -> list[tuple[str, str]]:
+    """An item is a block or, where all are in one block, a link."""
+    blocks = [links for block in record.get("blocks", ()) if (links := _messages_linked(block))]
+    return list(dict.fromkeys(blocks[0] if len(blocks) == 1 else [links[0] for links in blocks]))
+
+
+def _shown(records: list[Json]) -> Shown:
+    blocks = [record.get("blocks") for record in records]
+    return Shown(frozenset(_messages_linked(blocks)), "".join(_values(blocks, "text")))
+
+
+def _messages_linked(blocks: object) -> list[tuple[str, str]]:
+    return [(link[1], f"{link[2]}.{link[3]}") for url in _values(blocks, "url") if (link := PERMALINK.match(url))]
+
+
+def _values(node: Any, name: str) -> Iterator[str]:
+    if isinstance(node, dict):
+        if isinstance(node.get(name), str):
+            yield node[name]
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            yield from _values(child, name)

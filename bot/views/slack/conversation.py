@@ -1,0 +1,112 @@
+"""Replies to other questions, to follow-ups, and to remarks that ask nothing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.commands.follow_ups import subject_of
+from bot.commands.subjects import AboutSomething
+from bot.commands.types import QuestionCommand, Remark, ScopedCommand, SearchCommand
+from bot.views.formatting import Formatter
+from bot.views.slack.blocks import ASK_ACTION, Block, Reply, buttons, line, note, rich, text, text_reply
+from bot.views.slack.quotes import quote_block
+from bot.views.slack.why import opening_block
+from engine.evidence.lookup import Found
+from engine.period import ALWAYS
+from engine.text.clipping import clip
+from engine.text.conversation import Utterance
+from engine.topics.quoting import Said
+
+
+class Excerpt(NamedTuple):
+    talk: list[Utterance]
+    quoted: str  # the ts of the message that it surrounds
+
+
+def search_reply(found: Found, command: SearchCommand, formatter: Formatter) -> Reply:
+    sought = f"「{clip(command.words, 60)}」"
+    if not found.matches:
+        is_narrowed = command.channels or command.period != ALWAYS
+        advice = "範囲を広げるか、別の言葉で" if is_narrowed else "別の言葉で"
+        headline = f"{sought}についての発言は見つかりませんでした。{advice}聞いてみてください。"
+        scope = note("naze が答えられるのは、チームの発言や資料に出てくることだけです。")
+        return Reply(headline, [opening_block(headline, command, formatter), scope])
+    if found.came_up:
+        return _matches(f"{sought}に関係しそうな発言です。", found, command, formatter)
+    return _matches(f"{sought}にぴったりの発言は見つかりませんでした。近い話題を挙げます。", found, command, formatter)
+
+
+def further_reply(found: Found, asked: ScopedCommand, formatter: Formatter) -> Reply:
+    sought = f"「{clip(subject_of(asked), 60)}」について"
+    if not found.matches:
+        headline = f"{sought}、ほかの発言は見つかりませんでした。"
+    elif isinstance(asked, QuestionCommand):
+        headline = f"{sought}、ほかに手がかりになりそうな発言です（理由かどうかは不確かです）。"
+    else:
+        headline = f"{sought}、ほかにはこんな発言があります。"
+    return _matches(headline, found, asked, formatter)
+
+
+def _matches(headline: str, found: Found, command: ScopedCommand, formatter: Formatter) -> Reply:
+    blocks = [opening_block(headline, command, formatter)]
+    discussions = formatter.discussions([match.lead for match in found.matches])
+    for (lead, response), discussion in zip(found.matches, discussions, strict=True):
+        answered = [quote_block(formatter, response, width=160, lead="返答")] if response else []
+        blocks.append(rich(*([line(discussion)] if discussion else []), quote_block(formatter, *lead.quote), *answered))
+    return Reply(headline, blocks)
+
+
+def detail_reply(excerpts: Sequence[Excerpt], formatter: Formatter) -> Reply:
+    if not excerpts:
+        return text_reply("引用した発言は、削除されたか、ここでは参照できなくなっています。")
+    talks = (
+        rich(
+            line(text(f"#{talk[0].origin.name} {formatter.days_of(talk)}", "bold")),
+            *(quote_block(formatter, Said(u, u.text), width=160, lead="▶" if u.ts == quoted else "") for u in talk),
+        )
+        for talk, quoted in excerpts
+    )
+    return text_reply("引用した発言（▶）の、前後のやり取りです。").followed_by(*talks)
+
+
+def taken_from_talk(meant: Sequence[AboutSomething]) -> list[Block]:
+    """The first was answered."""
+    others = buttons(*((f"「{clip(other.object, 20)}」のこと", ASK_ACTION, other) for other in meant[1:]))
+    advice = "違っていたら、下から選んでください。" if others else "違っていたら、対象を添えて聞いてください。"
+    return [note(f"直前の会話から、「{meant[0].object}」のことだと受け取りました。{advice}"), *others]
+
+
+def remark_reply(remark: Remark) -> Reply:
+    match remark:
+        case Remark.THANKS:
+            return text_reply("お役に立てたならうれしいです。またいつでも聞いてください。")
+        case Remark.GREETING:
+            return text_reply(
+                "声をかけてくださってありがとうございます。",
+                text("先週何が決まった?", "code"),
+                " や ",
+                text("なぜ経費精算は面倒なの?", "code"),
+                " のように聞いてもらえれば、チームの発言から探します。",
+            )
+        case Remark.ASSENT:
+            return text_reply("はい。また何かあれば聞いてください。")
+        case Remark.MISSED:
+            return text_reply(
+                "的外れですみません。",
+                text("他には?", "code"),
+                " で別の候補を出せます。"
+                "発言に出てきそうな言葉や、#チャンネル名、「先週」などを添えて聞き直すと、見つかりやすくなります。",
+            )
+        case Remark.PRIVACY:
+            return text_reply(
+                "naze が読むのは、招待されたチャンネルの発言と、管理者が取り込んだ資料だけです。"
+                "ほかの人との DM は読めず、naze との DM も保存しません。"
+                "答えには、その答えを読む人全員がもともと読める発言だけを使います。"
+                "外部の LLM に文章を送る設定かどうかは、naze のホームタブで確かめられます。"
+            )
+        case Remark.NO_MORE:
+            return text_reply(
+                "この範囲でお伝えできる話題は以上です。",
+                text("昨日だと?", "code"),
+                " のように期間や #チャンネル名 で絞ると、ほかの話題も出てきます。"
+                "気になる言葉を送ってもらえれば、その発言を探します。",
+            )

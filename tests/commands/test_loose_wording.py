@@ -1,0 +1,93 @@
+from datetime import date
+
+import pytest
+
+from bot.commands.follow_ups import Step, read_follow_up
+from bot.commands.types import (
+    DigestCommand,
+    FlowCommand,
+    HelpCommand,
+    ImpressionsCommand,
+    Remark,
+    RemarkCommand,
+    SearchCommand,
+    SetScheduleCommand,
+    WhyCommand,
+)
+from engine.period import Period
+from tests.commands.test_parse import read
+from tests.conftest import TOKYO
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "subject"),
+    [
+        ("経費精算についてみんなどう思ってる？", ImpressionsCommand, "経費精算"),
+        ("Zoomってみんなどない思とる？", ImpressionsCommand, "Zoom"),
+        ("Zoomの件なんですけど、みんなどう思ってますか？", ImpressionsCommand, "Zoom"),
+        ("what do people think about Zoom?", ImpressionsCommand, "Zoom"),
+        ("これみんなどう思ってる？", ImpressionsCommand, ""),
+        ("人事評価の時期はいつ？", SearchCommand, "人事評価の時期"),
+        ("田中さんはなんて言ってた？", SearchCommand, "田中さん"),
+        ("承認の流れを教えて", SearchCommand, "承認の流れ"),
+        ("Notionの使い方", SearchCommand, "Notionの使い方"),
+        ("在庫連携の進捗まとめて", SearchCommand, "在庫連携"),
+        ("それ誰が決めたの？", SearchCommand, ""),
+        ("なんでデプロイおそいねん :sob:", WhyCommand, "デプロイ"),
+        ("nazeさん、こんにちは！デプロイの件なんですが、なんであんなに遅いんですか？", WhyCommand, "デプロイ"),
+        pytest.param("先月入社しました。" * 30 + "なぜ朝会は長いの", WhyCommand, "朝会", id="a long preamble"),
+        ("なぜそれは難しいの？", WhyCommand, ""),
+    ],
+)
+def test_what_it_is_about(text, kind, subject):
+    assert (type(read(text)), read(text).object) == (kind, subject)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("先週何が決まった？", 13, 19),
+        ("what happened last week?", 13, 19),
+        ("だいじぇすと 先週", 13, 19),
+        ("なんかあった〜？", 16, 22),
+        ("3日間休んでました。大事なことあれば教えてください！", 20, 22),
+    ],
+)
+def test_news(text, first, last):
+    assert read(text) == DigestCommand(period=Period.of_days(date(2026, 4, first), date(2026, 4, last), TOKYO))
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("ありがとうございます、助かりました🙏", RemarkCommand(Remark.THANKS)),
+        ("こんにちは〜", RemarkCommand(Remark.GREETING)),
+        ("いや、そうじゃなくて", RemarkCommand(Remark.MISSED)),
+        ("DMも読んでるの？", RemarkCommand(Remark.PRIVACY)),
+        ("何ができるの？", HelpCommand()),
+        ("はじめまして！どうやって使えばいいですか？", HelpCommand()),
+        ("このスレまとめて", FlowCommand()),
+    ],
+)
+def test_other_messages(text, meant):
+    assert read(text) == meant
+
+
+def test_a_schedule_in_a_sentence():
+    for text in ("毎朝9時にまとめを送ってほしい", "毎週月曜にこのチャンネルのダイジェストを投稿してもらえますか？"):
+        assert type(read(text)) is SetScheduleCommand
+
+
+@pytest.mark.parametrize(
+    ("step", "wordings"),
+    [
+        (Step.MORE, "他には？/ほかにもある？/ありがとう！他にもあれば教えてください/それ以外は？/anything else?"),
+        (Step.DETAIL, "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/kwsk"),
+        (Step.SCOPE, "先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？"),
+        (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/担当は？"),
+        (None, "他にはないと思います/先週は休みでした/<@U1> 他には？/詳しくは明日話します/了解です"),
+    ],
+)
+def test_follow_ups(step, wordings):
+    for wording in wordings.split("/"):
+        assert getattr(read_follow_up(wording), "step", None) is step, wording

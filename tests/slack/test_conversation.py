@@ -1,0 +1,132 @@
+import json
+
+import pytest
+
+from bot.slack.replies import status
+from tests.slack.harness import QUESTION, ask, ask_privately, button, files_holding, settled, stored
+
+
+async def say(slack, channel, person, text, thread):
+    await slack.say(channel, person, text, thread=thread)
+    return await slack.next_post()
+
+
+async def dm(slack, person, text, thread=None):
+    await slack.dm(person, text, thread=thread)
+    return await slack.next_post()
+
+
+async def test_a_thread_goes_on_without_a_mention(slack, company):
+    first = await ask(slack, company.dev, company.member, "なんでデプロイって遅いの?")
+
+    async def then(text):
+        return await say(slack, company.dev, company.member, text, first.thread_ts)
+
+    more, detail = await then("ありがとう！他には？"), await then("もっと詳しく")
+    lately, elsewhere, other = await then("先週だと？"), await then("#general だと？"), await then("じゃあ経費精算は？")
+
+    assert more.links and not set(more.links) & set(first.links)
+    assert "前後のやり取り" in detail.shown and more.links[0] in detail.links
+    assert "デプロイ" in lately.text and "範囲: 4/13〜4/19" in lately.shown
+    assert f"範囲: <#{company.general}> 4/13〜4/19" in elsewhere.shown
+    assert "経費精算" in other.text and "範囲:" in other.shown
+    assert not [text for text in await stored(company.server, company.dev) if "他には" in text or "じゃあ経費" in text]
+
+
+async def test_a_dm_goes_on_and_is_never_stored(slack, company, folder):
+    asked = await slack.dm(company.member, "社員食堂と鯖缶祭り")
+    await slack.next_post()
+    await dm(slack, company.member, QUESTION)
+    await dm(slack, company.member, "ありがとう")
+
+    assert "「デプロイ」について、「面倒」" in (await dm(slack, company.member, "じゃあデプロイは？")).text
+    assert "「デプロイ」" in (await dm(slack, company.member, "それみんなどう思ってる？")).text
+    assert "「展示会の日程」" in (await dm(slack, company.member, "展示会の日程は？")).text
+    assert "鯖缶祭り" in (await dm(slack, company.member, "他には？", thread=asked)).text
+    await settled(company.server)
+    company.server.context.inbox.tidy(0)
+    assert not files_holding(folder, "鯖缶祭り")
+
+
+async def test_naze_keeps_out_of_people_s_talk(slack, team, server):
+    aoki, iguchi, _ = team.people
+    await slack.say(team.general, iguchi, "他には？", thread=team.said[0])
+    answer = await ask(slack, team.general, aoki, QUESTION)
+    for person, text in ((iguchi, "じゃあ来週は？"), (iguchi, "私は承認がつらいです"), (aoki, "他には？")):
+        await slack.say(team.general, person, text, thread=answer.thread_ts)
+    await settled(server)
+
+    assert slack.posts == [answer]
+    assert (await stored(server, team.general)).count("他には？") == 2
+    assert "経費精算" in (await ask(slack, team.general, aoki, "他には？", thread=answer.thread_ts)).text
+
+
+@pytest.mark.parametrize("follow_up", ["もっと詳しく", "他には？", "今週だと？"])
+async def test_a_follow_up_works_access_out_again(slack, team, server, follow_up):
+    other = slack.add_channel("other", list(team.people))
+    await slack.join(other, slack.bot_user)
+    await slack.next_post()
+    answer = await ask(slack, other, team.aoki, QUESTION)
+    await slack.join(other, slack.add_user("客", guest=True))
+    post = await say(slack, other, team.aoki, follow_up, answer.thread_ts)
+
+    assert "領収書" in answer.shown and not post.links
+
+
+async def test_a_shared_answer_goes_on_and_tells_no_more_than_it_shows(slack, team, server):
+    private = await ask_privately(slack, team.general, team.aoki, "正直なんで経費精算は面倒なんでしょうか")
+    await slack.press(private, team.aoki, button(private, "共有"))
+    shared = await slack.next_post()
+
+    assert "でしょうか" not in json.dumps(shared.metadata, ensure_ascii=False)
+    assert "前後のやり取り" in (await say(slack, team.general, team.people[1], "1つ目を詳しく", shared.ts)).shown
+
+
+async def test_the_talk_says_what_a_bare_why_is_about(slack, team, server):
+    aoki, iguchi, ueda = team.people
+    thread = await slack.say(team.general, iguchi, "経費精算の締め切りが来ました")
+    await slack.say(team.general, ueda, "経費精算は本当に面倒ですね", thread=thread)
+    bare = await ask(slack, team.general, aoki, "なんで？", thread=thread)
+    await slack.say(team.general, ueda, "経費精算、まだ終わりません", thread=thread)
+    pointing = await ask(slack, team.general, aoki, "なぜそれは不便なの？", thread=thread)
+
+    assert "領収書" in bare.shown and "「経費精算」のことだと受け取りました" in bare.shown
+    assert "「経費精算」について、「不便」" in pointing.text and button(pointing, "締め切り")
+
+
+async def test_any_other_question_gets_discussions(slack, company):
+    post = await ask(slack, company.general, company.member, "倉庫のCSVってどのくらいの頻度で出してるんだっけ")
+    nothing = await dm(slack, company.member, "カピバラの設定方法")
+    deadline = await dm(slack, company.member, "経費精算の締め日っていつ？")
+    news = await ask(slack, company.dev, company.member, "先週何が決まった？")
+
+    assert "関係しそうな発言" in post.text and "朝と夕方に手で出してます" in post.shown
+    assert "ダイジェスト（4/13〜4/19）" in news.text
+    assert "見つかりませんでした" in nothing.text and not nothing.links
+    assert "28日締め" in json.dumps(deadline.blocks[1], ensure_ascii=False)
+
+
+@pytest.mark.parametrize(
+    ("typed", "part", "example"),
+    [
+        ("流れ 2/30", "「2/30」", "流れ 先週"),
+        ("ダイジェスト 毎月1日", "「毎月1日」", "ダイジェスト 毎日 9:00"),
+        ("#nowhere Zoomの評判", "「#nowhere」", "の印象 #general"),
+        ("他には？", "どの質問の続きか", "なぜ経費精算は"),
+    ],
+)
+async def test_an_error_names_its_part_with_an_example_of_that_command(slack, team, server, typed, part, example):
+    post = await dm(slack, team.aoki, typed)
+    assert part in post.shown and example in post.shown
+
+
+async def test_a_slow_reply_shows_a_status_and_survives_its_refusal(slack, team, server, monkeypatch):
+    monkeypatch.setattr(status, "MOMENT", 0)
+    post = await ask(slack, team.general, team.aoki, QUESTION)
+    await settled(server)
+    assert [(ts, bool(text)) for _, ts, text in slack.statuses] == [(post.thread_ts, True), (post.thread_ts, False)]
+
+    slack.fail("assistant.threads.setStatus", "missing_scope", times=None)
+    assert "領収書" in (await ask(slack, team.general, team.aoki, QUESTION)).shown
+    await settled(server)
+    assert len(slack.posts) == 2
