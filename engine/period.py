@@ -31,5 +31,15 @@ def midnight(day: date, zone: tzinfo) -> float:
     return datetime.combine(day, time.min, zone).timestamp()
 
 
+def clock_of(seconds: float) -> str:
+    """A time under a day counts from the start of a recording, or from midnight.
+
+    >>> clock_of(4), clock_of(3725)
+    ('00:04', '1:02:05')
+    """
+    hours, rest = divmod(int(seconds), 3600)
+    return f"{hours}:{rest // 60:02d}:{rest % 60:02d}" if hours else f"{rest // 60:02d}:{rest % 60:02d}"
+
+
 def day_of(moment: float, zone: tzinfo) -> date:
     return datetime.fromtimestamp(moment, zone).date()

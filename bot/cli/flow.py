@@ -21,7 +21,7 @@ _FURTHER_TERMS = 20  # from which a page picks those that it offers besides its 
 
 def flow(
     file: Annotated[
-        Path | None, typer.Argument(help="A conversation: JSON Lines, a table, minutes or WebVTT captions.")
+        Path | None, typer.Argument(help="A conversation: JSON Lines, a table, minutes or captions.")
     ] = None,
     channel: Annotated[
         str | None, typer.Option(metavar="NAME", help="A stored channel; by default its latest active day.")

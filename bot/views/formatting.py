@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
 
-from engine.period import ALWAYS, DAY, Period, day_of
+from engine.period import ALWAYS, DAY, Period, clock_of, day_of
 from engine.sources.slack.markup import with_names
 from engine.text.clipping import clip
 from engine.text.conversation import Utterance
@@ -95,8 +95,9 @@ class Formatter:
     def source(self, utterance: Utterance) -> str:
         """Who said it, where and when. A name is plain text, so nobody is pinged."""
         origin = utterance.origin
-        parts = [clip(self.speaker(utterance), 20), f"#{origin.name}"] if origin.channel else [_document(utterance)]
-        return " · ".join([*parts, *([self.day(utterance.time)] if utterance.time else [])])
+        where, time = f"#{origin.name}" if origin.channel else _document(utterance), utterance.time
+        when = "" if time is None else clock_of(time) if 0 <= time < DAY else self.day(time)
+        return " · ".join(filter(None, (clip(self.speaker(utterance), 20), where, when)))
 
 
 def _document(utterance: Utterance) -> str:

@@ -44,8 +44,8 @@ def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Ite
     x, y = answer.question
     yield f"Object: {x}" + (f"   Impression: {y}" if y else "") + (f"   Only: {scope}" if scope else "")
     for rank, reason in enumerate(answer.reasons, 1):
-        in_slack = {bool(quote.said.utterance.ts) for quote in reason.quotes}
-        unit = ("voice",) if len(in_slack) > 1 else ("person", "people") if True in in_slack else ("document",)
+        spoken = {quote.said.utterance.is_spoken for quote in reason.quotes}
+        unit = ("voice",) if len(spoken) > 1 else ("person", "people") if True in spoken else ("document",)
         yield f"\n{rank}. {reason.label}{'  ' if reason.label else ''}({counted(reason.voices, *unit)})"
         for quote in reason.quotes[:_QUOTES]:
             yield from _quote(quote.said, formatter, quote.context)

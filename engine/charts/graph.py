@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from engine.arrays import Floats
 from engine.digest.digest import Digest
-from engine.period import DAY
+from engine.period import DAY, clock_of
 from engine.saliency.model import Saliency, saliency_of
 from engine.text.conversation import Conversation, Utterance
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
@@ -74,7 +74,7 @@ class Graph:
         if first is None or last is None or now is None:
             return str(at + 1)
         if last < DAY:  # captions count from the start of a recording
-            return f"{int(now // 3600)}:{int(now % 3600 // 60):02d}:{int(now % 60):02d}".removeprefix("0:")
+            return clock_of(now)
         start, end, when = (datetime.fromtimestamp(time, self.zone) for time in (first, last, now))
         clock, day = f"{when.hour}:{when.minute:02d}", f"{when.month}/{when.day}"
         if start.date() == end.date():

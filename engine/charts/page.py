@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 
 from engine.charts.graph import Graph, Line, ListedTopic
 from engine.charts.palette import COLOURS, FAINT
-from engine.period import DAY
+from engine.period import DAY, clock_of
 from engine.saliency.model import Saliency
 from engine.text.conversation import Utterance
 from engine.text.terms import nouns_of
@@ -154,7 +154,7 @@ def _stamps(graph: Graph) -> list[tuple[str, str]]:
             return _day(date, has_years), f"{date.hour}:{date.minute:02d}" if has_clocks else ""
         if time is None:
             return "", ""
-        return "", f"{int(time // 3600)}:{int(time % 3600 // 60):02d}:{int(time % 60):02d}".removeprefix("0:")
+        return "", clock_of(time)
 
     return [stamp(at, u.time) for at, u in enumerate(graph.utterances)]
 

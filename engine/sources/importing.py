@@ -11,6 +11,7 @@ from engine.progress import Progress, silently
 from engine.sources.decoding import identity_of, kind_of
 from engine.sources.files.columns import TableOptions
 from engine.sources.files.documents import KINDS, read_documents
+from engine.sources.files.talk.reading import is_recorded
 from engine.sources.slack.export import Export, is_export, open_export
 from engine.sources.slack.revisions import read_histories
 from engine.store.channels.messages import Sharing
@@ -32,7 +33,7 @@ def importable(path: Path, passed_over: Counter[str]) -> Iterator[Path]:
     """The file or export itself, or those in a folder. Other files in a folder are counted by kind."""
     if not path.exists():
         raise NazeError(f"{path} does not exist.")
-    if is_export(path) or (path.is_file() and kind_of(path) in KINDS):
+    if is_export(path) or (path.is_file() and (kind_of(path) in KINDS or is_recorded(path))):
         yield path
     elif path.is_dir():
         yield from _inside(path, passed_over)
@@ -48,7 +49,7 @@ def _inside(folder: Path, passed_over: Counter[str]) -> Iterator[Path]:
     for entry in entries:
         if entry.name.startswith((".", "~$", "__MACOSX")) or (entry.is_symlink() and entry.is_dir()):
             passed_over["hidden, temporary or linked"] += 1
-        elif is_export(entry) or (entry.is_file() and kind_of(entry) in KINDS):
+        elif is_export(entry) or (entry.is_file() and (kind_of(entry) in KINDS or is_recorded(entry))):
             yield entry
         elif entry.is_dir():
             yield from _inside(entry, passed_over)

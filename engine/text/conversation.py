@@ -56,6 +56,11 @@ class Utterance:
         return f"{link}?thread_ts={self.thread}&cid={self.origin.channel}" if self.thread else link
 
     @property
+    def is_spoken(self) -> bool:
+        """Its voice is a person's, and not a document's."""
+        return bool(self.ts or self.speaker)
+
+    @property
     def voice(self) -> str:
         """Who is counted when naze counts people. A document is one, and so is each anonymous answer to a workflow."""
         is_anonymous = self.speaker.startswith("B") and bool(self.ts) and not self.is_bot

@@ -24,7 +24,8 @@ _WORTH_WEIGHING = 0.3
 _SHORTEST = 4  # utterances in a stretch
 # The training talk has no chairperson, so the trees never learn what one says.
 _NEXT_ITEM = re.compile(
-    r"(?:それでは|では|じゃあ)?、?(?:次[には]|続いて|続きまして|最後[には]|次の(?:議題|件))[^。]{0,24}(?:の話|の件|について|議題|です)"
+    r"(?:それでは|では|じゃあ)?、?(?:次[には]|続いて|続きまして|最後[には]|次の(?:議題|件))[^。]{0,24}"
+    r"(?:の話|の件|について|議題|です|に移りま|を(?:決め|話し合い|検討し|相談し)ま(?:しょう|す))"
 )
 
 

@@ -75,6 +75,14 @@ def test_a_document_comes_back_as_it_went_in(shelf):
     assert (line.document, line.url, stretch.heading.text) == ("a", "https://example.com/a", "題名")
 
 
+def test_a_transcripts_lines_keep_their_speakers_and_times(shelf):
+    turns = [("青木", "猫がいる。", 0), ("", "猫が走る。", None), ("井口", "猫が寝る。", 64)]
+    put(shelf, Document.of_turns("a", turns))
+    [stretch] = shelf.find(OPERATOR, CAT).stretches
+
+    assert [(line.speaker, line.text.strip(), line.time) for line in stretch.utterances] == turns
+
+
 def test_all_keys_of_any_one_group_must_be_in_a_line(shelf):
     put(shelf, A, B, C, Document("d", "C# を書く。"), Document("e", "C を書く。"))
 

@@ -66,7 +66,7 @@ def _sought(question: Question) -> str:
 
 
 def voices(reason: Reason) -> str:
-    units = {"人" if quote.said.utterance.ts else "件の文書" for quote in reason.quotes}
+    units = {"人" if quote.said.utterance.is_spoken else "件の文書" for quote in reason.quotes}
     if all(quote.said.utterance.is_bot for quote in reason.quotes):
         return "（ボットの投稿）"
     unit = units.pop() if len(units) == 1 else "件"
@@ -139,7 +139,7 @@ def opinions_reply(opinions: list[Opinion] | None, command: ImpressionsCommand, 
 
 
 def _opinion(opinion: Opinion, formatter: Formatter) -> Block:
-    tally = f"（{opinion.voices}{'人' if opinion.quote.said.utterance.ts else '件の文書'}）"
+    tally = f"（{opinion.voices}{'人' if opinion.quote.said.utterance.is_spoken else '件の文書'}）"
     heading = [line(text(opinion.label, "bold"), tally)] if opinion.label else []
     return rich(*heading, quote_block(formatter, *opinion.quote, width=120))
 

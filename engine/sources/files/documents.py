@@ -10,6 +10,10 @@ from engine.sources.decoding import LONGEST_RECORD, kind_of, name_of, read_lines
 from engine.sources.files import json_lines, tables
 from engine.sources.files.columns import NoTextColumn, Table, TableOptions, is_usual
 from engine.sources.files.pages import HIDDEN_HTML, Page, read_html, read_markdown
+from engine.sources.files.talk import captions
+from engine.sources.files.talk.reading import is_recorded, read_recorded, read_written
+from engine.sources.files.talk.transcript import Transcript
+from engine.sources.files.word import read_word
 from engine.store.documents.document import Document
 
 _PAGES = {
@@ -20,7 +24,8 @@ _PAGES = {
     ".htm": read_html,
 }
 JSON_LINES = (".jsonl", ".ndjson")
-KINDS = (*JSON_LINES, *tables.KINDS, *_PAGES)
+KINDS = (*JSON_LINES, *tables.KINDS, *_PAGES, ".docx", *captions.KINDS)
+MINUTES = (".txt", ".md", ".markdown", ".docx")
 _LARGEST_PAGE = 10 * LONGEST_RECORD  # characters, markup included
 
 
@@ -32,21 +37,50 @@ class Contents:
 
 
 def read_documents(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
-    if kind_of(path) in tables.KINDS:
+    if is_recorded(path):
+        contents = _from_talk(path, read_recorded(path))
+    elif kind_of(path) in tables.KINDS:
         contents = _from_table(path, zone, options)
     elif kind_of(path) in JSON_LINES:
         contents = Contents(json_lines.read_documents(path, zone))
     else:
-        text = read_lines(path)
-        page = _PAGES[kind_of(path)](text) if len(text) <= _LARGEST_PAGE else Page("", text)
-        if len(page.text) > LONGEST_RECORD:
-            raise NazeError(f"{path} is longer than {LONGEST_RECORD:,} characters. Split it.")
-        contents = Contents([Document(name_of(path), page.text, page.title)])
-        contents.skipped[HIDDEN_HTML] += page.hidden
+        contents = _from_page(path)
     with_text = [document for document in contents.documents if document.text.strip()]
     contents.skipped["without text"] += len(contents.documents) - len(with_text)
     contents.documents = with_text
     return contents
+
+
+def read_page(path: Path, skipped: Counter[str]) -> Page:
+    if kind_of(path) == ".docx":
+        page = read_word(path, skipped)
+    else:
+        text = read_lines(path)
+        page = _PAGES[kind_of(path)](text) if len(text) <= _LARGEST_PAGE else Page("", text)
+    skipped[HIDDEN_HTML] += page.hidden
+    return page
+
+
+def _from_page(path: Path) -> Contents:
+    skipped: Counter[str] = Counter()
+    page = read_page(path, skipped)
+    contents = Contents([_whole(path, Document(name_of(path), page.text, page.title))])
+    if kind_of(path) in MINUTES and (talk := read_written(page, path)).is_surely_talk:
+        contents = _from_talk(path, talk, page.title)
+    contents.skipped += skipped
+    return contents
+
+
+def _from_talk(path: Path, talk: Transcript, title: str = "") -> Contents:
+    speakers = {speaker for speaker, _, _ in talk.turns if speaker}
+    note = f"read as a transcript (turns: {len(talk.turns):,}, speakers: {len(speakers):,})"
+    return Contents([_whole(path, Document.of_turns(name_of(path), talk.turns, title))], [note], talk.skipped)
+
+
+def _whole(path: Path, document: Document) -> Document:
+    if len(document.text) > LONGEST_RECORD:
+        raise NazeError(f"{path} is longer than {LONGEST_RECORD:,} characters. Split it.")
+    return document
 
 
 def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[tuple[str, Table]]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import NazeError
-from engine.sources.decoding import LONGEST_RECORD, read_text, storable
+from engine.sources.decoding import LONGEST_RECORD, name_of, read_text, storable
 from engine.sources.files.dates import parse_date
 from engine.sources.slack.markup import plain_text
 from engine.store.documents.document import Document
-from engine.text.conversation import Conversation, conversation_of
+from engine.text.conversation import Conversation, Turn, conversation_of
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")  # str.splitlines also splits at U+2028, which JSON allows
 _SECONDS = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # an utterance's time may count from the start of the talk
@@ -23,32 +23,39 @@ _LATEST_TIME = 1e11
 def read_documents(path: Path, zone: tzinfo) -> list[Document]:
     documents: dict[str, Document] = {}
     for place, record in _records(path):
-        name, text = _field(record, "id", place, required=True), _field(record, "text", place, required=True)
+        if "utterances" in record and "text" not in record:
+            name = _field(record, "id", place) or f"{name_of(path)}:{len(documents) + 1}"
+            document = Document.of_turns(name, _turns(record, place, zone), _field(record, "title", place))
+        else:
+            name, text = _field(record, "id", place, required=True), _field(record, "text", place, required=True)
+            title, url = _field(record, "title", place), _field(record, "url", place)
+            document = Document(name, text, title, url, _time(record.get("date"), place, zone, _EPOCH))
         if not name:
             raise NazeError(f'{place}: "id" is empty.')
-        title, url = _field(record, "title", place), _field(record, "url", place)
-        document = Document(name, text, title, url, _time(record.get("date"), place, zone, _EPOCH))
         if documents.setdefault(name, document) != document:
             raise NazeError(f'{place}: the id "{name}" is already used by another document in this file.')
     return list(documents.values())
 
 
 def read_conversations(path: Path, zone: tzinfo) -> list[Conversation]:
-    conversations = []
-    for place, record in _records(path):
-        said = record.get("utterances")
-        if not isinstance(said, list) or not all(isinstance(item, dict) for item in said):
-            raise NazeError(f'{place}: "utterances" must be a list of {{"speaker", "text"}} objects.')
-        turns = [
-            (
-                _field(item, "speaker", place),
-                plain_text(_field(item, "text", place, required=True)),
-                _time(item.get("ts"), place, zone, _SECONDS),
-            )
-            for item in said
-        ]
-        conversations.append(conversation_of(turns, _field(record, "id", place), _field(record, "title", place)))
-    return conversations
+    return [
+        conversation_of(_turns(record, place, zone), _field(record, "id", place), _field(record, "title", place))
+        for place, record in _records(path)
+    ]
+
+
+def _turns(record: dict[str, Any], place: str, zone: tzinfo) -> list[Turn]:
+    said = record.get("utterances")
+    if not isinstance(said, list) or not all(isinstance(item, dict) for item in said):
+        raise NazeError(f'{place}: "utterances" must be a list of {{"speaker", "text"}} objects.')
+    return [
+        (
+            _field(item, "speaker", place),
+            plain_text(_field(item, "text", place, required=True)),
+            _time(item.get("ts"), place, zone, _SECONDS),
+        )
+        for item in said
+    ]
 
 
 def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

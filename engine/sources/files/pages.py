@@ -25,6 +25,7 @@ class Page(NamedTuple):
     title: str
     text: str
     hidden: int = 0  # parts that were left out
+    headings: frozenset[str] = frozenset()
 
 
 def read_html(html: str) -> Page:
@@ -61,7 +62,7 @@ def read_markdown(markdown: str) -> Page:
 
     tokens = MarkdownIt("commonmark").enable("table").parse(_FRONT_MATTER.sub("", markdown))
     hidden = _blank_hidden(tokens)
-    title, lines = "", []
+    headings, lines = [], []
     for before, token in pairwise(tokens):
         if token.type == "inline":
             pieces = (
@@ -71,9 +72,9 @@ def read_markdown(markdown: str) -> Page:
             )
             # CommonMark leaves ** unread between a Japanese bracket and a letter.
             lines.append(re.sub(r"\*\*(.+?)\*\*", r"\1", "".join(pieces)))
-            title = title or (lines[-1] if before.type == "heading_open" else "")
+            headings += [lines[-1]] if before.type == "heading_open" else []
     blocks = [read_html(token.content).text for token in tokens if token.type == "html_block" and token.content]
-    return Page(title, "\n".join(lines + blocks), hidden)
+    return Page(next(filter(None, headings), ""), "\n".join(lines + blocks), hidden, frozenset(headings))
 
 
 def _blank_hidden(tokens: list["Token"]) -> int:

@@ -4,10 +4,12 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from engine.period import DAY
 from engine.progress import Progress
 from engine.store.index.packing import UtteranceRow
 from engine.store.privacy.audience import Audience
 from engine.text.analysis import Sentence, analyse
+from engine.text.conversation import Turn
 from engine.text.sentences import line_spans
 
 TITLE = -1  # its position
@@ -20,11 +22,17 @@ class Document(NamedTuple):
     title: str = ""
     url: str = ""
     time: float | None = None
+    turns: tuple[Turn, ...] = ()  # of a transcript, whose text is their words
+
+    @classmethod
+    def of_turns(cls, name: str, turns: Sequence[Turn], title: str = "") -> "Document":
+        date = next((time for _, _, time in turns if time and time >= DAY), None)
+        return cls(name, "\n".join(text for _, text, _ in turns), title, "", date, tuple(turns))
 
     @property
     def checksum(self) -> int:
         """Also its lot when only some matches can be read, so that every store draws the same sample."""
-        return hash_of("\0".join(map(str, self)))
+        return hash_of("\0".join(map(str, self if self.turns else self[:-1])))
 
 
 class FileSummary(NamedTuple):
@@ -56,14 +64,23 @@ def hash_of(text: str) -> int:
 
 def rows_of(document: Document) -> list[UtteranceRow]:
     rows = [UtteranceRow(TITLE, document.title, title)] if (title := analyse(document.title)) else []
+    turns = [(speaker, text + "\n", time) for speaker, text, time in document.turns] or [("", document.text, None)]
+    lines = ((line, speaker, time) for speaker, text, time in turns for line in _lines(text))
+    return rows + [
+        UtteranceRow(number, *line, speaker=speaker, spoken_at=time)
+        for number, (line, speaker, time) in enumerate(lines)
+    ]
+
+
+def _lines(text: str) -> list[tuple[str, tuple[Sentence, ...]]]:
     lines: list[tuple[str, tuple[Sentence, ...]]] = []
-    for start, end in line_spans(document.text):
-        line = document.text[start:end]
+    for start, end in line_spans(text):
+        line = text[start:end]
         if (sentences := analyse(line)) or not lines:
             lines.append((line, sentences))
         else:  # nothing but emoji; kept, so that a quote across lines is verbatim
             lines[-1] = (lines[-1][0] + line, lines[-1][1])
-    return rows + [UtteranceRow(number, *line) for number, line in enumerate(lines)]
+    return lines
 
 
 def in_batches(documents: Sequence[Document]) -> list[list[Document]]:

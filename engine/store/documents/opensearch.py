@@ -15,6 +15,7 @@ from engine.arrays import Ints
 from engine.period import ALWAYS, Period
 from engine.progress import Progress, silently
 from engine.store.documents.document import TITLE, Document, FileSummary, hash_of, in_batches, is_table, rows_of
+from engine.store.index.packing import UtteranceRow
 from engine.store.index.parallel import in_parallel
 from engine.store.index.tokens import CACHE_VERSION, AnyOf, index_tokens, is_newer, stored_groups
 from engine.store.privacy.audience import Audience
@@ -231,7 +232,8 @@ class OpenSearchDocuments:
         )
         origin = Origin(entry["name"], "", entry["title"], entry["url"], is_table(entry["file"]))
         sentences = self._vocabulary.rewrite_sentences(sentences)
-        return Utterance(entry["text"], sentences, "", entry["time"], origin).without_secrets()
+        time = entry.get("spoken_at", entry["time"])
+        return Utterance(entry["text"], sentences, entry.get("speaker", ""), time, origin).without_secrets()
 
 
 def _id(lot: int, owner: int, position: int) -> str:
@@ -264,10 +266,16 @@ def _entries(documents: list[Document]) -> list[Json]:
         }
         caches = _caches([row.sentences for row in rows])
         entries += [
-            shared | {"position": row.position, "text": row.text} | cache
+            shared | {"position": row.position, "text": row.text} | _spoken(row) | cache
             for row, cache in zip(rows, caches, strict=True)
         ]
     return entries
+
+
+def _spoken(row: UtteranceRow) -> Json:
+    """Only a transcript's lines have these."""
+    fields = {"speaker": row.speaker or None, "spoken_at": row.spoken_at}
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _caches(lines: list[tuple[Sentence, ...]]) -> list[Json]:

@@ -21,6 +21,7 @@ class UtteranceRow(NamedTuple):
     edited: int = 0
     forwards: str = ""
     app_name: str = ""
+    spoken_at: float | None = None  # in a transcript
 
 
 class Packed(NamedTuple):
@@ -29,7 +30,7 @@ class Packed(NamedTuple):
     words: list[Word]
     numbers: "array[int]"
     ends: list[int]  # of each row's blob
-    columns: Sequence[tuple[object, ...]]  # position, thread, speaker, is_bot, edited, text, forwards, app_name
+    columns: Sequence[tuple[object, ...]]  # a row's fields, without its sentences
     tokens: list[str]
 
 
@@ -42,8 +43,6 @@ def pack(rows: Iterable[UtteranceRow]) -> Packed:
             numbers += (start, end, len(words))
             numbers += map(places.__getitem__, words)
         ends.append(len(numbers))
-        columns.append(
-            (row.position, row.thread, row.speaker, row.is_bot, row.edited, row.text, row.forwards, row.app_name)
-        )
+        columns.append((row.position, row.text, *row[3:]))
         tokens.append(index_tokens(row.sentences))
     return Packed(list(places), array("i", numbers), ends, columns, tokens)

@@ -66,8 +66,10 @@ class Utterances:
             first = (self._database.value("SELECT max(id) FROM utterances") or 0) + 1
             rows = zip(sources, packed.columns, self.lexicon.blobs(packed), strict=True)
             records = [(number, source, *columns, blob) for number, (source, columns, blob) in enumerate(rows, first)]
-            columns = "id, source, position, thread, speaker, is_bot, edited, text, forwards, app_name, analysis"
-            connection.executemany(f"INSERT INTO utterances ({columns}) VALUES (?{', ?' * 10})", records)
+            columns = (
+                "id, source, position, text, thread, speaker, is_bot, edited, forwards, app_name, spoken_at, analysis"
+            )
+            connection.executemany(f"INSERT INTO utterances ({columns}) VALUES (?{', ?' * 11})", records)
             connection.executemany(_INDEX, enumerate(packed.tokens, first))
             connection.executemany(_RESIZE, Counter(sources).items())
 
@@ -134,8 +136,11 @@ class Utterances:
         origin, unpack = source.origin, self._unpack
         chosen = f"FROM utterances WHERE source = ? AND {source.quotable} AND {clause}"
         if not origin.channel:
-            rows = self._database.rows(f"SELECT text, analysis {chosen}", (source.id, *parameters))
-            return [Utterance(text, unpack(analysis), "", source.time, origin) for text, analysis in rows]
+            rows = self._database.rows(f"SELECT text, analysis, speaker, spoken_at {chosen}", (source.id, *parameters))
+            return [
+                Utterance(text, unpack(analysis), speaker, source.time if at is None else at, origin)
+                for text, analysis, speaker, at in rows
+            ]
         reactions = (
             "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
         )

@@ -30,6 +30,7 @@ STORE = (
     _script("store/005_orders.sql"),
     _script("store/006_listings.sql"),
     _script("store/007_presence.sql"),
+    _script("store/008_turns.sql"),
 )
 LEDGER = (_script("ledger/001_initial.sql"),)
 INBOX = (_script("inbox/001_initial.sql"),)

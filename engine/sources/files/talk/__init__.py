@@ -1,0 +1,1 @@
+"""Meetings as Zoom, Teams, Meet, YouTube, Whisper and clerks write them down."""
