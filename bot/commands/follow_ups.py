@@ -38,14 +38,16 @@ _THEN = (
 _ASK = (
     r"[はもをが]?[、 ]?(?:何か|なにか|なんか)?(?:ある|あります|あれば|あったら|ない|ないん|ありません|あらへん|"
     r"どう(?:なる|なります)?|どうだった)?"
-    r"(?:(?:教え|おしえ|見せ|みせ|探し|調べ|出し|挙げ|説明し|絞っ|し|やっ)て(?:み[てる]|ください|下さい|くれ[るん]?|ほしい|欲しい|"
+    r"(?:(?:教え|おしえ|見せ|みせ|探し|調べ|出し|挙げ|説明し|絞っ|し|やっ)て(?:み[てる]|[やよ]|ください|下さい|くれ[るん]?|ほしい|欲しい|"
     r"(?:もらえ|いただけ|頂け)(?:る|ます|ません))?|知りたい|聞きたい|見たい|ください|ちょうだい|お願い(?:します|できますか?)?|頼む)?"
     r"(?:な?[のん])?(?:です|でしょう)?(?:か[なね]?)?"
 )
 _MORE = re.compile(
-    rf"{_THEN}?[、 ]?(?:(?:もっと|まだ)?(?:その)?(?:他|ほか|別|それ以外|これ以外)(?:に|の|で)?は?も?(?:何か|なにか)?"
+    rf"{_THEN}?[、 ]?(?:(?:もっと|まだ)?(?:その)?(?:他|ほか|別|それ以外|これ以外)(?:に|の|で)?は?も?(?:何か|なにか|"
+    r"どんな)?"
     r"(?:理由|原因|意見|発言|声|候補|話題?|例|もの|やつ|の|結果)?|もっと(?:たくさん)?|もう(?:少し|ちょっと|ちょい)|まだ(?=あ)|続き|つづき|続けて|次|つぎ|"
-    r"それだけ|これだけ|おかわり|(?:show |any |tell me )?more(?: please)?|(?:any(?:thing)?|what) else|"
+    r"もっと(?:前|昔|古い)の(?:やつ|話)?|(?:他|ほか)の人(?:は(?:何|なん)て言って[るた]|の(?:意見|声))?|それだけ|"
+    r"これだけ|おかわり|(?:show |any |tell me )?more(?: please)?|(?:any(?:thing)?|what) else|"
     rf"(?:any )?others?(?: reasons?)?|next){_ASK}",
     re.IGNORECASE,
 )
@@ -55,13 +57,14 @@ _NTH = (
 )
 _DETAIL = re.compile(
     rf"{_THEN}?[、 ]?(?:{_NTH}(?:について|って|[をは])?[、 ]?)?(?:もっと|もう(?:少し|ちょっと|ちょい|すこし))?[、 ]?"
-    r"(?:(?:詳|くわ)し[くい](?:話|内容)?|詳細|kwsk|具体的に|具体例|(?:例|たと)えば|どういう(?:こと|意味)|というと|深掘り|掘り下げて|前後(?:の(?:会話|文脈|発言))?|"
+    r"(?:(?:詳|くわ)し[くい](?:話|内容)?|詳細|kwsk|本当に?|ほんとに?|(?<=ついて)もっと|具体的に|具体例|(?:例|たと)えば|どういう(?:こと|意味)|というと|深掘り|掘り下げて|前後(?:の(?:会話|文脈|発言))?|"
     rf"文脈|ソース|出典|根拠|元の(?:発言|スレ(?:ッド)?)|(?:more )?details?(?: please)?|elaborate|tell me more){_ASK}",
     re.IGNORECASE,
 )
 _EVERYWHERE, _EVER = "全(?:部の)?チャンネル|(?:他|ほか)のチャンネル|全体", "全期間|期間(?:指定)?なし|これまで全部"
 _SCOPE = re.compile(
-    rf"{_THEN}?[、 ]?(?:in )?(?:(?:{SPAN.pattern}|最近|{_EVERYWHERE}|{_EVER}|\0)(?:の(?:分|話|中|ほう|方|場合)?|"
+    rf"{_THEN}?[、 ]?(?:in |もっと)?(?:(?:{SPAN.pattern}|最近|{_EVERYWHERE}|{_EVER}|\0)(?:の(?:分|話|やつ|中|ほう|"
+    r"方|場合)?|"
     r"[とで、 ]|分)*)+"
     r"(?:だけ|のみ|限定|に限ると|に限って|に絞(?:ると|って)|に)?(?:だと|だったら|なら|やと|やったら|で|では|"
     rf"でも)?[、 ]?{_ASK}",
@@ -69,9 +72,11 @@ _SCOPE = re.compile(
 )
 _SUBJECT = re.compile(
     rf"(?P<then>{_THEN})?[、 ]?(?P<subject>[^、はが\0]{{1,24}}?) ?(?:の(?:ほう|方|場合)|について)?"
-    r"(?:(?:は|も|だと|なら|だったら|やと)(?:どう(?:なの|ですか|でしょう|かな)?)?|(?<=[ -~])(?<!\0)$(?(then)|(?!)))",
+    r"(?:(?:は|も|だと|なら|だったら|やと)(?:どう(?:なの|ですか|でしょう|かな)?|ある|ない|ありますか)?|"
+    r"(?<=[ -~])(?<!\0)$(?(then)|(?!)))",
     re.IGNORECASE,
 )
+_GUESS = re.compile("(?:かも|で[はも])$")  # 障害では? suggests, and asks nothing
 _BARE_WHY = re.compile(rf"(?:{WHY}|why|理由|原因)(?:は|な?の|ですか|でしょう|だろう|だっけ|かな)*", re.IGNORECASE)
 # 担当は? asks more about the same thing, where デプロイは? asks the same about another.
 _ASPECT = re.compile(
@@ -117,7 +122,7 @@ def read_follow_up(markup: str) -> FollowUp | None:
     if len(text) < _LONGEST_SCOPE and not text.startswith("最近どう") and _SCOPE.fullmatch(text):
         is_plain = bool(re.search(f"^{_THEN}|だと|なら|たら|やと|絞|限", text))
         return FollowUp(Step.SCOPE, text, tuple(dict.fromkeys(CHANNEL.findall(markup))), is_plain=is_plain)
-    if other := _SUBJECT.fullmatch(text):
+    if (other := _SUBJECT.fullmatch(text)) and not _GUESS.search(text):
         return FollowUp(Step.SUBJECT, masked(other["subject"]).strip("「」 "), is_plain=bool(other["then"]))
     return None
 

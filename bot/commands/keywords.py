@@ -8,11 +8,14 @@ from engine.text.terms import STOP_WORDS
 from engine.text.words import CONTENT, NOUNS, Pos, Word, spell
 
 _OPEN = ("連用形", "未然形", "仮定形")  # forms that cannot end a phrase
+_QUESTION_WORDS = re.compile(
+    "(?<=[^ぁ-ん])(?:って|は)[、 ]?(?:いつ(?!も)|どこ|誰|だれ|ど[のれ][くぐ]らい|どう(?:やって)?)"
+)
 _ASKING = frozenset(
     """教える おしえる 知る 分かる わかる 探す 調べる 検索 見せる 見付ける 見つける 聞く 言う 思う 話す 話し合う
     有る 無い 成る 出る 良い 欲しい 詳しい 関する 就く つく 付く 遣る 頂く 願う 下さる 貰う 呉れる 覚える
     纏める まとめる まとめ 決まる 決める 起きる 質問 情報 議論 発言 スレ スレッド 投稿 メッセージ 会話 やり取り
-    やりとり 話題 要約 詳細 進捗 最新 現状 結論 過去 存知 ご存知 存じ 教示 いくら 幾ら 幸い 助かる
+    やりとり 話題 要約 詳細 進捗 最新 現状 結論 過去 存知 ご存知 存じ 教示 書く 頃 いくら 幾ら 幸い 助かる
     what what's whats who whom when where which how why about any anyone anything there tell me us show find search
     look know up please could get give say said talk talked discuss discussed discussion discussions thread threads
     latest status happened""".split()
@@ -25,7 +28,12 @@ def keywords(text: str) -> str:
     >>> keywords("誰か経費精算の締め日っていつか知ってる"), keywords("where is the VPN manual")
     ('経費精算の締め日', 'VPN manual')
     """
-    words = words_of(re.sub(r"@[UW][0-9A-Z]+|[「」『』“”\"]", " ", text))
+    parts = _QUESTION_WORDS.split(re.sub(r"@[UW][0-9A-Z]+|[「」『』“”\"]", " ", text))
+    return " ".join(filter(None, map(_phrase, parts)))
+
+
+def _phrase(text: str) -> str:
+    words = words_of(text)
     telling = [at for at, word in enumerate(words) if _tells(word)]
     if not telling:
         return ""
@@ -36,6 +44,8 @@ def keywords(text: str) -> str:
     start, end = telling[0], telling[-1] + 1
     while start and words[start - 1].pos in (Pos.PREFIX, Pos.NUMBER):
         start -= 1
+    if number := re.match(r" ?#\d+", spell(words[end:])):  # Issue #123
+        return f"{spell(words[start:end]).strip()} {number[0].strip()}"
     while end < len(words) and _continues(words[end - 1], words[end]):
         end += 1
     while end < len(words) and words[end - 1].conjugation and words[end].key in ("た", "ない", "てる"):

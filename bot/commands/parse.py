@@ -15,14 +15,14 @@ from bot.commands.requests import (
     OUTCOME,
     SPAN,
     THIS_TALK,
-    asks_about_privacy,
+    about_naze,
     asks_for_flow,
     asks_for_help,
     asks_for_news,
     object_of_opinions,
     span_in,
 )
-from bot.commands.schedules import read_recurrence
+from bot.commands.schedules import read_recurrence, recurrence_in
 from bot.commands.spans import read_span
 from bot.commands.subjects import lacks_subject, readings
 from bot.commands.types import (
@@ -111,6 +111,7 @@ _WISH = re.compile(
     r"このチャンネル[のにで]?|ここ[にで]|(?<=て)(?:ほしい|欲しい|(?:もらえ|いただけ|頂け|くれ)(?:る|ない|ます|ません)?)(?:です|でしょう)?か?な?$"
 )
 _HOW = re.compile("どうやって|どうすれば|方法|やり方|使い方|仕方|しかた|って(?:何|なに)|とは")
+_DOUBTFUL = re.compile("ないで|なくて|以外|毎月|隔週|第\\d|先[週月].*毎|毎.*先[週月] ")
 _LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?" + _PLEASE, re.IGNORECASE)
 
 
@@ -161,7 +162,7 @@ def _of_sentences(sentences: list[str], setting: _Setting) -> Command:
     if not (short := [at for at, sentence in enumerate(sentences) if len(sentence) <= LONGEST_QUESTION]):
         raise ParseError(ParseProblem.TOO_LONG)
     read = {at: _command(" ".join([sentences[at], *periods[:1]]), setting) for at in short[-_MOST_SENTENCES:]}
-    at = max(read, key=lambda at: (_weight(read[at], sentences[at]), at))
+    at = max(read, key=lambda at: (_weight(read[at], sentences[at]), -at if _is_whole_why(read[at]) else at))
     command, others = read[at], sentences[:at] or sentences[at + 1 :]
     if lacks_subject(command) and others:
         preamble = conversation_of([("", sentence, None) for sentence in others])
@@ -172,10 +173,16 @@ def _of_sentences(sentences: list[str], setting: _Setting) -> Command:
     return command
 
 
+def _is_whole_why(command: Command) -> bool:
+    return isinstance(command, WhyCommand) and bool(command.object)
+
+
 def _weight(command: Command, sentence: str) -> int:
     """How surely a sentence is the request. Any sentence at all can be searched for."""
     if isinstance(command, SearchCommand):
         return 1 + bool(command.words) + bool(_ASKS.search(sentence))
+    if isinstance(command, RemarkCommand):
+        return 3
     return 0 if command == HelpCommand() and not asks_for_help(sentence) else 4 + isinstance(command, WhyCommand)
 
 
@@ -184,8 +191,8 @@ def _command(text: str, setting: _Setting) -> Command:
         return _why(text, setting)
     if asks_for_help(text):
         return HelpCommand()
-    if asks_about_privacy(text):
-        return RemarkCommand(Remark.PRIVACY)
+    if remark := about_naze(text):
+        return RemarkCommand(remark)
     if _RECURRING.search(text):
         text = _DIGEST_BY_ANOTHER_NAME.sub("" if "ダイジェスト" in text else "ダイジェスト", text, count=1)
     return _digest(text, setting) or _named(text, setting) or _in_own_words(text, setting)
@@ -281,6 +288,20 @@ def _digest(text: str, setting: _Setting) -> Command | None:
         raise ParseError(ParseProblem.PERIOD, span, DigestCommand) from error
     if found["before"] and (_FLOW.search(text) or object_of_opinions(text)):
         return None
-    if not re.search("[毎時:]|平日|ない|方法", words) and not _HOW.search(words) and asks_for_news(f"{words} まとめ"):
-        return DigestCommand(channels=channels, period=_span(words, setting, DigestCommand) or ALWAYS)
-    raise ParseError(ParseProblem.SCHEDULE, "" if _HOW.search(words) else span, DigestCommand)
+    return _digest_in_a_sentence(words, span, setting)
+
+
+def _digest_in_a_sentence(words: str, span: str, setting: _Setting) -> Command:
+    """朝のダイジェスト、平日9時に送ってくれる. Where a word could change the meaning, it asks again."""
+    if _HOW.search(words):
+        raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)
+    if not _DOUBTFUL.search(words):
+        if _STOP.search(words):
+            return StopScheduleCommand(channels=setting.channels)
+        if recurrence := recurrence_in(words):
+            return SetScheduleCommand(recurrence=recurrence, channels=setting.channels)
+        if re.search("設定したい|登録したい|[変か]え|変更|定期", words):
+            raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)
+        if not re.search("[毎時:]|平日", words) and asks_for_news(f"{words} まとめ"):
+            return DigestCommand(channels=setting.channels, period=_span(words, setting, DigestCommand) or ALWAYS)
+    raise ParseError(ParseProblem.SCHEDULE, span, DigestCommand)

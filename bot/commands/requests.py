@@ -6,6 +6,7 @@ from datetime import date, tzinfo
 from bot.commands.keywords import keywords
 from bot.commands.periods import PERIOD
 from bot.commands.spans import read_span
+from bot.commands.types import Remark
 from engine.evidence.question.pointing import without_pointer
 from engine.period import Period
 from engine.topics.naming import HONORIFICS
@@ -28,6 +29,17 @@ _PRIVACY = re.compile(
     r"(?:読んで|読める|読まれ|見て[るいま]|見え|見られ|みえ|保存|記録|バレ|ばれ|漏れ)|(?:外部|社外|AI|LLM)(?:のAI)?に.{0,8}(?:送|学習)(?:られ|信され|され|って[るい])",
     re.IGNORECASE,
 )
+_ERASURE = re.compile(
+    "(?:私|わたし|僕|俺|自分)の(?:発言|投稿|データ|メッセージ).{0,6}(?:消|削除|忘れ|使わないで|引用しないで)"
+)
+_NATURE = re.compile(
+    rf"^{_SELF}(?:って|は|の中身)[、 ]?.{{0,12}}(?:GPT|AI|LLM|人間|ロボット|仕組み|動いて|どこまで|何を[見読])",
+    re.IGNORECASE,
+)
+_ERRAND = re.compile(
+    r"(?:(?:予約|翻訳|英訳|リマインド|作成|短く)し|訳し|書い|語で答え|(?:文|案|資料|ジョーク|俳句|詩)を?(?:作っ|考え|言っ))て"
+    r"(?:おいて|みて)?(?:ください|くれる|くれない|もらえ(?:る|ますか)|ほしい|よ)?$"
+)
 _EVERYONE = r"(?:みんな|みなさん|皆さん|皆|社内|チーム|メンバー|社員|周り|現場)(?:から|で|的に|として)?[はがの]?[、 ]?"
 _OPINION = (
     r"(?:印象|イメージ|評判|評価|感想|反応|意見|口コミ|本音|賛否|受け止め|使い心地|使用感|(?:不満|要望)(?:点|の声)?|"
@@ -43,9 +55,9 @@ _IMPRESSIONS = [
         r"言われ|言って|見て|受け止め)|"
         r"(?:なんて|何て|何と|なんと)(?:言われ|言って)|好評|不評|(?:満足|賛成|反対)(?:して|され|なの|が多)|"
         r"人気(?:ある|あります|なの|です|$)).{0,14}",
-        rf"(?:{_EVERYONE})?(?P<object>.*?) ?(?:についての?|に対する|に関する|への|って|[のは]|(?<=[^ぁ-ん])(?=評判|"
+        rf"(?:{_EVERYONE})?(?P<object>.*?) ?(?:、|についての?|に対する|に関する|への|って|[のは]|(?<=[^ぁ-ん])(?=評判|"
         rf"印象)|^)[、, ]*(?:{_EVERYONE})?"
-        rf"(?:どんな|どういう)?{_OPINION}(?P<rest>.*)",
+        rf"(?:実際|正直|ぶっちゃけ)?[、 ]?(?:どんな|どういう)?{_OPINION}(?P<rest>.*)",
         r"(?P<object>.+?) ?(?:って|は|、)[、 ]?(?:実際|正直|ぶっちゃけ)?[、 ]?(?:どう(?:なの|ですか|よ|かな|"
         r"なん.{0,5}|だった|でした.?)?)",
         r"(?:what|how) (?:do|does|did) (?:people|everyone|we|the team|you|folks) (?:think|feel|say)(?: (?:about|"
@@ -62,7 +74,7 @@ _NEWS = re.compile(
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(
-    r"まとめ|要約|サマリー?|要点|概要|整理して|[3三]行で|summar(?:y|i[sz]e)|recap|tl;?dr", re.IGNORECASE
+    r"まとめ|要約|サマリー?|要点|概要|論点|整理して|[3三]行で|summar(?:y|i[sz]e)|recap|tl;?dr", re.IGNORECASE
 )
 _FLOW = re.compile(r"流れ|ながれ|移り変わり|推移|変遷|グラフ化?|図|可視化|\bflow\b|\bchart\b", re.IGNORECASE)
 OUTCOME = re.compile("どう(?:なっ|決ま)|結論|結局|何の話|なんの話|追えな|まとめ|要約")
@@ -71,7 +83,7 @@ _NEWS_WORDS = re.compile(
     r"(?:この|全)?チャンネル|社内|会社|チーム|全体|(?:主|おも|大き|大事|重要|簡単|新し|面白|おもしろ)[なにいく]|ざっくり|ざっと|手短に?|"
     r"休(?:み|暇|んで)(?:明け|中)?|[有産育]休|有給|連休|出張|不在|留守|いな(?:い|かった)|復帰|知って?お[くい]|べき|"
     r"(?:決ま|きま|決め|盛り上が|起き|起こ|進ん|変わ|追いつ|見逃|見落と|振り返|ふりかえ)[ぁ-ん]*|決定事項|決定|出来事|できごと|ニュース|トピックス?|"
-    r"ハイライト|近況|様子|動き|キャッチアップ|アップデート|おさらい|サマリー?|要点|概要|整理|[3三]行|"
+    r"ハイライト|近況|様子|動き|キャッチアップ|アップデート|おさらい|サマリー?|要点|概要|論点|リスト|一覧|箇条書き|長[いくす][ぁ-ん]*|[読追][めえ]な|GW|お盆|年末年始|ちょうだい|整理|[3三]行|"
     r"\b(?:new|happen\w*|going|decided?|miss(?:ed)?|catch|updates?|summar\w+|recap|tl;?dr|channel|while|away|recently|important)\b",
     re.IGNORECASE,
 )
@@ -95,8 +107,10 @@ def asks_for_help(text: str) -> bool:
     return bool(found and not keywords(found["rest"]))
 
 
-def asks_about_privacy(text: str) -> bool:
-    return bool(_PRIVACY.search(text))
+def about_naze(text: str) -> Remark | None:
+    """What it reads, what it is, and what it cannot do."""
+    kinds = ((Remark.PRIVACY, _PRIVACY), (Remark.ERASURE, _ERASURE), (Remark.NATURE, _NATURE), (Remark.ERRAND, _ERRAND))
+    return next((remark for remark, pattern in kinds if pattern.search(text)), None)
 
 
 def asks_for_flow(text: str) -> bool:
@@ -124,7 +138,9 @@ def object_of_opinions(text: str) -> str | None:
             named = without_pointer(
                 re.sub(r"^(?:正直|ぶっちゃけ|実際|結局|最近|the )[、 ]?", "", found["object"] or "")
             )
-            named = re.sub("(?:の件|のこと|について|って|[はを])$", "", named.strip(" 、,")).strip("「」『』 、,")
+            named = re.sub("(?:の件|のこと|について|って|[はを]|(?<=[^ぁ-ん])に)$", "", named.strip(" 、,")).strip(
+                "「」『』 、,"
+            )
             if re.search(f"(?:{HONORIFICS})[はがも]?$", named):
                 return None  # 田中さんはどう思ってる asks what one person said
             return named if keywords(named) or re.fullmatch("[ぁ-んー]{3,}", named) else ""

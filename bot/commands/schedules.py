@@ -23,6 +23,8 @@ _RECURRENCE = re.compile(
     r"(?:(?P<hour>\d{1,2})(?::(?P<minute>\d\d)|時(?:(?P<half_past>半)|(?P<minutes>\d{1,2})分?)?)|(?P<noon>正午))?"
     r"(?:に|で)?(?:設定|投稿|送って|お願い)?(?:して|します|ください)*"
 )
+_DAYS = re.compile(rf"(?:毎週)?(?:平日|営業日)|毎[日朝晩夕]|毎週の?(?:[{WEEKDAYS}]曜日?[・、,と]?)*|週次")
+_HOUR = re.compile(r"(?:朝|午前|昼|午後|夕方|夜)?の?\d{1,2}(?::\d\d|時(?:半|\d{1,2}分?)?)")
 
 
 class Recurrence(NamedTuple):
@@ -59,6 +61,17 @@ def owed_period(schedule: Schedule, now: float, zone: tzinfo) -> Period | None:
 
 def is_overdue(schedule: Schedule, now: float, zone: tzinfo) -> bool:
     return owed_period(schedule, now - _OVERDUE_AFTER, zone) is not None
+
+
+def recurrence_in(sentence: str) -> Recurrence | None:
+    """
+    >>> recurrence_in("毎週金曜の17時に今週の分を出して")
+    Recurrence(days='金', minute=1020)
+    """
+    days, hours = _DAYS.findall(sentence), _HOUR.findall(sentence)
+    if len(days) != 1 or len(hours) > 1 or re.search(r"\d|夕方|夜|昼", _HOUR.sub("", sentence)):
+        return None
+    return read_recurrence(days[0].replace("週次", "毎週") + "".join(hours))
 
 
 def read_recurrence(text: str) -> Recurrence | None:

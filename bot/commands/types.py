@@ -166,6 +166,9 @@ class Remark(Enum):
     GREETING = auto()
     ASSENT = auto()
     PRIVACY = auto()  # DMも読んでるの?
+    ERASURE = auto()  # 私の発言を消して
+    NATURE = auto()  # あなたはAIなの?
+    ERRAND = auto()  # 会議室を予約して
     NO_MORE = auto()  # 他には?, after a digest or a flow
 
 

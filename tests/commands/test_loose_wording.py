@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from bot.commands.follow_ups import Step, read_follow_up
+from bot.commands.schedules import Recurrence
 from bot.commands.types import (
     DigestCommand,
     FlowCommand,
@@ -12,6 +13,7 @@ from bot.commands.types import (
     RemarkCommand,
     SearchCommand,
     SetScheduleCommand,
+    StopScheduleCommand,
     WhyCommand,
 )
 from engine.period import Period
@@ -36,6 +38,10 @@ from tests.conftest import TOKYO
         ("なんでデプロイおそいねん :sob:", WhyCommand, "デプロイ"),
         ("nazeさん、こんにちは！デプロイの件なんですが、なんであんなに遅いんですか？", WhyCommand, "デプロイ"),
         pytest.param("先月入社しました。" * 30 + "なぜ朝会は長いの", WhyCommand, "朝会", id="a long preamble"),
+        ("経費精算って何がそんなに面倒なの", WhyCommand, "経費精算"),
+        ("デプロイが遅い原因、過去に誰か調べてたよね？", WhyCommand, "デプロイ"),
+        ("新オフィス、ぶっちゃけ評判どうなの？", ImpressionsCommand, "新オフィス"),
+        ("予算の話っていつ頃から出てきた？", SearchCommand, "予算"),
         ("なぜそれは難しいの？", WhyCommand, ""),
     ],
 )
@@ -64,6 +70,11 @@ def test_news(text, first, last):
         ("こんにちは〜", RemarkCommand(Remark.GREETING)),
         ("いや、そうじゃなくて", RemarkCommand(Remark.MISSED)),
         ("DMも読んでるの？", RemarkCommand(Remark.PRIVACY)),
+        ("ありがと〜助かった！", RemarkCommand(Remark.THANKS)),
+        ("明日の会議室予約して", RemarkCommand(Remark.ERRAND)),
+        ("あなたはChatGPTですか？", RemarkCommand(Remark.NATURE)),
+        ("ダイジェスト止めてもらっていいですか", StopScheduleCommand()),
+        ("朝のダイジェスト、平日9時に送ってくれる？", SetScheduleCommand(recurrence=Recurrence("workdays", 540))),
         ("何ができるの？", HelpCommand()),
         ("はじめまして！どうやって使えばいいですか？", HelpCommand()),
         ("このスレまとめて", FlowCommand()),
@@ -81,11 +92,15 @@ def test_a_schedule_in_a_sentence():
 @pytest.mark.parametrize(
     ("step", "wordings"),
     [
-        (Step.MORE, "他には？/ほかにもある？/ありがとう！他にもあれば教えてください/それ以外は？/anything else?"),
+        (
+            Step.MORE,
+            "他には？/ほかにもある？/ありがとう！他にもあれば教えてください/"
+            "それ以外は？/他にどんな理由がある？/anything else?",
+        ),
         (Step.DETAIL, "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/kwsk"),
         (Step.SCOPE, "先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？"),
         (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/担当は？"),
-        (None, "他にはないと思います/先週は休みでした/<@U1> 他には？/詳しくは明日話します/了解です"),
+        (None, "他にはないと思います/先週は休みでした/<@U1> 他には？/詳しくは明日話します/障害かも/障害では？"),
     ],
 )
 def test_follow_ups(step, wordings):

@@ -52,6 +52,7 @@ async def test_naze_keeps_out_of_people_s_talk(slack, team, server):
     aoki, iguchi, _ = team.people
     await slack.say(team.general, iguchi, "他には？", thread=team.said[0])
     answer = await ask(slack, team.general, aoki, QUESTION)
+    await slack.say(team.general, aoki, "勤怠入力も", thread=answer.thread_ts)
     for person, text in ((iguchi, "じゃあ来週は？"), (iguchi, "私は承認がつらいです"), (aoki, "他には？")):
         await slack.say(team.general, person, text, thread=answer.thread_ts)
     await settled(server)

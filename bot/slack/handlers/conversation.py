@@ -13,6 +13,7 @@ from bot.commands.types import (
     Command,
     DetailCommand,
     FurtherCommand,
+    HelpCommand,
     MoreQuotesCommand,
     QuestionCommand,
     Remark,
@@ -45,7 +46,7 @@ async def handler_for(
     earlier = None
     if request.is_overheard:
         follow_up, earlier = read_follow_up(str(request.content)), await earlier_answer(request, app)
-        if not follow_up or not earlier or not is_meant_for_naze(follow_up, earlier):
+        if not follow_up or not earlier or not is_meant_for_naze(str(request.content), follow_up, earlier):
             return None
         await app.write(app.store.messages.delete, request.to.channel, request.ts)  # a question is never evidence
     return partial(_reply, request, received, earlier)
@@ -58,6 +59,8 @@ async def _reply(request: Request, received: float, earlier: Earlier | None, con
             command, notes = await _understood(command, request, received, earlier, context)
     except ParseError as error:
         return None if request.is_overheard else misreadings.not_understood(error)
+    if request.is_overheard and isinstance(command, HelpCommand):
+        return None
     command = with_default_scope(command, request, received)
     if not (reply := await dispatch(command, context)):
         return None

@@ -103,6 +103,26 @@ def remark_reply(remark: Remark) -> Reply:
                 "答えには、その答えを読む人全員がもともと読める発言だけを使います。"
                 "外部の LLM に文章を送る設定かどうかは、naze のホームタブで確かめられます。"
             )
+        case Remark.ERASURE:
+            return text_reply(
+                "Slack で削除した発言は、naze も引用しなくなります。まとめて消したいときは、管理者に ",
+                text("naze forget --person 名前", "code"),
+                " の実行を頼んでください。",
+            )
+        case Remark.NATURE:
+            return text_reply(
+                "naze は、招待されたチャンネルの発言や共有された資料から、関係するものを探して引用するボットです。"
+                "文章を作り出すことはありません。できることは ",
+                text("ヘルプ", "code"),
+                " でどうぞ。",
+            )
+        case Remark.ERRAND:
+            return text_reply(
+                "すみません、文章を書いたり、用事を代わりに済ませたりはできません。"
+                "できるのは、チームの発言を探して引用することです。例は ",
+                text("ヘルプ", "code"),
+                " でどうぞ。",
+            )
         case Remark.NO_MORE:
             return text_reply(
                 "この範囲でお伝えできる話題は以上です。",

@@ -19,9 +19,11 @@ _POINTING = re.compile(rf"^{POINTER}(?:について|って|[はがをもの])?[�
 _CANDIDATES = 4
 _LAST_SAID = 3  # utterances in which to look for what a bare why asks about
 _LONGEST = 24  # characters of an object or an impression
+_COURTESY = re.compile("ありがと|助かり|お願い|すみません|申し訳|いかが|了解|承知")
 _CAUSE = re.compile("(?<=[るいただな])(?:から|ので|ため)、?")
 _LEAD_IN = re.compile(
-    r"@\w+ ?(?:さん)?|^.*(?:とき|けど|ですが|ますが)、?(?=.{6})|やっぱり?|ほんとに?|本当に|とりあえず|いったん"
+    r"^[-*•・ ]+|@\w+ ?(?:さん)?|^.*(?:とき|けど|ですが|ますが)、?(?=.{6})|やっぱり?|ほんとに?|本当に|とりあえず|"
+    r"いったん"
 )
 _FEELING = re.compile("(?<=[いるた])の(?:が|は)?(?:困る|つらい|しんどい).*|(?<=[るいた])(?:と思|気がし).*")
 
@@ -70,6 +72,8 @@ def _has_content(text: str) -> bool:
 
 def _claim(sentence: str) -> tuple[bool, Question] | None:
     """Whether it gives a cause, and what it says is so."""
+    if _COURTESY.search(sentence):
+        return None
     *causes, effect = _CAUSE.split(sentence)
     if not _has_content(effect):
         effect = causes[0].rpartition("、")[0] if causes else ""
