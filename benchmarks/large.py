@@ -2,14 +2,20 @@
 
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import UTC
 from pathlib import Path
 
-from engine.store.channels.messages import Message
+from engine.period import DAY
+from engine.sources.importing import Importer
+from engine.store.channels.messages import Message, Sharing
+from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
+from engine.text.conversation import Utterance
 from engine.text.sentences import sentence_spans
+from engine.topics.stretches import as_slack_shows
 
-CHANNELS = 50
+END = 1_776_610_800  # midnight in Tokyo, after 2026-04-19
 
 
 class Recombiner:
@@ -33,16 +39,35 @@ class Recombiner:
                     record = {"id": f"{copy}:{like}", "text": "\n".join(self.sentences(like))}
                     print(json.dumps(record, ensure_ascii=False), file=file)
 
-    def fill_channels(self, store: Store, count: int) -> int:
-        """Messages of two sentences each. Returns their UTF-8 bytes."""
-        made = size = 0
-        while made < count:
-            sentences = list(self.sentences(self._draw.randrange(len(self._texts))))
-            texts = [" ".join(sentences[at : at + 2]) for at in range(0, len(sentences), 2)][: count - made]
-            messages = [
-                Message(f"{1_600_000_000 + 60 * (made + at)}.000100", text, f"U{self._draw.randrange(300):08d}")
-                for at, text in enumerate(texts)
-            ]
-            store.messages.put(f"C{self._draw.randrange(CHANNELS):08d}", messages)
-            made, size = made + len(texts), size + sum(len(text.encode()) for text in texts)
-        return size
+
+class Workspaces:
+    """Channels of any size, with the threads and speakers of the real exports and their sentences recombined."""
+
+    def __init__(self, exports: Sequence[Path], scratch: Path) -> None:
+        self._talk: list[Utterance] = []
+        for export in exports:
+            with Store(scratch / export.stem) as store:
+                Importer(store, store.documents, UTC).bring_in(export)
+                for origin in store.read.channels(OPERATOR):
+                    timeline = as_slack_shows(store.read.timeline(OPERATOR, origin.channel, replies=True))
+                    self._talk += [said for said in timeline.utterances if said.sentences and not said.is_bot]
+        self._texts, self._next = Recombiner([said.text for said in self._talk]), 0
+
+    def fill(self, store: Store, channels: int, messages: int, days: float) -> None:
+        """Each channel's messages end at END."""
+        for number in range(channels):
+            store.messages.name_channel(channel_id(number), f"channel-{number}")
+            made = list(self._messages(messages // channels, days))
+            store.messages.put(channel_id(number), made, export=Sharing.SHARED)
+
+    def _messages(self, count: int, days: float) -> Iterator[Message]:
+        moved: dict[str, str] = {}
+        for at in range(count):
+            like, self._next = self._next, (self._next + 1) % len(self._talk)
+            said = self._talk[like]
+            moved[said.ts] = ts = f"{END - days * DAY * (1 - at / count):.6f}"
+            yield Message(ts, "\n".join(self._texts.sentences(like)), said.speaker, moved.get(said.thread, ""))
+
+
+def channel_id(number: int) -> str:
+    return f"C{number:08d}"

@@ -37,16 +37,16 @@ def cost_of(command: Sequence[str | Path], environment: dict[str, str] | None = 
             with suppress(psutil.Error, subprocess.TimeoutExpired):
                 top = psutil.Process(process.pid)
                 peak = max(peak, sum(p.memory_full_info().pss for p in (top, *top.children(recursive=True))))
-                process.wait(0.5)
+                process.wait(0.1)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return Cost(time.perf_counter() - began, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, peak)
 
 
-def wall_of(command: Sequence[str | Path]) -> float:
+def wall_of(command: Sequence[str | Path], environment: dict[str, str] | None = None) -> float:
     began = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, env=environment, check=True, capture_output=True)
     return time.perf_counter() - began
 
 
@@ -63,8 +63,7 @@ def answer_times(command: Sequence[str], questions: list[str], environment: dict
 
 def floor_cpu(texts: list[str]) -> float:
     """Bare fugashi, splitting the texts into words on one core."""
-    tagger, began = fugashi.Tagger(), time.process_time()
+    parse, began = fugashi.Tagger("-Owakati").parse, time.process_time()
     for text in texts:
-        for line in text.split("\n"):
-            _ = [word.surface for word in tagger(line)]
+        parse(text)
     return time.process_time() - began

@@ -16,15 +16,17 @@ from statistics import median
 
 import numpy as np
 
-from benchmarks.large import Recombiner
+from benchmarks.large import Recombiner, Workspaces
 from benchmarks.measuring import MEBIBYTE, NAZE, Cost, answer_times, cost_of, floor_cpu, wall_of, with_store
 from benchmarks.peers import text_tiler
-from benchmarks.resident import resident_memory
+from benchmarks.served import served
+from bot.demo import QUESTIONS, WORKSPACE
+from bot.views.terminal import counted
 from engine.saliency.history import REACH
 from engine.saliency.model import salient_now
 from engine.store.channels.messages import Message
 from engine.store.privacy.audience import OPERATOR
-from engine.store.store import FILE_NAME, Store
+from engine.store.store import Store
 from engine.text.conversation import conversation_of
 from engine.topics.flow import flow_of
 from training.data import Record, read_records
@@ -37,6 +39,7 @@ WORST_QUESTIONS = [
     "なぜ時間はないのか",
     "なぜ人は楽しいのか",
 ]
+_BARE_START = "import fugashi, numpy, scipy.sparse; fugashi.Tagger()"
 _EMPTY_FIGURE = (
     "import sys, matplotlib_fontja, matplotlib.figure as m; f = m.Figure((12, 7.2));"
     "f.add_subplot().set_title('話題の流れ'); f.savefig(sys.argv[1])"
@@ -99,17 +102,55 @@ class Bench:
         yield "Flow analysis, 10,000 utterances", f"{long:.2f} s", f"{long / short:.1f}× as long"
         yield "Flow, MiniLM TextTiling", f"{peer:.1f} s for 1,000; {self._score('topics', self._peers)}", ""
 
-    def serve(self) -> Rows:
-        with Store(folder := self._work / "million") as store:
-            size = Recombiner(self._texts).fill_channels(store, 1_000_000)
-        stored = (folder / FILE_NAME).stat().st_size
-        yield "The store, 1 million messages", f"{stored / MEBIBYTE:,.0f} MiB", f"{stored / size:.2f}× the text"
-        total, own, peak = asyncio.run(resident_memory(folder, self._questions))
+    def start(self) -> Rows:
+        environment = with_store(self._work / "demo")
+        cost_of([*NAZE, "import", WORKSPACE], environment)
+        commands = [*NAZE, "why", QUESTIONS[0]], [sys.executable, "-c", _BARE_START]
+        own, bare = np.median([[wall_of(command, environment) for command in commands] for _ in range(9)], axis=0)
         yield (
-            "naze serve on it",
-            f"{total / MEBIBYTE:,.0f} MiB resident, {peak / MEBIBYTE:,.0f} at the peak",
-            f"{own / MEBIBYTE:,.0f} MiB beside the dictionary",
+            "`naze why` on the demo, whole command",
+            f"{own:.2f} s",
+            f"{own / bare:.2f}× starting Python with numpy, scipy.sparse and a tagger",
         )
+
+    def digest(self) -> Rows:
+        week = ["digest", "--channel", "channel-0", "--since", "2026-04-13", "--until", "2026-04-19"]
+        for messages, weeks in ((60_000, 5), (60_000, 1), (80_000, 5), (80_000, 1)):
+            cost = cost_of([*NAZE, *week], with_store(self._workspace(1, messages, 7 * weeks)))
+            yield (
+                f"A week's digest of a channel with {messages:,} messages in {counted(weeks, 'week')}, whole command",
+                f"{cost.cpu:.1f} s of CPU, {cost.memory / MEBIBYTE:,.0f} MiB",
+                f"{cost.cpu / self._floor:.2f}× the floor",
+            )
+
+    def serve(self) -> Rows:
+        asked = [
+            record["question"]
+            for path in sorted(self._data.glob("slack/*"))
+            for record in read_records(self._data / f"why/{path.stem.removesuffix('-export')}.jsonl")
+        ]
+        small, large = (
+            asyncio.run(served(self._workspace(channels, messages, 365), channels, asked[::3]))
+            for channels, messages in ((20, 15_000), (500, 1_000_000))
+        )
+        (few, slow_few), (many, slow_many) = (np.percentile(own.seconds, [50, 95]) for own in (small, large))
+        yield "Why through Slack, 15,000 messages", f"median {few:.2f} s, p95 {slow_few:.2f} s", ""
+        yield (
+            "The same, a million in 500 channels",
+            f"median {many:.2f} s, p95 {slow_many:.2f} s",
+            f"p95 {slow_many / slow_few:.1f}× as long",
+        )
+        yield (
+            "`naze serve` on that million",
+            f"{large.resident / MEBIBYTE:,.0f} MiB resident, {large.peak / MEBIBYTE:,.0f} at the peak",
+            f"{large.beside_dictionary / MEBIBYTE:,.0f} MiB beside the dictionary",
+        )
+
+    def _workspace(self, channels: int, messages: int, days: int) -> Path:
+        if not (folder := self._work / f"{channels}-{messages}-{days}").exists():
+            with Store(folder) as store:
+                Workspaces(sorted(self._data.glob("slack/*.zip")), self._work).fill(store, channels, messages, days)
+        return folder
 
     @cached_property
     def _floor(self) -> float:
@@ -124,10 +165,10 @@ class Bench:
             answer_times(command, self._questions, with_store(self._work / store)),
             self._floor * 250_000 / sum(map(len, self._texts)),
         )
-        middle, high = np.percentile(times, [50, 95])
+        middle, high = np.mean(times), np.percentile(times, 95)
         return (
             name,
-            f"median {middle:.3f} s, p95 {high:.3f} s",
+            f"mean {middle:.3f} s, p95 {high:.3f} s",
             f"{middle / unit:.2f}× and {high / unit:.2f}× the floor's 250,000 characters",
         )
 
@@ -172,7 +213,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="naze-bench-") as work:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(work))
         print("| Work | Measured | Ratio |\n|---|---|---|")
-        for part in sys.argv[2:] or ("corpus", "tenfold", "flow", "serve"):
+        for part in sys.argv[2:] or ("corpus", "tenfold", "start", "flow", "digest", "serve"):
             for row in getattr(bench, part)():
                 print(f"| {' | '.join(row)} |", flush=True)
 

@@ -15,6 +15,7 @@ from bot.demo import QUESTIONS, WORKSPACE
 from engine.arrays import Floats
 from engine.digest.digest import period_parts
 from engine.digest.joining import pair_inputs
+from engine.digest.reading import ChannelTalk
 from engine.digest.storylines import Storyline, importance_features
 from engine.discussions.discussion import Discussion
 from engine.evidence.question.parse import read_question
@@ -24,7 +25,6 @@ from engine.evidence.ranking.sides import side_features
 from engine.evidence.ranking.wording import BUCKETS
 from engine.evidence.retrieval.library import Library
 from engine.evidence.retrieval.marked import search
-from engine.period import ALWAYS
 from engine.saliency.cues import CUES
 from engine.saliency.history import MentionHistory
 from engine.saliency.mentions import mentions_in
@@ -72,7 +72,8 @@ def topics_probe() -> Floats:
 
 
 def _parts() -> tuple[list[Discussion], Setting]:
-    return period_parts([said_by_people(_talk().utterances)], ALWAYS, frozenset())
+    said = said_by_people(_talk().utterances)
+    return period_parts([ChannelTalk(said, said)], frozenset())
 
 
 def titles_probe() -> Floats:

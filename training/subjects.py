@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 from engine.arrays import Floats
 from engine.digest.digest import period_parts
 from engine.digest.joining import pair_inputs
+from engine.digest.reading import ChannelTalk
 from engine.digest.storylines import Storyline, storylines_of
 from engine.digest.trends import usual_period
 from engine.discussions.discussion import Discussion
@@ -115,7 +116,8 @@ def weeks(work: Path) -> Iterator[Week]:
             talk = store.read.timeline(OPERATOR, _channel(store, labels), span, replies=True)
             members = member_names(store.read.people().values())
         unscored = [u for u in talk.utterances if (u.thread or u.ts) not in labels.get("without", ())]
-        parts, setting = period_parts([said_by_people(unscored)], period, members)
+        said = said_by_people(unscored)
+        parts, setting = period_parts([ChannelTalk([u for u in said if period.holds(u.time)], said)], members)
         stories = [story | {"names": _titles(story, talk)} for story in labels["stories"]]
         yield Week(labels["workspace"], parts, pair_inputs(parts, setting.channel), setting, stories)
 

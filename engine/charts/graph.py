@@ -1,5 +1,6 @@
 """What a SaliencyGraph shows, whichever way it is drawn."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -22,6 +23,7 @@ from engine.topics.stretches import as_slack_shows, joined
 
 NUMERALS = "①②③④⑤⑥⑦"
 _MAIN_TERMS = 4
+_MOST_CHARTED = 2000
 
 
 class Line(NamedTuple):
@@ -134,7 +136,10 @@ def _strongest_first(flow: Flow, topic: Topic) -> list[tuple[int, int]]:
 def digest_graph(digest: Digest, title: str, zone: tzinfo) -> Graph:
     """The period; and the time just before, if the only news is what faded."""
     moving = [story for story in digest.stories if story.movement != "fading"]
-    talk = as_slack_shows(Conversation(tuple(digest.messages if moving else digest.lead_in + digest.messages)))
+    said = digest.messages if moving else digest.lead_in + digest.messages
+    told = {id(message) for story in digest.stories for message in story.messages[:_MOST_CHARTED]}
+    step = math.ceil(len(said) / _MOST_CHARTED)  # the talk between the stories is thinned
+    talk = as_slack_shows(Conversation(tuple(u for at, u in enumerate(said) if at % step == 0 or id(u) in told)))
     utterances, saliency = talk.utterances, saliency_of(talk)
     numbers = {key: number for number, key in enumerate(saliency.mentions.keys)}
     places = {id(utterance): at for at, utterance in enumerate(utterances)}

@@ -51,11 +51,11 @@ def ranked(storylines: list[Storyline], likeness: Floats, moved: list[Moved]) ->
     merits, told = chances + _MOVING * np.array(moving) ** 2, set[int]()
     while merits.max() > 0:
         storyline, trends = choices[at := int(merits.argmax())]
-        is_untold = id(storyline.opening) not in told or (at >= len(storylines) and trends[0].key in asides)
+        is_untold = id(storyline.opening) not in told or (not storyline.is_discussion and trends[0].key in asides)
         if is_untold and (_is_discussed(storyline) or merits[at] >= _WORTH_TELLING):
             told.update(map(id, storyline.messages))
             yield choices[at]
-            if at < len(storylines):  # another that may be the same story is less needed now
+            if storyline.is_discussion:  # another that may be the same story is less needed now
                 merits[: len(storylines)] *= 1 - likeness[at]
         merits[at] = -1
 
@@ -73,7 +73,9 @@ def apart(moved: list[Moved]) -> list[Choice]:
     choices = []
     for trend, messages in moved:
         if trend.key not in seen and 2 * len(seen & set(map(id, messages))) < len(messages):
-            choices.append(Choice(Storyline((Discussion(tuple(messages), is_thread=False),)), [trend]))
+            choices.append(
+                Choice(Storyline((Discussion(tuple(messages), is_thread=False),), is_discussion=False), [trend])
+            )
         seen |= {trend.key, *map(id, messages)}
     return choices
 

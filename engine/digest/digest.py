@@ -7,9 +7,10 @@ from datetime import tzinfo
 from engine.digest.choosing import Choice, Moved, apart, ranked
 from engine.digest.joining import pair_inputs
 from engine.digest.model import shipped_model
+from engine.digest.reading import ChannelTalk, DigestReader
 from engine.digest.stories import Story, Storyteller
 from engine.digest.storylines import Storyline, parts_in, storylines_of
-from engine.digest.trends import trends_in, usual_period
+from engine.digest.trends import FEWEST_EARLIER, Trend, trends_in
 from engine.discussions.discussion import Discussion
 from engine.discussions.rarity import Rarity
 from engine.models.trees import sigmoid
@@ -18,7 +19,6 @@ from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 from engine.text.conversation import Utterance
 from engine.topics.naming import member_names
-from engine.topics.selection import said_by_people
 from engine.topics.titles import Setting, Title
 
 _MOST_STORIES, _MOST_FADING = 5, 2
@@ -34,25 +34,21 @@ class Digest:
 
 
 def digest_of(store: Store, audience: Audience, channels: Sequence[str], period: Period, zone: tzinfo) -> Digest:
-    readable = [channel for channel in channels if audience.reads(channel)]
-    members, span = member_names(store.read.people().values()), Period(usual_period(period).start, period.end)
-    talks = [
-        said_by_people(store.read.timeline(audience, channel, span, replies=True).utterances) for channel in readable
-    ]
+    reader, members = DigestReader(store.read, audience, channels, period), member_names(store.read.people().values())
+    talks = reader.talks()
     found = (
-        Moved(trend, [talk[at] for at in trend.messages])
+        Moved(trend, _naming(trend, talk, period))
         for talk in talks
-        for trend in trends_in(talk, period, members, zone, len(readable))
+        for trend in trends_in(talk.counted, period, members, zone, len(talks))
         if trend.rarity >= _DISTINCTIVE
     )
     moved = sorted(found, key=lambda own: (-len(own.messages) * min(own.trend.rarity, 14), own.trend.key))
-    everything = sorted((message for talk in talks for message in talk), key=lambda message: message.time or 0)
-    current = [message for message in everything if period.holds(message.time)]
-    usual = everything[: len(everything) - len(current)]
-    parts, setting = period_parts(talks, period, members)
+    current = _in_order(message for talk in talks for message in talk.current)
+    usual = _in_order(message for talk in talks for message in talk.counted if not period.holds(message.time))
+    parts, setting = period_parts(talks, members)
     storylines, likeness = storylines_of(parts, sigmoid(pair_inputs(parts, setting.channel) @ shipped_model().joining))
 
-    teller = Storyteller(usual, setting)
+    teller = Storyteller(reader, setting, has_past=len(usual) >= FEWEST_EARLIER)
     stories = _told(
         teller, ranked(storylines, likeness, [own for own in moved if own.trend.movement != "fading"]), _MOST_STORIES
     )
@@ -60,15 +56,24 @@ def digest_of(store: Store, audience: Audience, channels: Sequence[str], period:
     gone = [own for own in moved if own.trend.movement == "fading" and own.trend.key not in taken]
     fading = _told(teller, apart(gone), _MOST_FADING)
     since = min((story.messages[0].time or 0 for story in fading), default=period.start)
-    return Digest(period, stories + fading, current, [u for u in everything if since <= (u.time or 0) < period.start])
+    return Digest(period, stories + fading, current, [message for message in usual if since <= (message.time or 0)])
 
 
-def period_parts(
-    talks: Sequence[list[Utterance]], period: Period, members: frozenset[str]
-) -> tuple[list[Discussion], Setting]:
-    """`talks` are the channels' messages, those of the usual period included."""
-    parts = parts_in([utterance for utterance in talk if period.holds(utterance.time)] for talk in talks)
-    return parts, Setting(members, Rarity.in_channels(talks), Rarity(part.utterances for part in parts))
+def period_parts(talks: Sequence[ChannelTalk], members: frozenset[str]) -> tuple[list[Discussion], Setting]:
+    parts, usual = parts_in(talk.current for talk in talks), Rarity.in_channels(talk.counted for talk in talks)
+    return parts, Setting(members, usual, Rarity(part.utterances for part in parts))
+
+
+def _naming(trend: Trend, talk: ChannelTalk, period: Period) -> list[Utterance]:
+    """The trend's messages, with those that a sample passed over."""
+    counted = [talk.counted[at] for at in trend.messages]
+    if trend.movement == "fading" or sum(period.holds(message.time) for message in talk.counted) == len(talk.current):
+        return counted
+    return _in_order({id(one): one for one in (*counted, *(m for m in talk.current if trend.name in m.text))}.values())
+
+
+def _in_order(messages: Iterable[Utterance]) -> list[Utterance]:
+    return sorted(messages, key=lambda message: message.time or 0)
 
 
 def _told(teller: Storyteller, choices: Iterable[Choice], most: int) -> list[Story]:

@@ -1,12 +1,12 @@
 """A storyline as the digest tells it: its title, how it began, and what came of it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.digest.reading import DigestReader
 from engine.digest.storylines import Storyline
-from engine.digest.trends import FEWEST_EARLIER, FEWEST_MESSAGES, Movement, Trend
+from engine.digest.trends import FEWEST_MESSAGES, Movement, Trend
 from engine.text.conversation import Utterance
 from engine.topics.outcomes import outcome_of
 from engine.topics.quoting import Said, passage, sentence_merit
@@ -45,15 +45,14 @@ class Story:
 
 
 class Storyteller:
-    def __init__(self, usual: Sequence[Utterance], setting: Setting) -> None:
-        """`usual` is the talk before the period."""
-        self._usual, self._setting = usual, setting
-        self._parents = {(message.origin.channel, message.ts): message for message in usual if not message.thread}
+    def __init__(self, reader: DigestReader, setting: Setting, *, has_past: bool) -> None:
+        """Without a past to compare with, every story is new."""
+        self._reader, self._setting, self._has_past = reader, setting, has_past
 
     def titles_of(self, storyline: Storyline, trends: list[Trend]) -> list[Title]:
         """None if it names nothing, as greetings do."""
-        titles = titles_of([*filter(None, [self._parent(storyline)]), *storyline.told], self._setting)
-        if trends and len(trends[0].messages) >= len(storyline.messages):  # it was made from that word
+        titles = titles_of([*filter(None, [self._reader.parent_of(storyline.told[0])]), *storyline.told], self._setting)
+        if trends and not storyline.is_discussion:
             return sorted(titles, key=lambda title: all(term.key != trends[0].key for term in title.terms))
         return titles if titles and titles[0].chance >= _NAMELESS else []
 
@@ -63,12 +62,17 @@ class Storyteller:
         trend = min((own for own in trends if own.key in naming), key=lambda own: naming.index(own.key), default=None)
         terms = main_terms(titles, _MOST_TERMS, {trend.key: trend.name} if trend else None)
         weights = dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in titles[0].terms}
-        outcome, parent = outcome_of(storyline.messages, storyline.opening, weights), self._parent(storyline)
+        outcome, parent = (
+            outcome_of(storyline.messages, storyline.opening, weights),
+            self._reader.parent_of(storyline.told[0]),
+        )
         if outcome.context and outcome.context.utterance is storyline.opening:
             outcome = outcome._replace(context=None)
-        movement, earlier = (
-            (trend.movement, trend.earlier) if trend else self._by_itself(storyline, next(iter(terms.values())))
-        )
+        name = next(iter(terms.values()))
+        earlier = max(self._reader.times_named_before(name), trend.earlier if trend else 0)
+        is_new = not self._has_past or (not earlier and _is_taken_up(storyline, name))
+        movement: Movement = trend.movement if trend else "new" if is_new else "continuing"
+        movement = "rising" if trend and movement == "new" and earlier else movement  # a sample missed them
         return Story(
             title=titles[0].text,
             terms=terms,
@@ -81,19 +85,11 @@ class Storyteller:
             outcome=outcome,
         )
 
-    def _parent(self, storyline: Storyline) -> Utterance | None:
-        first = storyline.told[0]
-        return self._parents.get((first.origin.channel, first.thread))
 
-    def _by_itself(self, storyline: Storyline, name: str) -> tuple[Movement, int]:
-        """No word moved across the channel. Still, a name that was never used and fills one discussion is new."""
-        earlier, naming = (
-            [message for message in messages if name.casefold() in message.text.casefold()]
-            for messages in (self._usual, storyline.discussions[0].utterances)
-        )
-        is_taken_up = len(naming) > FEWEST_MESSAGES and len({message.voice for message in naming}) > 1
-        is_new = len(self._usual) < FEWEST_EARLIER or (is_taken_up and not earlier)
-        return "new" if is_new else "continuing", len(earlier)
+def _is_taken_up(storyline: Storyline, name: str) -> bool:
+    """It fills one discussion, though it is too small a part of the channel to show as a trend."""
+    naming = [message for message in storyline.discussions[0].utterances if name.casefold() in message.text.casefold()]
+    return len(naming) > FEWEST_MESSAGES and len({message.voice for message in naming}) > 1
 
 
 def _introducing(message: Utterance, weights: dict[str, float]) -> Said:

@@ -1,5 +1,6 @@
 """A period's discussions, joined where they are on one subject, and what makes each matter to an absent member."""
 
+import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +25,7 @@ _TO_ALL = ("@channel", "@here", "@everyone")
 @dataclass(frozen=True)
 class Storyline:
     discussions: tuple[Discussion, ...]  # the largest first
+    is_discussion: bool = True  # or it is the messages that name one word
 
     @cached_property
     def messages(self) -> list[Utterance]:
@@ -44,7 +46,8 @@ def parts_in(talks: Iterable[Sequence[Utterance]]) -> list[Discussion]:
     """The channels' largest discussions, the largest first. A run that rambles on is cut at its pauses."""
     discussions = (discussion for talk in talks for discussion in discussions_in(talk))
     parts = (part for whole in discussions for part in ([whole] if whole.is_thread else _cut(whole.utterances)))
-    return sorted(parts, key=lambda part: -_characters(part.utterances))[:_MOST_JOINED]
+    longest = heapq.nlargest(2 * _MOST_JOINED, parts, key=lambda part: sum(len(u.text) for u in part.utterances))
+    return sorted(longest, key=lambda part: -_characters(part.utterances))[:_MOST_JOINED]  # without links and code
 
 
 def _cut(run: tuple[Utterance, ...]) -> Iterator[Discussion]:

@@ -86,6 +86,8 @@ class Utterance:
 
     def in_own_words(self) -> "Utterance":
         """The same, without the sentences that it quotes or forwards."""
+        if not self.forwards and ">" not in self.text and "＞" not in self.text:
+            return self
         own = tuple(s for s in self.sentences if not self.is_quoting(s) and self.credited(s) is self)
         return self if len(own) == len(self.sentences) else replace(self, sentences=own)
 

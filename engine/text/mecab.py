@@ -3,10 +3,11 @@
 import csv
 import re
 import threading
-from functools import cache, lru_cache
+from functools import cache
 from itertools import groupby
 from typing import Any
 
+from engine.memo import Memo
 from engine.text.sounds import katakana
 from engine.text.words import POTENTIAL, Pos, Word, spell
 
@@ -72,7 +73,7 @@ def tag(text: str) -> list[Word]:
     with _LOCK:  # a tagger is not thread-safe
         outputs = [_tagger().parse(text[at : at + _LONGEST_INPUT]) for at in range(0, len(text), _LONGEST_INPUT)]
     output = "\n".join(filter(None, outputs))
-    words = list(map(_word, output.split("\n"))) if output else []
+    words = list(map(_WORDS.__getitem__, output.split("\n"))) if output else []
     return _with_names_joined(words) if "\t記号," in output else words
 
 
@@ -91,12 +92,11 @@ def _with_names_joined(words: list[Word]) -> list[Word]:
     return joined
 
 
-@lru_cache(maxsize=1 << 16)
 def _word(line: str) -> Word:
     surface, _, features = line.partition("\t")
     if not surface.strip():
         return SPACE
-    fields = next(csv.reader([features]))
+    fields = next(csv.reader([features])) if '"' in features else features.split(",")
     tags = ("-".join(fields[:depth]) for depth in (3, 2, 1))
     pos = next((_POS[name] for name in tags if name in _POS), Pos.SYMBOL)
     if not any(character.isalnum() for character in surface):
@@ -122,3 +122,6 @@ def _inflection(fields: list[str]) -> tuple[str, str, str]:
     gloss = fields[_LEMMA].partition("-")[2].casefold()
     is_loanword = gloss.isascii() and gloss.isalpha()
     return POTENTIAL if is_potential else conjugation, form.partition("-")[0], gloss if is_loanword else reading
+
+
+_WORDS = Memo(_word)

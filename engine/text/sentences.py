@@ -14,9 +14,10 @@ _LONGEST_URL = 120
 _LONGEST_LINE = 600
 
 _LANDMARK = re.compile(
+    r"(?=[`\n\rh。｡！？!?．])(?:"  # one test for most characters, in place of six
     rf"(?P<gap>```[\s\S]*?```|[\n\r])|(?P<url>{URL})|{INLINE_CODE}"
     # A stop before a closing bracket, or inside code such as a!=b, ends nothing.
-    r"|[。！？!?]+(?=[」』）)])|[!?]+(?=[=.~&|(\[<])|(?P<stop>[。｡！？!?]+|．(?![0-9０-９．]))"
+    r"|[。！？!?]+(?=[」』）)])|[!?]+(?=[=.~&|(\[<])|(?P<stop>[。｡！？!?]+|．(?![0-9０-９．])))"
 )
 
 

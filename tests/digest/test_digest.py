@@ -179,3 +179,11 @@ def test_discussions_with_one_title_are_one_story(store):
         post(store, "C1", day, ["経費精算を確認しました。", "経費精算は今日中に出します。", "経費精算、出しました。"])
     [story] = told(store, period=Period(START, TODAY.end))
     assert len(story.messages) == 12
+
+
+def test_a_busy_channel_is_counted_on_samples_and_told_in_full(usual, monkeypatch):
+    monkeypatch.setattr("engine.digest.reading._MOST_COUNTED", 30)
+    post(usual, "C1", 3, ["そういえば複合機ってどこでしたっけ"], offset=30)
+    post(usual, "C1", 14, NEWS * 10, offset=3600)
+    [story] = stories(usual)
+    assert (name(story), len(story.messages), story.movement, story.earlier) == ("複合機", 50, "rising", 1)

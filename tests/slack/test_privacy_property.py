@@ -18,6 +18,7 @@ from engine.store.backup import back_up
 from engine.store.channels.schedules import Schedule
 from engine.store.store import FILE_NAME, Store
 from tests.conftest import TOKYO
+from tests.fake_judge import choosing
 from tests.fake_slack import FakeSlack
 from tests.fake_slack.posts import walk
 from tests.slack.exports import export
@@ -236,14 +237,14 @@ def person_paths(world, slack, server, person):
             yield f"preview {id}", lambda id=id: slack.dm(person, f"ダイジェスト <#{id}>")
 
 
-async def replies(world, existing, readers, folder):
-    """What each path gives each reader."""
+async def replies(world, existing, readers, folder, judge):
+    """What each path gives each reader, and what it sends to the judge if there is one."""
     seen = {reader: {} for reader in readers}
     async with FakeSlack() as slack:
         slack.now, slack.history_order, slack.page_size = lambda: NOW, world.history_order, 20
         build(world, existing, slack, folder)
         await live_through(world, existing, slack, folder)
-        async with running(slack, folder / "data") as server:
+        async with running(slack, folder / "data", **({"NAZE_LLM_URL": judge.url} if judge else {})) as server:
             with slack.withholding():
                 for method, *arguments in world.missed:
                     await getattr(slack, method)(*arguments)
@@ -256,13 +257,15 @@ async def replies(world, existing, readers, folder):
                 for name, act in (channel_paths if reader in world.rooms else person_paths)(
                     world, slack, server, reader
                 ):
-                    before = len(slack.posts)
+                    before, judged = len(slack.posts), len(judge.cases) if judge else 0
                     await act()
                     await settled(server)
                     posts = [
                         (p.channel, p.visible_to, p.text, p.blocks, p.file, p.alt_text) for p in slack.posts[before:]
                     ]
                     seen[reader][name] = slack.homes[reader] if name == "home" else posts
+                    if judge and judge.cases[judged:]:
+                        seen[reader][f"{name}: prompts"] = judge.cases[judged:]
                 for schedule in server.context.store.schedules.all():
                     if not schedule.is_personal:  # those stay, for the next reader not to see
                         server.context.store.schedules.stop(schedule.id)
@@ -270,14 +273,16 @@ async def replies(world, existing, readers, folder):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tmp_path):
+async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tmp_path, judge):
     world = World(seed)
+    judge.decide, judge = choosing(("領収書", ""), ("承認", "")), judge if seed % 2 else None
     readers = [list(world.people)[(seed + 1) % 5], world.joined[seed % 5]]
-    whole = await replies(world, None, readers, tmp_path / "whole")
+    whole = await replies(world, None, readers, tmp_path / "whole", judge)
+    assert not judge or judge.cases
 
     for reader in readers:
         readable = world.readable(reader)
-        reduced = await replies(world, readable, [reader], tmp_path / reader)
+        reduced = await replies(world, readable, [reader], tmp_path / reader, judge)
         for path, reply in whole[reader].items():
             assert reply == reduced[reader][path], (reader, path)
             assert reply or (path == "own digest" and not world.channels_of(reader)), (reader, path)

@@ -118,11 +118,11 @@ def _from_neighbours(places: Ints, own: Floats) -> Floats:
 
 def _from_headings(places: Ints, own: Floats) -> Floats:
     """A title lends its words to its document. A parent and its replies lend theirs to each other."""
-    source = places[:, SOURCE] * 8 + places[:, _STORE]
+    source = np.unique(places[:, SOURCE] * 8 + places[:, _STORE], return_inverse=True)[1]
     heading = np.where(is_message(places), places[:, THREAD], TITLE)
-    keys = np.rec.fromarrays([source, places[:, POSITION]])
+    positions, numbered = np.unique(np.append(places[:, POSITION], heading), return_inverse=True)
+    keys, wanted = source * len(positions) + numbered.reshape(2, -1)
     order = np.argsort(keys)
-    wanted = np.rec.fromarrays([source, heading])
     at = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
     has_heading = keys[at] == wanted
     context: Floats = _FROM_HEADING * own[at] * has_heading[:, None]

@@ -1,10 +1,13 @@
 """Reading a channel's talk in order."""
 
+import json
+import math
+
 from engine.period import ALWAYS, Period
 from engine.store.database import Database
 from engine.store.index.utterances import Source, Utterances, in_thread, position_of, positions_of
 from engine.store.privacy.audience import Audience
-from engine.text.conversation import Conversation, Origin
+from engine.text.conversation import Conversation, Origin, Utterance
 
 
 class ChannelReader:
@@ -57,6 +60,30 @@ class ChannelReader:
             clause = "position BETWEEN ? AND ? AND (? OR thread = 0) ORDER BY position DESC LIMIT ?"
             newest_first = self._utterances.load(source, clause, (*positions_of(period), replies, last))
         return Conversation(tuple(reversed(newest_first)), source.origin.name)
+
+    def sample(self, audience: Audience, channel: str, period: Period, most: int) -> list[Utterance]:
+        """The period's messages and replies, in order; past `most`, every so many of them."""
+        with self._database.transaction(writing=False):
+            if not (source := self._source(audience, channel)):
+                return []
+            listed = (
+                f"SELECT position FROM utterances WHERE source = ? AND position BETWEEN ? AND ? AND {source.quotable}"
+            )
+            positions = [
+                at for (at,) in self._database.rows(f"{listed} ORDER BY position", (source.id, *positions_of(period)))
+            ]
+            chosen = json.dumps(positions[:: math.ceil(len(positions) / most) or 1])
+            return self._utterances.load(
+                source, "position IN (SELECT value FROM json_each(?)) ORDER BY position", (chosen,)
+            )
+
+    def count_holding(self, audience: Audience, channel: str, period: Period, text: str) -> int:
+        """People's messages that hold the text, in either case of ASCII."""
+        if not (source := self._source(audience, channel)):
+            return 0
+        among = f"source = ? AND position BETWEEN ? AND ? AND {source.quotable} AND NOT is_bot"
+        count = f"SELECT count(*) FROM utterances WHERE {among} AND instr(lower(text), lower(?))"
+        return int(self._database.value(count, (source.id, *positions_of(period), text)))
 
     def around(self, audience: Audience, channel: str, ts: str, reach: int) -> Conversation:
         """The channel's messages on both sides of one."""

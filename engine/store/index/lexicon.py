@@ -4,39 +4,25 @@ The blob is little-endian uint32: for each sentence its start, end and word coun
 """
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Generic, TypeVar
 
 import numpy as np
 
+from engine.memo import Memo
 from engine.store.database import Database
 from engine.store.index.packing import Packed
 from engine.text.analysis import Sentence
 from engine.text.words import Pos, Word
 
-_LARGEST_CACHE = 100_000
 _COLUMNS, _VALUES = ", ".join(Word._fields), ", ".join("?" * len(Word._fields))
-_Key = TypeVar("_Key")
-_Value = TypeVar("_Value")
-
-
-class _Cache(dict[_Key, _Value], Generic[_Key, _Value]):
-    def __init__(self, load: Callable[[_Key], _Value]) -> None:
-        self._load = load
-
-    def __missing__(self, key: _Key) -> _Value:
-        if len(self) >= _LARGEST_CACHE:
-            self.clear()
-        value = self[key] = self._load(key)
-        return value
 
 
 class Lexicon:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._ids = _Cache(self._add)
-        self._words = _Cache(self._load)
+        self._ids = Memo(self._add)
+        self._words = Memo(self._load)
         self._generation = None
         database.on_rollback.append(self.forget)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from engine.store.index.tokens import index_tokens
+from engine.store.index.tokens import tokens_of
 from engine.text.analysis import Sentence
 from engine.text.words import Word
 
@@ -37,12 +37,17 @@ class Packed(NamedTuple):
 def pack(rows: Iterable[UtteranceRow]) -> Packed:
     places: dict[Word, int] = defaultdict(count(-1, -1).__next__)
     numbers: list[int] = []
-    ends, columns, tokens = [], [], []
+    ends, columns, rows_words = [], [], []
     for row in rows:
+        own: list[int] = []
         for start, end, words in row.sentences:
+            placed = list(map(places.__getitem__, words))
             numbers += (start, end, len(words))
-            numbers += map(places.__getitem__, words)
+            numbers += placed
+            own += placed
+        rows_words.append(own)
         ends.append(len(numbers))
         columns.append((row.position, row.text, *row[3:]))
-        tokens.append(index_tokens(row.sentences))
+    spelled = [" ".join(tokens_of(word)) for word in reversed(places)]  # so that a word's number indexes it
+    tokens = [" ".join(filter(None, map(spelled.__getitem__, own))) for own in rows_words]
     return Packed(list(places), array("i", numbers), ends, columns, tokens)

@@ -1,6 +1,7 @@
 """The utterances table and its index, kept in step."""
 
 import json
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -152,7 +153,7 @@ class Utterances:
             Utterance(
                 text,
                 unpack(analysis),
-                speaker,
+                sys.intern(speaker),
                 at / MICROSECONDS,
                 origin,
                 ts_of(at),

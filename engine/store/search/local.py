@@ -17,6 +17,8 @@ from engine.store.search.query import Matches, Reach
 from engine.store.search.sampling import joined
 from engine.text.conversation import Conversation
 
+# For one word, the last stored. So common a word tells little, and older talk is found by the question's others.
+_MOST_PLACES = 10_000
 _CHAT_REACH = 3  # messages for each line of a document
 
 
@@ -50,12 +52,13 @@ class LocalSearch:
             return [run for source in sources for run in self._stretches(source, positions[source.id], reach, period)]
 
     def _places(self, size: str, condition: str, parameters: tuple[object, ...]) -> Ints:
-        # As one string: a tuple for each of 100,000 rows would take longer than the search.
+        # As one string: a tuple for each row would take longer than the search.
         listed = self._database.value(
-            f"SELECT group_concat(printf('%d,%d,%d,%d,%d', lot, thread, position, source, {size})) FROM tokens"
+            "SELECT group_concat(place) FROM ("
+            f"SELECT printf('%d,%d,%d,%d,%d', lot, thread, position, source, {size}) AS place FROM tokens"
             " CROSS JOIN utterances INDEXED BY utterances_placed ON utterances.id = tokens.rowid"
             " CROSS JOIN sources INDEXED BY sources_placed ON sources.id = source"
-            f" WHERE tokens MATCH ? AND {condition}",
+            f" WHERE tokens MATCH ? AND {condition} ORDER BY tokens.rowid DESC LIMIT {_MOST_PLACES})",
             parameters,
         )
         return np.fromstring(listed or "", np.int64, sep=",").reshape(-1, 5)
