@@ -1,53 +1,128 @@
 """A file's bytes as text, within the stated limits."""
 
 import gzip
+import io
 import re
 import unicodedata
+import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import IO, Any
 
 import charset_normalizer
 
 from engine.errors import NazeError
+from engine.store.documents.document import TABLE_KINDS
 
 LARGEST_FILE = 512 * 2**20  # bytes, unpacked
 LONGEST_RECORD = 2_000_000  # characters
+_LONGEST_LINE = 25 * LONGEST_RECORD  # of a file that is read line by line
+_SAMPLE = 2**18  # bytes from which a big file's encoding is told
+_WITHIN_CHARACTERS = bytes(range(0x40, 0x100))  # a sample must not end in one of these
+_UNREADABLE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)
 
 
-def read_bytes(path: Path) -> bytes:
+class _Limited(io.RawIOBase):
+    """A gzip file does not declare its size."""
+
+    def __init__(self, file: io.BufferedIOBase | IO[bytes], name: str) -> None:
+        self._file, self._name, self._size = file, name, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        self._size += len(data)
+        if self._size > LARGEST_FILE:
+            raise too_large(self._name)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[IO[bytes]]:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise too_large(str(path))
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            data = bytearray()
-            while chunk := file.read(2**22):
-                data += chunk
-                if len(data) > LARGEST_FILE:
-                    raise too_large(str(path))
-    except (OSError, EOFError, zlib.error) as error:
+        with ExitStack() as stack:
+            file: io.BufferedIOBase | IO[bytes]
+            if member := _lone_table(path):
+                file = stack.enter_context(stack.enter_context(zipfile.ZipFile(path)).open(member))
+            elif path.suffix.lower() == ".gz":
+                file = stack.enter_context(gzip.open(path))
+            else:
+                file = stack.enter_context(path.open("rb"))
+            yield io.BufferedReader(_Limited(file, str(path)), 2**16)
+    except _UNREADABLE as error:
         raise NazeError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
-    return bytes(data)
 
 
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path), str(path))
+def _lone_table(path: Path) -> str:
+    """Google Forms and Qualtrics zip the one table that they export. JSON in a zip file is taken to be Slack's."""
+    if path.suffix.lower() == ".zip":
+        with suppress(*_UNREADABLE), zipfile.ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if not re.search(r"/$|(?:^|/)(?:\.|__MACOSX)", name)]
+            if len(names) == 1 and Path(names[0].lower()).suffix in set(TABLE_KINDS) - {".json"}:
+                return names[0]
+    return ""
+
+
+def read_bytes(path: Path) -> bytes:
+    with _unpacked(path) as file:
+        return file.read()
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    """A stream with its line breaks as \\n, whichever system saved it."""
+    with _unpacked(path) as file:
+        while (sample := file.read(_SAMPLE)) and sample.isascii():  # which every encoding shares
+            pass
+        while len(sample) < 4 * LONGEST_RECORD and (more := file.read(_SAMPLE)):
+            if len(more) == _SAMPLE and (whole := more.rstrip(_WITHIN_CHARACTERS)):
+                sample += whole
+                break
+            sample += more
+    encoding = "utf_16" if sample.startswith((b"\xff\xfe", b"\xfe\xff")) else _encoding_of(sample, str(path))
+    with _unpacked(path) as file:
+        try:
+            yield io.TextIOWrapper(file, "utf_8_sig" if encoding == "utf_8" else encoding)
+        except UnicodeError as error:
+            raise NazeError(f"{path} begins in {encoding}, but does not go on in it. Save it as UTF-8.") from error
+
+
+def lines_in(path: Path) -> Iterator[str]:
+    """One at a time, each ending in \\n."""
+    with open_text(path) as text:
+        for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE + 1), ""), 1):
+            if "\0" in line:
+                raise NazeError(
+                    f"{path}, line {number}: a NUL character, which text never holds. Save the file as UTF-8 text."
+                )
+            if len(line) > _LONGEST_LINE:
+                raise NazeError(f"{path}, line {number}: longer than {_LONGEST_LINE:,} characters. Split it.")
+            yield line if line.endswith("\n") else line.rstrip("\x1a") + "\n"
 
 
 def read_lines(path: Path) -> str:
-    """Text with its line breaks as \\n, whichever system saved it."""
-    text = re.sub("\r\n?", "\n", read_text(path)).rstrip("\x1a")
-    if (at := text.find("\0")) >= 0:
-        line = text.count("\n", 0, at) + 1
-        raise NazeError(f"{path}, line {line}: a NUL character, which text never holds. Save the file as UTF-8 text.")
-    return text
+    text = io.StringIO()
+    text.writelines(lines_in(path))
+    return text.getvalue()
 
 
 def decode(data: bytes, name: str) -> str:
+    return data.decode(_encoding_of(data, name)).removeprefix("\ufeff")
+
+
+def _encoding_of(data: bytes, name: str) -> str:
     encodings = ["utf_8", "utf_16", "cp932", "euc_jp"]
     best = charset_normalizer.from_bytes(data, threshold=1.0, cp_isolation=encodings).best()
     if best is None:
         raise NazeError(f"{name} is not text in UTF-8, UTF-16, Shift_JIS or EUC-JP. Save it as UTF-8.")
-    return str(best)
+    return best.encoding
 
 
 def too_large(name: str) -> NazeError:
@@ -61,7 +136,7 @@ def storable(text: str) -> str:
 
 def kind_of(path: Path) -> str:
     """The suffix that says what the file holds: .jsonl for a.jsonl.gz."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return Path((_lone_table(path) or path.name).lower().removesuffix(".gz")).suffix
 
 
 def name_of(path: Path) -> str:

@@ -49,7 +49,9 @@ def _inside(folder: Path, passed_over: Counter[str]) -> Iterator[Path]:
     for entry in entries:
         if entry.name.startswith((".", "~$", "__MACOSX")) or (entry.is_symlink() and entry.is_dir()):
             passed_over["hidden, temporary or linked"] += 1
-        elif is_export(entry) or (entry.is_file() and (kind_of(entry) in KINDS or is_recorded(entry))):
+        elif kind_of(entry) == ".json" and entry.is_file() and not (is_export(entry) or is_recorded(entry)):
+            passed_over[".json (name it to import it)"] += 1  # few of these hold documents
+        elif is_export(entry) or (entry.is_file() and kind_of(entry) in KINDS):
             yield entry
         elif entry.is_dir():
             yield from _inside(entry, passed_over)

@@ -24,7 +24,7 @@ def saved(name, content):
 
 
 def documents_in(name, content, **options):
-    return read_documents(saved(name, content), TOKYO, TableOptions(**options)).documents
+    return list(read_documents(saved(name, content), TOKYO, TableOptions(**options)).documents)
 
 
 def turns_in(name, content):

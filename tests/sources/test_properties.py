@@ -17,13 +17,17 @@ from engine.sources.files.vocabulary import read_vocabulary
 from engine.sources.importing import Importer
 from engine.store.store import Store
 from tests.conftest import TOKYO
-from tests.sources import test_documents, test_exports, test_tables, test_transcripts
+from tests.sources import test_documents, test_exports, test_surveys, test_tables, test_transcripts
 from tests.sources.files import documents_in, saved, turns_in, unzipped, workbook, zipped
 
 BOOK = workbook(回答=[["日付", "本文"], ["2024/4/1", "遅い"], [45383, True]])
 SAMPLES = [
     (documents_in, "a.csv", test_tables.CLEAN),
     (documents_in, "a.xlsx", BOOK),
+    *(
+        (documents_in, name, test_surveys.SURVEYS[name])
+        for name in ("qualtrics-zone.csv", "monkey.csv", "google.csv.zip", "form.json")
+    ),
     *((documents_in, name, content) for name, (content, _) in test_documents.FILES.items()),
     (turns_in, "a.vtt", test_transcripts.ZOOM),
     (turns_in, "a.vtt", test_transcripts.TEAMS),

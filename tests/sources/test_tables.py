@@ -48,11 +48,39 @@ def test_one_column_of_sentences_keeps_its_punctuation():
         ("2024年4月1日（月） 15時00分", 15),
         ("2024/04/01 3:00:00 午後 GMT+9", 15),
         ("2024-04-01T00:00:00Z", 9),
-        ("1711897200", 0),
+        *((epoch, 0) for epoch in "1711897200 1711897200000 1711897200000.0 1711897200000000".split()),
+        *((f'"{day}"', 0) for day in ("Apr 1, 2024", "Monday, April 1st, 2024", "1 April 2024", "01-Apr-24")),
+        ('"Mon, 01 Apr 2024 06:00:00 +0000"', 15),
+        ("2024/03/31 8:00:00 AM PDT", 0),
+        ("3/31/2024 11:00 PM", -1),
     ],
 )
 def test_dates(written, hours):
     assert documents_in("a.csv", f"日付,本文\n{written},遅い\n")[0].time == APRIL_1 + 3600 * hours
+
+
+@pytest.mark.parametrize(
+    "column", ["4/1/2024 5/20/2024", "1/4/2024 20/5/2024", "4/1/24 5/20/24", "01.04.2024 20.05.2024", "24/4/1 24/5/20"]
+)
+def test_one_date_settles_the_order_of_its_column(column):
+    table = "日付,本文\n" + "".join(f"{day},遅い\n" for day in column.split())
+    assert [document.time for document in documents_in("a.csv", table)] == [APRIL_1, APRIL_1 + 49 * 86400]
+
+
+def test_a_column_in_two_orders_is_refused():
+    with pytest.raises(NazeError, match=r"row 3: .*another order"):
+        documents_in("a.csv", "日付,本文\n5/20/2024,遅い\n20/5/2024,重い\n")
+
+
+def test_stray_quotation_marks_are_read_as_excel_reads_them():
+    table = '件名,本文\n1,"至急"と書く\n2,15"の画面\n"急"ぎ,"一行目\n""二""行目" \n'
+    assert [d.text for d in documents_in("a.csv", table)] == ["至急と書く", '15"の画面', '一行目\n"二"行目']
+
+
+@pytest.mark.parametrize("rest", ["", '\n2,"猫"\n', '\n2,"猫\n3,犬\n'])
+def test_an_open_quotation_mark_swallows_no_rows(rest):
+    with pytest.raises(NazeError, match="line 2: a quotation mark"):
+        documents_in("a.csv", f'番号,本文\n1,"閉じない{rest}')
 
 
 @pytest.mark.parametrize("written", ["1/4/2024", "2024/2/30", "45383", "9999/12/31"])

@@ -1,6 +1,7 @@
 """People's files as documents."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
@@ -8,13 +9,15 @@ from pathlib import Path
 from engine.errors import NazeError
 from engine.sources.decoding import LONGEST_RECORD, kind_of, name_of, read_lines
 from engine.sources.files import json_lines, tables
-from engine.sources.files.columns import NoTextColumn, Table, TableOptions, is_usual
+from engine.sources.files.columns import Table, TableOptions
+from engine.sources.files.headers import NoTextColumn, is_usual
 from engine.sources.files.pages import HIDDEN_HTML, Page, read_html, read_markdown
 from engine.sources.files.talk import captions
 from engine.sources.files.talk.reading import is_recorded, read_recorded, read_written
 from engine.sources.files.talk.transcript import Transcript
 from engine.sources.files.word import read_word
-from engine.store.documents.document import Document
+from engine.sources.files.spool import Spool
+from engine.store.documents.document import Document, Documents
 
 _PAGES = {
     ".txt": lambda text: Page("", text.strip()),
@@ -26,12 +29,13 @@ _PAGES = {
 JSON_LINES = (".jsonl", ".ndjson")
 KINDS = (*JSON_LINES, *tables.KINDS, *_PAGES, ".docx", *captions.KINDS)
 MINUTES = (".txt", ".md", ".markdown", ".docx")
+_ERRORS = ("#NAME?", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#ERROR!")  # Excel takes "-遅い" for a formula
 _LARGEST_PAGE = 10 * LONGEST_RECORD  # characters, markup included
 
 
 @dataclass
 class Contents:
-    documents: list[Document] = field(default_factory=list)
+    documents: Documents = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # how the file was read
     skipped: Counter[str] = field(default_factory=Counter)
 
@@ -40,9 +44,13 @@ def read_documents(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
     if is_recorded(path):
         contents = _from_talk(path, read_recorded(path))
     elif kind_of(path) in tables.KINDS:
-        contents = _from_table(path, zone, options)
+        contents = Contents()
+        contents.documents = Spool(_from_tables(path, zone, options, contents))
+        return contents
     elif kind_of(path) in JSON_LINES:
-        contents = Contents(json_lines.read_documents(path, zone))
+        contents = Contents()
+        contents.documents = json_lines.read_documents(path, zone, contents.skipped)
+        return contents
     else:
         contents = _from_page(path)
     with_text = [document for document in contents.documents if document.text.strip()]
@@ -102,17 +110,18 @@ def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[
     return found
 
 
-def _from_table(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
-    contents = Contents()
-    for sheet, table in tables_in(path, options, contents.skipped):
-        contents.notes.append((f"{sheet}: " if sheet else "") + table.used("title", "date", "url"))
+def _from_tables(path: Path, zone: tzinfo, options: TableOptions, report: Contents) -> Iterator[Document]:
+    for sheet, table in tables_in(path, options, report.skipped):
+        report.notes.append((f"{sheet}: " if sheet else "") + table.used("title", "date", "url"))
+        if unread := table.unread():
+            report.notes.append(f"Not read, though it looks like free text: {unread}. See --text-column.")
         # A survey's question often names what its answers are about.
         asked = " ".join(name for column in table.text_columns if not is_usual(name := table.header[column], "text"))
+        place = ":".join(filter(None, (name_of(path), sheet)))
         for number, cells in table.rows():
-            text = table.text(cells)
-            name = ":".join(filter(None, (name_of(path), sheet, str(number))))
-            time = table.time(number, cells, zone) if text else None
-            contents.documents.append(
-                Document(name, text, table.cell(cells, "title") or asked, table.cell(cells, "url"), time)
-            )
-    return contents
+            if not (text := table.text(cells)) or text in _ERRORS:
+                report.skipped["spreadsheet errors, such as #NAME?" if text else "without text"] += 1
+                continue
+            title, url = table.cell(cells, "title") or asked, table.cell(cells, "url")
+            yield Document(f"{place}:{number}", text, title, url, table.time(number, cells, zone))
+        report.skipped.update(table.skipped)

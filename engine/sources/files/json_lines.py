@@ -2,39 +2,66 @@
 
 import json
 import re
-from collections.abc import Iterator
+from array import array
+from collections import Counter
+from collections.abc import Container, Iterator
 from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.errors import NazeError
-from engine.sources.decoding import LONGEST_RECORD, name_of, read_text, storable
+from engine.sources.decoding import LONGEST_RECORD, lines_in, name_of, storable
 from engine.sources.files.dates import parse_date
+from engine.sources.files.spool import Spool
 from engine.sources.slack.markup import plain_text
 from engine.store.documents.document import Document
 from engine.text.conversation import Conversation, Turn, conversation_of
 
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")  # str.splitlines also splits at U+2028, which JSON allows
 _SECONDS = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # an utterance's time may count from the start of the talk
 _EPOCH = re.compile(r"[0-9]{9,}(?:\.[0-9]+)?")  # shorter numbers are dates, such as 20240401
 _LATEST_TIME = 1e11
 
 
-def read_documents(path: Path, zone: tzinfo) -> list[Document]:
-    documents: dict[str, Document] = {}
-    for place, record in _records(path):
-        if "utterances" in record and "text" not in record:
-            name = _field(record, "id", place) or f"{name_of(path)}:{len(documents) + 1}"
-            document = Document.of_turns(name, _turns(record, place, zone), _field(record, "title", place))
-        else:
-            name, text = _field(record, "id", place, required=True), _field(record, "text", place, required=True)
-            title, url = _field(record, "title", place), _field(record, "url", place)
-            document = Document(name, text, title, url, _time(record.get("date"), place, zone, _EPOCH))
-        if not name:
-            raise NazeError(f'{place}: "id" is empty.')
-        if documents.setdefault(name, document) != document:
-            raise NazeError(f'{place}: the id "{name}" is already used by another document in this file.')
-    return list(documents.values())
+def read_documents(path: Path, zone: tzinfo, skipped: Counter[str]) -> Spool:
+    """Only a hash of each id is held. If any repeats, the file is read again to compare those documents."""
+    hashes, file = array("q"), name_of(path)
+
+    def documents(doubtful: Container[int]) -> Iterator[Document]:
+        seen: dict[str, int] = {}
+        skipped.clear()
+        for number, (place, record) in enumerate(_records(path), 1):
+            document = _document(record, place, zone, f"{file}:{number}")
+            hashes.append(hash(document.id))
+            if hashes[-1] in doubtful:
+                if seen.get(document.id) == document.checksum:
+                    skipped["repeated lines"] += 1
+                    continue
+                if seen.setdefault(document.id, document.checksum) != document.checksum:
+                    raise NazeError(
+                        f'{place}: the id "{document.id}" is already used by another document in this file.'
+                    )
+            if document.text.strip():
+                yield document
+            else:
+                skipped["without text"] += 1
+
+    spool = Spool(documents(()))
+    ordered = np.sort(hashes)
+    repeated = set(ordered[1:][ordered[1:] == ordered[:-1]].tolist())
+    return Spool(documents(repeated)) if repeated else spool
+
+
+def _document(record: dict[str, Any], place: str, zone: tzinfo, unnamed: str) -> Document:
+    if "utterances" in record and "text" not in record:
+        name = _field(record, "id", place) or unnamed
+        return Document.of_turns(name, _turns(record, place, zone), _field(record, "title", place))
+    name, text = _field(record, "id", place, required=True), _field(record, "text", place, required=True)
+    if not name:
+        raise NazeError(f'{place}: "id" is empty.')
+    title, url = _field(record, "title", place), _field(record, "url", place)
+    return Document(name, text, title, url, _time(record.get("date"), place, zone, _EPOCH))
 
 
 def read_conversations(path: Path, zone: tzinfo) -> list[Conversation]:
@@ -59,12 +86,12 @@ def _turns(record: dict[str, Any], place: str, zone: tzinfo) -> list[Turn]:
 
 
 def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    for number, line in enumerate(_LINE.finditer(read_text(path)), 1):
-        if not line[1].strip("\x1a \t\u3000\ufeff"):
+    for number, line in enumerate(lines_in(path), 1):
+        if not line.strip("\n\x1a \t\u3000\ufeff"):
             continue
         place = f"{path}, line {number}"
         try:
-            record = json.loads(line[1].lstrip("\ufeff"), strict=False)
+            record = json.loads(line.rstrip("\n").lstrip("\ufeff"), strict=False)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "it is too deep or too long")
             raise NazeError(f"{place}: not JSON ({cause}). Each line must be one whole object.") from error

@@ -1,19 +1,23 @@
 """A document, its lines, and what any store of documents must do. A document is known by its file and its id."""
 
 import hashlib
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, tee
+from typing import NamedTuple, Protocol, TypeVar
 
 from engine.period import DAY
 from engine.progress import Progress
 from engine.store.index.packing import UtteranceRow
+from engine.store.index.parallel import in_parallel
 from engine.store.privacy.audience import Audience
 from engine.text.analysis import Sentence, analyse
 from engine.text.conversation import Turn
 from engine.text.sentences import line_spans
 
 TITLE = -1  # its position
+TABLE_KINDS = (".csv", ".tsv", ".xlsx", ".xlsm", ".json")
 _BATCH_CHARACTERS = 250_000
+_Result = TypeVar("_Result")
 
 
 class Document(NamedTuple):
@@ -35,6 +39,14 @@ class Document(NamedTuple):
         return hash_of("\0".join(map(str, self if self.turns else self[:-1])))
 
 
+class Documents(Protocol):
+    """They can be gone through more than once, but need not fit in memory."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Document]: ...
+
+
 class FileSummary(NamedTuple):
     file: str
     documents: int
@@ -42,9 +54,7 @@ class FileSummary(NamedTuple):
 
 
 class DocumentStore(Protocol):
-    def replace(
-        self, file: str, documents: Sequence[Document], *, shared: bool, progress: Progress = ...
-    ) -> tuple[int, int]:
+    def replace(self, file: str, documents: Documents, *, shared: bool, progress: Progress = ...) -> tuple[int, int]:
         """Make these the file's documents. Returns how many were new or changed, and how many were removed."""
 
     def forget(self, file: str) -> int: ...
@@ -54,7 +64,7 @@ class DocumentStore(Protocol):
 
 def is_table(file: str | None) -> bool:
     """Each of its documents is a row."""
-    return file is not None and file.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".xlsx"))
+    return file is not None and file.lower().removesuffix(".gz").endswith((*TABLE_KINDS, ".zip"))
 
 
 def hash_of(text: str) -> int:
@@ -83,13 +93,22 @@ def _lines(text: str) -> list[tuple[str, tuple[Sentence, ...]]]:
     return lines
 
 
-def in_batches(documents: Sequence[Document]) -> list[list[Document]]:
-    batches: list[list[Document]] = []
-    room = 0
+def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, room = [], _BATCH_CHARACTERS
     for document in documents:
-        if room <= 0:
-            batches.append([])
-            room = _BATCH_CHARACTERS
-        batches[-1].append(document)
-        room -= len(document.text) + 100
-    return batches
+        batch.append(document)
+        if (room := room - len(document.text) - 100) <= 0:
+            yield batch
+            batch, room = [], _BATCH_CHARACTERS
+    if batch:
+        yield batch
+
+
+def worked_on(
+    work: Callable[[list[Document]], _Result], documents: Iterable[Document]
+) -> Iterator[tuple[list[Document], _Result]]:
+    """Each batch with its result."""
+    batches = in_batches(documents)
+    first = list(islice(batches, 16))  # enough to tell whether other processes would help
+    own, sent = tee(chain(first, batches))
+    return zip(own, in_parallel(work, sent, len(first)), strict=True)

@@ -1,12 +1,14 @@
 """Documents in SQLite."""
 
-from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
 
 from engine.progress import Progress, silently
 from engine.store.database import Database
-from engine.store.documents.document import Document, FileSummary, in_batches, rows_of
+from engine.store.documents.document import Document, Documents, FileSummary, rows_of, worked_on
 from engine.store.index.packing import Packed, pack
-from engine.store.index.parallel import in_parallel
 from engine.store.index.utterances import Utterances
 from engine.store.privacy.audience import Audience, visible
 
@@ -19,16 +21,18 @@ class LocalDocuments:
     def replace(
         self,
         file: str,
-        documents: Sequence[Document],
+        documents: Documents,
         *,
         shared: bool,
         progress: Progress = silently,
     ) -> tuple[int, int]:
         """It writes in short transactions, so a running server hardly waits, and an interrupted run can be repeated."""
-        held = dict(self._database.rows("SELECT name, lot FROM sources WHERE file = ?", (file,)))
-        changed = [document for document in documents if held.get(document.id) != document.checksum]
-        batches, done = in_batches(changed), len(documents) - len(changed)
-        for batch, (lengths, packed) in zip(batches, in_parallel(_prepare, batches, len(batches)), strict=True):
+        # Only checksums are held, since a file may have millions of rows.
+        checksums = np.fromiter((document.checksum for document in documents), np.int64, len(documents))
+        is_changed = np.isin(checksums, self._held(file)["lot"], invert=True)
+        changed = int(is_changed.sum())
+        done = len(documents) - changed
+        for batch, (lengths, packed) in worked_on(_prepare, compress(documents, is_changed)):
             with self._database.transaction():
                 sources = [self._put_source(file, document, shared) for document in batch]
                 self._utterances.add(
@@ -38,8 +42,14 @@ class LocalDocuments:
             progress(done := done + len(batch), len(documents))
         with self._database.transaction() as connection:
             connection.execute("UPDATE sources SET shared = ?1 WHERE file = ?2 AND shared != ?1", (shared, file))
-            gone = held.keys() - {document.id for document in documents}
-            return len(changed), sum(self._remove("file = ? AND name = ?", (file, name)) for name in gone)
+            held = self._held(file)
+            gone = held["id"][np.isin(held["lot"], checksums, invert=True)]
+            return changed, sum(self._remove("id = ?", (int(source),)) for source in gone)
+
+    def _held(self, file: str) -> NDArray[np.void]:
+        with self._database.transaction(writing=False) as connection:
+            rows = connection.execute("SELECT id, lot FROM sources WHERE file = ?", (file,))
+            return np.fromiter(rows, [("id", np.int64), ("lot", np.int64)])
 
     def forget(self, file: str) -> int:
         with self._database.transaction():

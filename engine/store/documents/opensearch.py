@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import groupby
 from typing import Any
 
@@ -14,9 +14,17 @@ from opensearchpy import NotFoundError, OpenSearch, OpenSearchException, Request
 from engine.arrays import Ints
 from engine.period import ALWAYS, Period
 from engine.progress import Progress, silently
-from engine.store.documents.document import TITLE, Document, FileSummary, hash_of, in_batches, is_table, rows_of
+from engine.store.documents.document import (
+    TITLE,
+    Document,
+    Documents,
+    FileSummary,
+    hash_of,
+    is_table,
+    rows_of,
+    worked_on,
+)
 from engine.store.index.packing import UtteranceRow
-from engine.store.index.parallel import in_parallel
 from engine.store.index.tokens import CACHE_VERSION, AnyOf, index_tokens, is_newer, stored_groups
 from engine.store.privacy.audience import Audience
 from engine.store.search.query import NO_PLACES, Matches, Reach, SourceDown
@@ -77,20 +85,20 @@ class OpenSearchDocuments:
     def replace(
         self,
         file: str,
-        documents: Sequence[Document],
+        documents: Documents,
         *,
         shared: bool,
         progress: Progress = silently,
     ) -> tuple[int, int]:
         """An entry's id and version come from its content, so importers can run at once, even on the same file."""
-        version = hash_of(f"{shared} {[document.checksum for document in documents]}")
+        version = reduce(lambda so_far, document: hash_of(f"{so_far} {document.checksum}"), documents, int(shared))
         owner = hash_of(file)
         own = {"file": file, "owner": owner, "shared": shared, "version": version}
         stale = {"bool": {"filter": {"term": {"file": file}}, "must_not": {"term": {"version": version}}}}
         with _reaching():
             self._create_index()
-            batches, done, stored = in_batches(documents), 0, 0
-            for batch, lines in zip(batches, in_parallel(_entries, batches, len(batches)), strict=True):
+            done = stored = 0
+            for batch, lines in worked_on(_entries, documents):
                 actions = ({"_id": _id(line["lot"], owner, line["position"]), "_source": line | own} for line in lines)
                 results = helpers.streaming_bulk(
                     self._client, actions, 5000, max_retries=6, index=self._index, request_timeout=120
@@ -100,7 +108,9 @@ class OpenSearchDocuments:
                     for _, result in results
                 )
                 progress(done := done + len(batch), len(documents))
-            return stored, len(self._delete(stale) - {document.id for document in documents})
+            gone = self._delete(stale)
+            gone.difference_update(document.id for document in documents)
+            return stored, len(gone)
 
     def forget(self, file: str) -> int:
         with _reaching():
