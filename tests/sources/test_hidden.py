@@ -85,6 +85,8 @@ def page(css, markup):
         ("#m {display:none} p {display:block}", "<p id='m'>{}</p>"),
         ("@import 'a.css'; div > ul li.a {display:none}", "<div><ul><li class='a'>{}</li></ul></div>"),
         ("@media screen {[data-draft='1'] {display:none}}", "<p data-draft='1'>{}</p>"),
+        ("p:not(.open) + [id^='memo'] {display:none}", "<p id='memo-1'>{}</p>"),
+        ("p:bogus( {x} ) {color:red} .a::after {content:'}'} .a {display:/**/none}", "<!-- 注 --><p class='a'>{}</p>"),
         (".a {display:none!important}", "<p class='a' style='display:block'>{}</p>"),
     ],
 )
@@ -107,6 +109,11 @@ def test_hidden_html_is_skipped_and_counted(css, markup):
 def test_what_is_shown_stays(css, markup):
     read = read_html(page(css, markup))
     assert SECRET in read.text and not read.hidden
+
+
+def test_styles_that_would_exhaust_the_stack_are_passed_over():
+    markup = f"<p style='color:{'(' * 5000}'>{{}}</p>" + "<p></p>" * 3000
+    assert SECRET in read_html(page(".x ~ p {display:none}" + "@media screen {" * 5000, markup)).text
 
 
 def test_a_pages_data_is_not_its_text():

@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from engine.sources.files.styles import Styles
-
 _ZERO = re.compile(r"0*\.?0+(?:[a-z]*|%)")
 _FAR_OFF = re.compile(r"-\d{3,}[\d.]*[a-z]+")
 _INHERITED = ("visibility", "font-size", "color")  # so a child can show itself again
@@ -12,17 +10,23 @@ _INHERITED = ("visibility", "font-size", "color")  # so a child can show itself 
 
 def drop_hidden(tree: Any) -> int:
     """Returns how many hidden parts had text."""
+    from cssselect2 import ElementWrapper
+
+    from engine.sources.files.styles import Styles  # its libraries would slow every start
+
     styles, parts = Styles(list(tree.iter("style"))), 0
-    waiting: list[tuple[Any, dict[str, str]]] = [(tree, {})]
+    waiting: list[tuple[Any, dict[str, str]]] = [(ElementWrapper.from_html_root(tree), {})]
+    removed = []
     while waiting:
-        element, inherited = waiting.pop()
+        wrapper, inherited = waiting.pop()
+        element = wrapper.etree_element
         # A page that hides its whole body only waits for its scripts.
-        style = {} if element.tag in ("html", "head", "title", "style", "body") else inherited | styles.of(element)
+        style = {} if element.tag in ("html", "head", "title", "style", "body") else inherited | styles.of(wrapper)
         if element.tag == "script":
-            element.clear(keep_tail=True)  # trafilatura would read an article out of its JSON
+            removed.append(element)  # trafilatura would read an article out of its JSON
         elif _is_removed(style):
             parts += bool(element.xpath(".//text()[normalize-space()][not(parent::script or parent::style)]"))
-            element.clear(keep_tail=True)
+            removed.append(element)
         else:
             if _is_invisible(style):
                 parts += bool(element.xpath("text()[normalize-space()]"))
@@ -30,7 +34,9 @@ def drop_hidden(tree: Any) -> int:
                 for child in element:
                     child.tail = None
             passed = {name: style[name] for name in _INHERITED if name in style}
-            waiting += [(child, passed) for child in element if isinstance(child.tag, str)]
+            waiting += [(child, passed) for child in wrapper.iter_children()]
+    for element in removed:  # only now, since a selector may ask about an element's siblings
+        element.clear(keep_tail=True)
     return parts
 
 

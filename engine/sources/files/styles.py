@@ -1,102 +1,67 @@
-"""The rules of a page's own style sheets that decide whether text is shown, as on a wide screen.
-
-Selectors of tags, classes, ids and attributes are understood, and their nesting. Linked sheets are not fetched.
-"""
+"""What a page's own style sheets declare for an element, as on a wide screen. Linked sheets are not fetched."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
 
-_DECLARATION = re.compile(
-    r"(?:^|;)\s*(display|visibility|opacity|font-size|color|position|left|top|text-indent|overflow|(?:max-)?height)"
-    r"\s*:([^;!]*)(!\s*important)?"
+import cssselect2
+import tinycss2
+
+_DECIDING = re.compile(
+    "display|visibility|opacity|font-size|color|position|left|top|text-indent|overflow|(max-)?height"
 )
-_PART = re.compile(r"""[.#]?[\w-]+|\*|\[([\w-]+)(?:=["']?([^\]"']*)["']?)?\]""")
+_PLAIN = ("ident", "number", "dimension", "percentage")
 _SCREEN = re.compile(r"(?:only|screen|all|and|\s|\(\s*min-width[^)]*\))*")
 # What linked sheets nearly always say.
 _DEFAULTS = (
     "[hidden], template, noscript, dialog, .hidden, .d-none, .is-hidden {display: none} dialog[open] {display: block}"
 )
-_INLINE = (1_000,)
-
-
-class _Rule(NamedTuple):
-    steps: list[str]  # compound selectors, with " " or ">" between them
-    rank: tuple[int, ...]  # specificity, then order
-    declarations: list[tuple[str, str, str]]
 
 
 class Styles:
     def __init__(self, sheets: list[Any]) -> None:
-        self._rules: dict[str, list[_Rule]] = defaultdict(list)  # by one thing that the element must have
-        css = [_DEFAULTS, *(sheet.text or "" for sheet in sheets if _is_for_screen(sheet.get("media", "")))]
-        for order, (selectors, body) in enumerate(rule for text in css for rule in _rules_in(text)):
-            if declarations := _DECLARATION.findall(body.lower()):
-                for selector in selectors.split(","):
-                    self._add(selector, order, declarations)
+        self._matcher = cssselect2.Matcher()
+        for css in (_DEFAULTS, *(sheet.text or "" for sheet in sheets if _is_for_screen(sheet.get("media", "")))):
+            with suppress(RecursionError):
+                for rule in _rules_in(tinycss2.parse_stylesheet(css)):
+                    if declarations := _declarations(rule.content):
+                        for selector in _selectors(rule.prelude):
+                            self._matcher.add_selector(selector, declarations)
 
-    def _add(self, selector: str, order: int, declarations: list[tuple[str, str, str]]) -> None:
-        steps = [step.strip() or " " for step in re.split(r"(\s*>\s*|\s+)", selector.strip())]
-        if len(steps) < 16 and all(step and not _PART.sub("", step) for step in steps[::2]):
-            marks = [part[0][0] for step in steps[::2] for part in _PART.finditer(step)]
-            rank = (marks.count("#"), marks.count(".") + marks.count("["), sum(map(str.isalpha, marks)), order)
-            key = [*_PART.finditer(steps[-1])][-1]
-            name = f"[{key[1].lower()}" if key[1] else key[0] if key[0][0] in ".#" else key[0].lower()
-            self._rules[name].append(_Rule(steps, rank, declarations))
-
-    def of(self, element: Any) -> dict[str, str]:
+    def of(self, element: cssselect2.ElementWrapper) -> dict[str, str]:
         """The declarations that win."""
-        keys = ["*", element.tag, f"#{element.get('id')}", *(f"[{name}" for name in element.attrib)]
-        keys += [f".{name}" for name in element.get("class", "").split()]
-        rules = [rule for key in keys for rule in self._rules.get(key, ()) if _selects(rule.steps, element)]
-        if inline := element.get("style"):
-            rules.append(_Rule([], _INLINE, _DECLARATION.findall(_uncommented(inline).lower())))
-        ranked = [
-            (bool(important), rule.rank, name, value) for rule in rules for name, value, important in rule.declarations
-        ]
-        return {name: value.strip() for *_, name, value in sorted(ranked, key=lambda entry: entry[:2])}
+        matched = [one for *_, pseudo, own in self._matcher.match(element) if not pseudo for one in own]
+        ranked = sorted(matched + _declarations(element.etree_element.get("style", "")), key=lambda one: one[0])
+        return {name: value for _, name, value in ranked}
 
 
-def _uncommented(css: str) -> str:
-    return re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", css, flags=re.DOTALL)
+def _selectors(prelude: list[Any]) -> Iterator[Any]:
+    """Without those that use ~, which takes time and memory by the square of an element's siblings."""
+    for is_comma, tokens in groupby(prelude, lambda token: token == ","):
+        if not is_comma and not re.search("~(?!=)", selector := tinycss2.serialize(tokens)):
+            with suppress(cssselect2.SelectorError, SyntaxError, NotImplementedError):
+                yield from cssselect2.compile_selector_list(selector)
+
+
+def _declarations(block: Any) -> list[tuple[bool, str, str]]:
+    return [
+        (one.important, one.lower_name, " ".join(v.serialize() for v in one.value if v.type in _PLAIN).lower())
+        for one in tinycss2.parse_blocks_contents(block, skip_comments=True)
+        if one.type == "declaration" and _DECIDING.fullmatch(one.lower_name)
+    ]
 
 
 def _is_for_screen(media: str) -> bool:
     return any(_SCREEN.fullmatch(query) for query in media.lower().split(","))
 
 
-def _rules_in(css: str) -> Iterator[tuple[str, str]]:
-    opened: list[str] = []
-    pieces = re.split("([{}])", _uncommented(css))
-    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
-        if brace == "{":
-            opened.append(text.rpartition(";")[2].strip())
-        elif opened:
-            selectors = opened.pop()
-            if all(at.startswith("@layer") or _is_for_screen(at.removeprefix("@media")) for at in opened):
-                yield selectors, text
-
-
-def _selects(steps: list[str], element: Any) -> bool:
-    candidates = [element]
-    for at in range(len(steps) - 1, -1, -2):
-        matched = [candidate for candidate in candidates if _has(candidate, steps[at])]
-        if not matched or not at:
-            return bool(matched)
-        if steps[at - 1] == ">":
-            candidates = [parent for one in matched if (parent := one.getparent()) is not None]
-        else:
-            candidates = list(matched[0].iterancestors())
-    return False
-
-
-def _has(element: Any, compound: str) -> bool:
-    def has(part: re.Match[str]) -> bool:
-        if part[1]:
-            return element.get(part[1].lower()) is not None and part[2] in (None, element.get(part[1].lower()))
-        if part[0][0] == ".":
-            return part[0][1:] in element.get("class", "").split()
-        return part[0] == f"#{element.get('id')}" or part[0].lower() in ("*", element.tag)
-
-    return all(map(has, _PART.finditer(compound)))
+def _rules_in(rules: list[Any]) -> Iterator[Any]:
+    for rule in rules:
+        if rule.type == "qualified-rule":
+            yield rule
+        elif rule.type == "at-rule" and rule.content:
+            is_media = rule.lower_at_keyword == "media" and _is_for_screen(tinycss2.serialize(rule.prelude))
+            if is_media or rule.lower_at_keyword == "layer":
+                yield from _rules_in(tinycss2.parse_rule_list(rule.content))
