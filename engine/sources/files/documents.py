@@ -12,11 +12,11 @@ from engine.sources.files import json_lines, tables
 from engine.sources.files.columns import Table, TableOptions
 from engine.sources.files.headers import NoTextColumn, is_usual
 from engine.sources.files.pages import HIDDEN_HTML, Page, read_html, read_markdown
+from engine.sources.files.spool import Spool
 from engine.sources.files.talk import captions
 from engine.sources.files.talk.reading import is_recorded, read_recorded, read_written
 from engine.sources.files.talk.transcript import Transcript
 from engine.sources.files.word import read_word
-from engine.sources.files.spool import Spool
 from engine.store.documents.document import Document, Documents
 
 _PAGES = {
