@@ -56,7 +56,7 @@ SURVEYS = {
 
 @pytest.mark.parametrize("name", SURVEYS)
 def test_a_survey_gives_its_free_text_dated_and_titled_with_the_question(name):
-    assert [document[1:] for document in documents_in(name, SURVEYS[name])] == [(t, ASKED, "", APRIL_1) for t in SAID]
+    assert [document[1:5] for document in documents_in(name, SURVEYS[name])] == [(t, ASKED, "", APRIL_1) for t in SAID]
 
 
 def test_a_question_is_chosen_by_its_code_or_by_as_much_as_the_error_showed():

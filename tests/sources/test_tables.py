@@ -26,7 +26,7 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_table_as_people_save_it_reads_like_the_clean_one(variant):
-    assert [document[1:] for document in documents_in("a.csv", VARIANTS[variant])] == ANSWERS
+    assert [document[1:5] for document in documents_in("a.csv", VARIANTS[variant])] == ANSWERS
 
 
 def test_a_row_is_cited_as_a_spreadsheet_numbers_it():

@@ -51,8 +51,10 @@ def read_documents(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
         contents = Contents()
         contents.documents = json_lines.read_documents(path, zone, contents.skipped)
         return contents
-    else:
+    elif kind_of(path) in KINDS:
         contents = _from_page(path)
+    else:
+        raise NazeError(f"{path} holds no table or text that naze reads.")
     with_text = [document for document in contents.documents if document.text.strip()]
     contents.skipped["without text"] += len(contents.documents) - len(with_text)
     contents.documents = with_text

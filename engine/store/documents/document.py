@@ -1,7 +1,7 @@
 """A document, its lines, and what any store of documents must do. A document is known by its file and its id."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, tee
 from typing import NamedTuple, Protocol, TypeVar
 
