@@ -6,14 +6,14 @@ from pathlib import Path
 from engine.sources.slack.export import open_export
 from engine.sources.slack.markup import without_entities
 from engine.sources.slack.message import read_message
-from training.data import LABELS, Record, read_records
+from training.data import LABELS, Record, read_records, read_scored
 
 
 def labelled_conversations(data: Path) -> list[Record]:
     """score.py's conversations, marked `is_scored`, and then ours."""
     chats = {record["id"]: record["utterances"] for record in read_records(data / "flow/chats.jsonl.gz")}
     timelines = _timelines(data)
-    records = [record | {"is_scored": True} for record in read_records(data / "flow/topics.jsonl")]
+    records = [record | {"is_scored": True} for record in read_scored(data / "flow/topics.jsonl")]
     for labels in read_records(LABELS / "topics.jsonl"):
         if "chat" in labels:
             name, utterances = f"chat-{labels['chat']}", chats[labels["chat"]]

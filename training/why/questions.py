@@ -12,7 +12,7 @@ from engine.arrays import Ints
 from engine.evidence.question.impression import impression_of
 from engine.evidence.question.parse import read_question
 from engine.text.vocabulary import NO_VOCABULARY
-from training.data import LABELS, SEED, Record, read_records
+from training.data import LABELS, SEED, Record, read_records, read_scored
 from training.why.fictional import fictional_cases
 
 Span = tuple[str, int, int]  # a document and offsets into it
@@ -81,15 +81,16 @@ def folds_of(questions: list[Labelled], count: int) -> Ints:
 
 def _scored(data: Path) -> Iterator[Labelled]:
     for workspace in WORKSPACES:
-        for record in read_records(data / f"why/{workspace}.jsonl"):
+        for record in read_scored(data / f"why/{workspace}.jsonl"):
             reasons = [[_span("/".join(ground))] for ground in record["grounds"]]
             yield Labelled(record["question"], workspace, reasons, is_scored=True, is_grouped=False)
-    for record in read_records(data / "why/questions.jsonl"):
+    for record in read_scored(data / "why/questions.jsonl"):
         reasons = [reason["sentences"] for reason in record["reasons"]]
         read = [*record["related"], *record["other"], *record["counter"]]
         yield _labelled(record | {"reasons": reasons, "read": read}, CORPUS, is_scored=True)
-    for question in (data / "why/baseless.txt").read_text(encoding="utf-8").splitlines():
-        yield Labelled(question, CORPUS, [], is_scored=True)
+    if (baseless := data / "why/baseless.txt").exists():
+        for question in baseless.read_text(encoding="utf-8").splitlines():
+            yield Labelled(question, CORPUS, [], is_scored=True)
 
 
 def _ours() -> Iterator[Labelled]:
