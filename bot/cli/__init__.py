@@ -1,5 +1,6 @@
 """The naze command. Each command imports the engine only when it runs, so that --help is instant."""
 
+import atexit
 import gc
 import io
 import sys
@@ -33,9 +34,9 @@ for command in (
 
 
 def main() -> None:
-    gc.set_threshold(
-        100_000, 10, 10
-    )  # an answer makes many small objects and few cycles; this saves a fifth of its time
+    # naze makes many small objects and few cycles, and a last search for those would only delay the exit.
+    gc.set_threshold(300_000, 10, 10)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
