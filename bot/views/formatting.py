@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.period import ALWAYS, DAY, Period, clock_of, day_of
 from engine.sources.slack.markup import with_names
@@ -16,6 +16,29 @@ if TYPE_CHECKING:
     from engine.evidence.reasons.leads import Lead
 
 LONGEST_QUOTE = 300
+
+
+class Places(NamedTuple):
+    """How to say where a lead was said."""
+
+    thread_of: str
+    talk_after: str
+    same_thread: str
+    same_talk: str
+    reply: str
+    parent: str
+    timeline: str
+
+
+JAPANESE = Places(
+    thread_of="「{}」のスレッド",
+    talk_after="「{}」に続く会話",
+    same_thread="同じスレッド",
+    same_talk="同じ会話",
+    reply="スレッドの返信",
+    parent="スレッドの最初の投稿",
+    timeline="チャンネルでの発言",
+)
 
 
 @dataclass(frozen=True)
@@ -68,29 +91,22 @@ class Formatter:
     def digest_title(self, period: Period) -> str:
         return f"話題のダイジェスト（{self.period(period)}）"
 
-    def discussions(self, leads: Sequence["Lead"]) -> list[str]:
+    def discussions(self, leads: Sequence["Lead"], places: Places = JAPANESE) -> list[str]:
         """A line for each, without saying one thread's opening twice running."""
-        lines = list(map(self.discussion, leads))
+        lines = [self.discussion(lead, places) for lead in leads]
         return [
-            ("同じスレッド" if lead.is_thread else "同じ会話") if lead.opening and line == before else line
+            (places.same_thread if lead.is_thread else places.same_talk) if lead.opening and line == before else line
             for lead, line, before in zip(leads, lines, ["", *lines], strict=False)
         ]
 
-    def discussion(self, lead: "Lead") -> str:
+    def discussion(self, lead: "Lead", places: Places = JAPANESE) -> str:
         """A line on where a lead was said; nothing for a document, whose source says that."""
-        if not lead.opening:
-            is_reply = lead.quote.said.utterance.thread
-            return (
-                ""
-                if not lead.quote.said.utterance.ts
-                else "スレッドの返信"
-                if is_reply
-                else "スレッドの最初の投稿"
-                if lead.is_thread
-                else "チャンネルでの発言"
-            )
-        opening = clip(" ".join(self.quote(lead.opening.text, lead.opening.utterance).split()), 40)
-        return f"「{opening}」{'のスレッド' if lead.is_thread else 'に続く会話'}"
+        if lead.opening:
+            opening = clip(" ".join(self.quote(lead.opening.text, lead.opening.utterance).split()), 40)
+            return (places.thread_of if lead.is_thread else places.talk_after).format(opening)
+        if not (utterance := lead.quote.said.utterance).ts:
+            return ""
+        return places.reply if utterance.thread else places.parent if lead.is_thread else places.timeline
 
     def source(self, utterance: Utterance) -> str:
         """Who said it, where and when. A name is plain text, so nobody is pinged."""

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bot.views.formatting import Formatter
+from bot.views.formatting import Formatter, Places
 from engine.topics.quoting import Said
 
 if TYPE_CHECKING:
@@ -17,6 +17,15 @@ if TYPE_CHECKING:
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUOTES = 2
+_PLACES = Places(
+    thread_of="In the thread 「{}」",
+    talk_after="In the talk after 「{}」",
+    same_thread="In the same thread",
+    same_talk="In the same talk",
+    reply="A reply in a thread",
+    parent="A thread's first message",
+    timeline="In the channel",
+)
 
 
 def show(*lines: str) -> None:
@@ -58,7 +67,7 @@ def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Ite
         yield f"No reasons that naze is sure of.{never}" if answer.leads else f"No reasons found.{never}"
     if answer.leads:
         yield "\nLeads, which may or may not give a reason:"
-    for lead, discussion in zip(answer.leads, formatter.discussions(answer.leads), strict=True):
+    for lead, discussion in zip(answer.leads, formatter.discussions(answer.leads, _PLACES), strict=True):
         yield f"\n - {discussion}" if discussion else ""
         yield from _quote(lead.quote.said, formatter, lead.quote.context)
     if answer.counter:
