@@ -87,8 +87,19 @@ class Api:
         return await self.listed("users.conversations", "channels", types="public_channel,private_channel")
 
     async def respond(self, url: str, message: Json) -> None:
-        """Post to a response URL, and fail as the Web API does. It too may send an error with HTTP 200."""
-        async with self.session.post(url, json=message, proxy=proxy_for(url)) as response:
+        await self._post(url, json=message)
+
+    async def upload(self, content: bytes, name: str, title: str, alt_text: str, channel: str, thread: str) -> None:
+        """The SDK's `files_upload_v2` would not tell a rate limit on the file itself from a refusal."""
+        place = await self.poster.files_getUploadURLExternal(filename=name, length=len(content), alt_txt=alt_text)
+        await self._post(place["upload_url"], data=content)
+        await self.poster.files_completeUploadExternal(
+            files=[{"id": place["file_id"], "title": title}], channel_id=channel, thread_ts=thread or None
+        )
+
+    async def _post(self, url: str, **content: Any) -> None:
+        """To a URL that Slack gave out. Fails as the Web API does: it too may send an error with HTTP 200."""
+        async with self.session.post(url, proxy=proxy_for(url), **content) as response:
             body = await response.read()
         data = {"ok": response.status == 200}
         with contextlib.suppress(ValueError, TypeError):  # a success may be plain text
@@ -96,7 +107,7 @@ class Api:
         AsyncSlackResponse(
             client=self.poster,
             http_verb="POST",
-            api_url="response_url",
+            api_url="a URL from Slack",
             req_args={},
             data=data,
             headers={name.title(): value for name, value in response.headers.items()},

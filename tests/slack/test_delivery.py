@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from bot.demo import LONG_THREAD
+from tests.slack.exports import ago
 from tests.slack.harness import QUESTION, ask, ask_privately, button, running, settled, stored, until
 
 
@@ -31,9 +32,12 @@ async def test_it_only_delays_the_history(slack, team, folder):
         assert len(await stored(server, team.general)) == 3
 
 
-@pytest.mark.parametrize("asking", [ask, ask_privately])
-async def test_it_only_delays_a_chart_and_the_text_is_not_repeated(slack, company, asking):
-    slack.fail("files.completeUploadExternal", "rate_limited")
+@pytest.mark.parametrize(
+    ("asking", "step", "error"),
+    [(ask, "files.completeUploadExternal", "rate_limited"), (ask_privately, "upload", "ratelimited")],
+)
+async def test_it_only_delays_a_chart_and_the_text_is_not_repeated(slack, company, asking, step, error):
+    slack.fail(step, error)
     await asking(slack, company.dev, company.member, "流れ")
     await settled(company.server)
     assert [bool(post.file) for post in slack.posts] == [False, True]
@@ -73,13 +77,14 @@ async def test_a_refusal_after_a_button_on_a_post_without_replies_is_visible(sla
 
 
 async def test_dms_sent_while_naze_was_down_are_answered_once(slack, team, folder):
-    await slack.dm(team.aoki, "導入前の質問")
+    old = await slack.say(slack.dm_channel(team.aoki), team.aoki, "導入前の質問", ts=ago(9))
     async with running(slack, folder) as server:
         await until(lambda: server.context.store.facts.get("dms_read_until"))
         answered = await slack.dm(team.aoki, QUESTION)
         await settled(server)
     await slack.dm(team.people[1], QUESTION)
     await slack.dm(team.aoki, "経費精算の印象", thread=answered)
+    await slack.dm(team.aoki, QUESTION, thread=old)
     restarted = slack.now()
     async with running(slack, folder) as server:
         await until(lambda: float(server.context.store.facts.get("dms_read_until")) >= restarted)
@@ -87,5 +92,5 @@ async def test_dms_sent_while_naze_was_down_are_answered_once(slack, team, folde
 
     aoki, iguchi = map(slack.dm_channel, team.people[:2])
     assert Counter((post.channel, post.thread_ts) for post in slack.posts) == Counter(
-        [(aoki, None), (iguchi, None), (aoki, answered)]
+        [(aoki, None), (iguchi, None), (aoki, answered), (aoki, old)]
     )

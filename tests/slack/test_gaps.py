@@ -175,3 +175,14 @@ async def test_a_restart_with_10000_unchanged_threads_makes_under_200_calls(slac
         await settled(server)
         print("Calls after a dropped socket:", len(slack.calls))
         assert len(slack.calls) < 200
+
+
+async def test_a_reply_heard_live_and_deleted_in_the_gap_is_erased(slack, team, folder, no_rechecks):
+    """That leaves the thread's count and latest reply as they were at its last reading."""
+    await slack.say(team.general, team.aoki, "最初の返信", thread=team.said[0])
+    async with running(slack, folder) as server:
+        regretted = await slack.say(team.general, team.aoki, "言い過ぎた返信", thread=team.said[0])
+        await settled(server)
+    await slack.delete(team.general, regretted)
+    async with running(slack, folder) as server:
+        assert "言い過ぎた返信" not in await stored(server, team.general)

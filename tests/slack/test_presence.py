@@ -293,3 +293,13 @@ async def test_a_chart_holds_no_withheld_message(slack, team, folder, naze):
     async with running(slack, folder):
         for request in ("いま", "流れ", "ダイジェスト 3か月"):
             assert "買収" not in (await ask(slack, team.keiri, team.aoki, request)).shown
+
+
+async def test_the_free_plan_deletes_from_an_archived_channel_too(slack, team, folder):
+    complain(slack, keiri := slack.add_channel("shiwake", team.people), (80, 20, 10))
+    slack.plan = "free"
+    async with running(slack, folder):
+        await slack.archive(keiri)
+    slack.now = lambda: time.time() + 300 * DAY
+    async with running(slack, folder) as server:
+        assert await quoted(slack, server, team.aoki) == list(MARKS[1:])

@@ -46,16 +46,16 @@ class MissedDms:
             since = max(float(read_until), began - DAY)
             for dm in await context.api.listed("users.conversations", "channels", types="im"):
                 try:
-                    await self._read(dm["id"], since, began)
+                    await self._read(dm["id"], since)
                 except FAILURES as error:
                     if is_passing(error):
                         raise
         await context.write(context.store.facts.set, _FACT, str(began))
 
-    async def _read(self, dm: str, since: float, now: float) -> None:
-        """A question may be in the thread of an earlier message, so the last day's are all looked at."""
+    async def _read(self, dm: str, since: float) -> None:
+        """A question may be in the thread of an earlier message, however old, so all are looked at."""
         api = self._context.api
-        records = await api.listed("conversations.history", "messages", channel=dm, oldest=f"{now - DAY:.6f}")
+        records = await api.listed("conversations.history", "messages", channel=dm)
         for parent in [record for record in records if float(record.get("latest_reply", 0)) >= since]:
             records += await api.listed("conversations.replies", "messages", channel=dm, ts=parent["ts"])
         for record in sorted(records, key=lambda record: float(record["ts"])):

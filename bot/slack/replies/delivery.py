@@ -76,15 +76,10 @@ class Delivery:
             await self._api.poster.chat_postMessage(channel=await self.dm_with(to.person), **message)
 
     async def _send_picture(self, to: Destination, picture: Picture) -> None:
-        is_ephemeral = to.is_ephemeral  # which cannot carry a file
-        try:
-            await self._api.poster.files_upload_v2(
-                channel=await self.dm_with(to.person) if is_ephemeral else to.channel,
-                thread_ts=None if is_ephemeral else to.thread or None,
-                file=picture.png,
-                filename=picture.file_name,
-                title=picture.title,
-                alt_txt=picture.alt_text[:1000],
+        try:  # an ephemeral reply cannot carry a file
+            channel, thread = (await self.dm_with(to.person), "") if to.is_ephemeral else (to.channel, to.thread)
+            await self._api.upload(
+                picture.png, picture.file_name, picture.title, picture.alt_text[:1000], channel, thread
             )
         except FAILURES as error:
             if is_rate_limited(error):

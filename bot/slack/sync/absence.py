@@ -32,7 +32,14 @@ class Absences:
                 "that Slack no longer shows are kept, but not quoted in Slack. `naze doctor` says what to do",
                 error_name(error),
             )
-        self.is_free = None if plan is None else plan == "free"
+        self.is_free = plan == "free" if plan else None
+
+    def age_archived(self) -> None:
+        """naze cannot read an archived channel, but knows that the free plan deletes there too."""
+        memberships = self._context.store.memberships
+        for member in memberships.all() if self.is_free else ():
+            if member.is_archived:
+                memberships.lose_sight_before(member.channel, f"{self._context.clock() - _SURELY_KEPT:.6f}")
 
     def note(self, channel: str, missing: Iterable[Held], shown_from: float, *, by_thread: bool = False) -> int:
         """Erase or withhold what a whole reading lacked, and return how many that was.

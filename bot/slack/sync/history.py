@@ -118,7 +118,9 @@ class HistoryReader:
             for parent, own in threads.items():
                 latest = max(float(reply.ts) for reply in own)
                 if parent in reading.signatures:
-                    is_due = any(reply.presence is not Presence.IN_SLACK for reply in own)
+                    # A reply that came and went since the last reading leaves the signature as it was.
+                    is_gone = latest > float(reading.signatures[parent].partition(" ")[2] or math.inf)
+                    is_due = is_gone or any(reply.presence is not Presence.IN_SLACK for reply in own)
                 else:  # the replies may outlive a parent that is out of sight
                     is_out_of_sight = float(parent) <= floor or float(parent) < min(hidden_before, reading.shown_from)
                     is_due = is_out_of_sight and latest > (floor if float(parent) <= floor else hidden_before)

@@ -242,6 +242,7 @@ class Synchronizer:
 
     async def _survey(self) -> None:
         await survey_other_channels(self._context)
+        await self._context.write(self.history.absences.age_archived)
         await self._track()
 
     async def _read_liveliest(self) -> None:

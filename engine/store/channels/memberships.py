@@ -61,10 +61,13 @@ class Memberships:
         """The channel is in use again without naze, which would hear of no deletion."""
         with self._database.transaction() as connection:
             connection.execute(f"DELETE FROM memberships WHERE source = {_SOURCE}", (channel,))
-            connection.execute(
-                f"UPDATE utterances SET presence = ? WHERE source = {_SOURCE} AND presence = ?",
-                (Presence.UNCERTAIN, channel, Presence.IN_SLACK),
-            )
+            self.lose_sight_before(channel, "")
+
+    def lose_sight_before(self, channel: str, ts: str) -> None:
+        """Slack may no longer have those messages; or any, given no ts."""
+        among = f"source = {_SOURCE} AND presence = ? AND position > ? AND position < ?"
+        parameters = (Presence.UNCERTAIN, channel, Presence.IN_SLACK, *_between("", ts))
+        self._database.rows(f"UPDATE utterances SET presence = ? WHERE {among}", parameters)
 
     def outside(self) -> dict[str, bool]:
         """The channels that hold text though naze is not in them, and whether Slack has ever listed each."""
