@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import dropwhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -70,22 +71,18 @@ def _lone_table(path: Path) -> str:
     return ""
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, size: int = -1) -> bytes:
     with _unpacked(path) as file:
-        return file.read()
+        return file.read(size)
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
     """A stream with its line breaks as \\n, whichever system saved it."""
     with _unpacked(path) as file:
-        while (sample := file.read(_SAMPLE)) and sample.isascii():  # which every encoding shares
-            pass
-        while len(sample) < 4 * LONGEST_RECORD and (more := file.read(_SAMPLE)):
-            if len(more) == _SAMPLE and (whole := more.rstrip(_WITHIN_CHARACTERS)):
-                sample += whole
-                break
-            sample += more
+        blocks = iter(lambda: file.read(_SAMPLE), b"")
+        sample = next(dropwhile(bytes.isascii, blocks), b"") + file.readline(_SAMPLE)  # every encoding shares ASCII
+        sample = sample.rstrip(_WITHIN_CHARACTERS) if file.read(1) else sample
     encoding = "utf_16" if sample.startswith((b"\xff\xfe", b"\xfe\xff")) else _encoding_of(sample, str(path))
     with _unpacked(path) as file:
         try:

@@ -13,7 +13,7 @@ from engine.errors import NazeError
 from engine.sources.files.columns import TableOptions
 from engine.sources.files.documents import read_documents
 from tests.conftest import TOKYO
-from tests.sources.files import documents_in, json_lines, saved, turns_in
+from tests.sources.files import documents_in, json_lines, saved, turns_in, zipped
 
 NAMES = ["青木 一郎", "井口 花子", "青木 一郎", "井口 花子"]
 WORDS = ["会議室の予約が取れません", "三階も使えますよ", "予約表が古いままです", "総務が直します"]
@@ -37,6 +37,15 @@ def word_file(*paragraphs):
     return bytes_of(document)
 
 
+def word_table(rows, after=""):
+    table = (document := docx.Document()).add_table(0, len(rows[0]))
+    for row in rows:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    document.add_paragraph(after)
+    return bytes_of(document)
+
+
 def bytes_of(document):
     document.save(data := io.BytesIO())
     return data.getvalue()
@@ -51,7 +60,7 @@ SRT = "{n}\n00:00:{s:02},000 --> 00:00:{s:02},900\n"
 VTT = "WEBVTT\n\n"
 SOLID = [name.replace(" ", "") for name in NAMES]
 TEAMS_WORD = word_file(
-    *("定例-20240401_100000-会議の録音", "2024年4月1日, 午前1:00", "45分 3秒", "青木 一郎 が文字起こしを開始しました"),
+    *("定例-20240401_100000-会議の録音", "April 1, 2024, 1:00AM", "45分 3秒", "青木 一郎 文字起こしを開始しました"),
     *written("\n{who}   0:{s:02}\n{words}|").split("|"),
     "青木 一郎 stopped transcription",
 )
@@ -89,6 +98,10 @@ MEETINGS = {
     "whisperx.srt": (written(SRT + "[{who}]: {words}\n\n"), NAMES, TIMES),
     "whisper.tsv": (written("{s}000\t{s}900\t{words}\n", "start\tend\ttext\n"), NOBODY, TIMES),
     "whisper.csv": (written('{s}000,{s}900,"{words}"\n', "start,end,text\n"), NOBODY, TIMES),
+    "seconds.csv": (written("{s}.5,{s}.9,{who},{words}\n", "start,end,speaker,text\n"), NAMES, TIMES),
+    "whisper.csv.zip": (zipped({"a.csv": written("{s}000,{s}900,{words}\n", "start,end,text\n")}), NOBODY, TIMES),
+    "highlighted.srt": (written(SRT + "<u>{words}</u>\n\n" + SRT + "{words}<u></u>\n\n"), NOBODY, TIMES),
+    "text-first.json": (segments("segments", lambda w, s: {"text": w + " " * 500, "start": s}), NOBODY, TIMES),
     "whisper.json": (segments("segments", lambda w, s: {"id": 0, "start": s, "text": " " + w}), NOBODY, TIMES),
     "whisper-cpp.json": (
         segments("transcription", lambda w, s: {"timestamps": {}, "offsets": {"from": s * 1000}, "text": w}),
@@ -108,6 +121,11 @@ MEETINGS = {
     ),
     "council-marks.txt": (written("P.{n} ◆総務部長（{who}議員）{words}\n"), NAMES, NEVER),
     "diet.txt": (written("○{solid}委員　{words}\n"), [name + "委員" for name in SOLID], NEVER),
+    "diet-members.txt": (written("○{solid}君　{words}\n"), SOLID, NEVER),
+    "council-numbered.txt": (written("{n} : ◯市　長（{who}君）〔自席〕　{words}\n"), NAMES, NEVER),
+    "council-seats.txt": (written("○{n}番　{who}君　{words}\n"), NAMES, NEVER),
+    "committee.txt": (written("◆{solid}　委員　　{words}\n"), [name + " 委員" for name in SOLID], NEVER),
+    "table.md": (written("|{n}|{words}|{who}|\n", "|No.|発言内容|発言者|\n|-|-|-|\n"), NAMES, NEVER),
     "headings.md": (written("## 議題{n}: 予約の件\n\n{who}：{words}\n\n"), NAMES, NEVER),
     "brackets.txt": (written("（{who}）{words}\n"), NAMES, NEVER),
     "talk.jsonl": (
@@ -175,6 +193,7 @@ def test_captions_without_speakers_have_their_topics(naze):
         ("10:00 --> 11:00 に変えます", [("", "10:00 --> 11:00 に変えます")]),
         ("理由：a < b &amp; c > d", [("", "理由：a < b & c > d")]),
         ("<ruby>経費<rt>けいひ</rt></ruby>です[拍手]", [("", "経費です")]),
+        ("はい[br]いいえ", [("", "はい いいえ")]),
         ("2024", [("", "2024")]),
     ],
 )
@@ -244,6 +263,7 @@ def test_word_is_read_with_its_changes_accepted_and_without_what_it_hides():
     paragraph.add_run("毎週").font.strike = True
     paragraph.add_run("毎月", "Secret").font.hidden = False
     for tag, inner in [
+        ("sdt", "<w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent><w:r><w:t>ここに入力</w:t></w:r></w:sdtContent>"),
         ("del", "<w:r><w:delText>十日</w:delText></w:r>"),
         ("moveFrom", "<w:r><w:t>です</w:t></w:r>"),
         ("ins", "<w:r><w:t>五日</w:t></w:r>"),
@@ -260,15 +280,63 @@ def test_word_is_read_with_its_changes_accepted_and_without_what_it_hides():
         "runs of hidden text": 2,
         "runs of struck-out text": 1,
         "tracked deletions": 1,
+        "prompts of fields that were left empty": 1,
     }
 
 
-def test_minutes_in_a_word_table():
-    table = (document := docx.Document()).add_table(0, 2)
-    for row in [("日時", "4月1日"), ("発言者", "発言内容"), *zip(NAMES, WORDS, strict=True)]:
-        for cell, text in zip(table.add_row().cells, row, strict=True):
-            cell.text = text
-    assert words_in("a.docx", bytes_of(document)) == list(zip(NAMES, WORDS, strict=True))
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("日時", "4月1日"), ("発言者", "発言内容"), *zip(NAMES, WORDS, strict=True)],
+        list(zip(NAMES, WORDS, strict=True)),
+        [("No.", "議題", "氏名", "要旨"), *zip("1234", ["予約", "", "掲示", ""], NAMES, WORDS, strict=True)],
+        [("内容", "発言者"), *((words, who.replace(" ", "\n")) for who, words in zip(NAMES, WORDS, strict=True))],
+        [("発言者", "内容"), ("\n\n".join(NAMES), "\n\n".join(WORDS))],
+    ],
+)
+def test_minutes_in_a_word_table(rows):
+    assert words_in("a.docx", word_table(rows)) == list(zip(NAMES, WORDS, strict=True))
+
+
+def test_a_tables_remarks_and_what_follows_it_are_nobodys_words():
+    rows = [
+        ("時刻", "発言者", "内容", "備考"),
+        ("10:00", "青木", "はい", ""),
+        ("10:05", "井口", "ええ", "後で訂正した。"),
+    ]
+    [read] = documents_in("a.docx", word_table(rows, "紙は廃止"))
+    assert read.turns == (
+        ("青木", "はい", 36000),
+        ("", "後で訂正した。", None),
+        ("井口", "ええ", 36300),
+        ("", "紙は廃止", None),
+    )
+
+
+@pytest.mark.parametrize(
+    "turn",
+    ["[{who}] 10:00:01\n{words}\n", "{who}   0:01\n{words}\n", "00:00:01\t{who}:\t{words}\n"],
+)
+def test_a_programs_layout_takes_any_name_and_any_words(turn):
+    said = [("青木", "1時間30分"), ("3階会議室", "以上"), ("営業部、井口", "はい"), ("まつなが", "ええ")] * 2
+    assert words_in("a.txt", "".join(turn.format(who=who, words=words) for who, words in said)) == said
+
+
+def test_a_name_may_end_like_a_particle():
+    assert words_in("a.vtt", cues("かえで: はい", "こが: ええ")) == [("かえで", "はい"), ("こが", "ええ")]
+
+
+def test_an_assemblys_brackets_and_bullets_are_speech_and_anyone_may_speak():
+    content = (
+        "○出席議員（なし）\n○議長（森君）　どうぞ。\n○青木委員　資料（別紙）のとおりです。\n○　一点目は費用\n"
+        "○説明員（上田健君）　はい。\n○井口教授　ええ。\n"
+    )
+    assert words_in("a.txt", content) == [
+        ("森", "どうぞ。"),
+        ("青木委員", "資料（別紙）のとおりです。\n○　一点目は費用"),
+        ("上田健", "はい。"),
+        ("井口教授", "ええ。"),
+    ]
 
 
 @pytest.mark.parametrize(

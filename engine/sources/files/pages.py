@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.sources.files.hidden_html import drop_hidden
+from engine.sources.files.talk.rows import as_minutes
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -62,9 +63,19 @@ def read_markdown(markdown: str) -> Page:
 
     tokens = MarkdownIt("commonmark").enable("table").parse(_FRONT_MATTER.sub("", markdown))
     hidden = _blank_hidden(tokens)
-    headings, lines = [], []
+    headings: list[str] = []
+    lines: list[str] = []
+    asides: list[str] = []
+    row_starts: list[int] = []  # in `lines`, which has one for each cell
     for before, token in pairwise(tokens):
-        if token.type == "inline":
+        if token.type == "tr_open":
+            row_starts.append(len(lines))
+        elif token.type == "table_close":
+            if minutes := as_minutes([lines[start:end] for start, end in pairwise([*row_starts, len(lines)])]):
+                lines[row_starts[0] :] = minutes.every
+                asides += minutes.headings
+            row_starts = []
+        elif token.type == "inline":
             pieces = (
                 "\n" if child.type.endswith("break") else child.content
                 for child in token.children or ()
@@ -74,7 +85,7 @@ def read_markdown(markdown: str) -> Page:
             lines.append(re.sub(r"\*\*(.+?)\*\*", r"\1", "".join(pieces)))
             headings += [lines[-1]] if before.type == "heading_open" else []
     blocks = [read_html(token.content).text for token in tokens if token.type == "html_block" and token.content]
-    return Page(next(filter(None, headings), ""), "\n".join(lines + blocks), hidden, frozenset(headings))
+    return Page(next(filter(None, headings), ""), "\n".join(lines + blocks), hidden, frozenset(headings + asides))
 
 
 def _blank_hidden(tokens: list["Token"]) -> int:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import reduce
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from engine.errors import NazeError
@@ -50,6 +50,7 @@ def read_captions(text: str, place: str) -> Transcript:
     transcript = Transcript()
     captions = webvtt.from_string(_well_formed(text, place, transcript.skipped)).captions
     cues = [_Cue(caption.start_in_seconds, caption.lines) for caption in captions]
+    cues = list(_without_highlights(cues, transcript.skipped))
     cues = list(_without_repeats(cues, transcript.skipped)) if _is_rolling(cues) else cues
     has_name_lines = _has_name_lines(cues)
     labels = _speakers_in(cues)
@@ -86,7 +87,7 @@ def _well_formed(text: str, place: str, skipped: Counter[str]) -> str:
         elif _TIMES.fullmatch(following) and is_apart and has_words and _IDENTIFIER.fullmatch(line):
             continue  # the same, in a double-spaced file
         elif len(written) > 1:
-            written.append(line.replace("-->", "--&gt;"))
+            written.append(line.replace("-->", "--&gt;").replace("[br]", " "))
             has_words = True
         elif not _IDENTIFIER.fullmatch(line) and not re.match(r"(?:Kind|Language):", line):
             skipped["lines before the first cue"] += 1
@@ -103,6 +104,16 @@ def _overlap(before: list[str], lines: list[str]) -> int:
     """How many lines are still on the screen above a new one."""
     old, new = [_plain(line) for line in before[-3:]], [_plain(line) for line in lines[:4]]
     return next((count for count in range(len(new) - 1, 0, -1) if old[-count:] == new[:count]), 0)
+
+
+def _without_highlights(cues: list[_Cue], skipped: Counter[str]) -> Iterator[_Cue]:
+    """Whisper's --highlight_words repeats a cue for each of its words, with that word underlined."""
+    for _, run in groupby(cues, lambda cue: list(map(_plain, cue.lines))):
+        same = list(run)
+        underlines = {tuple(cue.lines) for cue in same if "<u>" in "".join(cue.lines)}
+        kept = same[:1] if len(underlines) > 1 else same
+        skipped["repeats that highlight another word"] += len(same) - len(kept)
+        yield from kept
 
 
 def _is_rolling(cues: list[_Cue]) -> bool:

@@ -19,26 +19,42 @@ _CHAT = (
     re.compile(
         rf"{_STAMP}\s+(?P<speaker>[^:：。、]{{1,60}}?)(?:\sから|から(?=\s*(?:全員|皆様)))(?P<to>.{{1,60}}?)[:：]{_TEXT}"
     ),
+    re.compile(rf"{_STAMP}\t(?P<speaker>[^\t]{{1,80}}):(?:\t{_TEXT})?"),  # of a cloud recording
 )
+# Only programs write these, so whatever stands for the name is one.
+_ZOOM = re.compile(rf"\[(?P<speaker>.{{1,80}})\]\s*{_STAMP}")
+_TEAMS = re.compile(rf"(?P<speaker>[^\t。]{{1,80}}?)[ \xa0]{{3}}{_STAMP}")
 _ABOVE = (
-    re.compile(rf"\[(?P<speaker>.{{1,80}})\]\s*{_STAMP}"),  # Zoom's saved captions
-    re.compile(rf"(?P<speaker>[^\d:：\[][^:：]{{0,80}}?)(?:\s|(?=[\[(（])){_STAMP}[:：]?"),  # Teams, Otter
-    re.compile(rf"{_STAMP}\s+(?P<speaker>[^:：]{{1,60}})"),  # Word's own transcripts, Notta
+    # Otter, but not the date line April 1, 2024, 1:00AM
+    re.compile(rf"(?!.*\d{{4}},)(?P<speaker>[^\d:：\[][^:：]{{0,80}}?)(?:\s|(?=[\[(（])){_STAMP}[:：]?"),
+    re.compile(rf"{_STAMP}\s+(?P<speaker>[^:：\t]{{1,60}})"),  # Word's own transcripts, Notta
 )
-_OFFICE = r"議長|委員長?|議員|大臣|参考人|政務官|長官|総裁|知事|[部課局会座市町村室次]長|教育長|事務局|君"
-_MEMBER = r"(?:P\.\d+\s*)?[○◯〇◎◆●◇]\s*"
-_HONORIFIC = r"\s*(?:君|くん|さん|氏|議員|委員)?\s*"
+_OFFICE = (
+    r"議長|委員長?|議員|大臣|参考人|(?:政務|長|審議|参事)官|総裁|知事"
+    r"|[部課局会座市町村室次係]長|教育長|事務局|主[査幹任事]"
+)
+_MEMBER = r"(?:(?:P\.)?\d+\s*[:：]?\s*)?[○◯〇◎◆●◇]\s*"
+_HONORIFIC = r"(?:君|くん|さん|氏|議員|委員)"
+_PLACE = r"(?:\s*[（(〔]?(?:登壇|自席|質問席)(?:[）)〕]|(?!\S)))?"
 _ASSEMBLY = (
+    # The Diet's ○井口（花）委員
+    re.compile(rf"{_MEMBER}(?P<speaker>\S{{1,4}}[（(]\S{{1,2}}[）)](?:{_OFFICE}|君))\s{_TEXT}"),
+    # ○議長（青木一郎君）, but not ○青木委員　資料（別紙）の…
     re.compile(
-        rf"{_MEMBER}(?P<speaker>\S{{1,4}}[（(]\S{{1,2}}[）)](?:{_OFFICE}))\s{_TEXT}"
-    ),  # the Diet's 井口（花）委員
-    re.compile(
-        rf"(?:{_MEMBER}[^（(。、:：「]{{0,40}}|\d+\s*番\s*|[^\s（(。、:：ぁ-ん]{{0,20}}(?:{_OFFICE})(?=[（(][^）)]*君))"
-        rf"[（(](?:\d+番\s*)?(?P<speaker>[^\d（()）。、]{{2,20}}?){_HONORIFIC}[）)](?:\s*[（(〔]登壇[）)〕])?[:：]?{_TEXT}"
+        rf"(?:{_MEMBER}(?:[^\s（(。、:：「]{{0,40}}\s*|[^（(。、:：「]{{0,40}}(?:{_OFFICE}|番|\s長|(?=[（(][^）)]*君))\s*)"
+        rf"|\d+\s*番\s*|[^\s（(。、:：ぁ-ん]{{0,20}}(?:{_OFFICE})(?=[（(][^）)]*君))"
+        rf"[（(](?:\d+番\s*)?(?P<speaker>[^\d（()）。、]{{2,20}}?(?<!君)|[^\d（()）](?=君))\s*{_HONORIFIC}?\s*[）)]"
+        rf"{_PLACE}[:：]?{_TEXT}"
     ),
-    re.compile(rf"{_MEMBER}(?P<speaker>[^\s。、:：]{{0,20}}(?:\s[^\s。、:：]{{1,12}})??(?:{_OFFICE}))(?:\s{_TEXT})?"),
+    # ○青木一郎君 and ○３番　青木一郎君
+    re.compile(
+        rf"{_MEMBER}(?:(?:\d+番|\S{{0,20}}(?:{_OFFICE}))\s+)?(?P<speaker>[^\s。、:：]{{1,20}}?"
+        rf"(?:\s[^\s。、:：]{{1,4}}?)??)君{_PLACE}(?:\s{_TEXT})?"
+    ),
+    re.compile(rf"{_MEMBER}(?P<speaker>[^\s。、:：]{{0,20}}(?:\s[^\s。、:：]{{0,12}})??(?:{_OFFICE}))(?:\s{_TEXT})?"),
 )
-_ROSTER = re.compile("出席|欠席|説明|職務")
+_MARKED = re.compile(rf"{_MEMBER}(?<!\s)(?P<speaker>[^\s。、:：]{{1,20}})(?:\s{_TEXT})?")
+_ROSTER = re.compile("出席|欠席|説明の|職務[のに]|議事日程")
 _LEAD = rf"(?:[-・●○◯◆■*]\s*)?(?:{_STAMP}\s*)?"
 _INLINE = (
     re.compile(rf"{_LEAD}[【\[](?!\d+[:：])(?P<speaker>[^】\]]{{1,30}})[】\]]\s*[:：]?{_TEXT}"),
@@ -77,11 +93,14 @@ class Layout(NamedTuple):
 def layout_of(lines: Sequence[str]) -> Layout | None:
     """The one that explains the most lines; of equals, the most particular."""
     labelled = _matching(lines, _INLINE, is_name)
+    assembly = _matching(lines, _ASSEMBLY, bool, unless=_ROSTER)
     layouts = [
         Layout("chat", _matching(lines, _CHAT, bool)),
-        Layout("assembly", _matching(lines, _ASSEMBLY, lambda name: not _ROSTER.search(name), unless=_ROSTER)),
+        Layout("assembly", assembly and _matching(lines, [_MARKED], _is_known, unless=_ROSTER) | assembly),
+        Layout("above", _matching(lines, [_ZOOM], bool)),
+        Layout("above", _above(lines, _matching(lines, [_TEAMS], bool))),
         *(Layout("above", _above(lines, _matching(lines, [pattern], is_name))) for pattern in _ABOVE),
-        Layout("labelled", _matching(lines, _PEOPLE_ONLY, lambda name: is_name(name) and is_person(name)) | labelled),
+        Layout("labelled", _matching(lines, _PEOPLE_ONLY, _is_known) | labelled),
     ]
     best = max(layouts, key=lambda layout: len(layout.openings) * (1 if layout.name == "labelled" else 2))
     timed = _matching(lines, [_TIMED], lambda _: True)
@@ -91,6 +110,10 @@ def layout_of(lines: Sequence[str]) -> Layout | None:
     has_regulars = sum(count > 1 and is_person(name) for name, count in speakers.items()) > 1
     is_enough = len(best.openings) >= (len(lines) / 5 if best.name == "labelled" else min(2, len(lines) / 5))
     return best if best.openings and (is_enough or has_regulars) else None
+
+
+def _is_known(label: str) -> bool:
+    return is_name(label) and is_person(label)
 
 
 def _matching(
@@ -113,5 +136,4 @@ def _above(lines: Sequence[str], openings: Openings) -> Openings:
     followed = [opening.speaker for at, opening in openings.items() if at + 1 not in openings and at + 1 < len(lines)]
     counts = Counter(followed)
     known = sum(count for name, count in counts.items() if count > 1 or is_person(name))
-    is_zoom = any(lines[at].startswith(f"[{opening.speaker}]") for at, opening in openings.items())
-    return openings if is_zoom or 2 * known > len(openings) else {}
+    return openings if 2 * known > len(openings) else {}

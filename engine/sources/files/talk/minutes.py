@@ -6,20 +6,21 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from engine.sources.files.talk.layouts import CLOCK, Layout, Opening, layout_of
+from engine.sources.files.talk.rows import END
 from engine.sources.files.talk.speakers import FRONT_PAGE, folded, is_name, is_person
 from engine.sources.files.talk.transcript import SOUNDS, Transcript, seconds_of, unwrapped
 
 _HEADINGS, _NOTICES = "lines of headings, dates and attendance", "notices of the meeting's software"
+_SHORT = "titles, names and other short lines before the first turn"
 _PRIVATE, _REACTIONS = "direct messages", "reactions, and quotations of what a reply answers"
 _LONE_CLOCK = re.compile(rf"[\[(（]?({CLOCK})[\])）]?")
 _SHORTEST_WRAP = 25  # characters; a shorter line was not broken to fit
 _FURNITURE = {
     _NOTICES: re.compile(
         r".{0,60}(?:(?:started|stopped) transcription|(?:joined|left) the meeting"
-        r"|が\s*(?:文字起こし|トランスクリプション)を(?:開始|停止)しました)"
+        r"|[が\s]\s*(?:文字起こし|トランスクリプション)を(?:開始|停止)しました)"
         r"|(?:Transcription|Meeting) ended after .*|This editable transcript .*"
         rf"|この編集可能な文字起こし.*|(?:文字起こし|会議)[はが]?\s*{CLOCK}.{{0,8}}終了.*|{CLOCK}\s*.{{0,4}}(?:文字起こし|会議).{{0,2}}終了.*"
-        r"|(?:\d+\s*(?:時間|分|秒|hours?|minutes?|seconds?|[hms])[\s,、]*){2,3}|\d+ (?:秒|seconds?)"
     ),
     _HEADINGS: re.compile(
         r"[-=_*~─━―－＝～・◇◆○\s]{3,}|[-－―‐]\s*\d+\s*[-－―‐]|以\s*上|[△▲]\s*\S[^。]*|日程第\s*\d+\s[^。]*"
@@ -28,17 +29,18 @@ _FURNITURE = {
     ),
     SOUNDS: re.compile(r"〔[^〕]*〕|[（(［\[].*(?:登壇|降壇|あり|なし|起立|挙手|退[席場]|着席|入場|朗読)[）)］\]]"),
 }
+_DURATION = re.compile(r"(?:\d+\s*(?:時間|分|秒|hours?|minutes?|seconds?|[hms])[\s,、]*){2,3}|\d+ (?:秒|seconds?)")
 _ASIDE = re.compile(
     r"〔[^〔〕]*(?:登壇|あり|起立|挙手)〕|[（(][^（()）]*(?:(?:呼ぶ|発言する)者あり|の声あり|登壇)[）)]"
 )
-_ASSEMBLY_HEADING = re.compile(r"[○◯〇◎◆●◇][^。]*")
+_ASSEMBLY_HEADING = re.compile(r"[○◯〇◎◆●◇]\S[^。]*")  # with a space, it is a bullet
 _FIELD = re.compile(r"[-・●○◯◆■*\d.．\s]*[【\[]?([^:：】\]\t]{1,14})(?:[:：】\]\t].*)?")
 _IS_PRIVATE = re.compile(r"direct message|privately|ダイレクト\s*メッセージ|プライベート|非公開", re.IGNORECASE)
 _REACTION = re.compile(
     r"""(?:Reacted to|Replying to|Removed an? .{1,12} reaction from) ["“].*"""
     r"""|["“「].*["”」]\s*(?:に|へ|から).{0,16}(?:リアクション|反応|返信).{0,12}|返信先\s*[:：]?\s*["“「].*"""
 )
-_PROSE = re.compile(r"[。！？]|(?:[ぁ-ん][^ぁ-ん]*){3}|(?:[a-z]+ ){6}")
+_PROSE = re.compile(r"^・|[。！？を]|(?:[ぁ-ん][^ぁ-ん]*){3}|(?:[a-z]+ ){6}")
 
 
 @dataclass
@@ -78,28 +80,42 @@ def read_minutes(text: str, headings: Collection[str] = ()) -> Transcript:
 
 def _turns(lines: list[str], layout: Layout, headings: Collection[str], skipped: Counter[str]) -> list[_Turn]:
     turns: list[_Turn] = []
-    clock, is_speaking = "", False
+    clock, is_speaking, first = "", False, min(layout.openings)
     for at, line in enumerate(lines):
         opening = layout.openings.get(at)
-        cause = next((cause for cause, pattern in _FURNITURE.items() if pattern.fullmatch(line)), None)
         is_awaited = is_speaking and not turns[-1].lines  # the line after a speaker's is speech, whatever it looks like
-        if cause and not (is_awaited and cause == _HEADINGS) and not (opening and opening.text and opening.speaker):
+        cause = _why_unspoken(line, layout, is_speaking, is_awaited)
+        if line == END and line in headings:
+            is_speaking = False
+        elif cause and not (opening and opening.text and opening.speaker):
             skipped[cause] += 1
         elif opening:
             turns.append(_Turn(opening._replace(clock=opening.clock or clock), [opening.text] if opening.text else []))
             is_speaking = True
-        elif lone := _LONE_CLOCK.fullmatch(line):  # Meet notes the time every few minutes
-            clock = lone[1]
+        elif (lone := _LONE_CLOCK.fullmatch(line)) and not (is_speaking and layout.name == "chat"):
+            clock = lone[1]  # Meet notes the time every few minutes
         elif not is_awaited and (line in headings or _is_heading(line, layout, is_speaking)):
-            skipped[_HEADINGS] += 1
+            if "。" in line and line in headings:
+                turns.append(_Turn(Opening(""), [line]))
+            else:
+                skipped[_HEADINGS] += 1
             is_speaking = False
         elif is_speaking:
             turns[-1].lines.append(line)
-        elif _PROSE.search(line):
+        elif at > first or _PROSE.search(line):
             turns.append(_Turn(Opening(""), [line]))
         else:
-            skipped[_HEADINGS] += 1
+            skipped[_SHORT] += 1
     return turns
+
+
+def _why_unspoken(line: str, layout: Layout, is_speaking: bool, is_awaited: bool) -> str | None:
+    if is_speaking and layout.name == "chat":  # it holds only what people typed
+        return None
+    if _DURATION.fullmatch(line) and (layout.name == "timed" or not is_speaking):  # YouTube spells out each time
+        return _NOTICES
+    cause = next((cause for cause, pattern in _FURNITURE.items() if pattern.fullmatch(line)), None)
+    return None if is_awaited and cause == _HEADINGS else cause
 
 
 def _names_a_speaker(heading: str) -> bool:

@@ -1,10 +1,9 @@
 """Which reader a file of talk needs. Its contents decide, since many programs call everything .txt."""
 
-import gzip
-import zlib
 from pathlib import Path
 
-from engine.sources.decoding import kind_of, read_lines
+from engine.errors import NazeError
+from engine.sources.decoding import kind_of, read_bytes, read_lines
 from engine.sources.files.pages import Page
 from engine.sources.files.talk import captions, segments
 from engine.sources.files.talk.minutes import read_minutes
@@ -20,9 +19,8 @@ def is_recorded(path: Path) -> bool:
         return kind_of(path) in captions.KINDS
     pattern, size = _STARTS[kind_of(path)]
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            return bool(pattern.match(file.read(size).decode("ascii", "ignore").replace("\0", "")))
-    except (OSError, EOFError, zlib.error):
+        return bool(pattern.match(read_bytes(path, size).decode("ascii", "ignore").replace("\0", "")))
+    except NazeError:
         return False  # whichever reader comes next says why
 
 

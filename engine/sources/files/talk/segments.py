@@ -12,11 +12,12 @@ from engine.sources.files.talk.transcript import Transcript, seconds_of
 
 _LISTS = ("segments", "transcription", "chunks", "events")  # Whisper, whisper.cpp, transformers, YouTube
 JSON_START = re.compile(
-    rf'\s*(?:\{{.*?"(?:{"|".join(_LISTS)})"\s*:\s*\[\s*\{{[^\]]{{0,400}}?"(?:start|timestamps?|tStartMs)"'
+    rf'\s*(?:\{{.*?"(?:{"|".join(_LISTS)})"\s*:\s*\[\s*\{{[^\]]{{0,20000}}?"(?:start|timestamps?|tStartMs)"'
     r'|\[\s*\{(?=[^{}]*"start"\s*:\s*\d)(?=[^{}]*"text")[^{}]*"(?:end|duration)")',
     re.DOTALL,
 )
-TABLE_START = re.compile(r'\s*"?start"?([\t,])"?end"?\1(?:"?speaker"?\1)?"?text"?\s*\n\s*"?\d+"?\1')
+TABLE_START = re.compile(r'\s*"?start"?([\t,])"?end"?\1(?:"?speaker"?\1)?"?text"?\s*\n\s*"?[\d.]+"?\1')
+_LONGEST_SEGMENT = 600  # seconds
 _LOGGED = re.compile(r"^\s*\[\s*(\d[\d:.,]{0,15})s?\s*--?>\s*[\d:.,]+s?\s*\](.*)", re.MULTILINE)
 _SPEAKER = re.compile(r"\s*[\[(]?(speaker[ _]?\w+)[\])]?:?\s", re.IGNORECASE)  # WhisperX, whisper.cpp
 
@@ -53,19 +54,24 @@ def _start(segment: Any) -> float | None:
 
 
 def read_table(text: str, place: str) -> Transcript:
-    """Times are in milliseconds. Whisper's TSV quotes nothing, and whisper.cpp's CSV quotes all of its text."""
+    """Whisper's TSV quotes nothing, and whisper.cpp's CSV quotes all of its text."""
     header, *lines = text.strip().split("\n")
     style: dict[str, Any] = (
         {"delimiter": "\t", "quoting": csv.QUOTE_MINIMAL if '"' in header else csv.QUOTE_NONE} if "\t" in header else {}
     )
-    transcript, rows = Transcript(), csv.DictReader([header.strip(), *lines], restval="", **style)
+    rows, said = csv.DictReader([header.strip(), *lines], restval="", **style), []
     try:
         for row in rows:
             if any(str(cell).strip() for cell in row.values()):
                 words = ",".join([row["text"], *row.get(None, ())]).rstrip(",")
-                _add(transcript, row.get("speaker"), words, float(row["start"]) / 1000)
+                said.append((row.get("speaker"), words, float(row["start"]), float(row["end"] or row["start"])))
     except (ValueError, csv.Error):
-        raise NazeError(f"{place}, line {rows.line_num}: expected a start and an end in ms, then the words.") from None
+        raise NazeError(f"{place}, line {rows.line_num}: expected a start and an end, then the words.") from None
+    # Both count milliseconds, but people's scripts write seconds.
+    per_second = 1000 if any(end - start > _LONGEST_SEGMENT for *_, start, end in said) else 1
+    transcript = Transcript()
+    for speaker, words, start, _ in said:
+        _add(transcript, speaker, words, start / per_second)
     return transcript
 
 

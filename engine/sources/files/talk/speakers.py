@@ -21,7 +21,10 @@ _ROLE = re.compile(
     re.IGNORECASE,
 )
 _AFFILIATION = re.compile(r"[(（\[【].*[)）\]】]")
-_SPEECH = re.compile(r"[。、！？!?「」]|(?:です|ます|ました|でした|ません|ください|から|まで|[はがをにで])$")
+_SPEECH = re.compile(
+    r"[。、！？!?「」]|(?:です|ます|ました|でした|ません|ください|から|まで|[はを])$"
+    r"|[^ぁ-ん\s][ぁ-ん]*[がにで]$"  # but まつなが and かえで are names
+)
 
 
 def folded(label: str) -> str:
