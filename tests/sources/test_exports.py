@@ -183,3 +183,8 @@ DUMP = json.dumps({"channel_id": "C001", "messages": [SPOKEN]})
 def test_what_only_looks_like_an_export_is_explained(naze, members, given, advice):
     unpacked(members)
     assert advice in naze("import", given, fails=True).said
+
+
+def test_a_renamed_day_is_counted(naze):
+    export = saved("a.zip", zipped(EXPORT | {f"{NAME}/2024-04-02 (1).json": EXPORT[DAY]}))
+    assert "Skipped 1: files that are named like a day" in naze("import", export).stdout

@@ -112,3 +112,35 @@ def test_json_in_a_folder_may_be_anything_so_it_must_be_named(naze):
     saved("in/package.json", "{}")
     saved("in/a.csv", GOOGLE)
     assert "1 .json (name it" in naze("import", "in").said
+
+
+@pytest.mark.parametrize(
+    ("question", "choice"),
+    [
+        ("面倒な理由は？", "時間"),
+        ("理由（いくつでも）", "紙が多いから;承認が遅いから;{0};"),
+        ("研修の感想 [内容]", "満足"),
+    ],
+)
+def test_a_question_with_choices_yields_to_the_one_answered_in_sentences(naze, question, choice):
+    form = answered(f"タイムスタンプ,{question},{ASKED}\n" + "2024/4/1,,特になし\n" * 3, f"2024/4/1,{choice},{{0}}")
+    report = naze("import", saved("a.csv", form)).stdout
+    assert f'text from "{ASKED}"' in report and f'free text: "{question}"' in report
+
+
+def test_a_typed_name_is_not_a_surveys_text():
+    table = answered(f"Respondent ID,お名前,{ASKED}\n,Open-Ended Response,Open-Ended Response\n", "1,青木,{}")
+    assert [document.text for document in documents_in("a.csv", table)] == SAID
+
+
+def test_a_workbooks_errors_are_counted_as_errors_by_import_and_flow(naze, caplog):
+    book = saved("a.xlsx", workbook(S=[["日付", "本文"], ["#N/A", "遅い"], [None, "#NAME?"], ["2024/4/1", None]]))
+    for command in ("import", "flow"):
+        report = naze(command, book).output + caplog.text
+        assert "Skipped 1: spreadsheet errors" in report and "Skipped 1: without text" in report
+
+
+def test_each_list_in_a_json_object_is_read_or_counted(naze):
+    lists = {"users": [{"id": 1}], "spring": [{"text": SAID[0], "tags": [{}]}], "autumn": [{"text": SAID[1]}]}
+    report = naze("import", saved("a.json", json.dumps(lists))).stdout
+    assert "2 documents," in report and 'no text column ("users")' in report

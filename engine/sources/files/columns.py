@@ -15,13 +15,14 @@ from engine.sources.files.headers import (
     answered_column,
     find_header,
     folded,
+    free_columns,
     is_usual,
     listed,
-    prose_columns,
 )
 from engine.sources.files.tables import Worksheet
 
 _NO_DATE = ("", "-", "ー", "―", "不明", "未定", "なし", "n/a", "na")
+_ERRORS = ("#NAME?", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#ERROR!")  # Excel takes "-遅い" for a formula
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Table:
         self._start = at + self._header.height
         self._header_rows = [cells for _, cells in head[at : self._start]]
         self._below = [cells for _, cells in head[self._start :]]
-        self.skipped = Counter({"rows above the header": at})  # complete once `rows` has ended
+        self.skipped = Counter({"rows above the header": at})  # complete once `texts` has ended
         self._columns = {
             role: next((column for column, name in enumerate(self.header) if is_usual(name, role)), None)
             for role in USUAL
@@ -48,20 +49,25 @@ class Table:
         if self._columns.get("date", 0) is None:
             self._columns["date"] = answered_column(self._header, self._below)
 
-    def unread(self) -> str:
-        """The other columns that seem to hold free text."""
-        used = {*self.text_columns, *self._columns.values()}
-        return listed([self.header[at] for at in prose_columns(self._header, self._below) if at not in used])
+    def notes(self, *roles: str) -> list[str]:
+        """Which columns were used, since the guess may be wrong, and which others seem to hold free text."""
+        used = ["text from " + " and ".join(f'"{self.header[column]}"' for column in self.text_columns)]
+        used += [f'{role} from "{self.header[at]}"' for role in roles if (at := self._columns.get(role)) is not None]
+        taken = {*self.text_columns, *self._columns.values()}
+        unread = listed([self.header[at] for at in free_columns(self._header, self._below) if at not in taken])
+        others = [f"Not read, though it looks like free text: {unread}. See --text-column."] if unread else []
+        return [", ".join(used), *others]
 
-    def used(self, *roles: str) -> str:
-        others = [
-            f'{role} from "{self.header[column]}"' for role in roles if (column := self._columns.get(role)) is not None
-        ]
-        return ", ".join(
-            ["text from " + " and ".join(f'"{self.header[column]}"' for column in self.text_columns), *others]
-        )
+    def texts(self) -> Iterator[tuple[int, list[str], str]]:
+        """Each row that has text: its number, its cells and that text."""
+        for number, cells in self._rows():
+            parts = [cells[column] for column in self.text_columns if cells[column]]
+            self.skipped["spreadsheet errors, such as #NAME?"] += sum(part in _ERRORS for part in parts)
+            self.skipped["without text"] += not parts
+            if text := "\n".join(part for part in parts if part not in _ERRORS):
+                yield number, cells, text
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
         repeated = 0
         for number, cells in islice(self._sheet.rows(), self._start, None):
             if any(cells[len(self.header) :]):
@@ -75,12 +81,9 @@ class Table:
                 yield number, cells + [""] * (len(self.header) - len(cells))
         self.skipped["repeated headers"] = repeated
 
-    def text(self, cells: list[str]) -> str:
-        return "\n".join(cells[column] for column in self.text_columns if cells[column])
-
     def cell(self, cells: list[str], role: str) -> str:
         column = self._columns.get(role)
-        return "" if column is None else cells[column]
+        return "" if column is None or cells[column] in _ERRORS else cells[column]
 
     def time(self, number: int, cells: list[str], zone: tzinfo) -> float | None:
         if folded(text := self.cell(cells, "date")) in _NO_DATE:
@@ -102,7 +105,7 @@ class Table:
     def _date_orders(self) -> set[str]:
         """One 5/20/2026 settles its whole column."""
         orders = set(ORDERS)
-        for _, cells in self.rows():
+        for _, cells in self._rows():
             orders = orders & readings_of(self.cell(cells, "date"), UTC).keys() or orders
             if len(orders) == 1:
                 break

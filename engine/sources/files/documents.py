@@ -29,7 +29,6 @@ _PAGES = {
 JSON_LINES = (".jsonl", ".ndjson")
 KINDS = (*JSON_LINES, *tables.KINDS, *_PAGES, ".docx", *captions.KINDS)
 MINUTES = (".txt", ".md", ".markdown", ".docx")
-_ERRORS = ("#NAME?", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#ERROR!")  # Excel takes "-遅い" for a formula
 _LARGEST_PAGE = 10 * LONGEST_RECORD  # characters, markup included
 
 
@@ -114,16 +113,11 @@ def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[
 
 def _from_tables(path: Path, zone: tzinfo, options: TableOptions, report: Contents) -> Iterator[Document]:
     for sheet, table in tables_in(path, options, report.skipped):
-        report.notes.append((f"{sheet}: " if sheet else "") + table.used("title", "date", "url"))
-        if unread := table.unread():
-            report.notes.append(f"Not read, though it looks like free text: {unread}. See --text-column.")
+        report.notes += [f"{sheet}: {note}" if sheet else note for note in table.notes("title", "date", "url")]
         # A survey's question often names what its answers are about.
         asked = " ".join(name for column in table.text_columns if not is_usual(name := table.header[column], "text"))
         place = ":".join(filter(None, (name_of(path), sheet)))
-        for number, cells in table.rows():
-            if not (text := table.text(cells)) or text in _ERRORS:
-                report.skipped["spreadsheet errors, such as #NAME?" if text else "without text"] += 1
-                continue
+        for number, cells, text in table.texts():
             title, url = table.cell(cells, "title") or asked, table.cell(cells, "url")
             yield Document(f"{place}:{number}", text, title, url, table.time(number, cells, zone))
         report.skipped.update(table.skipped)

@@ -33,6 +33,11 @@ _NOT_TEXT = re.compile(
     "|選んで|選択して|お選び|複数(?:回答|選択)|selectall|selectedchoice"
     r"|^(?:feedback|フィードバック|points|点数)-.{6}|\[(?:feedback|フィードバック|score|スコア)\]$"  # a quiz's marking
 )
+_FREELY = re.compile(r"^(?!.*\]$).*(?:自由|意見|感想|コメント|本文|comment|feedback)")  # a grid's row is in brackets
+_PERSONAL = re.compile(
+    "(?:あなたの|your)?(?:お?名前|ご?氏名|ご?所属|部署|メールアドレス|(?:full|first|last)?name|e-?mail)"
+)
+_NO_ANSWER = re.compile(r"(?:特に|とくに)?(?:なし|無し|ない(?:です)?|ありません)。?|none|n/?a|-", re.IGNORECASE)
 _PROSE = re.compile(r"[ぁ-ん].*[ぁ-ん]|\w+ \w+ \w+ \w+")
 
 
@@ -58,15 +63,30 @@ def answered_column(header: Header, below: list[list[str]]) -> int | None:
     return None
 
 
-def prose_columns(header: Header, below: list[list[str]]) -> list[int]:
-    """Choices repeat, and names are short."""
+def free_columns(header: Header, below: list[list[str]]) -> list[int]:
+    """All that may hold free text."""
+    return sorted({*header.open_ended, *_by_name(header), *_prose_columns(header, below)})
+
+
+def _prose_columns(header: Header, below: list[list[str]]) -> list[int]:
+    """Choices repeat or are listed with semicolons, and names are short."""
 
     def is_prose(cells: list[str]) -> bool:
-        sentences = {cell for cell in cells if len(cell) >= 10 and _PROSE.search(cell[:200])}
-        return 2 * len(sentences) > len(cells)
+        answers = [cell for cell in cells if not _NO_ANSWER.fullmatch(cell)]
+        sentences = {cell for cell in answers if len(cell) >= 10 and _PROSE.search(cell[:200])}
+        return 2 * sum(not re.search(r";(?! )", cell) for cell in sentences) > len(answers)
 
     named = [at for at, name in enumerate(header.names) if name and not _NOT_TEXT.search(folded(name))]
-    return list(header.open_ended) or [at for at in named if is_prose(_cells(below, at))]
+    return [at for at in named if is_prose(_cells(below, at))]
+
+
+def _free_text_of_a_form(header: Header, below: list[list[str]]) -> list[int]:
+    """A name is typed too, and a question that asks for 理由 may offer choices. So the answers have their say."""
+    named, prose = _by_name(header), _prose_columns(header, below)
+    if typed := [at for at in header.open_ended if at in prose or not _PERSONAL.match(folded(header.names[at]))]:
+        return typed
+    asked_freely = [at for at in named if at in prose or _FREELY.search(folded(header.names[at]))]
+    return asked_freely or prose or named
 
 
 def find_header(head: list[tuple[int, list[str]]], wanted: Sequence[str], place: str) -> tuple[int, Header, list[int]]:
@@ -105,7 +125,7 @@ def _candidates(rows: list[list[str]]) -> Iterator[tuple[int, Header, list[int]]
         below = rows[at + header.height :]
         is_form = at in possible and not any(map(is_date, rows[at])) and answered_column(header, below[:3]) is not None
         if survey or is_form:
-            yield at, header, list(header.open_ended) or _by_name(header) or prose_columns(header, below)
+            yield at, header, _free_text_of_a_form(header, below)
             return
     for at in possible:
         header = _with_tier_above(rows, at)

@@ -1,4 +1,4 @@
-"""The rows and columns that a workbook hides, which calamine does not report."""
+"""The rows and columns that a workbook hides, and its cells of errors. calamine reports neither."""
 
 import posixpath
 import zipfile
@@ -12,6 +12,7 @@ _LAST_COLUMN = 16_384
 class Hidden(NamedTuple):
     rows: set[int]  # both from 1
     columns: set[int]
+    errors: dict[str, str]  # such as #NAME?, by address
 
 
 def hidden_cells(archive: zipfile.ZipFile) -> dict[str, Hidden]:
@@ -37,7 +38,7 @@ def hidden_cells(archive: zipfile.ZipFile) -> dict[str, Hidden]:
 
 
 def _in_sheet(archive: zipfile.ZipFile, name: str) -> Hidden:
-    hidden, row = Hidden(set(), set()), 0
+    hidden, row = Hidden(set(), set(), {}), 0
     with archive.open(name) as sheet:
         for _, element in etree.iterparse(sheet, tag=("{*}row", "{*}col"), resolve_entities=False):
             is_row = element.tag.endswith("row")
@@ -49,5 +50,6 @@ def _in_sheet(archive: zipfile.ZipFile, name: str) -> Hidden:
                     hidden.columns.update(
                         range(int(element.get("min")), min(int(element.get("max")), _LAST_COLUMN) + 1)
                     )
+            hidden.errors.update((cell.get("r"), cell.findtext("{*}v", "")) for cell in element if cell.get("t") == "e")
             element.clear()
     return hidden

@@ -1,4 +1,4 @@
-"""A JSON list of objects as a table, read an object at a time. The list may lie inside an object."""
+"""A JSON list of objects as a table, read as a stream. Lists inside an object are like a workbook's sheets."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,16 +8,28 @@ from typing import Any
 from engine.errors import NazeError
 from engine.sources.decoding import LONGEST_RECORD, open_text, storable
 
-_MOST_KEYS = 16_384
+_MOST_KEYS, _MOST_LISTS = 16_384, 100
 _ADVICE = 'Give a list of objects, as in [{"text": "…"}], or name the file .jsonl if each line is an object.'
 
 
-def json_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def json_lists(path: Path) -> dict[str, str]:
+    """The name of each outermost list of objects, by ijson's prefix for its entries."""
+    lists: dict[str, str] = {}
+    for at, event, _ in _parsed(path, "parse"):
+        name, _, last = at.rpartition(".")
+        if event == "start_map" and last == "item" and not any(at.startswith(f"{outer}.") for outer in lists):
+            lists[at] = storable(name)
+            if not name:  # the whole file
+                break
+            if len(lists) > _MOST_LISTS:
+                raise NazeError(f"{path} holds more than {_MOST_LISTS} lists. {_ADVICE}")
+    if not lists:
+        raise NazeError(f"{path} holds no list of objects. {_ADVICE} Ask a recogniser for verbose_json or srt.")
+    return lists
+
+
+def json_rows(path: Path, prefix: str) -> Iterator[tuple[int, list[str]]]:
     """The keys are row 0, so that a row's number is its place in the list."""
-    events = _parsed(path, "parse")
-    prefix = next((at for at, event, _ in events if event == "start_map" and at.rpartition(".")[2] == "item"), None)
-    if prefix is None:
-        raise NazeError(f"{path} holds no list of objects. {_ADVICE}")
     keys: dict[str, None] = {}
     for number, record in enumerate(_parsed(path, "items", prefix), 1):
         if not isinstance(record, dict):

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +16,14 @@ from engine.errors import NazeError
 from engine.sources.decoding import LARGEST_FILE, kind_of, read_bytes, too_large
 from engine.sources.files.delimited import delimited_rows
 from engine.sources.files.hidden_cells import Hidden, hidden_cells
-from engine.sources.files.json_tables import json_rows
+from engine.sources.files.json_tables import json_lists, json_rows
 from engine.store.documents.document import TABLE_KINDS
 
 KINDS = TABLE_KINDS
 MOST_CELLS = 20_000_000  # in a sheet, empty ones included
 HIDDEN = _SHEETS, _ROWS, _COLUMNS = "hidden sheets", "hidden or filtered-out rows", "hidden columns"
 _Row = tuple[int, list[str]]
+_ADDRESS = re.compile(r"([A-Z]+)(\d+)")
 _CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 
 
@@ -34,7 +36,14 @@ def read_sheets(path: Path, skipped: Counter[str]) -> list[Worksheet]:
     """Only a workbook is held in memory."""
     if (kind := kind_of(path)) in (".xlsx", ".xlsm"):
         return _workbook(path, skipped)
-    return [Worksheet("", lambda: _cleaned(json_rows(path) if kind == ".json" else delimited_rows(path)))]
+    if kind != ".json":
+        return [Worksheet("", lambda: _cleaned(delimited_rows(path)))]
+    lists = json_lists(path)
+    return [Worksheet(name if len(lists) > 1 else "", partial(_json, path, at)) for at, name in lists.items()]
+
+
+def _json(path: Path, prefix: str) -> Iterator[_Row]:
+    return _cleaned(json_rows(path, prefix))
 
 
 def _workbook(path: Path, skipped: Counter[str]) -> list[Worksheet]:
@@ -70,11 +79,22 @@ def _workbook(path: Path, skipped: Counter[str]) -> list[Worksheet]:
         ) from error
     skipped[_SHEETS] += len(workbook.sheet_names) - len(shown)
     sheets = {
-        name: _shown(list(_cleaned((n, list(map(_cell, row))) for n, row in enumerate(rows, 1))), unseen, skipped)
-        for name, rows, unseen in tables
+        name: _shown(list(_cleaned(_as_text(rows, unseen.errors))), unseen, skipped) for name, rows, unseen in tables
     }
     filled = {name: rows for name, rows in sheets.items() if rows}
     return [Worksheet(name if len(filled) > 1 else "", rows.__iter__) for name, rows in filled.items()]
+
+
+def _as_text(rows: Iterable[Iterable[object]], errors: dict[str, str]) -> Iterator[_Row]:
+    shown = {
+        (int(at[2]), _column(at[1])): error for name, error in errors.items() if (at := _ADDRESS.match(name or ""))
+    }
+    for number, row in enumerate(rows, 1):
+        yield number, [_cell(value) or shown.get((number, column), "") for column, value in enumerate(row, 1)]
+
+
+def _column(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _shown(every: list[_Row], hidden: Hidden, skipped: Counter[str]) -> list[_Row]:
@@ -98,10 +118,7 @@ def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
             for address in _CELL_ADDRESS.finditer(archive.read(name)):
                 columns.add(address[1])
                 height = max(height, int(address[2]))
-            width = max(
-                (sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1])) for column in columns),
-                default=0,
-            )
+            width = max((_column(letters.decode()) for letters in columns), default=0)
             if width * height > MOST_CELLS:
                 raise NazeError(
                     f"{path} has a sheet of more than {MOST_CELLS:,} cells. Clear stray cells, or split it."

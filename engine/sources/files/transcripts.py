@@ -41,13 +41,14 @@ def read_conversations(path: Path, zone: tzinfo, options: TableOptions) -> list[
     return [conversation_of(turns, name_of(path))]
 
 
-def _tell(path: Path, skipped: Counter[str]) -> None:
+def _tell(place: Path | str, skipped: Counter[str]) -> None:
     for cause, count in (+skipped).items():
-        _log.warning("%s: Skipped %d: %s", path, count, cause)
+        _log.warning("%s: Skipped %d: %s", place, count, cause)
 
 
 def _rows(table: Table, zone: tzinfo) -> Iterator[Turn]:
-    _log.warning("%s: %s", table.place, table.used("speaker", "date"))  # the guess may be wrong
-    for number, cells in table.rows():
-        if text := table.text(cells):
-            yield table.cell(cells, "speaker"), text, table.time(number, cells, zone)
+    for note in table.notes("speaker", "date"):
+        _log.warning("%s: %s", table.place, note)
+    for number, cells, text in table.texts():
+        yield table.cell(cells, "speaker"), text, table.time(number, cells, zone)
+    _tell(table.place, table.skipped)

@@ -1,6 +1,7 @@
 """A Slack export, zipped or unpacked."""
 
 import json
+import re
 import time
 import unicodedata
 import zipfile
@@ -19,6 +20,7 @@ from engine.sources.slack.message import display_name
 
 LARGEST_EXPORT = 16 * 2**30  # bytes, unpacked
 _WORKSPACES = "teams"  # Enterprise Grid keeps each in a folder here, with lists of its own
+_ALTERED_DAY = re.compile(r"/\d{4}-\d\d-\d\d[^/]+\.json$")  # such as a copy
 _Files = dict[str, Callable[[], bytes]]
 
 
@@ -50,6 +52,9 @@ class Export:
         self.naze = next((u["id"] for u in users if u.get("is_bot") and u.get("name") == "naze"), "")
         self.channels = self._channels()
         self.skipped = Counter(map(_cause_of_skipping, self._days))
+        self.skipped["files that are named like a day, but not YYYY-MM-DD.json"] = sum(
+            bool(_ALTERED_DAY.search(path)) for path in self._files
+        )
 
     def _in_each_home(self, files: tuple[str, ...], *fields: str) -> list[tuple[str, dict[str, Any]]]:
         return [(home, entry) for home in self._homes for file in files for entry in self._listed(home + file, *fields)]
