@@ -61,7 +61,7 @@ def _answers(store: Store, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
     yield "leads", why.answer_reply(leads, command, formatter, offers_web=False)
     yield "more quotes", why.quotes_reply(found, command, formatter)
     yield "the picture of reasons", why.graph_reply(found, [reason.label for reason in found.reasons], b"")
-    opinions = opinions_of(library, question.object)
+    opinions = opinions_of(library, question.object) or []
     yield "impressions", why.opinions_reply(opinions, ImpressionsCommand(object=question.object), formatter)
 
 

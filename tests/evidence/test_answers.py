@@ -10,6 +10,7 @@ from engine.evidence.question.parse import Question, read_question
 from engine.evidence.reasons.labels import Token, label_of
 from engine.evidence.retrieval.library import Library
 from engine.evidence.retrieval.marked import mentions_of
+from engine.evidence.verdicts import verdicts_in
 from engine.store.channels.messages import Message
 from engine.store.documents.document import Document
 from engine.store.privacy.audience import OPERATOR
@@ -195,6 +196,36 @@ def test_impressions_count_people_and_join_synonyms(store):
     found = opinions_of(chat_with(store, [*talk, "U6 申請は速くて助かります", "U7 ビザ申請は最悪"]), "申請")
     assert {opinion[:3] for opinion in found} == {("面倒", 2, False), ("画面が見にくい", 1, False), ("速い", 1, True)}
     assert found[0].label == "面倒" and "面倒" in found[0].quote.said.text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "labels"),
+    [
+        ("申請って毎回ほんと面倒なんですよ", ["面倒"]),
+        ("申請は紙に印刷するから面倒", ["面倒"]),
+        ("申請の入力画面の配色が見にくい", ["入力画面の配色が見にくい"]),
+        ("申請を取り消すのが大変です", ["取り消すのが大変"]),
+        ("申請はエイヤで出しました", []),
+        ("申請は課長や部長に回ります", []),
+        ("申請を出したあとのランチはおいしい", []),
+        ("申請より電話が便利", []),
+        ("申請が簡単になるといいですね", []),
+        ("申請が簡単なら助かるのに", []),
+        ("申請は簡単でしょうか", []),
+        ("申請は複雑なものだけ紙です", []),
+        ("申請好きの人に向いています", []),
+        ("申請率が高い", []),
+        ("申請を使った", []),
+    ],
+)
+def test_a_verdict_is_whole_asserted_and_said_of_the_object(sentence, labels):
+    words = words_of(sentence)
+    assert [verdict.label for verdict in verdicts_in(words, [word.key == "申請" for word in words])] == labels
+
+
+def test_a_verdict_on_a_longer_name_is_not_on_the_object(store):
+    talk = ["U1 Kumo Driveは便利", "U2 Super Kumoは最高", "U3 kumo-syncは最悪", "U4 Kumoは使いにくい"]
+    assert [opinion.label for opinion in opinions_of(chat_with(store, talk), "Kumo")] == ["使いにくい"]
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,10 @@ from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.scope import scoped
 from bot.views.slack import why as view
 from bot.views.slack.blocks import Reply
+from bot.views.slack.conversation import no_opinions_reply
 from engine.charts.reasons import draw_reasons
 from engine.evidence.answer import Answer, answer
+from engine.evidence.lookup import look_up
 from engine.evidence.opinions import opinions_of
 from engine.evidence.question.parse import Question
 from engine.evidence.retrieval.library import Library
@@ -50,7 +52,10 @@ def reason_graph(command: ReasonGraphCommand, context: HandlerContext) -> Reply:
 
 @scoped
 def impressions(command: ImpressionsCommand, context: HandlerContext) -> Reply:
-    return view.opinions_reply(opinions_of(library_for(command, context), command.object), command, context.formatter)
+    library = library_for(command, context)
+    if opinions := opinions_of(library, command.object):
+        return view.opinions_reply(opinions, command, context.formatter)
+    return no_opinions_reply(look_up(library, command.object), command, context.formatter)
 
 
 def _search(command: QuestionCommand, context: HandlerContext) -> tuple[Answer, WhyCommand]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.commands.follow_ups import subject_of
 from bot.commands.subjects import AboutSomething
-from bot.commands.types import QuestionCommand, Remark, ScopedCommand, SearchCommand
+from bot.commands.types import ImpressionsCommand, QuestionCommand, Remark, ScopedCommand, SearchCommand
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Reply, buttons, line, note, rich, text, text_reply
 from bot.views.slack.quotes import quote_block
@@ -33,6 +33,15 @@ def search_reply(found: Found, command: SearchCommand, formatter: Formatter) -> 
     if found.came_up:
         return _matches(f"{sought}に関係しそうな発言です。", found, command, formatter)
     return _matches(f"{sought}にぴったりの発言は見つかりませんでした。近い話題を挙げます。", found, command, formatter)
+
+
+def no_opinions_reply(found: Found, command: ImpressionsCommand, formatter: Formatter) -> Reply:
+    sought = f"「{clip(command.object, 60)}」について"
+    if found.came_up and found.matches:
+        headline = f"{sought}、はっきりした評価や不満は見つかりませんでした。関係しそうな発言を挙げます。"
+    else:
+        headline = f"{sought}の発言は見つかりませんでした。{'近い話題を挙げます。' if found.matches else ''}"
+    return _matches(headline, found, command, formatter)
 
 
 def further_reply(found: Found, asked: ScopedCommand, formatter: Formatter) -> Reply:

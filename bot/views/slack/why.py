@@ -118,30 +118,23 @@ def graph_reply(answer: Answer, labels: list[str], png: bytes) -> Reply:
     return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
 
 
-def opinions_reply(opinions: list[Opinion] | None, command: ImpressionsCommand, formatter: Formatter) -> Reply:
-    if opinions is None:
-        opening = f"「{command.object}」についての発言は見つかりませんでした。"
-    elif not opinions:
-        example = f"なぜ{command.object}は使いにくいのか?"
-        opening = (
-            f"「{command.object}」の話は出ていますが、はっきりした評価や不満は見つかりませんでした。"
-            f"「{example}」のように聞くと、具体的な不満や評価を探せます。"
-        )
-    else:
-        opening = f"「{command.object}」は、こう言われています。"
+def opinions_reply(opinions: list[Opinion], command: ImpressionsCommand, formatter: Formatter) -> Reply:
+    opening = f"「{command.object}」は、こう言われています。"
     blocks = [opening_block(opening, command, formatter)]
     for heading, is_praise in (("よいという声", True), ("不満の声", False)):
-        if own := [opinion for opinion in opinions or () if opinion.is_praise == is_praise]:
-            blocks += [note(heading), *(_opinion(opinion, formatter) for opinion in own)]
-    if verdicts := [opinion for opinion in opinions or () if opinion.is_verdict][:_OFFERED]:
+        own = [opinion for opinion in opinions if opinion.is_praise == is_praise]
+        blocks.append(note(heading if own else f"{heading}は見つかりませんでした。"))
+        blocks += (_opinion(opinion, formatter) for opinion in own)
+    if verdicts := [opinion for opinion in opinions if opinion.label][:_OFFERED]:
         blocks += [note("押すと、そう言われる理由を探します。"), *_opinion_buttons(verdicts, command)]
     return Reply(opening, blocks)
 
 
 def _opinion(opinion: Opinion, formatter: Formatter) -> Block:
+    """Without a heading of its own, a quote would seem to belong to the verdict above it."""
     tally = f"（{opinion.voices}{'人' if opinion.quote.said.utterance.is_spoken else '件の文書'}）"
-    heading = [line(text(opinion.label, "bold"), tally)] if opinion.label else []
-    return rich(*heading, quote_block(formatter, *opinion.quote, width=120))
+    heading = text(opinion.label, "bold") if opinion.label else "こんな声も"
+    return rich(line(heading, tally), quote_block(formatter, *opinion.quote, width=120))
 
 
 def _opinion_buttons(opinions: list[Opinion], command: WhyCommand | ImpressionsCommand) -> list[Block]:
