@@ -6,7 +6,8 @@ from typing import TypeGuard
 
 from bot.commands.errors import ParseError, ParseProblem
 from bot.commands.types import Command, ImpressionsCommand, SearchCommand, WhyCommand
-from engine.evidence.question.pointing import last_claim, referents
+from engine.evidence.question.claim import last_claim
+from engine.evidence.question.pointing import referents
 from engine.text.conversation import Conversation
 
 AboutSomething = WhyCommand | ImpressionsCommand | SearchCommand

@@ -75,10 +75,11 @@ async def test_impressions_lead_to_reasons(slack, team, server):
 
 async def test_impressions_say_what_is_missing_and_fall_back_on_discussions(slack, team, server):
     listed = await ask(slack, team.general, team.aoki, "経費精算のいいところは？")
-    unjudged = await ask(slack, team.general, team.aoki, "台紙の評判")
+    await slack.say(team.general, team.aoki, "新しい複合機は3階に置きました")
+    unjudged = await ask(slack, team.general, team.aoki, "複合機の評判")
 
     assert "よいという声は見つかりませんでした" in listed.shown and "面倒（2人）" in listed.shown
-    assert "評価や不満は見つかりませんでした" in unjudged.text and "領収書" in unjudged.shown
+    assert "評価や不満は見つかりませんでした" in unjudged.text and "3階" in unjudged.shown
 
 
 async def test_buttons_give_more_quotes_and_the_picture(slack, company):

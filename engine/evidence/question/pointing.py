@@ -1,13 +1,13 @@
 """Questions that leave their subject to the talk: なんで?, なぜそれは難しいの. Saliency says what それ is."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from engine.evidence.question.parse import Question, UnreadableQuestion, read_question
+from engine.evidence.question.parse import Question
 from engine.text.analysis import words_of
 from engine.text.conversation import Conversation
-from engine.text.terms import STOP_WORDS, terms_of
-from engine.text.words import CONTENT, Pos, spell
+from engine.text.terms import terms_of
+from engine.text.words import Pos
 from engine.topics.naming import salient_terms
 
 POINTER = (
@@ -17,15 +17,6 @@ POINTER = (
 )
 _POINTING = re.compile(rf"^{POINTER}(?:について|って|[はがをもの])?[、, ]*|^[こそ]う(?=な[るっ]|し[たて]|いう|$)")
 _CANDIDATES = 4
-_LAST_SAID = 3  # utterances in which to look for what a bare why asks about
-_LONGEST = 24  # characters of an object or an impression
-_COURTESY = re.compile("ありがと|助かり|お願い|すみません|申し訳|いかが|了解|承知")
-_CAUSE = re.compile("(?<=[るいただな])(?:から|ので|ため)、?")
-_LEAD_IN = re.compile(
-    r"^[-*•・ ]+|@\w+ ?(?:さん)?|^.*(?:とき|けど|ですが|ますが)、?(?=.{6})|やっぱり?|ほんとに?|本当に|とりあえず|"
-    r"いったん"
-)
-_FEELING = re.compile("(?<=[いるた])の(?:が|は)?(?:困る|つらい|しんどい).*|(?<=[るいた])(?:と思|気がし).*")
 
 
 def without_pointer(text: str) -> str:
@@ -53,35 +44,3 @@ def unpointed(question: Question) -> Question:
 def referents(talk: Conversation, members: Iterable[str], besides: str = "") -> list[str]:
     """What それ may be, likeliest first. It is nothing that the question goes on to name."""
     return [term for term in salient_terms(talk, members, 2 * _CANDIDATES) if term not in besides][:_CANDIDATES]
-
-
-def last_claim(talk: Conversation, subjects: Sequence[str]) -> Question:
-    """What a bare なんで? asks: why the last thing said is so. The first subject stands in where that names none."""
-    for utterance in reversed(talk.utterances[-_LAST_SAID:]):
-        claims = [claim for sentence in utterance.in_own_words().sentences if (claim := _claim(spell(sentence.words)))]
-        if claims:
-            # One that gives a cause is an answer, and one that names what is salient is the point.
-            _, (x, y) = min(claims, key=lambda c: (c[0], not any(subject in c[1].object for subject in subjects)))
-            return Question(x if _has_content(x) else subjects[0], y)
-    return Question(subjects[0], "")
-
-
-def _has_content(text: str) -> bool:
-    return any(word.pos in CONTENT and word.key not in STOP_WORDS for word in words_of(text))
-
-
-def _claim(sentence: str) -> tuple[bool, Question] | None:
-    """Whether it gives a cause, and what it says is so."""
-    if _COURTESY.search(sentence):
-        return None
-    *causes, effect = _CAUSE.split(sentence)
-    if not _has_content(effect):
-        effect = causes[0].rpartition("、")[0] if causes else ""
-    effect = _FEELING.sub("", _LEAD_IN.sub("", effect))
-    try:
-        x, y = unpointed(read_question(f"なぜ{effect}"))
-    except UnreadableQuestion:
-        return None
-    if not _has_content(x + y):
-        return None
-    return bool(causes), Question(x if len(x) <= _LONGEST else "", y if len(y) <= _LONGEST else "")
