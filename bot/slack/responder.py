@@ -38,7 +38,8 @@ class Responder:
         self._context = context
         self._sync = sync
         self._troubles = troubles
-        self._publisher = Publisher(context, indexer.settled)
+        self._settled = indexer.settled_enough
+        self._publisher = Publisher(context, self._settled)
 
     async def respond(self, entry: Entry, attempt: Attempt) -> None:
         """Raises where trying again may help."""
@@ -103,7 +104,7 @@ class Responder:
         async def compose(readers: Readers) -> Reply | None:
             people = await context.compute(context.store.read.people)
             formatter = Formatter(people, context.settings.zone, context.clock())
-            if not (reply := await handle(HandlerContext(context, self._sync, to, readers, formatter))):
+            if not (reply := await handle(HandlerContext(context, self._sync, to, readers, formatter, self._settled))):
                 return None
             return reply.followed_by(*([notices.picture_in_dm()] if reply.picture and to.is_ephemeral else []), *notes)
 

@@ -1,8 +1,10 @@
 """How people, times and quotes are written, in Slack and at the terminal."""
 
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.period import ALWAYS, DAY, Period, clock_of, day_of
@@ -55,6 +57,16 @@ class Formatter:
     def quote(self, stored: str, utterance: Utterance) -> str:
         self.quoted.append(utterance)
         return self.text(stored, utterance)[:LONGEST_QUOTE]
+
+    def cite(self, phrases: Iterable[str], messages: Sequence[Utterance]) -> None:
+        """A title is checked as a quote is, by a message that holds it; if possible, one that costs no further call."""
+        texts = [(unicodedata.normalize("NFKC", message.text), message.thread) for message in messages]
+        for phrase in phrases if messages else ():
+            # By pairs of characters, since the phrase may be another form of the message's word.
+            pairs = set(map("".join, pairwise(unicodedata.normalize("NFKC", phrase)))) or {phrase}
+            free = {"", *(quoted.thread for quoted in self.quoted)}
+            merits = [(sum(pair in text for pair in pairs), thread in free) for text, thread in texts]
+            self.quoted.append(messages[merits.index(max(merits))])
 
     def speaker(self, utterance: Utterance) -> str:
         return utterance.app_name or self.people.get(utterance.speaker, utterance.speaker)

@@ -79,6 +79,10 @@ class Database:
                 connection.rollback()
                 raise
 
+    def wait_for_writers(self) -> None:
+        with self.transaction():
+            pass
+
     def empty_log(self) -> None:
         """Waits for readers, who may still be looking at the log."""
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):

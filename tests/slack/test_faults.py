@@ -168,6 +168,19 @@ async def test_events_are_acknowledged_while_another_process_holds_the_store(sla
     assert "書き込み待ちの発言" in await stored(server, team.general) and len(slack.posts) == 1
 
 
+async def test_while_an_erasure_holds_the_store_an_answer_waits_only_for_a_deletion(
+    slack, team, server, store, monkeypatch
+):
+    monkeypatch.setattr(indexer, "_WAIT_FOR_NEW", 0.05)
+    with store.database.transaction():
+        assert "台紙" in (await ask(slack, team.general, team.aoki, QUESTION)).shown
+        await slack.delete(team.general, team.said[0])
+        await slack.dm(team.aoki, QUESTION)
+        await asyncio.sleep(0.5)
+        assert len(slack.posts) == 1
+    assert "台紙" not in (await slack.next_post()).shown
+
+
 async def test_a_reply_that_was_rate_limited_is_worked_out_again_for_its_new_readers(slack, team, folder):
     other = slack.add_channel("other", list(team.people))
     async with running(slack, folder) as server:

@@ -1,6 +1,7 @@
 """After downtime: no stale quote, no waiting for other channels, and calls that follow what changed."""
 
 import asyncio
+import threading
 import time
 
 import pytest
@@ -11,6 +12,7 @@ from engine.period import DAY
 from engine.store.channels.messages import Message
 from engine.store.channels.schedules import Schedule
 from engine.store.store import Store
+from tests.fake_judge import choosing
 from tests.fake_slack.errors import Refusal
 from tests.slack.digests import digests, discuss, reply_to
 from tests.slack.exports import MARKS, ago, complain, marks_in, quoted
@@ -186,3 +188,65 @@ async def test_a_reply_heard_live_and_deleted_in_the_gap_is_erased(slack, team, 
     await slack.delete(team.general, regretted)
     async with running(slack, folder) as server:
         assert "言い過ぎた返信" not in await stored(server, team.general)
+
+
+async def complain_in_a_thread(slack, team, folder):
+    """naze reads it and stops."""
+    keiri = slack.add_channel("keiri", team.people)
+    slack.channels[team.general].messages.clear()
+    parent = slack.add_history(keiri, {"user": team.aoki, "text": "経費精算の話", "ts": ago(40)})
+    first, *_ = complain(slack, keiri, (39, 38, 37), thread=parent)
+    async with running(slack, folder):
+        return keiri, first
+
+
+def judged_by(judge):
+    judge.decide = choosing(("3段階", ""))
+    return {"NAZE_LLM_URL": judge.url, "NAZE_LLM_MODEL": "judge"}
+
+
+@pytest.mark.parametrize("most", [12, 0])
+async def test_the_judge_is_sent_nothing_that_was_taken_back_in_a_gap(
+    slack, team, folder, no_rechecks, judge, monkeypatch, most
+):
+    monkeypatch.setattr(checking, "_MOST_FOR_THE_JUDGE", most)
+    keiri, first = await complain_in_a_thread(slack, team, folder)
+    await slack.edit(keiri, first, "取り下げます")
+    async with running(slack, folder, **judged_by(judge)) as server:
+        shown = await quoted(slack, server, team.aoki)
+    assert "台紙" not in shown and "3段階" in shown
+    assert marks_in(judge.cases) == list(MARKS[1:])
+
+
+async def test_a_message_deleted_while_the_judge_thinks_is_not_quoted(slack, team, folder, judge):
+    settings, decide, deleted = judged_by(judge), choosing(("台紙", ""), ("3段階", "")), threading.Event()
+    judge.decide = lambda case: deleted.wait(10) and decide(case)
+    async with running(slack, folder, **settings):
+        await slack.dm(team.aoki, QUESTION)
+        await until(lambda: judge.cases)
+        await slack.delete(team.general, team.said[0])
+        deleted.set()
+        shown = marks_in((await slack.next_post()).shown)
+    assert "台紙" not in shown and "3段階" in shown
+
+
+async def test_no_title_or_chart_keeps_a_word_that_was_edited_out_in_a_gap(slack, team, folder, no_rechecks):
+    """The name is only in a thread, and the quotes come from the timeline."""
+    when, replies = time.time() - DAY, []
+    for number, text in enumerate(("買収の候補を検討しましょう", "買収の費用はどうですか", "買収は見送ります") * 3):
+        parent = await slack.say(team.general, team.people[number % 3], text, ts=f"{when + 60 * number:.6f}")
+        if number == 4:
+            for at, person in enumerate(team.people * 2, 1):
+                ts = f"{when + 60 * number + at:.6f}"
+                replies.append(await slack.say(team.general, person, "ツバメ電機?", thread=parent, ts=ts))
+
+    async def shown():
+        async with running(slack, folder) as server:
+            slack.posts.clear()
+            await reply_to(slack, server, slack.say(team.general, team.aoki, f"<@{slack.bot_user}> ダイジェスト 3日間"))
+            return str([(post.shown, post.alt_text) for post in slack.posts])
+
+    assert "ツバメ" in await shown()
+    for reply in replies:
+        await slack.edit(team.general, reply, "取り下げます")
+    assert "ツバメ" not in await shown()

@@ -11,6 +11,7 @@ from bot.slack.replies.entries import Destination
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Reply
+from engine.evidence.judge.excerpt import Screen
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 
@@ -24,6 +25,8 @@ class HandlerContext:
     to: Destination
     readers: Readers
     formatter: Formatter
+    settled: Callable[[], Awaitable[None]]  # waits until the store shows every deletion and edit so far
+    screen: Screen = lambda _: []  # for the judge, which gets nothing outside `checked`
 
     @property
     def store(self) -> Store:

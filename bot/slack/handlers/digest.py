@@ -78,4 +78,8 @@ def _reply(found: Digest, channels: Sequence[str], context: HandlerContext) -> R
     questions = [question for question in asked if question][:_MOST_BUTTONS]
     readable = list(filter(context.audience.reads, channels))
     png = draw(graph) if len(graph.utterances) >= FEWEST_UTTERANCES else None
-    return view.digest_reply(found, graph, png, questions, readable, formatter)
+    reply = view.digest_reply(found, graph, png, questions, readable, formatter)
+    for story in found.stories:
+        buttons = (words for question in questions if question.object in story.terms.values() for words in question)
+        formatter.cite([story.title, *buttons], story.messages)
+    return reply

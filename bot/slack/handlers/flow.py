@@ -49,6 +49,7 @@ def now(command: NowCommand, context: HandlerContext) -> Reply:
         recent = read.timeline(context.audience, channel, last=REACH + NOW)
     recent = without_bots(recent)
     terms = salient_terms(recent, context.formatter.people.values(), _SALIENT_TERMS)
+    context.formatter.cite(terms, recent.utterances)
     return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, context.formatter)
 
 
@@ -69,4 +70,7 @@ def _chart(talk: Conversation, command: PlaceCommand, context: HandlerContext, t
         return view.too_little(len(talk.utterances), command)
     graph = graph_of(found, view.title_of(talk, command, formatter), formatter.zone, chosen)
     missing = [term for term in terms if not term_lines(found.saliency, [term], vocabulary)]
-    return view.flow_reply(found, graph, draw(graph), command, formatter, missing)
+    reply = view.flow_reply(found, graph, draw(graph), command, formatter, missing)
+    named = [name for topic in found.topics for name in (topic.title, *topic.names)]
+    formatter.cite(dict.fromkeys([*named, *(line.name for line in graph.lines)]), talk.utterances)
+    return reply

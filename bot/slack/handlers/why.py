@@ -64,13 +64,15 @@ def _search(command: QuestionCommand, context: HandlerContext) -> tuple[Answer, 
     asked = replace(WhyCommand(**vars(command)), web=command.web and bool(settings.web))
     question = Question(asked.object, asked.impression)
     with with_web(library_for(asked, context), settings, question if asked.web else None) as library:
-        found = answer(library, question, judge=judge_of(settings), typed=asked.typed)
+        judge = judge_of(settings)
+        found = answer(library, question, judge=judge and replace(judge, screen=context.screen), typed=asked.typed)
     if found.judge_fault:
         log.warning("%s Answering without it.", found.judge_fault)
     return found, asked
 
 
 def _answer_reply(found: Answer, asked: WhyCommand, context: HandlerContext) -> Reply:
+    context.formatter.quoted.extend(opinion.quote.said.utterance for opinion in found.opinions)  # on buttons
     return view.answer_reply(found, asked, context.formatter, offers_web=bool(context.app.settings.web))
 
 

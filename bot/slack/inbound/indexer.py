@@ -1,6 +1,7 @@
 """Apply events to the store, from the inbox that kept them through the acknowledgement."""
 
 import asyncio
+import contextlib
 import json
 import logging
 
@@ -15,9 +16,11 @@ log = logging.getLogger(__name__)
 MOST_WAITING = 50_000
 _BATCH = 200
 _PAUSE = 2  # seconds before trying a failed write again
+_WAIT_FOR_NEW = 3  # seconds
 _DELETIONS = ("channel_deleted", "group_deleted")
 _DEPARTURES = ("channel_left", "group_left", "channel_archive", "channel_unarchive")  # only Slack knows what is left
 LEAVING = (*_DELETIONS, *_DEPARTURES)
+_CHANNEL_CHANGES = (*LEAVING, "channel_id_changed")
 
 
 class Indexer:
@@ -26,6 +29,7 @@ class Indexer:
         self._store = context.store
         self._sync = sync
         self._applied, self._accepted = context.inbox.event_range()
+        self._last_retraction = self._accepted
         self._progress = asyncio.Condition()
         self._has_events = asyncio.Event()
 
@@ -44,13 +48,23 @@ class Indexer:
             raise
         self._applied = self._applied if self.waiting else number - 1
         self._accepted = max(self._accepted, number)
+        if event["type"] in _CHANNEL_CHANGES or event.get("subtype") in ("message_changed", "message_deleted"):
+            self._last_retraction = max(self._last_retraction, number)
         self._has_events.set()
 
     async def settled(self) -> None:
-        """Wait until the store shows everything accepted so far, deletions above all."""
-        accepted = self._accepted
+        """Wait until the store shows everything accepted so far."""
+        await self._reached(self._accepted)
+
+    async def settled_enough(self) -> None:
+        """For a reply. While an erasure or an import holds the store, it waits only for what takes text away."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.settled(), _WAIT_FOR_NEW)
+        await self._reached(self._last_retraction)
+
+    async def _reached(self, number: int) -> None:
         async with self._progress:
-            await self._progress.wait_for(lambda: self._applied >= accepted)
+            await self._progress.wait_for(lambda: self._applied >= number)
 
     async def run(self) -> None:
         context = self._context
@@ -95,7 +109,7 @@ class Indexer:
         await context.write(self._apply_all, events, joined, doubted)
         for channel, ts in doubted:
             self._sync.want_message(channel, ts)
-        if any(event["type"] in (*LEAVING, "channel_id_changed") for event in events):
+        if any(event["type"] in _CHANNEL_CHANGES for event in events):
             self._sync.want()
 
     async def _review(self, channel: str) -> None:

@@ -25,7 +25,7 @@ def may_pass(error: Exception) -> bool:
 
 class Publisher:
     def __init__(self, context: AppContext, settled: Callable[[], Awaitable[None]]) -> None:
-        """`settled` waits until the store shows every event so far."""
+        """`settled` waits until the store shows every deletion and edit so far."""
         self._access = context.access
         self._settled = settled
         self._delivery = Delivery(context)

@@ -41,13 +41,13 @@ class Absences:
             if member.is_archived:
                 memberships.lose_sight_before(member.channel, f"{self._context.clock() - _SURELY_KEPT:.6f}")
 
-    def note(self, channel: str, missing: Iterable[Held], shown_from: float, *, by_thread: bool = False) -> int:
-        """Erase or withhold what a whole reading lacked, and return how many that was.
+    def note(self, channel: str, missing: Iterable[Held], shown_from: float, *, by_thread: bool = False) -> None:
+        """Erase or withhold what a whole reading lacked.
 
         `shown_from` is the oldest message that it did show: a purge leaves nothing older than what it takes.
         With `by_thread`, a reply is as old as its parent, with which it may be hidden.
         """
-        messages, now, changed = self._context.store.messages, self._context.clock(), 0
+        messages, now = self._context.store.messages, self._context.clock()
         for ts, thread, was in missing:
             age = now - float(thread if by_thread and thread else ts)
             is_amid_talk = float(thread or ts) >= shown_from
@@ -55,13 +55,9 @@ class Absences:
                 continue
             if age > SURELY_SHOWN and (self.is_free or (self.is_free is None and not is_amid_talk)):
                 presence = Presence.IN_SLACK if self.is_free and age < _SURELY_KEPT else Presence.UNCERTAIN
-                if was in (presence, Presence.EXPORTED):
-                    continue
-                messages.mark(channel, ts, presence)
+                if was not in (presence, Presence.EXPORTED):
+                    messages.mark(channel, ts, presence)
             else:
                 is_deleted = is_amid_talk or bool(self.is_free) or age < _SHORTEST_RETENTION
-                if was is Presence.EXPORTED and not is_deleted:
-                    continue
-                messages.note_missing(channel, ts, is_deleted=is_deleted)
-            changed += 1
-        return changed
+                if is_deleted or was is not Presence.EXPORTED:
+                    messages.note_missing(channel, ts, is_deleted=is_deleted)

@@ -1,7 +1,7 @@
 """Make the store agree with one channel's history: what was missed, edited, deleted or purged."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 
@@ -33,7 +33,6 @@ class HistoryReader:
         self._context = context
         self._store = context.store
         self.absences = Absences(context)
-        self.corrections: Counter[str] = Counter()  # by channel: how often stored text proved to be out of date
 
     async def walk(self, channel: str, reading: Reading, after: float = 0, before: float = 0) -> AsyncIterator[None]:
         """Read a span of the timeline, yielding between pages. Zero leaves an end open.
@@ -100,9 +99,7 @@ class HistoryReader:
         with store.database.transaction():
             # If naze was removed while Slack was answering, nothing would erase these again.
             if store.memberships.includes(channel):
-                removals = store.facts.get("removals")
                 store.messages.put(channel, messages, from_history=True)
-                self.corrections[channel] += removals != store.facts.get("removals")
 
     def _conclude(self, channel: str, reading: Reading, held: list[Held], replies: list[Held], floor: float) -> None:
         """Deal with what the timeline lacked, and list the threads that only a call of their own can settle."""
@@ -134,7 +131,7 @@ class HistoryReader:
 
     def _note_missing(self, channel: str, missing: list[Held], shown_from: float, *, by_thread: bool = False) -> None:
         if missing and self._store.memberships.includes(channel):
-            self.corrections[channel] += self.absences.note(channel, missing, shown_from, by_thread=by_thread)
+            self.absences.note(channel, missing, shown_from, by_thread=by_thread)
 
 
 def _ts(moment: float) -> str:

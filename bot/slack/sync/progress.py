@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import AsyncIterator, Iterable
+from itertools import filterfalse
 
 from bot.slack.context import AppContext
 from bot.slack.sync.history import HistoryReader, Reading
@@ -52,14 +53,18 @@ class ChannelProgress:
         if not self.is_archived and ts not in self._threads:
             await self._read_thread(ts)
 
-    async def check_quotes(self, quotes: Iterable[Utterance]) -> None:
+    def is_checked(self, message: Utterance) -> bool:
         """Only its own thread shows that a reply was edited."""
-        for quote in () if self.is_archived else quotes:
-            moment = float(quote.ts)
+        if message.thread:
+            return self.is_archived or message.thread in self._threads
+        return any(after < float(message.ts) < before for after, before in self._spans) or self.is_all_read
+
+    async def check_quotes(self, quotes: Iterable[Utterance]) -> None:
+        for quote in filterfalse(self.is_checked, quotes):
             if quote.thread:
-                await self.check_thread(quote.thread)
-            elif not self.is_all_read and not any(after < moment < before for after, before in self._spans):
-                span = moment - _NEARBY, moment + _NEARBY
+                await self._read_thread(quote.thread)
+            else:
+                span = float(quote.ts) - _NEARBY, float(quote.ts) + _NEARBY
                 async for _ in self._history.walk(self._channel, Reading(), *span):
                     pass
                 self._spans.append(span)

@@ -120,11 +120,13 @@ class Synchronizer:
     async def check_thread(self, channel: str, ts: str) -> None:
         await self._progress(channel).check_thread(ts)
 
-    async def check_quotes(self, channel: str, quotes: Iterable[Utterance]) -> None:
+    def is_checked(self, message: Utterance) -> bool:
         """Of what was posted since the last gap, naze has heard every change."""
-        before = self._deaf_until + _CLOCK_SKEW
-        own = [quote for quote in quotes if quote.origin.channel == channel and float(quote.ts) < before]
-        await self._progress(channel).check_quotes(own)
+        progress = self._channels.get(message.origin.channel)
+        return bool(progress and (float(message.ts) >= self._deaf_until + _CLOCK_SKEW or progress.is_checked(message)))
+
+    async def check_quotes(self, channel: str, quotes: Iterable[Utterance]) -> None:
+        await self._progress(channel).check_quotes(quote for quote in quotes if quote.origin.channel == channel)
 
     async def run(self) -> None:
         pause = 1.0

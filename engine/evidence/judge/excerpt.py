@@ -1,7 +1,7 @@
 """The part of the talk that the judge reads: the best-ranked sentences, with enough around them to be understood."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,12 +10,14 @@ import numpy as np
 from engine.evidence.judge.prompt import Section, Turn
 from engine.evidence.retrieval.table import SentenceTable
 from engine.text.clipping import clip
+from engine.text.conversation import Utterance
 from engine.text.secrets import masked
 
 _ROOM = 11_800  # characters; with the instructions and the question, a prompt stays under 14,000
 _SENTENCE_COST, _TURN_COST, _SECTION_COST = 7, 12, 60
 _WITH_NEIGHBOURS = 14  # of the best messages
 _NEIGHBOUR_SENTENCES = 2
+Screen = Callable[[Sequence[Utterance]], list[Utterance]]  # of these, best first, those that may be sent
 
 
 class Excerpt(NamedTuple):
@@ -23,7 +25,7 @@ class Excerpt(NamedTuple):
     numbered: list[list[int]]  # for each sentence sent: its place on the table, and those of rows in the same words
 
 
-def excerpt_of(table: SentenceTable, ranked: Sequence[int]) -> Excerpt:
+def excerpt_of(table: SentenceTable, ranked: Sequence[int], screen: Screen) -> Excerpt:
     """`ranked` are sentences, best first."""
     equal: dict[tuple[str, str], list[int]] = defaultdict(list)
     for at in ranked:
@@ -32,8 +34,11 @@ def excerpt_of(table: SentenceTable, ranked: Sequence[int]) -> Excerpt:
     copies = {own[0]: own for own in equal.values()}
     chosen = _chosen(table, [at for at in ranked if at in copies or not table.in_entry[at]])
     by_section: dict[object, list[int]] = defaultdict(list)
+    said = {int(table.utterance[at]): table.utterance_at(at) for at in chosen}
+    passed = set(map(id, screen(list(said.values()))))
     for at in chosen:
-        by_section[_section(table, at)].append(at)
+        if id(said[int(table.utterance[at])]) in passed:
+            by_section[_section(table, at)].append(at)
     parts = [sorted(own) for own in by_section.values()]
     sections = [Section(_heading(table, own[0]), list(_turns(table, own, copies))) for own in parts]
     return Excerpt(sections, [copies.get(at, [at]) for own in parts for at in own])

@@ -34,7 +34,9 @@ class Ruling(NamedTuple):
 
 def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Sequence[int]) -> Ruling:
     """Raises JudgeFailed."""
-    sections, numbered = excerpt_of(table, ranked)
+    sections, numbered = excerpt_of(table, ranked, judge.screen)
+    if not numbered:
+        raise JudgeFailed("None of the text could be sent to the LLM.")
     verdict = judge.verdict(INSTRUCTIONS, case_of(masked(question), sections), len(numbered))
     named = [number for ground in verdict.reasons for number in ground.sentences]
     if verdict.reasons and 2 * sum(1 <= number <= len(numbered) for number in named) <= len(named):

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 
 from engine.period import ALWAYS, Period
 from engine.store.database import Database
@@ -95,6 +96,16 @@ class ChannelReader:
             )
             after = self._utterances.load(source, "position >= ? ORDER BY position LIMIT ?", (position_of(ts), reach))
         return Conversation((*reversed(before), *after), source.origin.name)
+
+    def outdated(self, audience: Audience, utterances: Iterable[Utterance]) -> list[Utterance]:
+        """The messages among them that have been changed, erased or withheld since they were read."""
+
+        def is_current(message: Utterance) -> bool:
+            source = self._source(audience, message.origin.channel)
+            held = self._utterances.load(source, "position = ?", (position_of(message.ts),)) if source else []
+            return any(own.text == message.text for own in held)
+
+        return [utterance for utterance in utterances if utterance.origin.channel and not is_current(utterance)]
 
     def _source(self, audience: Audience, channel: str) -> Source | None:
         return next(iter(self._utterances.sources(audience, "channel = ?", (channel,))), None)
