@@ -1,7 +1,6 @@
 """Passwords and tokens that someone pasted. They are masked as text is read, so nothing further on can repeat one."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -19,40 +18,55 @@ _CERTAIN = re.compile(
     r"|(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]{16,})"
     r"|://[^\s/:@]*:([^\s/]+)@"
     r"|[?&#](?i:[\w-]*(?:token|secret|password|passcode|pwd|signature|api_?key)|sig|key)=([^\s&#>|)]{6,})"
-    r"|(?:(?<=Bearer )|(?<=Basic ))([\w.+/=-]{16,})",
+    r"|(?:(?<=[Bb]earer )|(?<=Basic ))([\w.+/=-]{16,})",
     re.ASCII,
 )
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z)")
 _RANDOM = re.compile(rf"{URL}|(?P<value>[0-9A-Za-z+/_-]{{32,}}=*)")
 _LONG_RUN = re.compile(r"[!-~]{13,}")
 
-_LABELS = "パス ﾊﾟｽ ｐｗ 暗証 合言葉 トークン シークレット 鍵 キー pass pw pin token secret key".split()
-_PASSWORD = (
-    r"パスワード|パスコード|パスフレーズ|暗証番号|合言葉|ﾊﾟｽﾜｰﾄﾞ|ＰＷ"
-    r"|pass(?:word|wd|code|phrase)|(?<![a-z])(?:pass|pwd?|pin)"
+_IN_COMMAND = re.compile(
+    r"""\bcurl\b[^\n]{0,300}? (?:-u ?|--user[ =])["']?[^\s:]{1,80}:([^\s"'$]+)"""
+    r"""|\b(?:mysql\w*[^\n]{0,300}? -p|sshpass -p ?|(?:docker|az) login[^\n]{0,300}? -p )["']?([^\s"'$]{4,})""",
+    re.ASCII,
 )
+
+_NARROW = {wide: wide - 0xFEE0 for wide in range(ord("！"), ord("～") + 1)}  # keeps offsets, unlike NFKC
+_WIDE = re.compile("[！-～]")
+_LABELS = "パス ﾊﾟｽ ぱすわ 暗証 合言葉 トークン シークレット 鍵 キー pass pw p/w pin token secret key".split()
+_SURELY_PASSWORD = (
+    r"パスワード|パスワ|ぱすわーど|パスコード|パスフレーズ|ﾊﾟｽﾜｰﾄﾞ|pass(?:word|wd|code|phrase)|(?<![a-z])p/?w"
+)
+_PASSWORD = rf"{_SURELY_PASSWORD}|暗証番号|合言葉|(?<![a-z])(?:pass|pwd|pin)"
 _KEY = (
     r"トークン|シークレット|秘密鍵|(?:アクセス|ライセンス|マスター|(?<![ァ-ー]))(?:キー|パス)"
-    r"|token|secret|(?:api|(?<![a-z]))key"
+    r"|token|secret|(?:api|account|access|private|(?<![a-z]))key"
 )
 _JOINT = (
-    r"""[\s"'`*「」『』【】()（）:：=＝→、はをがも]|って|なら|初期値|こちら|これ|以下|です|いま|今|現在|まだ|ずっと"""
+    r"""[\s"'`*「」『』【】“”()\]>:=→⇒…・、はをがも]|->"""
+    r"|って|なら|初期値|こちら|これ|以下|です|いま|今|現在|まだ|ずっと"
 )
-_VALUE = r"[!#-&*+\--;=?-_a-z~０-９Ａ-Ｚａ-ｚ＠＃＄＿]{4,200}"
-_LABELLED = re.compile(
-    rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])(?P<joint>(?:{_JOINT}){{1,12}})"
-    rf"(?:{_VALUE} ?/ )?(?P<value>{_VALUE})",
-    re.IGNORECASE,
-)
+_EDGE = r"[!#-&*+\--9?-Z^_a-z]"
+_VALUE = rf"{_EDGE}[!#-&(-;=?-_a-~]{{2,198}}{_EDGE}=*"
+_LABEL = rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])"
+_LABELLED = re.compile(rf"{_LABEL}(?P<joint>(?:{_JOINT}){{1,12}})(?:{_VALUE} ?/ )?(?P<value>{_VALUE})", re.IGNORECASE)
+_QUOTED = re.compile(rf"(?:{_SURELY_PASSWORD})[は: ]{{1,3}}[`「]([!-_a-~][ -_a-~]{{3,99}})[`」]", re.IGNORECASE)
 _NAMED_AFTER = re.compile(
-    rf"(?<![!-~])(?P<value>{_VALUE})[\s`」]{{0,2}}(?:が|という|って)[^\s。、]{{0,6}}(?:{_PASSWORD})", re.IGNORECASE
+    rf"(?<![!-~])(?P<value>{_VALUE})[\s`」]{{0,2}}(?:が|という|って|←|\()[^\s。、]{{0,6}}(?:{_PASSWORD})", re.IGNORECASE
 )
-_STATED = re.compile(r"""[\s`"'」』]*(?:$|\n|です|でし|だ|に(?:し|変|設定|な)|で(?:入|ログ|す)|のまま|[。、！,}])""")
+_NEAR_LABEL = re.compile(rf"(?:(?P<password>{_SURELY_PASSWORD})|{_KEY})(?![a-z])(?:_[a-z]+)*", re.IGNORECASE)
+_TOKEN = re.compile(r"[\w+/=-]{20,}")
+_NEAR = 30  # characters from a label to a value
+_WORD = re.compile(rf"{URL}|(?P<value>{_VALUE})")
+_STATED = re.compile(r"""[\s`"'」』”]*(?:$|\n|です|でし|だ|に(?:し|変|設定|な)|で(?:入|ログ|す)|のまま|[。、!,}])""")
+_SET_OFF = re.compile(rf"{_STATED.pattern}|[\s`」』”)<]|なの")
 _NO_SECRET = re.compile(
-    r"https?:.*|1password|bitwarden|keepass\w*|lastpass|string|text|none|null|true|false|required"
-    r"|--.*|[$%].*|[*x.]+|.*\.env|[~.]*/.*/.*",
+    r"https?:.*|1password\d*|bitwarden|keepass\w*|lastpass|string|text|none|null|true|false|required"
+    r"|--.*|\$(?-i:[A-Z_]+|[a-z_]+)|\$[{(].*|%\w+%|[*x.]+|.*\.env|[~.]*/.*/.*|@(?-i:[UW][0-9A-Z]{8,})"
+    r"|(?:sha|aes|rsa|base|oauth|argon|pbkdf|wpa|fido|windows|iphone|ios|android|office|microsoft|ed)-?[\d.]+\w{0,2}",
     re.IGNORECASE,
 )
+_PATH_OR_ADDRESS = re.compile(r"^[~./]|\.\w{1,4}$|^[^A-Z]*/[^A-Z]*/")
 _QUANTITY = re.compile("文字|桁|年|件|円|個|回|バイト|ビット")
 
 
@@ -67,9 +81,10 @@ def masked(text: str) -> str:
 
 def secrets_in(text: str) -> list[Span]:
     """In order, and apart."""
-    lowered = text.lower()
-    found = list(_by_label(text)) if any(label in lowered for label in _LABELS) else []
-    found += _by_form(text)
+    narrow = text.translate(_NARROW) if _WIDE.search(text) else text
+    lowered, found = narrow.lower(), list(_by_form(text))
+    if any(label in lowered for label in _LABELS):
+        found += (*_by_label(narrow), *_near_label(narrow))
     spans: list[Span] = []
     for start, end in sorted(found):
         spans.append((spans[-1][0], max(spans.pop()[1], end)) if spans and start <= spans[-1][1] else (start, end))
@@ -78,6 +93,8 @@ def secrets_in(text: str) -> list[Span]:
 
 def _by_form(text: str) -> Iterator[Span]:
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
+    if " -" in text:
+        yield from (match.span(match.lastindex or 0) for match in _IN_COMMAND.finditer(text))
     for run in _LONG_RUN.finditer(text):
         yield from (match.span(match.lastindex or 0) for match in _CERTAIN.finditer(text, *run.span()))
         yield from (match.span() for match in _RANDOM.finditer(text, *run.span()) if _looks_random(match["value"]))
@@ -85,21 +102,35 @@ def _by_form(text: str) -> Iterator[Span]:
 
 def _by_label(text: str) -> Iterator[Span]:
     for match in _LABELLED.finditer(text):
-        value, end = unicodedata.normalize("NFKC", match["value"]), match.end()
+        value, end = match["value"], match.end()
         if _NO_SECRET.fullmatch(value) or _QUANTITY.match(text, end):
             continue
         if match["password"]:
             is_given = (
-                _STATED.match(text, end) and re.search("[はを:：=＝→「]", match["joint"]) and "::" not in match["joint"]
+                _STATED.match(text, end) and re.search("[はを:=→⇒「]", match["joint"]) and "::" not in match["joint"]
             )
             is_secret = bool(is_given) or _is_mixed(value)
         else:  # keys and tokens are everyday words among programmers
-            is_secret = len(value) >= 8 and _is_mixed(value) and not re.search(r"^[~./]|\.\w{1,4}$|/.*/", value)
+            is_secret = len(value) >= 8 and _is_mixed(value) and not _PATH_OR_ADDRESS.search(value)
         if is_secret:
             yield match.span("value")
     for match in _NAMED_AFTER.finditer(text):
         if _is_mixed(match["value"]) and not _NO_SECRET.fullmatch(match["value"]):
             yield match.span("value")
+    yield from (match.span(1) for match in _QUOTED.finditer(text) if not _NO_SECRET.fullmatch(match[1]))
+
+
+def _near_label(text: str) -> Iterator[Span]:
+    """People put anything between a label and its value, so here the value must look the part."""
+    for label in _NEAR_LABEL.finditer(text):
+        for word in _WORD.finditer(text, label.end(), label.end() + _NEAR + 200):
+            if word.start() > label.end() + _NEAR:
+                break
+            value = word["value"] or ""
+            is_long = len(value) >= 6 and not value.isdigit() if label["password"] else _TOKEN.fullmatch(value)
+            is_name = _NO_SECRET.fullmatch(value) or _PATH_OR_ADDRESS.search(value)
+            if is_long and _is_mixed(value) and not is_name and _SET_OFF.match(text, word.end()):
+                yield word.span()
 
 
 def _is_mixed(value: str) -> bool:
