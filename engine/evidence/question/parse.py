@@ -10,12 +10,13 @@ from engine.text.predicates import predicate_at
 from engine.text.secrets import masked
 from engine.text.sentiment import carries_meaning
 from engine.text.sounds import KANA_NAME
-from engine.text.words import ADJECTIVES, GRAMMAR, NOUNS, PARTICLES, VERBS, Pos, Words, spell
+from engine.text.words import ADJECTIVES, GRAMMAR, LATIN, NOUNS, PARTICLES, VERBS, Pos, Words, spell
 
 LONGEST_QUESTION = 200
 
 _BRACKETED = re.compile(r"[「『“\"]([^「」『』“”\"]+)[」』”\"]")
 _WHY_WORD = re.compile(rf"[、, ]*{WHY}(?:に(?=[^ぁ-ん]))?[、, ]*")
+_TOPIC_BEFORE_WHY = re.compile(rf"(?<=[一-龠])って(?=[、, ]*{WHY})")  # MeCab would find a verb in 出張って
 _COMPARISON = re.compile(
     r"(?P<than>[^は]+よりも?)?(?P<object>[^は]+?)(?(than)(?:の(?:ほう|方))?|の(?:ほう|方))が(?P<impression>.+)"
 )
@@ -90,7 +91,7 @@ def _explicit(text: str) -> Question | None:
 
 def _without_why(text: str) -> tuple[str, str, bool]:
     """What stands before the why and after it, and whether it asks for a noun's reason, as in 障害の原因."""
-    text, reason_of = split_why_last(without_opener(text))
+    text, reason_of = split_why_last(without_opener(_TOPIC_BEFORE_WHY.sub("、", text)))
     before, *after = (without_opener(part) for part in _WHY_WORD.split(text, maxsplit=1))
     return before, "".join(after), bool(reason_of)
 
@@ -138,6 +139,8 @@ def _divide(words: Words) -> int:
             return at + 1
     starts = [at for at in range(1, len(words)) if predicate_at(words, at) and words[at - 1].pos not in VERBS]
     spaces = [at + 1 for at, word in enumerate(words) if word.pos is Pos.SPACE]
+    if spaces and not any(word.pos in GRAMMAR - {Pos.SPACE} or word.pos in LATIN for word in words):
+        return spaces[-1]  # keywords
     after_latin = [at for at in range(1, len(words)) if words[at - 1].surface.isascii() > words[at].surface.isascii()]
     last_noun = (
         [len(words) - 1] if len(words) > 1 and (words[-2].key == "の" or words[-1].key == "人気") else []
