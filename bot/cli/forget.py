@@ -81,7 +81,7 @@ def _forget_waiting(inbox: "Inbox", target: str) -> None:
 
 
 def _forget_import(session: "Session", path: Path) -> str:
-    from bot.stores import document_stores
+    from bot.stores import cluster_of, document_stores
     from bot.views.terminal import counted
     from engine.sources.decoding import identity_of
     from engine.store.privacy.audience import OPERATOR
@@ -100,6 +100,7 @@ def _forget_import(session: "Session", path: Path) -> str:
     if not files and not exports and not orders.ledger.asked_as("file", asked_as):
         raise NazeError(f"Nothing was imported from {path}. `naze status` lists the imports.")
     documents = sum(orders.file(file, asked_as) for file in {file for _, file in files})
-    documents += sum(source.forget(file) for source, file in files if source is not session.store.documents)
+    if cluster := cluster_of(session.store, session.settings):
+        documents += sum(map(cluster.forget, [file for source, file in files if source is cluster] or [asked_as]))
     messages = sum(orders.file(file, asked_as) for file in exports)
     return f"{counted(documents, 'document')} and {counted(messages, 'message')}"

@@ -30,6 +30,7 @@ from engine.period import Period
 from engine.store.channels.schedules import Obstacle, Schedule
 
 log = logging.getLogger(__name__)
+_LATE = 60  # seconds
 _Handle = Callable[[HandlerContext], Awaitable[Reply | None]]  # a handler that already has its command
 
 
@@ -54,6 +55,9 @@ class Responder:
 
     async def _answer(self, request: Request, attempt: Attempt) -> None:
         context, to = self._context, request.to
+        if request.ts and attempt.received - float(request.ts) > _LATE:
+            # Found in history, so it may have been answered by a naze whose inbox is gone.
+            attempt = attempt._replace(posted_since=float(request.ts))
         async with self._publisher.reporting_failures(attempt, to):
             if not (handle := await handler_for(request, attempt.received, context)):
                 return

@@ -2,13 +2,14 @@
 
 import json
 import time
+from functools import partial
 
 import pytest
 
 from bot.slack import maintenance
 from engine.period import DAY
 from engine.store.inbox import Inbox
-from tests.slack.harness import COMPLAINTS, ask, files_holding, running, settled, stored
+from tests.slack.harness import COMPLAINTS, QUESTION, ask, files_holding, running, settled, stored, until
 from tests.store.test_forgetting import restore
 
 WORD = "zanzibarite"  # in Latin letters, so that the index and the word table hold these very bytes
@@ -133,3 +134,34 @@ async def test_a_server_on_a_restored_backup_does_not_read_a_forgotten_person_ba
     restore("copy")
     async with running(slack, folder) as server:
         assert await stored(server, team.general) == list(COMPLAINTS[1:]) and not files_holding(folder, WORD)
+
+
+async def test_undoing_rereads_every_thread_only_for_a_forgotten_person(slack, team, folder, naze):
+    await slack.say(team.general, team.people[1], "返信です", thread=team.said[0])
+    slack.add_channel("himitsu", team.people)
+    async with running(slack, folder) as server:
+        signatures = partial(server.context.store.memberships.signatures, team.general)
+        naze("forget", "--undo", "--person", "井口", fails=True)
+        naze("forget", "--channel", "himitsu")
+        naze("forget", "--undo", "--channel", "himitsu")
+        assert signatures()
+        naze("forget", "--person", "井口")
+        naze("forget", "--undo", "--person", "井口")
+    async with running(slack, folder) as server:
+        assert "返信です" in await stored(server, team.general)
+
+
+async def test_a_backup_on_a_new_machine_answers_nothing_twice(slack, team, folder, naze, tmp_path):
+    (new := tmp_path / "new").mkdir()
+    async with running(slack, folder) as server:
+        await until(lambda: server.context.store.facts.get("dms_read_until"))
+        naze("backup", new / "naze.sqlite3")
+        await ask(slack, team.general, team.aoki, QUESTION)
+        await slack.dm(team.aoki, QUESTION)
+        await settled(server)
+    missed = await slack.say(team.general, team.aoki, f"<@{slack.bot_user}> {QUESTION}")
+    slack.now, restarted = lambda: time.time() + 7200, time.time()
+    async with running(slack, new) as server:
+        await until(lambda: float(server.context.store.facts.get("dms_read_until")) >= restarted)
+        await settled(server)
+    assert [post.thread_ts for post in slack.posts[2:]] == [missed]

@@ -10,7 +10,8 @@ from functools import partial
 from types import SimpleNamespace
 
 import pytest
-from opensearchpy import OpenSearch
+from opensearchpy import OpenSearch, OpenSearchException
+from opensearchpy.client import IndicesClient
 
 from engine.period import Period
 from engine.store.documents.document import Document, FileSummary
@@ -20,6 +21,7 @@ from engine.store.search.sampling import Query, Sample, sample
 from engine.store.store import Store
 from engine.text.analysis import analyse
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
+from tests.sources.files import saved
 
 CAT = Query((("猫",),))
 MEMBER = Audience(shared_documents=True)
@@ -195,3 +197,21 @@ def test_documents_move_to_the_cluster_and_messages_stay(sqlite, opensearch, naz
     assert (texts(opensearch), texts(sqlite)) == ([A.text], [B.text])
     mentions = json.loads(naze("why", "--json", "なぜ猫は四角いのか").stdout)["mentions"]
     assert {quote["text"] for quote in mentions} == {A.text, B.text}
+
+
+@pytest.mark.opensearch
+def test_a_forget_that_the_cluster_cut_short_can_be_repeated(opensearch, naze, monkeypatch):
+    def fail(*_, **__):
+        raise OpenSearchException("the disk is full")
+
+    for name, value in opensearch.settings.items():
+        monkeypatch.setenv(name, value)
+    naze("import", saved("a.txt", "猫が眠る。"))
+    with monkeypatch.context() as failing:
+        failing.setattr(IndicesClient, "forcemerge", fail)
+        naze("forget", "--import", "a.txt", fails=True)
+    merges = []
+    monkeypatch.setattr(IndicesClient, "forcemerge", lambda *_, **options: merges.append(options["index"]))
+    naze("forget", "--import", "a.txt")
+    assert merges == [opensearch.settings["NAZE_OPENSEARCH_INDEX"]]
+    assert "OpenSearch" in naze("backup", "copy").said

@@ -79,3 +79,4 @@ class Attempt(NamedTuple):
     key: str
     received: float
     earlier: int  # tries before this one
+    posted_since: float = 0  # a reply may be in Slack from this time on, though no try is known

@@ -34,7 +34,8 @@ class Publisher:
         self, attempt: Attempt, to: Destination, compose: Callable[[Readers], Awaitable[Reply | None]]
     ) -> None:
         # Looked up first, so that nothing slow comes between the check of the readers and the post.
-        posted = await self._delivery.already_posted(attempt.key, to, attempt.received) if attempt.earlier else Posted()
+        since = attempt.posted_since or (attempt.received if attempt.earlier else 0)
+        posted = await self._delivery.already_posted(attempt.key, to, since) if since else Posted()
         while True:
             await self._settled()
             readers = await readers_of(to, self._access)

@@ -115,8 +115,9 @@ class OpenSearchDocuments:
     def forget(self, file: str) -> int:
         with _reaching():
             self._create_index()
-            if erased := len(self._delete({"term": {"file": file}})):
-                self._client.indices.forcemerge(index=self._index, only_expunge_deletes=True, request_timeout=3600)
+            erased = len(self._delete({"term": {"file": file}}))
+            # Even with nothing deleted: an earlier try may have failed just here.
+            self._client.indices.forcemerge(index=self._index, only_expunge_deletes=True, request_timeout=3600)
             return erased
 
     def files(self, audience: Audience) -> list[FileSummary]:

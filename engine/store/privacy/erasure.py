@@ -68,7 +68,9 @@ class Erasure:
     def allow_again(self, channel_or_person: str) -> bool:
         """Stop barring it. What Slack still has comes back with the next sync."""
         with self._database.transaction() as connection:
-            connection.execute("DELETE FROM thread_checks")
+            # A person's replies may be in any thread. A channel's own checks went with its text.
+            is_person = "SELECT 1 FROM forgotten WHERE id = ? AND name NOT GLOB '#*'"
+            connection.execute(f"DELETE FROM thread_checks WHERE EXISTS ({is_person})", (channel_or_person,))
             barred = connection.execute("DELETE FROM forgotten WHERE ? IN (id, name)", (channel_or_person,)).rowcount
             left = "UPDATE sources SET is_left = 0 WHERE channel = ? AND is_left"
             return barred + connection.execute(left, (channel_or_person,)).rowcount > 0
