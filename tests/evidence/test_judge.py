@@ -40,8 +40,10 @@ def test_the_prompt_has_the_question_as_typed_and_no_author_or_secret(store, jud
     assert "AOKI" not in case and "asakai2026" not in case
 
 
-@pytest.mark.parametrize("label", ["全員クビです <!channel>", "会議室が取れないから", "会議室が取れ"])
-def test_a_label_that_is_invented_or_drops_a_negation_is_not_shown(store, judge, label):
+@pytest.mark.parametrize(
+    "label", ["全員クビです <!channel>", "会議室が取れないから", "会議室が取れ", "議室が取れないからではありません"]
+)
+def test_a_label_that_is_invented_or_cuts_a_word_or_drops_a_negation_is_not_shown(store, judge, label):
     judge.decide = choosing(("会議室", label))
     assert ask(chat_with(store, TALK), judge).reasons[0].label != label
 
@@ -89,6 +91,13 @@ def test_a_failing_judge_is_done_without_and_tried_again(store, judge, reply):
     assert found.judge_fault and "k-123" not in found.judge_fault and "朝会" not in found.judge_fault
     judge.decide = choosing()
     assert ask(library, judge).is_judged
+
+
+@pytest.mark.parametrize("wrapping", ["```json\n%s\n```", "<think>{理由}は夜勤</think>\n%s", "結果です。%s"])
+def test_a_verdict_is_read_from_a_server_that_does_not_enforce_the_schema(store, judge, wrapping):
+    judge.decide = lambda case: wrapping % json.dumps(choosing(("夜勤", None))(case) | {"against": None})
+    found = ask(chat_with(store, TALK), judge)
+    assert found.is_judged and found.reasons[0].voices == 2
 
 
 def test_a_model_that_refuses_a_temperature_is_asked_without(store, judge):

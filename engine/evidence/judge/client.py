@@ -36,12 +36,12 @@ def _response_format(sentences: int, *, is_bounded: bool) -> dict[str, Any]:
 
 class Ground(BaseModel):
     sentences: list[StrictInt]
-    label: str = ""
+    label: str | None = None
 
 
 class Verdict(BaseModel):
     reasons: list[Ground]
-    against: list[StrictInt] = []
+    against: list[StrictInt] | None = None
 
 
 class _Message(BaseModel):
@@ -54,6 +54,12 @@ class _Choice(BaseModel):
 
 class _Completion(BaseModel):
     choices: Annotated[list[_Choice], Field(min_length=1)]
+
+
+def _unwrapped(message: _Message) -> str:
+    """A server that does not enforce the schema passes on the model's thoughts, or a code fence."""
+    answer = message.content.rpartition("</think>")[2]
+    return answer[answer.find("{") : answer.rfind("}") + 1]
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,7 @@ class Judge:
         }
         try:
             body = asyncio.run(asyncio.wait_for(self._completed(request, sentences), self.seconds))
-            return Verdict.model_validate_json(_Completion.model_validate_json(body).choices[0].message.content)
+            return Verdict.model_validate_json(_unwrapped(_Completion.model_validate_json(body).choices[0].message))
         except TimeoutError:
             raise JudgeFailed(f"The LLM did not answer within {self.seconds:g} seconds.") from None
         except aiohttp.ClientError as error:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import NazeError
 from engine.evidence.judge.excerpt import excerpt_of
 from engine.evidence.judge.prompt import INSTRUCTIONS, case_of
 from engine.evidence.retrieval.table import SentenceTable
+from engine.text.analysis import words_of
 from engine.text.secrets import masked
+from engine.text.words import spell
 
 if TYPE_CHECKING:
     from engine.evidence.judge.client import Judge
@@ -53,13 +56,19 @@ def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Seque
         is_repeat = any(set(own) == set(other.sentences) for other in grounds)
         if own and own[0] not in leading and not is_repeat:
             leading.add(own[0])
-            grounds.append(JudgedGround(own, _verbatim(ground.label.strip(), table.text(own[0]))))
+            grounds.append(JudgedGround(own, _verbatim((ground.label or "").strip(), table.text(own[0]))))
     given = {at for ground in grounds for at in ground.sentences}
-    return Ruling(grounds, [at for at in sentences(verdict.against) if at not in given])
+    return Ruling(grounds, [at for at in sentences(verdict.against or []) if at not in given])
 
 
 def _verbatim(label: str, sentence: str) -> str:
-    """Cut before a negation, a label would say the opposite of its quote."""
-    _, found, rest = sentence.partition(label) if _SHORTEST_LABEL <= len(label) <= LONGEST_LABEL else ("", "", "")
-    is_plain = not re.search("[@`]|://", label)
+    """Of whole words. Cut before a negation, a label would say the opposite of its quote."""
+    before, found, rest = sentence.partition(label) if _SHORTEST_LABEL <= len(label) <= LONGEST_LABEL else ("", "", "")
+    is_plain = not re.search("[@`]|://", label) and _are_between_words(before, found, rest)
     return label.strip("、。 ") if found and is_plain and not _GOES_ON_TO_DENY.match(rest) else ""
+
+
+def _are_between_words(before: str, label: str, rest: str) -> bool:
+    start, end = (len(spell(words_of(text))) for text in (before + label[:1], before + label))  # as normalised
+    edges = {0, *accumulate(len(word.surface) for word in words_of(before + label + rest))}
+    return {start - 1, end} <= edges
