@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import date, tzinfo
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from bot.commands.courtesy import sentences_of, typed_text
 from bot.commands.errors import ParseError, ParseProblem
@@ -12,6 +12,7 @@ from bot.commands.keywords import keywords
 from bot.commands.parse import CHANNEL, in_japanese_periods
 from bot.commands.requests import SPAN, asks_for_help, asks_for_news, span_in
 from bot.commands.types import (
+    Command,
     DigestCommand,
     FlowCommand,
     ImpressionsCommand,
@@ -58,6 +59,7 @@ _NTH = (
 _DETAIL = re.compile(
     rf"{_THEN}?[、 ]?(?:{_NTH}(?:について|って|[をは])?[、 ]?)?(?:もっと|もう(?:少し|ちょっと|ちょい|すこし))?[、 ]?"
     r"(?:(?:詳|くわ)し[くい](?:話|内容)?|詳細|kwsk|本当に?|ほんとに?|(?<=ついて)もっと|具体的に|具体例|(?:例|たと)えば|どういう(?:こと|意味)|というと|深掘り|掘り下げて|前後(?:の(?:会話|文脈|発言))?|"
+    r"(?:誰|だれ)(?:が言って(?:い?た|い?る)|の発言)|いつの(?:話|発言)|"
     rf"文脈|ソース|出典|根拠|元の(?:発言|スレ(?:ッド)?)|(?:more )?details?(?: please)?|elaborate|tell me more){_ASK}",
     re.IGNORECASE,
 )
@@ -78,9 +80,14 @@ _SUBJECT = re.compile(
 )
 _GUESS = re.compile("(?:かも|で[はも])$")  # 障害では? suggests, and asks nothing
 _BARE_WHY = re.compile(rf"(?:{WHY}|why|理由|原因)(?:は|な?の|ですか|でしょう|だろう|だっけ|かな)*", re.IGNORECASE)
+_BARE_QUESTION = re.compile(
+    r"(?:いつ(?:から|まで|ごろ|頃)?|(?:誰|だれ)(?:が(?:担当|やる|決めた))?|どこ|いくら|(?:結局)?どうなった)"
+    r"(?:な?[のん]|です|でした|だっけ|っけ|かな?)*"
+)
 # 担当は? asks more about the same thing, where デプロイは? asks the same about another.
 _ASPECT = re.compile(
-    "担当者?|期限|締め?切り?|締め日|納期|時期|日程|日時|場所|費用|金額|値段|価格|対策|対応|解決策|改善[案策]|代替案|代案|影響|手順|やり方|方法"
+    "担当者?|期限|締め?切り?|締め日|納期|時期|日程|日時|場所|予算|料金|費用|金額|値段|価格|対策|対応|解決策|改善[案策]|代替案|代案|"
+    "再発防止策?|影響(?:範囲)?|手順|やり方|方法"
 )
 _OUTCOME = re.compile("結論|結果|その後|進捗|状況|現状|今|いま")
 _OPINIONS = re.compile(
@@ -92,6 +99,7 @@ class Step(Enum):
     MORE = auto()
     DETAIL = auto()
     WHY = auto()
+    ASK = auto()  # いつまで?, which is a question of its own that lacks only its subject
     SCOPE = auto()
     SUBJECT = auto()
 
@@ -119,6 +127,8 @@ def read_follow_up(markup: str) -> FollowUp | None:
         return FollowUp(Step.MORE)
     if _BARE_WHY.fullmatch(text):
         return FollowUp(Step.WHY)
+    if _BARE_QUESTION.fullmatch(text):
+        return FollowUp(Step.ASK)
     if len(text) < _LONGEST_SCOPE and not text.startswith("最近どう") and _SCOPE.fullmatch(text):
         is_plain = bool(re.search(f"^{_THEN}|だと|なら|たら|やと|絞|限", text))
         return FollowUp(Step.SCOPE, text, tuple(dict.fromkeys(CHANNEL.findall(markup))), is_plain=is_plain)
@@ -128,7 +138,14 @@ def read_follow_up(markup: str) -> FollowUp | None:
 
 
 def subject_of(command: ScopedCommand) -> str:
-    return command.object if isinstance(command, QuestionCommand | ImpressionsCommand | SearchCommand) else ""
+    """Without what was asked of it: 展示会って誰が担当 is about 展示会."""
+    named = command.object if isinstance(command, QuestionCommand | ImpressionsCommand | SearchCommand) else ""
+    return re.sub(f" (?:{_ASPECT.pattern})$", "", named)
+
+
+def asks_of_an_aspect(command: Command, typed: str) -> TypeGuard[SearchCommand]:
+    """解決策は出てる? does. A bare keyword is a search of its own."""
+    return isinstance(command, SearchCommand) and bool(_ASPECT.fullmatch(command.object)) and command.object != typed
 
 
 def rescoped(earlier: ScopedCommand, follow_up: FollowUp, today: date, zone: tzinfo) -> ScopedCommand:

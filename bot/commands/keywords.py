@@ -10,6 +10,7 @@ from engine.text.words import CONTENT, NOUNS, Pos, Word, spell
 _OPEN = ("連用形", "未然形", "仮定形")  # forms that cannot end a phrase
 _QUESTION_WORDS = re.compile(
     "(?<=[^ぁ-ん])(?:って|は)[、 ]?(?:いつ(?!も)|どこ|誰|だれ|ど[のれ][くぐ]らい|どう(?:やって)?)"
+    "|(?<=[^ぁ-ん])(?:の|って|は)(?:何|どこ)が|(?:どっち|どちら)が(?:不評|好評|人気|いい|良い).*"
 )
 _ASKING = frozenset(
     """教える おしえる 知る 分かる わかる 探す 調べる 検索 見せる 見付ける 見つける 聞く 言う 思う 話す 話し合う

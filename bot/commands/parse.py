@@ -74,7 +74,8 @@ _PERIOD_APART = re.compile(
 )
 _PERIOD_IN_COMMAND = re.compile(rf"(?:^|(?<=[ 、,])|(?<=流れ))(?P<period>{PERIOD})(?:の|(?=[ 、,]|$))")
 _PERIOD_IN_SEARCH = re.compile(
-    rf"(?:^|(?<=[ 、,]))(?P<period>{PERIOD})(?:(?=[ 、,]|$)|(?:(?<=昨日)|(?<=先週)|(?<=先月))(?:の|に|(?=[^ぁ-ん末])))"
+    rf"(?:^|(?<=[ 、,]))(?P<period>{PERIOD})(?:(?=[ 、,]|$)|(?<=[週月間])で(?![きは])|"
+    r"(?:(?<=昨日)|(?<=先週)|(?<=先月))(?:の|に|(?=[^ぁ-ん末])))"
 )
 _ENGLISH_PERIOD = re.compile(rf"\b({'|'.join(ENGLISH_PERIODS)})\b(?:'s)?", re.IGNORECASE | re.ASCII)
 _EMOJI_ONLY = re.compile(r"\s*(?:(?::[-+\w]+:|[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f])\s*)+")

@@ -42,6 +42,11 @@ from tests.conftest import TOKYO
         ("デプロイが遅い原因、過去に誰か調べてたよね？", WhyCommand, "デプロイ"),
         ("新オフィス、ぶっちゃけ評判どうなの？", ImpressionsCommand, "新オフィス"),
         ("予算の話っていつ頃から出てきた？", SearchCommand, "予算"),
+        ("在庫連携の何が問題になってる？", SearchCommand, "在庫連携 問題"),
+        ("この2週間で出た不具合は？", SearchCommand, "不具合"),
+        ("在宅勤務ってみんな好き？", ImpressionsCommand, "在宅勤務"),
+        ("Zoomどう？", ImpressionsCommand, "Zoom"),
+        ("ZoomとTeams、どっちが好評？", SearchCommand, "ZoomとTeams"),
         ("なぜそれは難しいの？", WhyCommand, ""),
     ],
 )
@@ -54,6 +59,7 @@ def test_what_it_is_about(text, kind, subject):
     [
         ("先週何が決まった？", 13, 19),
         ("what happened last week?", 13, 19),
+        ("先週で一番盛り上がったのは？", 13, 19),
         ("だいじぇすと 先週", 13, 19),
         ("なんかあった〜？", 16, 22),
         ("3日間休んでました。大事なことあれば教えてください！", 20, 22),
@@ -69,6 +75,9 @@ def test_news(text, first, last):
         ("ありがとうございます、助かりました🙏", RemarkCommand(Remark.THANKS)),
         ("こんにちは〜", RemarkCommand(Remark.GREETING)),
         ("いや、そうじゃなくて", RemarkCommand(Remark.MISSED)),
+        ("さっきの答え間違ってるよ", RemarkCommand(Remark.MISSED)),
+        ("まとめもう送らなくていいよ", StopScheduleCommand()),
+        ("一言でいうと？", RemarkCommand(Remark.ERRAND)),
         ("DMも読んでるの？", RemarkCommand(Remark.PRIVACY)),
         ("ありがと〜助かった！", RemarkCommand(Remark.THANKS)),
         ("明日の会議室予約して", RemarkCommand(Remark.ERRAND)),
@@ -97,10 +106,14 @@ def test_a_schedule_in_a_sentence():
             "他には？/ほかにもある？/ありがとう！他にもあれば教えてください/"
             "それ以外は？/他にどんな理由がある？/anything else?",
         ),
-        (Step.DETAIL, "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/kwsk"),
+        (Step.DETAIL, "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/kwsk/誰が言ってたの？"),
+        (Step.ASK, "いつまで？/それっていつから？/誰が担当ですか"),
         (Step.SCOPE, "先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？"),
         (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/担当は？"),
-        (None, "他にはないと思います/先週は休みでした/<@U1> 他には？/詳しくは明日話します/障害かも/障害では？"),
+        (
+            None,
+            "他にはないと思います/先週は休みでした/<@U1> 他には？/詳しくは明日話します/障害かも/障害では？/いつでも",
+        ),
     ],
 )
 def test_follow_ups(step, wordings):

@@ -33,6 +33,19 @@ async def test_a_thread_goes_on_without_a_mention(slack, company):
     assert not [text for text in await stored(company.server, company.dev) if "他には" in text or "じゃあ経費" in text]
 
 
+async def test_short_questions_in_a_thread_keep_its_subject(slack, company):
+    thread = (await ask(slack, company.dev, company.member, "デプロイの評判は？")).thread_ts
+    why = await say(slack, company.dev, company.member, "なんで？", thread)
+    when = await say(slack, company.dev, company.member, "それっていつから？", thread)
+    remedy = await ask(slack, company.dev, company.member, "対策は出てる？", thread=thread)
+    alone = await ask(slack, company.dev, company.member, "予算", thread=thread)
+    await dm(slack, company.member, "展示会って誰が担当？")
+
+    assert "「展示会 予算」" in (await dm(slack, company.member, "予算は？")).text
+    assert "「デプロイ」について、「遅い」" in why.text
+    assert "「デプロイ」" in when.text and "「デプロイ 対策」" in remedy.text and "「予算」" in alone.text
+
+
 async def test_a_dm_goes_on_and_is_never_stored(slack, company, folder):
     asked = await slack.dm(company.member, "社員食堂と鯖缶祭り")
     await slack.next_post()

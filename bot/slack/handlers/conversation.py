@@ -6,7 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 from bot.commands.errors import ParseError, ParseProblem
-from bot.commands.follow_ups import FollowUp, Step, about_another, read_follow_up, rescoped, subject_of
+from bot.commands.follow_ups import (
+    FollowUp,
+    Step,
+    about_another,
+    asks_of_an_aspect,
+    read_follow_up,
+    rescoped,
+    subject_of,
+)
 from bot.commands.parse import parse_command
 from bot.commands.subjects import about, lacks_subject, readings, without_context
 from bot.commands.types import (
@@ -14,11 +22,13 @@ from bot.commands.types import (
     DetailCommand,
     FurtherCommand,
     HelpCommand,
+    ImpressionsCommand,
     MoreQuotesCommand,
     QuestionCommand,
     Remark,
     RemarkCommand,
     ScopedCommand,
+    SearchCommand,
     WhyCommand,
 )
 from bot.slack.context import AppContext
@@ -83,10 +93,12 @@ async def _understood(
         elif follow_up.step in (Step.MORE, Step.SCOPE) and follow_up.is_plain:
             raise ParseError(ParseProblem.NOTHING_EARLIER)
     command = await app.compute(parse_command, typed, day_of(received, zone), zone, in_thread=request.is_in_thread)
-    if not lacks_subject(command):
+    if not (lacks_subject(command) or asks_of_an_aspect(command, typed.strip())):
         return command, []
     earlier = earlier if follow_up else await earlier_answer(request, app)
     subject = subject_of(earlier.command) if earlier and _is_still_on(earlier, request, received) else ""
+    if isinstance(command, SearchCommand) and command.object:
+        return (replace(command, object=subject, detail=command.object) if subject else command), []
     if not request.to.is_in_a_dm and not (subject and earlier and earlier.is_last):
         talk = await _checked_talk(request, received, context)
         if meant := await app.compute(readings, command, talk, context.formatter.people.values()):
@@ -104,7 +116,10 @@ def _continued(earlier: Earlier, follow_up: FollowUp, received: float, context: 
         return rescoped(command, follow_up, day_of(received, zone), zone)
     if follow_up.step is Step.SUBJECT:
         return about_another(command, follow_up)
-    if follow_up.step is Step.WHY and not (earlier.is_last and isinstance(command, QuestionCommand)):
+    if follow_up.step is Step.WHY and earlier.is_last and isinstance(command, ImpressionsCommand):
+        return earlier.offered if isinstance(earlier.offered, WhyCommand) else None  # of its commonest verdict
+    is_why_again = earlier.is_last and isinstance(command, QuestionCommand)
+    if follow_up.step is Step.ASK or (follow_up.step is Step.WHY and not is_why_again):
         return None
     if follow_up.step is not Step.MORE:
         chosen = earlier.items[follow_up.nth :][:1] if follow_up.nth is not None else []

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from bot.commands.follow_ups import FollowUp, Step, read_follow_up
 from bot.commands.parse import PERMALINK
-from bot.commands.types import ScopedCommand, Shown
+from bot.commands.serialization import read_button_value
+from bot.commands.types import Command, ScopedCommand, Shown
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import AppContext
 from bot.slack.replies.entries import Request, message_key
@@ -20,6 +21,7 @@ class Earlier(NamedTuple):
     command: ScopedCommand
     time: float
     items: list[tuple[str, str]]  # the channel and ts that each item of the answer links to
+    offered: Command | None  # by its first button
     since: Shown  # by the replies after that answer
     shown: Shown  # by every reply to the same question
     is_last: bool  # nobody has said anything else since
@@ -48,6 +50,7 @@ async def earlier_answer(request: Request, app: AppContext) -> Earlier | None:
         command,
         float(answer["ts"]),
         _items(answer),
+        next(map(read_button_value, _values(answer.get("blocks"), "value")), None),
         _shown(own[own.index(answer) + 1 :]),
         _shown(own[own.index(first) :]),
         is_last=all(record in mine and read_follow_up(record.get("text", "")) for record in between),
