@@ -99,6 +99,7 @@ def test_a_json_list_is_a_table(content, encoding):
     ("name", "content", "advice"),
     [
         ("a.json", '{"text": "a"}\n{"text": "b"}', "name the file .jsonl"),
+        ("a.json", f'[{{"text": "{SAID[0] * 3}a"}},]', "not JSON (parse error"),
         ("a.json", '{"version": 1}', "no list of objects"),
         ("a.json", '[{"text": "a"}, 1]', "entry 2 is not an object"),
         ("a.zip", zipped({"a.csv": GOOGLE, "b.csv": GOOGLE}), "unpack it and import the folder"),
@@ -144,3 +145,13 @@ def test_each_list_in_a_json_object_is_read_or_counted(naze):
     lists = {"users": [{"id": 1}], "spring": [{"text": SAID[0], "tags": [{}]}], "autumn": [{"text": SAID[1]}]}
     report = naze("import", saved("a.json", json.dumps(lists))).stdout
     assert "2 documents," in report and 'no text column ("users")' in report
+
+
+def test_a_form_is_dated_by_its_start_wherever_that_column_is():
+    assert documents_in("a.csv", "Completion time,Start time,text\n2024/4/2,2024/4/1,遅い\n")[0].time == APRIL_1
+
+
+@pytest.mark.parametrize("written", ["45383.5", "2024/04/01 1:00:00 PM CST"])
+def test_a_forms_unreadable_dates_are_not_silently_dropped(written):
+    with pytest.raises(NazeError, match="row 2: cannot read the date"):
+        documents_in("a.csv", answered(f"Start time,{ASKED}\n", written + ",{}"))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import product, zip_longest
 from statistics import median
 
 from engine.errors import NazeError
@@ -22,11 +22,13 @@ USUAL = {
     "開始時刻 date datetime timestamp createdat ts",
     "speaker": "話者 話者名 発言者 発話者 名前 氏名 投稿者 speaker name user author",
 }
-# When a form was answered. Other tables use these names for other things, so the cells must agree.
+# When a form was answered, best first. Other tables use these names for other things, so the cells must agree.
 _ANSWERED = (
-    "タイムスタンプ 開始時刻 完了時刻 開始日 開始日時 記録された日付 記録日 送信日時 回答開始日時 回答完了日時 "
-    "timestamp starttime completiontime startdate recordeddate datecreated submittedat submitdate submissiondate"
+    "タイムスタンプ timestamp 開始時刻 開始日 開始日時 回答開始日時 starttime startdate datecreated "
+    "完了時刻 記録された日付 記録日 送信日時 回答完了日時 completiontime recordeddate submittedat submitdate "
+    "submissiondate"
 )
+_DATE_LIKE = re.compile(r"4\d{4}(?:\.\d+)?$|\d{4}[-/]\d")  # Excel's serial, or an unknown form: refused, not ignored
 _TEXT_LIKE = re.compile("自由記述|自由回答|自由に|意見|感想|コメント|本文|理由|要望|comment|feedback")
 _NOT_TEXT = re.compile(
     "(?:数|日|日時|id|者|番号|有無|count)$"
@@ -50,15 +52,16 @@ def folded(name: str) -> str:
 
 
 def is_usual(name: str, role: str) -> bool:
-    return _is_among(name, USUAL[role])
+    return _bare(name) in USUAL[role].split()
 
 
 def answered_column(header: Header, below: list[list[str]]) -> int | None:
     """The column that dates a form's answers."""
-    for at, name in enumerate(header.names):
-        if any(_is_among(one, _ANSWERED) for one in (name, *header.codes[at : at + 1])):
+    names = [{_bare(one) for one in (name, *header.codes[at : at + 1])} for at, name in enumerate(header.names)]
+    for wanted, at in product(_ANSWERED.split(), range(len(names))):
+        if wanted in names[at]:
             cells = _cells(below, at)
-            if 2 * sum(map(is_date, cells)) > len(cells):
+            if 2 * sum(is_date(cell) or bool(_DATE_LIKE.match(cell)) for cell in cells) > len(cells):
                 return at
     return None
 
@@ -159,8 +162,8 @@ def _named(header: Header, wanted: Sequence[str]) -> list[int]:
     return sorted(columns)
 
 
-def _is_among(name: str, names: str) -> bool:
-    return re.sub(r"\(.*\)$", "", folded(name)) in names.split()
+def _bare(name: str) -> str:
+    return re.sub(r"\(.*\)$", "", folded(name))
 
 
 def _is_text_like(name: str) -> bool:

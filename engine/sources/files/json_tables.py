@@ -1,5 +1,6 @@
 """A JSON list of objects as a table, read as a stream. Lists inside an object are like a workbook's sheets."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from types import SimpleNamespace
@@ -52,7 +53,7 @@ def _parsed(path: Path, method: str, *arguments: str) -> Iterator[Any]:
         try:
             yield from getattr(ijson, method)(SimpleNamespace(read=lambda size: text.read(size).encode()), *arguments)
         except (ijson.JSONError, ArithmeticError) as error:
-            cause = str(error).partition("\n")[0].rstrip(". ")[:80]
+            cause = re.split(r"\n|\\n", str(error))[0].removeprefix("b'").rstrip(". ")[:80]  # ijson may give bytes
             raise NazeError(f"{path} is not JSON ({cause}). {_ADVICE}") from error
 
 

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 _QUALTRICS = {"StartDate", "EndDate", "RecordedDate", "ResponseId", "ResponseID", "V1", "V8"}
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']\s*:\s*["']([^"']*)""")
 _RESPONDENT = re.compile(r"respondent[ _]?id|回答者 ?id", re.IGNORECASE)
-_OPEN = re.compile(r"open-ended response|自由(?:回答|記述|形式).{0,4}", re.IGNORECASE)
+_OPEN = re.compile(r"open-ended\sresponse|自由(?:回答|記述|形式).{0,4}", re.IGNORECASE)
 _CHOSEN = ("Response", "回答")
 
 

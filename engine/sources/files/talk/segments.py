@@ -16,7 +16,7 @@ JSON_START = re.compile(
     r'|\[\s*\{(?=[^{}]*"start"\s*:\s*\d)(?=[^{}]*"text")[^{}]*"(?:end|duration)")',
     re.DOTALL,
 )
-TABLE_START = re.compile(r'\s*"?start"?([\t,])"?end"?\1(?:"?speaker"?\1)?"?text"?\s*\n\s*"?[\d.]+"?\1')
+TABLE_START = re.compile(r'\s*"?start"?([\t,])"?end"?\1(?:"?speaker"?\1)?"?text"?\s*[\r\n]\s*"?[\d.]+"?\1')
 _LONGEST_SEGMENT = 600  # seconds
 _LOGGED = re.compile(r"^\s*\[\s*(\d[\d:.,]{0,15})s?\s*--?>\s*[\d:.,]+s?\s*\](.*)", re.MULTILINE)
 _SPEAKER = re.compile(r"\s*[\[(]?(speaker[ _]?\w+)[\])]?:?\s", re.IGNORECASE)  # WhisperX, whisper.cpp
