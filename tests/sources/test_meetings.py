@@ -329,13 +329,14 @@ def test_a_name_may_end_like_a_particle():
 def test_an_assemblys_brackets_and_bullets_are_speech_and_anyone_may_speak():
     content = (
         "○出席議員（なし）\n○議長（森君）　どうぞ。\n○青木委員　資料（別紙）のとおりです。\n○　一点目は費用\n"
-        "○説明員（上田健君）　はい。\n○井口教授　ええ。\n"
+        "○説明員（上田健君）　はい。\n◎議案第１号（予算）\n○井口教授　ええ。\n◆青木議員（登壇）　伺います。\n"
     )
     assert words_in("a.txt", content) == [
         ("森", "どうぞ。"),
         ("青木委員", "資料（別紙）のとおりです。\n○　一点目は費用"),
         ("上田健", "はい。"),
         ("井口教授", "ええ。"),
+        ("青木議員", "伺います。"),
     ]
 
 
@@ -352,3 +353,14 @@ def test_an_assemblys_brackets_and_bullets_are_speech_and_anyone_may_speak():
 def test_a_broken_file_is_refused_with_its_cause(name, content, cause):
     with pytest.raises(NazeError, match=cause):
         turns_in(name, content)
+
+
+def test_a_long_run_of_spaces_does_not_stall_the_reader():
+    assert words_in("a.txt", f"○{' ' * 100_000}議事\n青木: はい\n井口: ええ") == [("青木", "はい"), ("井口", "ええ")]
+
+
+def test_a_table_of_tasks_keeps_every_column():
+    [read] = documents_in(
+        "a.docx", word_table([("氏名", "内容", "期限"), ("青木", "見積", "4/30"), ("井口", "稟議", "5/10")])
+    )
+    assert "見積\t4/30" in read.text

@@ -35,7 +35,8 @@ _OFFICE = (
 )
 _MEMBER = r"(?:(?:P\.)?\d+\s*[:：]?\s*)?[○◯〇◎◆●◇]\s*"
 _HONORIFIC = r"(?:君|くん|さん|氏|議員|委員)"
-_PLACE = r"(?:\s*[（(〔]?(?:登壇|自席|質問席)(?:[）)〕]|(?!\S)))?"
+_PLACES = "登壇|自席|質問席|続き?"
+_PLACE = rf"(?:\s*(?:[（(〔](?:{_PLACES})[）)〕]|登壇(?!\S)))?"
 _ASSEMBLY = (
     # The Diet's ○井口（花）委員
     re.compile(rf"{_MEMBER}(?P<speaker>\S{{1,4}}[（(]\S{{1,2}}[）)](?:{_OFFICE}|君))\s{_TEXT}"),
@@ -43,15 +44,17 @@ _ASSEMBLY = (
     re.compile(
         rf"(?:{_MEMBER}(?:[^\s（(。、:：「]{{0,40}}\s*|[^（(。、:：「]{{0,40}}(?:{_OFFICE}|番|\s長|(?=[（(][^）)]*君))\s*)"
         rf"|\d+\s*番\s*|[^\s（(。、:：ぁ-ん]{{0,20}}(?:{_OFFICE})(?=[（(][^）)]*君))"
-        rf"[（(](?:\d+番\s*)?(?P<speaker>[^\d（()）。、]{{2,20}}?(?<!君)|[^\d（()）](?=君))\s*{_HONORIFIC}?\s*[）)]"
-        rf"{_PLACE}[:：]?{_TEXT}"
+        rf"[（(](?!(?:{_PLACES})[）)])(?:\d+番\s*)?(?P<speaker>[^\d（()）。、]{{2,20}}?(?<!君)|[^\d（()）](?=君))"
+        rf"\s*{_HONORIFIC}?\s*[）)]{_PLACE}[:：]?{_TEXT}"
     ),
     # ○青木一郎君 and ○３番　青木一郎君
     re.compile(
         rf"{_MEMBER}(?:(?:\d+番|\S{{0,20}}(?:{_OFFICE}))\s+)?(?P<speaker>[^\s。、:：]{{1,20}}?"
         rf"(?:\s[^\s。、:：]{{1,4}}?)??)君{_PLACE}(?:\s{_TEXT})?"
     ),
-    re.compile(rf"{_MEMBER}(?P<speaker>[^\s。、:：]{{0,20}}(?:\s[^\s。、:：]{{0,12}})??(?:{_OFFICE}))(?:\s{_TEXT})?"),
+    re.compile(
+        rf"{_MEMBER}(?P<speaker>[^\s。、:：]{{0,20}}(?:\s[^\s。、:：]{{0,12}})??(?:{_OFFICE})){_PLACE}(?:\s{_TEXT})?"
+    ),
 )
 _MARKED = re.compile(rf"{_MEMBER}(?<!\s)(?P<speaker>[^\s。、:：]{{1,20}})(?:\s{_TEXT})?")
 _ROSTER = re.compile("出席|欠席|説明の|職務[のに]|議事日程")
@@ -93,7 +96,11 @@ class Layout(NamedTuple):
 def layout_of(lines: Sequence[str]) -> Layout | None:
     """The one that explains the most lines; of equals, the most particular."""
     labelled = _matching(lines, _INLINE, is_name)
-    assembly = _matching(lines, _ASSEMBLY, bool, unless=_ROSTER)
+    assembly = {
+        at: opening
+        for at, opening in _matching(lines, _ASSEMBLY, bool, unless=_ROSTER).items()
+        if opening.text or re.search(f"{_OFFICE}|[君番]", lines[at]) or is_person(opening.speaker)  # not ◎議案（予算）
+    }
     layouts = [
         Layout("chat", _matching(lines, _CHAT, bool)),
         Layout("assembly", assembly and _matching(lines, [_MARKED], _is_known, unless=_ROSTER) | assembly),

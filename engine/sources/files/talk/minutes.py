@@ -13,6 +13,7 @@ from engine.sources.files.talk.transcript import SOUNDS, Transcript, seconds_of,
 _HEADINGS, _NOTICES = "lines of headings, dates and attendance", "notices of the meeting's software"
 _SHORT = "titles, names and other short lines before the first turn"
 _PRIVATE, _REACTIONS = "direct messages", "reactions, and quotations of what a reply answers"
+_PADDING = re.compile(r"([^\S\n]{20})[^\S\n]+")  # longer runs of spaces would make the patterns backtrack
 _LONE_CLOCK = re.compile(rf"[\[(（]?({CLOCK})[\])）]?")
 _SHORTEST_WRAP = 25  # characters; a shorter line was not broken to fit
 _FURNITURE = {
@@ -51,6 +52,7 @@ class _Turn:
 
 def read_minutes(text: str, headings: Collection[str] = ()) -> Transcript:
     """A line with no speaker continues the turn before it. If few lines have one, each line is an utterance."""
+    text = _PADDING.sub(r"\1", text)
     lines = _with_names_by_their_clocks([line for raw in text.split("\n") if (line := raw.strip().strip("\ufeff"))])
     layout = layout_of(["" if line in headings and not _names_a_speaker(line) else line for line in lines])
     transcript = Transcript(

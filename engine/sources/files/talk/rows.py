@@ -8,6 +8,7 @@ from engine.sources.files.talk.layouts import CLOCK
 
 END = "―" * 10  # of the table, so that what follows is not the last speaker's
 _SAID = re.compile("発言|内容|要旨|概要|意見")
+_SPOKEN = re.compile("発言|話|要旨|意見|speaker")  # 氏名 and 内容 alone may head a list of tasks
 _GAP = re.compile(r"\n\s*\n")
 
 
@@ -51,4 +52,6 @@ def _roles(header: list[str]) -> tuple[int, int] | None:
     speakers = [at for at, name in names.items() if is_usual(name, "speaker")]
     said = [at for at, name in names.items() if is_usual(name, "text") or _SAID.search(folded(name))]
     texts = [at for at in said if at not in speakers]
-    return (speakers[0], texts[0]) if len(speakers) == len(texts) == 1 else None
+    if len(speakers) == len(texts) == 1 and _SPOKEN.search(folded(header[speakers[0]] + header[texts[0]])):
+        return speakers[0], texts[0]
+    return None

@@ -9,7 +9,7 @@ from engine.text.words import Pos
 FRONT_PAGE = frozenset(
     "日時 日付 日程 時間 場所 会場 出席 出席者 参加者 欠席 欠席者 議題 件名 会議名 書記 記録 記録者 作成者 作成日 資料 "
     "開催日 開催日時 開催場所 配布資料 配付資料 議事録 タイトル 次回 招待済み 添付ファイル 文字起こし 発言者 話者 "
-    "date time location attendees participants invited attachments agenda title subject transcript".split()
+    "氏名 名前 date time location attendees participants invited attachments agenda title subject transcript".split()
 )
 _OTHER_LABELS = frozenset(
     "理由 原因 結論 結果 決定 決定事項 課題 問題 問題点 対策 対応 目的 背景 概要 要約 まとめ 備考 補足 参考 注 注意 例 "
