@@ -9,6 +9,7 @@ import pytest
 from bot.slack import maintenance
 from engine.period import DAY
 from engine.store.inbox import Inbox
+from tests.slack.exports import ago
 from tests.slack.harness import COMPLAINTS, QUESTION, ask, files_holding, running, settled, stored, until
 from tests.store.test_forgetting import restore
 
@@ -88,7 +89,7 @@ def test_forget_refuses_what_it_does_not_know(naze, store, arguments):
     assert naze("forget", *arguments, fails=True).said
 
 
-async def test_retention_erases_old_text_and_never_reads_it_again(slack, team, folder):
+async def test_retention_erases_old_text_and_never_stores_it_again(slack, team, folder):
     slack.add_history(team.general, {"user": team.aoki, "text": SECRET, "ts": f"{time.time() - 40 * DAY:.6f}"})
     async with running(slack, folder) as server:
         assert SECRET in await stored(server, team.general)
@@ -165,3 +166,12 @@ async def test_a_backup_on_a_new_machine_answers_nothing_twice(slack, team, fold
         await until(lambda: float(server.context.store.facts.get("dms_read_until")) >= restarted)
         await settled(server)
     assert [post.thread_ts for post in slack.posts[2:]] == [missed]
+
+
+async def test_retention_keeps_a_young_reply_to_an_expired_message(slack, team, folder):
+    parents = [slack.add_history(team.general, {"user": team.aoki, "text": SECRET, "ts": ago(age)}) for age in (50, 60)]
+    await slack.say(team.general, team.aoki, "新しい返信", thread=parents[0])
+    await slack.say(team.general, team.aoki, "古い返信", thread=parents[1], ts=ago(59))
+    async with running(slack, folder, NAZE_RETENTION_DAYS="30") as server:
+        assert await stored(server, team.general) == [*COMPLAINTS, "新しい返信"]
+    assert not files_holding(folder, WORD) and parents[1] not in str(slack.calls)

@@ -38,13 +38,13 @@ class HistoryReader:
         """Read a span of the timeline, yielding between pages. Zero leaves an end open.
 
         Slack pages from either end, so nothing counts as missing until the whole span has been read.
+        What is past the retention period is read but not stored, since it may have young replies.
         """
         context, memberships = self._context, self._store.memberships
-        floor = self._store.messages.retention.oldest
-        oldest, latest = _ts(max(after, floor)), _ts(before)
+        oldest, latest = _ts(after), _ts(before)
         # Listed before asking: only what was stored by then must be in Slack's answer.
         held = await context.write(memberships.timeline, channel, oldest, latest)
-        replies = await context.write(memberships.replies, channel, oldest if after else "", latest)
+        replies = await context.write(memberships.replies, channel, oldest, latest)
         if oldest and not latest:  # with both ends, the newest tend to come first
             latest = _ts(context.clock() + DAY)
         span = {"channel": channel, "oldest": oldest or None, "latest": latest or None}
@@ -56,7 +56,7 @@ class HistoryReader:
                 yield
             elif page.get("has_more"):
                 held, replies = [], []  # cut short, with no way on
-        await context.write(self._conclude, channel, reading, held, replies, floor)
+        await context.write(self._conclude, channel, reading, held, replies)
 
     async def read_thread(self, channel: str, ts: str, signature: str = "") -> None:
         """`signature` is what the timeline showed of it."""
@@ -101,11 +101,11 @@ class HistoryReader:
             if store.memberships.includes(channel):
                 store.messages.put(channel, messages, from_history=True)
 
-    def _conclude(self, channel: str, reading: Reading, held: list[Held], replies: list[Held], floor: float) -> None:
+    def _conclude(self, channel: str, reading: Reading, held: list[Held], replies: list[Held]) -> None:
         """Deal with what the timeline lacked, and list the threads that only a call of their own can settle."""
         memberships, hidden_before = self._store.memberships, self._context.clock() - SURELY_SHOWN
-        known = memberships.signatures(channel)
-        due = {ts for ts, signature in reading.signatures.items() if known.get(ts) != signature}
+        known, floor = memberships.signatures(channel), self._store.messages.retention.oldest
+        due = {ts for ts, own in reading.signatures.items() if known.get(ts) != own and _latest_reply(own) > floor}
         missing = [message for message in held if message.ts not in reading.shown]
         threads = defaultdict(list)
         for reply in replies:
@@ -116,11 +116,10 @@ class HistoryReader:
                 latest = max(float(reply.ts) for reply in own)
                 if parent in reading.signatures:
                     # A reply that came and went since the last reading leaves the signature as it was.
-                    is_gone = latest > float(reading.signatures[parent].partition(" ")[2] or math.inf)
+                    is_gone = latest > _latest_reply(reading.signatures[parent])
                     is_due = is_gone or any(reply.presence is not Presence.IN_SLACK for reply in own)
                 else:  # the replies may outlive a parent that is out of sight
-                    is_out_of_sight = float(parent) <= floor or float(parent) < min(hidden_before, reading.shown_from)
-                    is_due = is_out_of_sight and latest > (floor if float(parent) <= floor else hidden_before)
+                    is_due = float(parent) < min(hidden_before, reading.shown_from) and latest > hidden_before
                     if not is_due:
                         missing += own
                         memberships.drop_thread(channel, parent)
@@ -132,6 +131,10 @@ class HistoryReader:
     def _note_missing(self, channel: str, missing: list[Held], shown_from: float, *, by_thread: bool = False) -> None:
         if missing and self._store.memberships.includes(channel):
             self.absences.note(channel, missing, shown_from, by_thread=by_thread)
+
+
+def _latest_reply(signature: str) -> float:
+    return float(signature.partition(" ")[2] or math.inf)
 
 
 def _ts(moment: float) -> str:
