@@ -60,7 +60,8 @@ _DETAIL = re.compile(
     rf"{_THEN}?[、 ]?(?:{_NTH}(?:について|って|[をは])?[、 ]?)?(?:もっと|もう(?:少し|ちょっと|ちょい|すこし))?[、 ]?"
     r"(?:(?:詳|くわ)し[くい](?:話|内容)?|詳細|kwsk|本当に?|ほんとに?|(?<=ついて)もっと|具体的に|具体例|(?:例|たと)えば|どういう(?:こと|意味)|というと|深掘り|掘り下げて|前後(?:の(?:会話|文脈|発言))?|"
     r"(?:誰|だれ)(?:が言って(?:い?た|い?る)|の発言)|いつの(?:話|発言)|"
-    rf"文脈|ソース|出典|根拠|元の(?:発言|スレ(?:ッド)?)|(?:more )?details?(?: please)?|elaborate|tell me more){_ASK}",
+    rf"文脈|ソース|出典|根拠|元の(?:発言|スレ(?:ッド)?)|(?:元の)?(?:リンク|URL)|"
+    rf"(?:more )?details?(?: please)?|elaborate|tell me more){_ASK}",
     re.IGNORECASE,
 )
 _EVERYWHERE, _EVER = "全(?:部の)?チャンネル|(?:他|ほか)のチャンネル|全体", "全期間|期間(?:指定)?なし|これまで全部"
@@ -78,6 +79,7 @@ _SUBJECT = re.compile(
     r"(?<=[ -~])(?<!\0)$(?(then)|(?!)))",
     re.IGNORECASE,
 )
+_CORRECTION = re.compile("^(?:いや|いえ|違う|ちがう|そうじゃなくて|それじゃなくて)[、 ]")
 _GUESS = re.compile("(?:かも|で[はも])$")  # 障害では? suggests, and asks nothing
 _BARE_WHY = re.compile(rf"(?:{WHY}|why|理由|原因)(?:は|な?の|ですか|でしょう|だろう|だっけ|かな)*", re.IGNORECASE)
 _BARE_QUESTION = re.compile(
@@ -117,9 +119,10 @@ def read_follow_up(markup: str) -> FollowUp | None:
     if len(markup) > _LONGEST or "<@" in markup or "\0" in markup:
         return None
     sentences = sentences_of(in_japanese_periods(typed_text(_LINK.sub("#\ue000", markup))))
-    if len(sentences) != 1:
+    corrected = len(sentences) == 2 and _CORRECTION.match(sentences[0])
+    if len(sentences) != 1 and not corrected:
         return None
-    text = re.sub("#\ue000 ?", "\0", without_pointer(sentences[0]))
+    text = re.sub("#\ue000 ?", "\0", without_pointer(_CORRECTION.sub("", sentences[-1])))
     if detail := _DETAIL.fullmatch(text):
         nth = "12345一二三四五".index(detail["nth"]) % 5 if detail["nth"] else 0 if detail["first"] else None
         return FollowUp(Step.DETAIL, nth=-1 if detail["last"] else nth)

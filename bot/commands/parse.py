@@ -19,7 +19,9 @@ from bot.commands.requests import (
     asks_for_flow,
     asks_for_help,
     asks_for_news,
+    asks_of_this_thread,
     object_of_opinions,
+    said_by,
     span_in,
 )
 from bot.commands.schedules import read_recurrence, recurrence_in
@@ -188,6 +190,8 @@ def _weight(command: Command, sentence: str) -> int:
 
 
 def _command(text: str, setting: _Setting) -> Command:
+    if setting.in_thread and (terms := asks_of_this_thread(text)) is not None:
+        return FlowCommand(channels=setting.channels, terms=terms[:MOST_TOPICS])
     if is_why_question(text) or re.match("(?i)why\\b", text):
         return _why(text, setting)
     if asks_for_help(text):
@@ -233,10 +237,12 @@ def _in_own_words(text: str, setting: _Setting) -> Command:
         if not period and (THIS_TALK.search(text) or (in_thread and "最近" not in text)):
             return FlowCommand(channels=channels)
         return DigestCommand(channels=channels, period=period or read_period(_LATELY, today, zone))
+    rest, period = _without_period(_PERIOD_IN_SEARCH, text, setting, SearchCommand)
+    if said := said_by(rest):
+        return SearchCommand(author=said[0], object=said[1], channels=channels, period=period)
     if object_of_opinions(text) is not None:
         rest, period = _without_period(_PERIOD_IN_COMMAND, text, setting, ImpressionsCommand)
         return ImpressionsCommand(object=object_of_opinions(rest) or "", channels=channels, period=period)
-    rest, period = _without_period(_PERIOD_IN_SEARCH, text, setting, SearchCommand)
     words = keywords(without_pointer(rest))
     if (
         words

@@ -25,7 +25,7 @@ _HELP = re.compile(
     re.IGNORECASE,
 )
 _PRIVACY = re.compile(
-    r"(?:DM|ダイレクトメッセージ|プライベート|非公開|鍵|この(?:質問|会話|やり取り)|質問(?:した)?(?:内容|こと)|聞いたこと).{0,20}"
+    r"(?:DM|ダイレクトメッセージ|プライベート|非公開|鍵|この(?:質問|会話|やり取り)|質問(?:した)?(?:内容|こと)|聞いた(?:こと|内容)).{0,20}"
     r"(?:読んで|読める|読まれ|見て[るいま]|見え|見られ|みえ|保存|記録|バレ|ばれ|漏れ)|(?:外部|社外|AI|LLM)(?:のAI)?に.{0,8}(?:送|学習)(?:られ|信され|され|って[るい])",
     re.IGNORECASE,
 )
@@ -37,7 +37,7 @@ _NATURE = re.compile(
     re.IGNORECASE,
 )
 _ERRAND = re.compile(
-    r"(?:(?:予約|翻訳|英訳|リマインド|作成|短く)し|訳し|書い|語で答え|(?:文|案|資料|ジョーク|俳句|詩)を?(?:作っ|考え|言っ))て"
+    r"(?:(?:予約|翻訳|英訳|リマインド|作成|短く)し|訳し|書い|語で答え|(?:文[面章]?|案|下書き|資料|ジョーク|俳句|詩)を?(?:作っ|考え|言っ))て"
     r"(?:おいて|みて)?(?:ください|くれる|くれない|もらえ(?:る|ますか)|ほしい|よ)?$"
     r"|^(?:要するに|要は|つまり|(?:一言|ひとこと)で(?:[い言]うと)?)$"
 )
@@ -78,6 +78,18 @@ _SUMMARY = re.compile(
     r"まとめ|要約|サマリー?|要点|概要|論点|整理して|[3三]行で|summar(?:y|i[sz]e)|recap|tl;?dr", re.IGNORECASE
 )
 _FLOW = re.compile(r"流れ|ながれ|移り変わり|推移|変遷|グラフ化?|図|可視化|\bflow\b|\bchart\b", re.IGNORECASE)
+_BY_SOMEONE = re.compile(
+    rf"(?P<author>@[UW][0-9A-Z]+(?= ?(?:{HONORIFICS})?[はがのっ ])|[^、, のはが]{{1,12}}?(?={HONORIFICS}))"
+    rf" ?(?:{HONORIFICS})? ?(?:は|が|って)[、 ]?(?P<about>.+?)(?:について|に関して|の件で?|のことを?)[はもを]?[、 ]?"
+    r"(?:何|なん|なに|どう|どんな).*(?:言|書|話|思|コメント).*"
+)
+_STORY_SO_FAR = re.compile(
+    r"(?:.*(?:ので|から)[、 ]?)?(?:[こそ][これ]までの|今までの|この(?:スレ(?:ッド)?|件|話)の)?"
+    r"(?:経緯|いきさつ)(?![がの]).*"
+)
+_SHIFT = re.compile(
+    r"(?:いつの間に|いつから|どこ(?:から|で)|いつ)[、 ]?(?P<term>.*?)の?話題?[にが](?:なっ|変わっ|それ|逸れ|移っ).*"
+)
 OUTCOME = re.compile("どう(?:なっ|決ま)|結論|結局|何の話|なんの話|追えな|まとめ|要約")
 THIS_TALK = re.compile(r"この(?:スレ|会話|議論|やり[取と]り)|ここまで|^スレ|this thread", re.IGNORECASE)
 _NEWS_WORDS = re.compile(
@@ -117,6 +129,19 @@ def about_naze(text: str) -> Remark | None:
 def asks_for_flow(text: str) -> bool:
     """With no subject: 承認の流れ is something to search for."""
     return bool(_FLOW.search(text)) and not keywords(_NEWS_WORDS.sub(" ", _FLOW.sub(" ", SPAN.sub(" ", text))))
+
+
+def asks_of_this_thread(text: str) -> tuple[str, ...] | None:
+    """The terms to plot, if it asks how the talk got here: 経緯を教えて, いつから予算の話になったの."""
+    if shift := _SHIFT.fullmatch(text):
+        return tuple(keywords(shift["term"]).split())
+    return () if _STORY_SO_FAR.fullmatch(text) else None
+
+
+def said_by(text: str) -> tuple[str, str] | None:
+    """Who, and of what: 佐藤さんは展示会について何て言ってた."""
+    found = _BY_SOMEONE.fullmatch(text)
+    return (found["author"], about) if found and (about := keywords(found["about"])) else None
 
 
 def asks_for_news(text: str) -> bool:

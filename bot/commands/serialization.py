@@ -57,6 +57,7 @@ class CommandRecord(BaseModel, frozen=True):
     impression: _Text = ""
     detail: _Text = ""
     sought: Sought = Sought.ANYTHING
+    author: _Text = ""
     web: bool = False
     typed: _Text = ""
     channels: tuple[_Id, ...] = ()

@@ -68,6 +68,7 @@ class SearchCommand(ScopedCommand):
     object: str
     detail: str = ""  # what is asked about an object that the context gave
     sought: Sought = Sought.ANYTHING
+    author: str = ""  # part of a name, or @ and an id: only what that person said
 
     @property
     def words(self) -> str:

@@ -13,6 +13,7 @@ from engine.evidence.reasons.quotes import Quote, Quoter
 from engine.evidence.retrieval.library import Library
 from engine.evidence.retrieval.marked import SearchedTalk, search
 from engine.evidence.sought import Sought, may_answer
+from engine.text.conversation import Utterance
 from engine.topics.quoting import Said
 
 # What these add to the match of a sentence's message and the talk around it.
@@ -34,14 +35,18 @@ class Found(NamedTuple):
 
 
 def look_up(
-    library: Library, words: str, sought: Sought = Sought.ANYTHING, is_shown: Callable[[Said], bool] = lambda _: False
+    library: Library,
+    words: str,
+    sought: Sought = Sought.ANYTHING,
+    is_shown: Callable[[Said], bool] = lambda _: False,
+    is_wanted: Callable[[Utterance], bool] = lambda _: True,
 ) -> Found:
     """One lead for each discussion."""
     if not (talk := search(library, Question(words, ""))) or not (ranked := rank(talk)):
         return Found([], False)
     if not came_up(talk) and not talk.counts[talk.idf.argmax()].any():
         return Found([], False)  # the rest of its words, such as 設定方法, would match anything
-    table, best = talk.table, _by_match(ranked, sought)
+    table, best = talk.table, _by_match(ranked, sought, is_wanted)
     told = set(table.discussion[_shown(talk, is_shown)].tolist())
     firsts = {int(table.discussion[at]): at for at in reversed(best)}
     fresh = [at for at in best if firsts[discussion := int(table.discussion[at])] == at and discussion not in told]
@@ -67,7 +72,7 @@ def further_leads(library: Library, question: Question, is_shown: Callable[[Said
     return _found(talk, Quoter(talk, ranked.chances), ranked.best_first(claimable(ranked)), is_shown)
 
 
-def _by_match(ranked: Ranked, sought: Sought) -> list[int]:
+def _by_match(ranked: Ranked, sought: Sought, is_wanted: Callable[[Utterance], bool]) -> list[int]:
     candidates, table = ranked.candidates, ranked.talk.table
     naming, asks = candidates.column("relevance.loose_sentence"), candidates.column("form.asking") > 0
     fit = _FITTING * ~asks * np.array([may_answer(sought, table.text(at)) for at in candidates.sentences.tolist()])
@@ -80,8 +85,8 @@ def _by_match(ranked: Ranked, sought: Sought) -> list[int]:
         + _ASKING * asks
         + fit * candidates.column("relevance.loose_message")
     ) * np.where(candidates.is_bot, _BOT, 1)
-    order = np.argsort(-merits, kind="stable")
-    return [int(candidates.sentences[at]) for at in order if merits[at] >= _LEAST_SHARE * merits.max()]
+    order = [at for at in np.argsort(-merits, kind="stable") if is_wanted(table.utterance_at(candidates.sentences[at]))]
+    return [int(candidates.sentences[at]) for at in order if merits[at] >= _LEAST_SHARE * merits[order[0]]]
 
 
 def _said(talk: SearchedTalk, at: int) -> Said:

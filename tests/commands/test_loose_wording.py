@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from bot.commands.follow_ups import Step, read_follow_up
+from bot.commands.parse import parse_command
 from bot.commands.schedules import Recurrence
 from bot.commands.types import (
     DigestCommand,
@@ -80,6 +81,10 @@ def test_news(text, first, last):
         ("一言でいうと？", RemarkCommand(Remark.ERRAND)),
         ("DMも読んでるの？", RemarkCommand(Remark.PRIVACY)),
         ("ありがと〜助かった！", RemarkCommand(Remark.THANKS)),
+        ("ここで聞いた内容は上司に見られますか", RemarkCommand(Remark.PRIVACY)),
+        ("案内の文面作って", RemarkCommand(Remark.ERRAND)),
+        ("山田さんは予算についてどう思ってる？", SearchCommand(object="予算", author="山田")),
+        ("<@U12> は値上げの件で何て言ってた？", SearchCommand(object="値上げ", author="@U12")),
         ("明日の会議室予約して", RemarkCommand(Remark.ERRAND)),
         ("あなたはChatGPTですか？", RemarkCommand(Remark.NATURE)),
         ("ダイジェスト止めてもらっていいですか", StopScheduleCommand()),
@@ -91,6 +96,15 @@ def test_news(text, first, last):
 )
 def test_other_messages(text, meant):
     assert read(text) == meant
+
+
+def test_in_a_thread_how_the_talk_got_here_is_its_flow():
+    def in_thread(text):
+        return parse_command(text, date(2026, 4, 22), TOKYO, in_thread=True)
+
+    assert in_thread("いま見たので経緯を教えて") == FlowCommand()
+    assert in_thread("いつから予算の話になったの？") == FlowCommand(terms=("予算",))
+    assert type(in_thread("値上げの経緯を教えて")) is WhyCommand
 
 
 def test_a_schedule_in_a_sentence():
@@ -106,9 +120,12 @@ def test_a_schedule_in_a_sentence():
             "他には？/ほかにもある？/ありがとう！他にもあれば教えてください/"
             "それ以外は？/他にどんな理由がある？/anything else?",
         ),
-        (Step.DETAIL, "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/kwsk/誰が言ってたの？"),
+        (Step.DETAIL, "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/kwsk/リンクある？/誰が言ってたの？"),
         (Step.ASK, "いつまで？/それっていつから？/誰が担当ですか"),
-        (Step.SCOPE, "先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？"),
+        (
+            Step.SCOPE,
+            "いや、それは古い。今週のやつ/違う、先月の/先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？",
+        ),
         (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/担当は？"),
         (
             None,

@@ -144,3 +144,9 @@ async def test_a_slow_reply_shows_a_status_and_survives_its_refusal(slack, team,
     assert "領収書" in (await ask(slack, team.general, team.aoki, QUESTION)).shown
     await settled(server)
     assert len(slack.posts) == 2
+
+
+async def test_a_question_about_what_someone_said_quotes_only_them(slack, team, server):
+    for name in ("井口さん", f"<@{team.people[1]}> "):
+        shown = (await ask(slack, team.general, team.aoki, f"{name}は経費精算について何て言ってた？")).shown
+        assert "井口さんの発言です" in shown and "承認が3段階" in shown and "パソコン" not in shown

@@ -1,5 +1,6 @@
 """Any other question, what an answer left out, and the talk around its quotes."""
 
+from collections.abc import Callable
 from functools import partial
 
 from bot.commands.follow_ups import subject_of
@@ -23,7 +24,7 @@ _TELLING = 30  # characters of a document's sentence, by which it is known again
 
 @scoped
 def search(command: SearchCommand, context: HandlerContext) -> Reply:
-    found = look_up(library_for(command, context), command.words, command.sought)
+    found = look_up(library_for(command, context), command.words, command.sought, is_wanted=_by(command, context))
     return view.search_reply(found, command, context.formatter)
 
 
@@ -33,7 +34,7 @@ def further(command: FurtherCommand, context: HandlerContext) -> Reply:
     if isinstance(asked, QuestionCommand):
         found = further_leads(library, Question(asked.object, asked.impression), is_shown)
     elif isinstance(asked, SearchCommand):
-        found = look_up(library, asked.words, asked.sought, is_shown)
+        found = look_up(library, asked.words, asked.sought, is_shown, _by(asked, context))
     else:
         found = look_up(library, subject_of(asked), is_shown=is_shown)
     return view.further_reply(found, asked, context.formatter)
@@ -47,6 +48,11 @@ def detail(command: DetailCommand, context: HandlerContext) -> Reply:
         if len(excerpts) < _DETAILED and not is_told and (talk := _around(channel, ts, context)):
             excerpts.append(view.Excerpt(talk, ts))
     return view.detail_reply(excerpts, context.formatter)
+
+
+def _by(command: SearchCommand, context: HandlerContext) -> Callable[[Utterance], bool]:
+    name = command.author.casefold()
+    return lambda said: command.author == f"@{said.speaker}" or name in context.formatter.speaker(said).casefold()
 
 
 def _around(channel: str, ts: str, context: HandlerContext) -> list[Utterance]:

@@ -24,14 +24,15 @@ class Excerpt(NamedTuple):
 
 def search_reply(found: Found, command: SearchCommand, formatter: Formatter) -> Reply:
     sought = f"「{clip(command.words, 60)}」"
+    whose = f"、{clip(formatter.text(command.author).removeprefix('@'), 20)}さんの" if command.author else ""
     if not found.matches:
         is_narrowed = command.channels or command.period != ALWAYS
         advice = "範囲を広げるか、別の言葉で" if is_narrowed else "別の言葉で"
-        headline = f"{sought}についての発言は見つかりませんでした。{advice}聞いてみてください。"
+        headline = f"{sought}についての{whose}発言は見つかりませんでした。{advice}聞いてみてください。"
         scope = note("naze が答えられるのは、チームの発言や資料に出てくることだけです。")
         return Reply(headline, [opening_block(headline, command, formatter), scope])
     if found.came_up:
-        return _matches(f"{sought}に関係しそうな発言です。", found, command, formatter)
+        return _matches(f"{sought}に関係しそうな{whose}発言です。", found, command, formatter)
     return _matches(f"{sought}にぴったりの発言は見つかりませんでした。近い話題を挙げます。", found, command, formatter)
 
 
