@@ -80,6 +80,9 @@ _SUBJECT = re.compile(
     re.IGNORECASE,
 )
 _CORRECTION = re.compile("^(?:いや|いえ|違う|ちがう|そうじゃなくて|それじゃなくて)[、 ]")
+_INSTEAD = re.compile(
+    "[^、はが\0]{1,24}(?:じゃ|では)なくて、?(?P<subject>[^、はが\0]{1,24}?)の(?:ほう|方|こと|話)(?:です)?"
+)
 _GUESS = re.compile("(?:かも|で[はも])$")  # 障害では? suggests, and asks nothing
 _BARE_WHY = re.compile(rf"(?:{WHY}|why|理由|原因)(?:は|な?の|ですか|でしょう|だろう|だっけ|かな)*", re.IGNORECASE)
 _BARE_QUESTION = re.compile(
@@ -119,8 +122,8 @@ def read_follow_up(markup: str) -> FollowUp | None:
     if len(markup) > _LONGEST or "<@" in markup or "\0" in markup:
         return None
     sentences = sentences_of(in_japanese_periods(typed_text(_LINK.sub("#\ue000", markup))))
-    corrected = len(sentences) == 2 and _CORRECTION.match(sentences[0])
-    if len(sentences) != 1 and not corrected:
+    leads_in = len(sentences) == 2 and (_CORRECTION.match(sentences[0]) or _DETAIL.fullmatch(sentences[0]))
+    if len(sentences) != 1 and not leads_in:
         return None
     text = re.sub("#\ue000 ?", "\0", without_pointer(_CORRECTION.sub("", sentences[-1])))
     if detail := _DETAIL.fullmatch(text):
@@ -135,6 +138,8 @@ def read_follow_up(markup: str) -> FollowUp | None:
     if len(text) < _LONGEST_SCOPE and not text.startswith("最近どう") and _SCOPE.fullmatch(text):
         is_plain = bool(re.search(f"^{_THEN}|だと|なら|たら|やと|絞|限", text))
         return FollowUp(Step.SCOPE, text, tuple(dict.fromkeys(CHANNEL.findall(markup))), is_plain=is_plain)
+    if instead := _INSTEAD.fullmatch(text):
+        return FollowUp(Step.SUBJECT, masked(instead["subject"]))
     if (other := _SUBJECT.fullmatch(text)) and not _GUESS.search(text):
         return FollowUp(Step.SUBJECT, masked(other["subject"]).strip("「」 "), is_plain=bool(other["then"]))
     return None

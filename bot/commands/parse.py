@@ -16,10 +16,12 @@ from bot.commands.requests import (
     SPAN,
     THIS_TALK,
     about_naze,
+    asks_for_an_errand,
     asks_for_flow,
     asks_for_help,
     asks_for_news,
     asks_of_this_thread,
+    asks_to_sum_up,
     object_of_opinions,
     said_by,
     span_in,
@@ -230,7 +232,8 @@ def _named(text: str, setting: _Setting) -> Command | None:
 
 def _in_own_words(text: str, setting: _Setting) -> Command:
     today, zone, channels, in_thread = setting
-    if asks_for_flow(text) or (in_thread and OUTCOME.search(text) and (THIS_TALK.search(text) or not keywords(text))):
+    is_outcome = OUTCOME.search(text) and (THIS_TALK.search(text) or not keywords(text))
+    if asks_for_flow(text) or (in_thread and (is_outcome or (asks_to_sum_up(text) and not SPAN.search(text)))):
         return FlowCommand(channels=channels, period=_span(text, setting, FlowCommand) or ALWAYS)
     if asks_for_news(text) or SPAN.fullmatch(text.removesuffix("は").removesuffix("だと")):
         period = _span(text, setting, DigestCommand)
@@ -243,6 +246,8 @@ def _in_own_words(text: str, setting: _Setting) -> Command:
     if object_of_opinions(text) is not None:
         rest, period = _without_period(_PERIOD_IN_COMMAND, text, setting, ImpressionsCommand)
         return ImpressionsCommand(object=object_of_opinions(rest) or "", channels=channels, period=period)
+    if asks_for_an_errand(text):
+        return RemarkCommand(Remark.ERRAND)
     words = keywords(without_pointer(rest))
     if (
         words

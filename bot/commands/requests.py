@@ -3,7 +3,7 @@
 import re
 from datetime import date, tzinfo
 
-from bot.commands.keywords import keywords
+from bot.commands.keywords import is_errand, keywords
 from bot.commands.periods import PERIOD
 from bot.commands.spans import read_span
 from bot.commands.types import Remark
@@ -26,7 +26,8 @@ _HELP = re.compile(
 )
 _PRIVACY = re.compile(
     r"(?:DM|ダイレクトメッセージ|プライベート|非公開|鍵|この(?:質問|会話|やり取り)|質問(?:した)?(?:内容|こと)|聞いた(?:こと|内容)).{0,20}"
-    r"(?:読んで|読める|読まれ|見て[るいま]|見え|見られ|みえ|保存|記録|バレ|ばれ|漏れ)|(?:外部|社外|AI|LLM)(?:のAI)?に.{0,8}(?:送|学習)(?:られ|信され|され|って[るい])",
+    r"(?:読んで|読める|読まれ|見て[るいま]|見え|見られ|みえ|保存|記録|バレ|ばれ|漏れ)"
+    r"|(?:外部|社外|データ.?外|AI|LLM)(?:のAI)?に.{0,8}(?:送|学習)(?:られ|信され|され|って[るい])",
     re.IGNORECASE,
 )
 _ERASURE = re.compile(
@@ -37,9 +38,12 @@ _NATURE = re.compile(
     re.IGNORECASE,
 )
 _ERRAND = re.compile(
-    r"(?:(?:予約|翻訳|英訳|リマインド|作成|短く)し|訳し|書い|語で答え|(?:文[面章]?|案|下書き|資料|ジョーク|俳句|詩)を?(?:作っ|考え|言っ))て"
+    r"(?:短くし|書い|語で答え|(?:文[面章]?|案|資料|ジョーク|俳句|詩)を?(?:考え|言っ))て"
     r"(?:おいて|みて)?(?:ください|くれる|くれない|もらえ(?:る|ますか)|ほしい|よ)?$"
-    r"|^(?:要するに|要は|つまり|(?:一言|ひとこと)で(?:[い言]うと)?)$"
+    r"|^(?:要するに|要は|つまり|(?:一言|ひとこと)で(?:[い言]うと)?|(?:もっと|もう少し)?(?:短く|簡潔に|手短に|やさしく|英語で))$"
+)
+_CHART = re.compile(
+    "(?:図|グラフ|チャート|縦軸|横軸|この[線色帯]).{0,8}(?:見方|読み方|意味|どう(?:やって)?[見読]|(?:って|は)(?:何|なに))"
 )
 _EVERYONE = r"(?:みんな|みなさん|皆さん|皆|社内|チーム|メンバー|社員|周り|現場)(?:から|で|的に|として)?[はがの]?[、 ]?"
 _OPINION = (
@@ -122,8 +126,18 @@ def asks_for_help(text: str) -> bool:
 
 def about_naze(text: str) -> Remark | None:
     """What it reads, what it is, and what it cannot do."""
-    kinds = ((Remark.PRIVACY, _PRIVACY), (Remark.ERASURE, _ERASURE), (Remark.NATURE, _NATURE), (Remark.ERRAND, _ERRAND))
-    return next((remark for remark, pattern in kinds if pattern.search(text)), None)
+    kinds = {Remark.PRIVACY: _PRIVACY, Remark.ERASURE: _ERASURE, Remark.NATURE: _NATURE, Remark.CHART: _CHART}
+    return next((remark for remark, pattern in kinds.items() if pattern.search(text)), None)
+
+
+def asks_for_an_errand(text: str) -> bool:
+    return bool(_ERRAND.search(text)) or is_errand(text)
+
+
+def asks_to_sum_up(text: str) -> bool:
+    """With no subject of its own, though it may say why it asks: 長くて読めん、要点だけ."""
+    found = re.search(f"{_SUMMARY.pattern}|決まったこと|決定事項|宿題|TODO|次のアクション", text, re.IGNORECASE)
+    return bool(found and not keywords(_NEWS_WORDS.sub(" ", re.split("[、 ]|ので|から", text[: found.start()])[-1])))
 
 
 def asks_for_flow(text: str) -> bool:

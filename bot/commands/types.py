@@ -170,6 +170,7 @@ class Remark(Enum):
     ERASURE = auto()  # 私の発言を消して
     NATURE = auto()  # あなたはAIなの?
     ERRAND = auto()  # 会議室を予約して
+    CHART = auto()  # この図どう見ればいいの
     NO_MORE = auto()  # 他には?, after a digest or a flow
 
 

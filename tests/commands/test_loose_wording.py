@@ -82,6 +82,10 @@ def test_news(text, first, last):
         ("DMも読んでるの？", RemarkCommand(Remark.PRIVACY)),
         ("ありがと〜助かった！", RemarkCommand(Remark.THANKS)),
         ("ここで聞いた内容は上司に見られますか", RemarkCommand(Remark.PRIVACY)),
+        ("タクシー呼んどいて", RemarkCommand(Remark.ERRAND)),
+        ("もう少し簡潔に", RemarkCommand(Remark.ERRAND)),
+        ("マジかー笑", RemarkCommand(Remark.ASSENT)),
+        ("グラフの見方を教えて", RemarkCommand(Remark.CHART)),
         ("案内の文面作って", RemarkCommand(Remark.ERRAND)),
         ("山田さんは予算についてどう思ってる？", SearchCommand(object="予算", author="山田")),
         ("<@U12> は値上げの件で何て言ってた？", SearchCommand(object="値上げ", author="@U12")),
@@ -103,6 +107,8 @@ def test_in_a_thread_how_the_talk_got_here_is_its_flow():
         return parse_command(text, date(2026, 4, 22), TOKYO, in_thread=True)
 
     assert in_thread("いま見たので経緯を教えて") == FlowCommand()
+    assert in_thread("会議中なので要点だけ") == in_thread("宿題を整理して") == FlowCommand()
+    assert type(in_thread("採用計画の要点は？")) is SearchCommand
     assert in_thread("いつから予算の話になったの？") == FlowCommand(terms=("予算",))
     assert type(in_thread("値上げの経緯を教えて")) is WhyCommand
 
@@ -120,13 +126,18 @@ def test_a_schedule_in_a_sentence():
             "他には？/ほかにもある？/ありがとう！他にもあれば教えてください/"
             "それ以外は？/他にどんな理由がある？/anything else?",
         ),
-        (Step.DETAIL, "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/kwsk/リンクある？/誰が言ってたの？"),
+        (
+            Step.DETAIL,
+            "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/本当？ソースは？/"
+            "kwsk/リンクある？/誰が言ってたの？",
+        ),
         (Step.ASK, "いつまで？/それっていつから？/誰が担当ですか"),
         (
             Step.SCOPE,
-            "いや、それは古い。今週のやつ/違う、先月の/先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？",
+            "いや、それは古い。今週のやつ/違う、先月の/"
+            "先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？",
         ),
-        (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/担当は？"),
+        (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/担当は？/違う、本社じゃなくて倉庫のほう"),
         (
             None,
             "他にはないと思います/先週は休みでした/<@U1> 他には？/詳しくは明日話します/障害かも/障害では？/いつでも",

@@ -133,6 +133,11 @@ def remark_reply(remark: Remark) -> Reply:
                 text("ヘルプ", "code"),
                 " でどうぞ。",
             )
+        case Remark.CHART:
+            return text_reply(
+                "横軸は会話の進み方です。線が高いところほど、その話題が話の中心になっています。"
+                "色の帯は、その話題が続いた区間です。一覧のリンクから、各話題の始まりに飛べます。"
+            )
         case Remark.NO_MORE:
             return text_reply(
                 "この範囲でお伝えできる話題は以上です。",

@@ -24,14 +24,14 @@ _WHEN = "今|いま|現在|今回|前回|昔|以前|当時|[今昨]日|[今先]�
 # 今は and うちは set the scene; the object comes after them.
 _SCENE = re.compile(
     rf"^(?:{_WHEN})(?:[はも、, ]+|(?<=[日週月年期])(?!の))(?=.+[はがを])"
-    r"|^(?:うち|私たち|わたしたち|私達|我々|弊社|私|僕)(?:では|は|が|って)[、, ]*"
+    r"|^うちの(?=.{2,}[はが])|^(?:うち|私たち|わたしたち|私達|我々|弊社|私|僕)(?:では|は|が|って)[、, ]*"
 )
 _CONTRAST = re.compile("(?P<both>[^はが]+(?:じゃ|では)なくて?[、, ]*[^はがを]+)(?:を(?P<done>.+))?$")
 _COST = re.compile(r"(?P<object>[^は]+?)[にで](?P<impression>(?:時間|手間|お金|費用|コスト)が?(?:かか|掛か).+)")
 _FEELING = re.compile(
     r"(?P<object>[^はが]+?)(?:に対して|に対する|への|に)(?P<impression>[^はがに]{2,4}が(?:ある|ない|多い|出る)|[^はがに]{2,4}を(?:感じ|持|抱).{1,4})"
 )
-_ENGLISH = re.compile(r"why,? (?:(?:is|are|was|were|do|does|did) )?(?:the )?([ -~]+)", re.IGNORECASE)
+_ENGLISH = re.compile(r"why,? (?:(?:is|are|was|were|do|does|did) )?(?:the )?(.+)", re.IGNORECASE)
 _LINKING = frozenset({"に", "で", "と", "へ", "から", "、", ",", " "})
 
 
