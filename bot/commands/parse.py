@@ -194,7 +194,7 @@ def _weight(command: Command, sentence: str) -> int:
 def _command(text: str, setting: _Setting) -> Command:
     if setting.in_thread and (terms := asks_of_this_thread(text)) is not None:
         return FlowCommand(channels=setting.channels, terms=terms[:MOST_TOPICS])
-    if is_why_question(text) or re.match("(?i)why\\b", text):
+    if is_why_question(text):
         return _why(text, setting)
     if asks_for_help(text):
         return HelpCommand()
@@ -249,11 +249,7 @@ def _in_own_words(text: str, setting: _Setting) -> Command:
     if asks_for_an_errand(text):
         return RemarkCommand(Remark.ERRAND)
     words = keywords(without_pointer(rest))
-    if (
-        words
-        and without_pointer(rest) == rest
-        and (names_something(words) or not _ASKS.search(rest) or "みんな" in rest)
-    ):
+    if words and without_pointer(rest) == rest and (names_something(words) or words == rest or "みんな" in rest):
         return SearchCommand(object=words, sought=sought_in(text), channels=channels, period=period)
     if words or _ASKS.search(rest) or without_pointer(rest) != rest:
         return SearchCommand(object="", detail=words, sought=sought_in(text), channels=channels, period=period)

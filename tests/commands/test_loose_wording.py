@@ -36,6 +36,7 @@ from tests.conftest import TOKYO
         ("Notionの使い方", SearchCommand, "Notionの使い方"),
         ("在庫連携の進捗まとめて", SearchCommand, "在庫連携"),
         ("それ誰が決めたの？", SearchCommand, ""),
+        ("もう直ってる？", SearchCommand, ""),
         ("なんでデプロイおそいねん :sob:", WhyCommand, "デプロイ"),
         ("nazeさん、こんにちは！デプロイの件なんですが、なんであんなに遅いんですか？", WhyCommand, "デプロイ"),
         pytest.param("先月入社しました。" * 30 + "なぜ朝会は長いの", WhyCommand, "朝会", id="a long preamble"),

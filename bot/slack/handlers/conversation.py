@@ -99,7 +99,7 @@ async def _understood(
     subject = subject_of(earlier.command) if earlier and _is_still_on(earlier, request, received) else ""
     if isinstance(command, SearchCommand) and command.object:
         return (replace(command, object=subject, detail=command.object) if subject else command), []
-    if not request.to.is_in_a_dm and not (subject and earlier and earlier.is_last):
+    if not request.to.is_in_a_dm and not (subject and earlier and earlier.is_last and earlier.items):
         talk = await _checked_talk(request, received, context)
         if meant := await app.compute(readings, command, talk, context.formatter.people.values()):
             return meant[0], view.taken_from_talk(meant)

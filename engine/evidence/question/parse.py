@@ -46,7 +46,8 @@ class UnreadableQuestion(NazeError):
 
 def is_why_question(text: str) -> bool:
     text = asking_part(text)
-    return bool(_WHY_WORD.search(text) or split_why_last(text)[0] != text or _explicit(text))
+    is_english = re.match(r"(?i)why\b", text)
+    return bool(is_english or _WHY_WORD.search(text) or split_why_last(text)[0] != text or _explicit(text))
 
 
 def read_question(text: str) -> Question:
