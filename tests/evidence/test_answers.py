@@ -343,3 +343,13 @@ def test_another_day_s_complaint_about_something_else_is_neither_reason_nor_lead
     )
     found = ask(Library([store.search], OPERATOR), "なぜ会議室の予約は不便なのか")
     assert tally(found) == [("管理者がいないと変更できない", 1)] and not found.leads
+
+
+def test_a_form_s_heading_is_no_further_reason(store):
+    said = (
+        "経費精算は領収書を台紙に貼るのが面倒です",
+        "領収書を一枚ずつ台紙に貼らないといけないから経費精算は面倒",
+        "経費精算は紙の領収書を貼って出すので面倒だ",
+    )
+    library = chat_with(store, [f"U{n} 提出者\n@U{n}\n困っていること\n{text}" for n, text in enumerate(said)])
+    assert [reason.voices for reason in answer(library, Question("経費精算", "面倒")).reasons] == [3]

@@ -214,7 +214,7 @@ def test_a_released_opensearch_index_is_rebuilt_before_it_is_read():
     with pytest.raises(KeyboardInterrupt):
         found(OpenSearchDocuments(url, index, NO_VOCABULARY, interrupt), "quokka")
     documents = OpenSearchDocuments(url, index, NO_VOCABULARY)
-    assert found(documents, "quokka", MEMBER) == ["合言葉は zanzibar.quokka です。"] and not found(documents, "stale")
+    assert found(documents, "quokka", MEMBER) == ["合言葉は ●●●● です。"] and not found(documents, "stale")
     [stretch] = sample(documents, OPERATOR, Query((("安い",),))).stretches
     assert stretch.heading.text == "社員食堂" and stretch.utterances[0].sentences[0].words[2].conjugation == "形容詞"
     assert client.indices.get_mapping(index=index)[index]["mappings"]["_meta"] == {"analysis": CACHE_VERSION}

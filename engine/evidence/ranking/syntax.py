@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from engine.arrays import Flags
 from engine.evidence.ranking.columns import Columns
 from engine.evidence.retrieval.marked import SearchedTalk
 
@@ -32,14 +33,45 @@ _CONSTRUCTIONS = {
         "object_is_topic": r"X[tg]",
     }.items()
 }
+_OTHER_CLAIM = re.compile(r"c[^bn?\n]{0,9}[XY][tg][^nc\n]{0,3}E|[XY][tg]\.{0,2}E\.{0,2}[hr]t")  # E is another verdict
 _JOINS_CAUSE = ("cause_then_claim", "state_then_claim", "claim_then_cause", "verdict_on_clause")
 _TAKES_BACK = ("claim_supposed", "claim_asked", "cause_denied", "claim_of_other", "ends_on_denial")
 
 
 def syntax(talk: SearchedTalk) -> Columns:
+    table, shapes = talk.table, _shapes(talk, {})
+    found = {}
+    for name, pattern in _CONSTRUCTIONS.items():
+        found[name] = holds = _holding(talk, pattern, shapes)
+        yield name, holds
+        if name in ("claim_asked", "claim_of_object", "claim_of_other"):
+            yield f"all_{name}", float(holds @ talk.x.cover)
+            yield f"after_{name}", table.around(holds, 3, 0) - holds
+        elif name in ("ends_on_denial", "cause_denied"):
+            yield f"next_{name}", table.shifted(holds, 1)
+    # The network is too small to find this conjunction by itself, and it is the clearest ground there is.
+    joins = np.any([found[name] for name in _JOINS_CAUSE], axis=0) & ~np.any(
+        [found[name] for name in _TAKES_BACK], axis=0
+    )
+    covers = talk.idf @ talk.matches.loose / talk.idf.sum()
+    stated = joins * np.maximum(covers, talk.y.voiced * talk.x.cover) ** 2
+    yield "states_cause", stated
+    yield "best_stated", float(stated.max())
+
+
+def explains_another_claim(talk: SearchedTalk) -> Flags:
+    """By sentence. 紙で出すから経費精算は面倒 says why it is 面倒, and not why it closes on the 25th."""
+    table = talk.table
+    is_verdict = (table.polarity[table.word] != 0) & ~talk.x.token & ~talk.y.token & ~talk.matches.token.any(axis=0)
+    explains = _holding(talk, _OTHER_CLAIM, _shapes(talk, {"E": is_verdict}))
+    return np.asarray(explains & (table.in_utterance(talk.y.voiced) == 0) & (not talk.impression.is_listed))
+
+
+def _shapes(talk: SearchedTalk, further: dict[str, Flags]) -> str:
+    """A line for each sentence."""
     table = talk.table
     is_node = table.of_kind("de") & table.next_token(table.of_kind("nominalizer"), -1)
-    letters = {
+    letters = further | {
         "X": talk.x.token | talk.matches.token[1],
         "Y": talk.y.token | talk.matches.token[0],
         "c": table.of_kind("because", "owing") | is_node,
@@ -57,23 +89,11 @@ def syntax(talk: SearchedTalk) -> Columns:
         "v": table.of_kind("content"),
     }
     codes = np.select(list(letters.values()), [ord(letter) for letter in letters], ord(".")).astype(np.uint8)
-    ends = table.start + table.size
-    shapes = np.insert(codes, ends, ord("\n")).tobytes().decode()
-    found = {}
-    for name, pattern in _CONSTRUCTIONS.items():
-        found[name] = holds = np.zeros(len(table), bool)
-        holds[np.searchsorted(ends + table.index, [match.start() for match in pattern.finditer(shapes)])] = True
-        yield name, holds
-        if name in ("claim_asked", "claim_of_object", "claim_of_other"):
-            yield f"all_{name}", float(holds @ talk.x.cover)
-            yield f"after_{name}", table.around(holds, 3, 0) - holds
-        elif name in ("ends_on_denial", "cause_denied"):
-            yield f"next_{name}", table.shifted(holds, 1)
-    # The network is too small to find this conjunction by itself, and it is the clearest ground there is.
-    joins = np.any([found[name] for name in _JOINS_CAUSE], axis=0) & ~np.any(
-        [found[name] for name in _TAKES_BACK], axis=0
-    )
-    covers = talk.idf @ talk.matches.loose / talk.idf.sum()
-    stated = joins * np.maximum(covers, talk.y.voiced * talk.x.cover) ** 2
-    yield "states_cause", stated
-    yield "best_stated", float(stated.max())
+    return np.insert(codes, table.start + table.size, ord("\n")).tobytes().decode()
+
+
+def _holding(talk: SearchedTalk, pattern: re.Pattern[str], shapes: str) -> Flags:
+    table, holds = talk.table, np.zeros(len(talk.table), bool)
+    ends = table.start + table.size + table.index
+    holds[np.searchsorted(ends, [match.start() for match in pattern.finditer(shapes)])] = True
+    return holds

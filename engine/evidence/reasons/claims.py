@@ -8,6 +8,7 @@ from engine.arrays import Flags, Ints
 from engine.evidence.judge.ruling import Ruling
 from engine.evidence.ranking.model import Medium, gate_inputs, medium_of, shipped_model
 from engine.evidence.ranking.ranked import Ranked
+from engine.evidence.ranking.syntax import explains_another_claim
 from engine.evidence.reasons.doubts import may_claim
 from engine.evidence.reasons.grouping import LEAST_SHARE, grouped
 from engine.evidence.reasons.labels import label_in
@@ -16,6 +17,7 @@ from engine.evidence.reasons.quotes import Quote, Quoter
 MOST_QUOTES = 4  # for each reason
 _FEWEST_EXPECTED = 0.45  # grounds; the gates are set on large stores, and would pass one doubtful sentence
 _SURE_COUNTER = 0.3
+_NEAR_X = 0.12  # about what is left of a mention six messages earlier
 
 
 class Reason(NamedTuple):
@@ -44,7 +46,10 @@ def claimable(ranked: Ranked) -> Flags:
 def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:
     """None unless the best is likely to be right. A quotation is not its poster's claim, so at most a lead."""
     (talk, candidates, scores), model = ranked, shipped_model()
-    chances = scores.ground * is_claim * (candidates.column("setting.is_quotation") == 0)
+    is_astray = explains_another_claim(talk)[candidates.sentences] | (
+        candidates.column("relevance.x_context") < _NEAR_X
+    )
+    chances = scores.ground * is_claim * ~is_astray * (candidates.column("setting.is_quotation") == 0)
     medium = medium_of(candidates, int(chances.argmax()))
     if chances.sum() < _FEWEST_EXPECTED or gate_inputs(chances) @ model.gates[medium] <= 0:
         return NO_CLAIMS

@@ -59,7 +59,8 @@ def grouped(
         counted = np.minimum(chance[members], _A_WHOLE_VOICE)
         groups.append(Group(rows[members].tolist(), float(counted @ counted if by_count else merit[first])))
         is_free &= likeness[first] <= _REPEATS
-        is_free &= (np.abs(sentence - sentence[first]) > 1) | (utterance != utterance[first])  # its quote may hold them
+        is_beside = (np.abs(sentence[:, None] - sentence[members]) <= 1) & (utterance[:, None] == utterance[members])
+        is_free &= ~is_beside.any(axis=1)  # a member's quote may hold them
     return sorted(groups, key=lambda group: -group.score)
 
 
