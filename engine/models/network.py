@@ -1,4 +1,4 @@
-"""A network with one hidden layer, scored with numpy."""
+"""A network with one hidden layer that scores the rows of a list, with numpy. Each row also sees the list's summary."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -11,13 +11,15 @@ from engine.arrays import Floats, Ints
 
 class Layers(NamedTuple):
     hidden: Floats
+    context: Floats
     hidden_bias: Floats
     output: Floats
     output_bias: Floats
 
-    def logits(self, inputs: Floats) -> Floats:
+    def logits(self, inputs: Floats, summary: Floats) -> Floats:
         """Training runs this too, on JAX's arrays."""
-        outputs: Floats = (inputs @ self.hidden + self.hidden_bias).clip(0) @ self.output + self.output_bias
+        bias = summary @ self.context + self.hidden_bias
+        outputs: Floats = (inputs @ self.hidden + bias).clip(0) @ self.output + self.output_bias
         return outputs
 
 
@@ -57,6 +59,7 @@ class Network(NamedTuple):
         named = {f"{part}.{name}": array for part, own in parts.items() for name, array in own.items()}
         return named | {"names": np.array(self.names)}
 
-    def logits(self, names: list[str], table: Floats) -> Floats:
-        """Rows × outputs, for a table whose columns have these names."""
-        return self.layers.logits(self.scaling.inputs(table[:, [names.index(name) for name in self.names]]))
+    def logits(self, names: list[str], table: Floats, shares: Floats) -> Floats:
+        """Rows × outputs, for a table whose columns have these names. `shares` weigh its rows in the summary."""
+        inputs = self.scaling.inputs(table[:, [names.index(name) for name in self.names]])
+        return self.layers.logits(inputs, shares @ inputs)

@@ -15,7 +15,8 @@ from training.why.examples import Example
 
 _HIDDEN, _MEMBERS = 64, 4  # that many networks are averaged
 _EPOCHS, _BATCH, _RATE, _DECAY, _DROPPED = 8, 16, 3e-3, 0.3, 0.15
-_LISTWISE = 2.0  # against the loss that keeps the chances calibrated
+_SUMMARY = 0.7  # its scale against a row's own inputs
+_LISTWISE = 4.0  # against the loss that keeps the chances calibrated
 _LENGTHS = (16, 400)  # lists are padded to one of these, since JAX compiles once for each shape
 
 
@@ -23,6 +24,7 @@ class _List(NamedTuple):
     inputs: Any
     labels: Any  # rows × (ground, counter)
     weights: Any
+    summary: Any
 
 
 def fit_network(examples: list[Example], weights: list[Floats], names: list[str], members: int = _MEMBERS) -> Network:
@@ -30,29 +32,36 @@ def fit_network(examples: list[Example], weights: list[Floats], names: list[str]
     columns = [examples[0].candidates.names.index(name) for name in names]
     scaling = Scaling.fitted_to(np.vstack([example.candidates.features[::5, columns] for example in examples]))
     lists = [
-        _padded(
-            _List(scaling.inputs(e.candidates.features[:, columns]), np.column_stack([e.ground >= 0, e.counter]), own)
-        )
-        for e, own in zip(examples, weights, strict=True)
+        _list_of(example, scaling.inputs(example.candidates.features[:, columns]), own)
+        for example, own in zip(examples, weights, strict=True)
         if own.any()
     ]
     fitted = [_fit(lists, np.random.default_rng(SEED + member)) for member in range(members)]
-    hidden, hidden_bias, output, output_bias = zip(*fitted, strict=True)
+    hidden, context, hidden_bias, output, output_bias = zip(*fitted, strict=True)
     side_by_side = Layers(
-        np.hstack(hidden), np.hstack(hidden_bias), np.vstack(output) / members, np.mean(output_bias, 0)
+        np.hstack(hidden),
+        _SUMMARY * np.hstack(context),
+        np.hstack(hidden_bias),
+        np.vstack(output) / members,
+        np.mean(output_bias, 0),
     )
     return Network(names, scaling, side_by_side)
 
 
-def _padded(one: _List) -> _List:
-    length = next((length for length in _LENGTHS if len(one.inputs) <= length), _LENGTHS[-1])
-    return _List(*(np.pad(part[:length].astype(np.float32), ((0, max(0, length - len(part))), (0, 0))) for part in one))
+def _list_of(example: Example, inputs: Floats, weights: Floats) -> _List:
+    length = next((length for length in _LENGTHS if len(inputs) <= length), _LENGTHS[-1])
+    padded, labels, weights = (
+        np.pad(part[:length].astype(np.float32), ((0, max(0, length - len(part))), (0, 0)))
+        for part in (inputs, np.column_stack([example.ground >= 0, example.counter]), weights)
+    )
+    return _List(padded, labels, weights, _SUMMARY * example.candidates.shares @ inputs)
 
 
 def _fit(lists: list[_List], random: np.random.Generator) -> Layers:
     width = lists[0].inputs.shape[1]
-    hidden, output = random.normal(0, width**-0.5, (width, _HIDDEN)), random.normal(0, 0.04, (_HIDDEN, 2))
-    layers = Layers(*(jnp.float32(part) for part in (hidden, np.zeros(_HIDDEN), output, np.array([-3, -5]))))
+    hidden, context = random.normal(0, (2 * width) ** -0.5, (2, width, _HIDDEN))
+    output = random.normal(0, 0.04, (_HIDDEN, 2))
+    layers = Layers(*(jnp.float32(part) for part in (hidden, context, np.zeros(_HIDDEN), output, np.array([-3, -5]))))
     batches = [batch for _ in range(_EPOCHS) for batch in _batches(lists, random)]
     rate = optax.warmup_cosine_decay_schedule(0, _RATE, 20, len(batches))
     optimiser = optax.adamw(rate, b2=0.99, weight_decay=_DECAY, mask=jax.tree.map(lambda part: part.ndim == 2, layers))
@@ -80,7 +89,7 @@ def _batches(lists: list[_List], random: np.random.Generator) -> Iterator[list[_
 
 
 def _loss(layers: Any, one: _List, kept: Any) -> Any:
-    logits = layers._replace(hidden=layers.hidden * kept[:, None]).logits(one.inputs)
+    logits = layers._replace(hidden=layers.hidden * kept[:, None]).logits(one.inputs, one.summary * kept)
     pointwise = (one.weights * optax.sigmoid_binary_cross_entropy(logits, one.labels)).sum()
     logit, is_ground, weight = logits[:, 0], one.labels[:, 0], one.weights[:, 0]
     shares = logit - jax.nn.logsumexp(logit, b=jnp.where(is_ground, 1, jnp.minimum(weight, 1)) + 1e-9)

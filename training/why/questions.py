@@ -11,6 +11,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.evidence.question.impression import impression_of
 from engine.evidence.question.parse import read_question
+from engine.period import ALWAYS, DAY, Period
 from engine.text.vocabulary import NO_VOCABULARY
 from training.data import LABELS, SEED, Record, read_records, read_scored
 from training.why.fictional import fictional_cases
@@ -23,6 +24,7 @@ _UNRELATED = {
     -1.0: "危ない 高い うるさい 遅い 重い 古い 汚い 狭い ダサい つまらない 怖い 壊れやすい 寒い 不親切".split(),
     1.0: "安い 速い 軽い 安全 静か きれい かわいい 新しい 正確 丈夫 面白い おいしい 親切".split(),
 }
+_MISTIMED = 0.25  # of the questions on Slack
 _OPPOSITES = {1.0: "評判が悪い 使いにくい つらい".split(), -1.0: "人気 便利 おすすめ".split()}
 
 
@@ -35,9 +37,8 @@ class Labelled:
     read: list[Span] = field(default_factory=list)  # what the labeller saw, if not everything
     is_scored: bool = False  # one of score.py's questions
     is_grouped: bool = True
-    is_altered: bool = (
-        False  # it asks of a labelled question's object what that one's grounds, in `read`, do not explain
-    )
+    is_altered: bool = False  # made from a labelled question so that it has no ground
+    period: Period = ALWAYS
     case: int = -1  # which survey, or which fictional case
 
     @property
@@ -51,7 +52,8 @@ def fictional_ts(at: int) -> str:
 
 def labelled_questions(data: Path) -> list[Labelled]:
     questions = [*_scored(data), *_ours()]
-    return questions + [altered for question in questions for altered in _altered(question)]
+    made = (alter(question) for question in questions for alter in (_altered, _mistimed))
+    return questions + [question for own in made for question in own]
 
 
 def folds_of(questions: list[Labelled], count: int) -> Ints:
@@ -95,7 +97,10 @@ def _scored(data: Path) -> Iterator[Labelled]:
 
 def _ours() -> Iterator[Labelled]:
     for source in (*WORKSPACES, CORPUS):
-        yield from (_labelled(record, source) for record in read_records(LABELS / f"{source}-questions.jsonl"))
+        for record in read_records(LABELS / f"{source}-questions.jsonl"):
+            yield _labelled(record, source)
+            if "reworded" in record:
+                yield _labelled(record | {"question": record["reworded"]}, source)
     for number, survey in enumerate(read_records(LABELS / "surveys.jsonl")):
         for record in survey["questions"]:
             reasons = [[_span(survey["rows"][at]) for at in group] for group in record["reasons"]]
@@ -125,6 +130,15 @@ def _altered(labelled: Labelled) -> Iterator[Labelled]:
     if impression_of(y, NO_VOCABULARY).core not in (impression.core, *impression.synonyms):
         counter = labelled.grounds if is_opposite else []
         yield Labelled(f"「{question.object}」「{y}」", labelled.source, [], counter, labelled.grounds, is_altered=True)
+
+
+def _mistimed(labelled: Labelled) -> Iterator[Labelled]:
+    """Asked of the talk before its grounds, or after them: the subject may come up, though the answer does not."""
+    draw = random.Random(labelled.question)
+    if labelled.source in WORKSPACES and labelled.reasons and not labelled.is_scored and draw.random() < _MISTIMED:
+        times = [float(message.rpartition("/")[2]) for message, _, _ in labelled.grounds]
+        period = draw.choice([Period(end=min(times) - DAY), Period(start=max(times) + DAY)])
+        yield Labelled(labelled.question, labelled.source, [], is_altered=True, period=period)
 
 
 def _labelled(record: Record, source: str, *, is_scored: bool = False) -> Labelled:

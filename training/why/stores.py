@@ -48,7 +48,7 @@ def _survey_store(number: int) -> str:
 def library_for(labelled: Labelled, work: Path) -> Iterator[Library]:
     if labelled.source != FICTIONAL:
         name = _survey_store(labelled.case) if labelled.source == SURVEYS else labelled.source
-        yield Library([_opened(work / name).search], OPERATOR)
+        yield Library([_opened(work / name).search], OPERATOR, period=labelled.period)
         return
     with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:
         put_case(store, fictional_cases()[labelled.case])

@@ -10,7 +10,7 @@ from training.why.examples import Example
 from training.why.questions import CORPUS, FICTIONAL, SURVEYS
 from training.why.weighting import label_weights
 
-_DECLINED = {Medium.CHAT: 0.92, Medium.DOCUMENT: 0.75, Medium.ENTRY: 0.75}  # of the baseless questions on real text
+_DECLINED = {Medium.CHAT: 0.93, Medium.DOCUMENT: 0.75, Medium.ENTRY: 0.75}  # of the baseless questions on real text
 _FURTHER_RIGHT = 0.5  # the share of further reasons that should be real
 Scored = list[tuple[Example, Floats]]
 

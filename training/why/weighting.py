@@ -6,7 +6,8 @@ from engine.arrays import Floats
 from training.why.examples import Example
 from training.why.questions import CORPUS, FICTIONAL, SURVEYS, WHOLE
 
-_BY_SOURCE = {CORPUS: 2.0, SURVEYS: 0.4, FICTIONAL: 1.2}
+_BY_SOURCE = {CORPUS: 2.0, SURVEYS: 0.7, FICTIONAL: 1.2}
+_ALTERED, _MISTIMED = 2.0, 0.6  # for each message; the labels may have missed a ground at another time
 _FEW_GROUNDS = 4
 _BESIDE_GROUND = 0.3  # another sentence of the same message is hardly wrong
 
@@ -20,7 +21,7 @@ def label_weights(example: Example, chances: Floats | None = None) -> Floats:
     weights = np.where(example.beside_ground, _BESIDE_GROUND, 1.0) * (~candidates.is_bot | is_ground)
     if labelled.is_altered:
         weights = (
-            2
+            (_ALTERED if labelled.read else _MISTIMED)
             * example.was_read
             / np.maximum(1, np.bincount(candidates.utterance, example.was_read)[candidates.utterance])
         )

@@ -17,6 +17,7 @@ from engine.evidence.ranking.syntax import syntax
 from engine.evidence.retrieval.marked import SearchedTalk
 
 _MOST = 400
+_SHARPNESS = 3
 GROUPS = (asked, setting, relevance, syntax, form, aboutness, saliency, impression, tone, quality, vectors, paper)
 
 
@@ -32,6 +33,13 @@ class Candidates(NamedTuple):
 
     def column(self, name: str) -> Floats:
         return self.features[:, self.names.index(name)]
+
+    @property
+    def shares(self) -> Floats:
+        """They sum to 1, mostly over the best matches, which show what a candidate is up against."""
+        scores = self.column("relevance.score")
+        weights = np.exp(_SHARPNESS * (scores - scores.max()))
+        return np.asarray(weights / weights.sum())
 
 
 def candidates_of(talk: SearchedTalk, kind_weights: Floats) -> Candidates:

@@ -12,7 +12,7 @@ from engine.models.network import Network
 from engine.models.trees import sigmoid
 from engine.text.analysis import ANALYSER_VERSION
 
-WEIGHTS = WeightsFile("why.npz", ANALYSER_VERSION, features=2)
+WEIGHTS = WeightsFile("why.npz", ANALYSER_VERSION, features=3)
 _OTHER_SENTENCES = 0.45  # what the rest of a message adds to its best sentence
 _BOT = 0.25  # what is left of a bot's chance where people speak too
 
@@ -49,7 +49,7 @@ def shipped_model() -> RankingModel:
 
 
 def scores_of(candidates: Candidates, network: Network) -> Scores:
-    own, counter = sigmoid(network.logits(candidates.names, candidates.features).astype(float)).T
+    own, counter = sigmoid(network.logits(candidates.names, candidates.features, candidates.shares).astype(float)).T
     own = own if candidates.is_bot.all() else np.where(candidates.is_bot, _BOT * own, own)
     message = np.unique(candidates.utterance, return_inverse=True)[1]
     best = np.zeros(message.max() + 1)
