@@ -37,7 +37,7 @@ def cost_of(command: Sequence[str | Path], environment: dict[str, str] | None = 
             with suppress(psutil.Error, subprocess.TimeoutExpired):
                 top = psutil.Process(process.pid)
                 peak = max(peak, sum(p.memory_full_info().pss for p in (top, *top.children(recursive=True))))
-                process.wait(0.1)
+                process.wait(0.25)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -56,7 +56,8 @@ class Bench:
         self._peers = [sys.executable, "-m", "benchmarks.peers", str(work / "bm25")]
 
     def corpus(self) -> Rows:
-        floor, cost = self._floor, self._import
+        before, cost = self._floor, self._import
+        floor = self._floor = (before + floor_cpu(self._texts)) / 2  # a shared machine's speed drifts
         yield "The floor: bare fugashi on the corpus", f"{floor:.1f} s of CPU", "1×"
         yield (
             "Import",

@@ -29,6 +29,7 @@ def import_(
     from bot.views.terminal import show, warn
     from engine.sources.files.columns import TableOptions
     from engine.sources.importing import Importer, importable
+    from engine.store.index.parallel import shared_workers
 
     passed_over: Counter[str] = Counter()
     files = list(dict.fromkeys(file for path in paths for file in importable(path, passed_over)))
@@ -36,7 +37,7 @@ def import_(
         warn("Skipped other files: " + ", ".join(f"{count:,} {kind}" for kind, count in passed_over.most_common()))
     if not files:
         raise NazeError("There is nothing to import there.")
-    with open_session() as session:
+    with open_session() as session, shared_workers():
         *others, target = document_stores(session.store, session.settings)
         importer = Importer(
             session.store, target, session.settings.zone, share, TableOptions(text_columns or (), no_dates), others

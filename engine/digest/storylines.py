@@ -102,4 +102,4 @@ def _features(storyline: Storyline) -> dict[str, float]:
 
 
 def _characters(messages: Iterable[Utterance]) -> int:
-    return sum(len(word.surface) for message in messages for sentence in message.sentences for word in sentence.words)
+    return len("".join([word.surface for one in messages for sentence in one.sentences for word in sentence.words]))

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from engine.text.mecab import tag
@@ -26,6 +28,7 @@ _QUANTITY = re.compile(r"[-_.,\d]+(?:[a-z]{1,2}|[KMGT]B)?")
 _LAUGH = re.compile("w+|W{2,}")
 _PART = re.compile(rf"[{_LETTER}]{{2,}}|\d+(?:\.\d+)+")
 _BROADCASTS = ("@channel", "@here", "@everyone")  # things that people discuss, unlike a mention
+_AT_ONCE = 500  # sentences
 _STAND_IN = "Q"  # MeCab reads it as one unknown noun
 _LINKED_NAME = re.compile(r"[a-z][-_.a-z]{2,24}\d?")
 _MENTION = Word("", "<mention>", "", Pos.MENTION)
@@ -38,8 +41,13 @@ class Sentence(NamedTuple):
 
 
 def analyse(text: str) -> tuple[Sentence, ...]:
-    sentences = (Sentence(start, end, words_of(text[start:end])) for start, end in sentence_spans(text))
-    return tuple(sentence for sentence in sentences if sentence.words)
+    return analyse_each([text])[0]
+
+
+def analyse_each(texts: Sequence[str]) -> list[tuple[Sentence, ...]]:
+    spans = [list(sentence_spans(text)) for text in texts]
+    words = _words_of_each(text[start:end] for text, own in zip(texts, spans, strict=True) for start, end in own)
+    return [tuple([Sentence(start, end, found) for start, end in own if (found := next(words))]) for own in spans]
 
 
 def words_of(sentence: str) -> Words:
@@ -48,6 +56,19 @@ def words_of(sentence: str) -> Words:
     >>> [word.surface for word in words_of("ｖｉｍ-lsp と C# は便利")]
     ['vim-lsp', 'と', 'C#', 'は', '便利']
     """
+    return next(_words_of_each([sentence]))
+
+
+def _words_of_each(sentences: Iterable[str]) -> Iterator[Words]:
+    prepared = map(_for_mecab, sentences)
+    while batch := list(islice(prepared, _AT_ONCE)):
+        for (_, held), words in zip(batch, tag(text for text, _ in batch), strict=True):
+            waiting = iter(held)
+            yield tuple([next(waiting) if word.surface == _STAND_IN else word for word in words] if held else words)
+
+
+def _for_mecab(sentence: str) -> tuple[str, list[Word]]:
+    """With a stand-in for each word that it would tear apart; and those words."""
     text = unicodedata.normalize("NFKC", sentence)
     text = " ".join(without_emoji(text).split())
     held: list[Word] = []
@@ -62,11 +83,7 @@ def words_of(sentence: str) -> Words:
         return f"\t{_STAND_IN}\t"
 
     masked = _SPECIAL.sub(hold, text).replace("`", "")
-    if not held:
-        return tuple(tag(masked.replace(" ", "\u3000")))
-    words = tag(_PADDING.sub("", masked).replace(" ", "\u3000"))
-    waiting = iter(held)
-    return tuple(next(waiting) if word.surface == _STAND_IN else word for word in words)
+    return (_PADDING.sub("", masked) if held else masked).replace(" ", "\u3000"), held
 
 
 def without_emoji(text: str) -> str:

@@ -3,6 +3,7 @@
 import csv
 import re
 import threading
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -67,14 +68,26 @@ def _tagger() -> Any:
     return fugashi.GenericTagger(f'-d "{folder}" -r "{folder}/mecabrc" -O "" -F "{line}" -U "{line}" -E ""')
 
 
-def tag(text: str) -> list[Word]:
-    """Split normalised text into words. An ASCII space only separates; U+3000 is a word."""
-    text = _UNSAFE.sub(" ", text)
+def tag(texts: Iterable[str]) -> list[list[Word]]:
+    """Split normalised texts into words. An ASCII space only separates; U+3000 is a word.
+
+    MeCab is quicker on many in a row, since its tables then stay in the processor's cache.
+    """
+    safe = [text if text.isprintable() else _UNSAFE.sub(" ", text) for text in texts]
     with _LOCK:  # a tagger is not thread-safe
-        outputs = [_tagger().parse(text[at : at + _LONGEST_INPUT]) for at in range(0, len(text), _LONGEST_INPUT)]
-    output = "\n".join(filter(None, outputs))
+        parse = _tagger().parse
+        outputs = [parse(text) if len(text) <= _LONGEST_INPUT else _in_pieces(parse, text) for text in safe]
+    return list(map(_words, outputs))
+
+
+def _in_pieces(parse: Callable[[str], str], text: str) -> str:
+    pieces = (text[at : at + _LONGEST_INPUT] for at in range(0, len(text), _LONGEST_INPUT))
+    return "\n".join(filter(None, map(parse, pieces)))
+
+
+def _words(output: str) -> list[Word]:
     words = list(map(_WORDS.__getitem__, output.split("\n"))) if output else []
-    return _with_names_joined(words) if "\t記号," in output else words
+    return _with_names_joined(words) if "\t記号" in output else words
 
 
 def _with_names_joined(words: list[Word]) -> list[Word]:

@@ -32,8 +32,9 @@ _IN_COMMAND = re.compile(
 )
 
 _NARROW = {wide: wide - 0xFEE0 for wide in range(ord("！"), ord("～") + 1)}  # keeps offsets, unlike NFKC
-_WIDE = re.compile("[！-～]")
-_LABELS = "パス ﾊﾟｽ ぱすわ 暗証 合言葉 トークン シークレット 鍵 キー pass pw p/w pin token secret key".split()
+_WIDE_LETTER = re.compile("[／Ａ-Ｚａ-ｚ]")
+_LATIN_RUN = re.compile("[ -~！-～]{4}")  # which every secret holds
+_ANY_LABEL = re.compile("パス|ﾊﾟｽ|ぱすわ|暗証|合言葉|トークン|シークレット|鍵|キー|pass|pw|p/w|pin|token|secret|key")
 _SURELY_PASSWORD = (
     r"パスワード|パスワ|ぱすわーど|パスコード|パスフレーズ|ﾊﾟｽﾜｰﾄﾞ|pass(?:word|wd|code|phrase)|(?<![a-z])p/?w"
 )
@@ -81,9 +82,11 @@ def masked(text: str) -> str:
 
 def secrets_in(text: str) -> list[Span]:
     """In order, and apart."""
-    narrow = text.translate(_NARROW) if _WIDE.search(text) else text
-    lowered, found = narrow.lower(), list(_by_form(text))
-    if any(label in lowered for label in _LABELS):
+    if not _LATIN_RUN.search(text):
+        return []
+    found = list(_by_form(text))
+    if _ANY_LABEL.search((text.translate(_NARROW) if _WIDE_LETTER.search(text) else text).lower()):
+        narrow = text.translate(_NARROW)
         found += (*_by_label(narrow), *_near_label(narrow))
     spans: list[Span] = []
     for start, end in sorted(found):

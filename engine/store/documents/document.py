@@ -10,13 +10,13 @@ from engine.progress import Progress
 from engine.store.index.packing import UtteranceRow
 from engine.store.index.parallel import in_parallel
 from engine.store.privacy.audience import Audience
-from engine.text.analysis import Sentence, analyse
+from engine.text.analysis import Sentence, analyse_each
 from engine.text.conversation import Turn
 from engine.text.sentences import line_spans
 
 TITLE = -1  # its position
 TABLE_KINDS = (".csv", ".tsv", ".xlsx", ".xlsm", ".json")
-_BATCH_CHARACTERS = 250_000
+_BATCH_CHARACTERS = 400_000
 _Result = TypeVar("_Result")
 
 
@@ -72,21 +72,28 @@ def hash_of(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest()) >> 3
 
 
-def rows_of(document: Document) -> list[UtteranceRow]:
-    rows = [UtteranceRow(TITLE, document.title, title)] if (title := analyse(document.title)) else []
+def rows_of(documents: Sequence[Document]) -> list[list[UtteranceRow]]:
+    """By document. They are analysed together, which is quicker."""
+    turns = [_turns(document) for document in documents]
+    analysed = iter(analyse_each([line for own in turns for lines, _, _ in own for line in lines]))
+    found = []
+    for document, own, title in zip(documents, turns, analyse_each([one.title for one in documents]), strict=True):
+        said = ((line, speaker, time) for lines, speaker, time in own for line in _worded(lines, analysed))
+        rows = [UtteranceRow(at, *line, speaker=who, spoken_at=time) for at, (line, who, time) in enumerate(said)]
+        found.append([UtteranceRow(TITLE, document.title, title), *rows] if title else rows)
+    return found
+
+
+def _turns(document: Document) -> list[tuple[list[str], str, float | None]]:
+    """Each with its lines. A document that is no transcript is one turn."""
     turns = [(speaker, text + "\n", time) for speaker, text, time in document.turns] or [("", document.text, None)]
-    lines = ((line, speaker, time) for speaker, text, time in turns for line in _lines(text))
-    return rows + [
-        UtteranceRow(number, *line, speaker=speaker, spoken_at=time)
-        for number, (line, speaker, time) in enumerate(lines)
-    ]
+    return [([text[start:end] for start, end in line_spans(text)], speaker, time) for speaker, text, time in turns]
 
 
-def _lines(text: str) -> list[tuple[str, tuple[Sentence, ...]]]:
+def _worded(texts: list[str], analysed: Iterator[tuple[Sentence, ...]]) -> list[tuple[str, tuple[Sentence, ...]]]:
     lines: list[tuple[str, tuple[Sentence, ...]]] = []
-    for start, end in line_spans(text):
-        line = text[start:end]
-        if (sentences := analyse(line)) or not lines:
+    for line, sentences in zip(texts, analysed, strict=False):
+        if sentences or not lines:
             lines.append((line, sentences))
         else:  # nothing but emoji; kept, so that a quote across lines is verbatim
             lines[-1] = (lines[-1][0] + line, lines[-1][1])
@@ -109,6 +116,6 @@ def worked_on(
 ) -> Iterator[tuple[list[Document], _Result]]:
     """Each batch with its result."""
     batches = in_batches(documents)
-    first = list(islice(batches, 16))  # enough to tell whether other processes would help
+    first = list(islice(batches, 4))  # enough to tell whether other processes would help
     own, sent = tee(chain(first, batches))
     return zip(own, in_parallel(work, sent, len(first)), strict=True)

@@ -84,5 +84,5 @@ class LocalDocuments:
 
 
 def _prepare(documents: list[Document]) -> tuple[list[int], Packed]:
-    rows = [rows_of(document) for document in documents]
+    rows = rows_of(documents)
     return [len(own) for own in rows], pack(row for own in rows for row in own)

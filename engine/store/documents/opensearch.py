@@ -266,8 +266,7 @@ def _reaching() -> Iterator[None]:
 
 def _entries(documents: list[Document]) -> list[Json]:
     entries = []
-    for document in documents:
-        rows = rows_of(document)
+    for document, rows in zip(documents, rows_of(documents), strict=True):
         shared = {
             "lot": document.checksum,
             "name": document.id,

@@ -29,7 +29,7 @@ class Lexicon:
     def blobs(self, packed: Packed) -> list[bytes]:
         """Call inside a transaction: new words are added to the store."""
         self._refresh()
-        numbers, ids = np.array(packed.numbers), np.array([*map(self._ids.__getitem__, packed.words), 0])
+        numbers, ids = packed.numbers, np.array([*map(self._ids.__getitem__, packed.words), 0])
         whole = np.where(numbers < 0, ids[np.maximum(-1 - numbers, 0)], numbers).astype("<u4").tobytes()
         return [whole[4 * start : 4 * end] for start, end in pairwise([0, *packed.ends])]
 

@@ -1,10 +1,11 @@
 """Utterances made ready for the store without touching it, so that other processes can do the work."""
 
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import chain, pairwise
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from engine.store.index.tokens import tokens_of
 from engine.text.analysis import Sentence
@@ -28,26 +29,29 @@ class Packed(NamedTuple):
     """The blobs of `lexicon.py` end to end, with each word as −1 − its place in `words`."""
 
     words: list[Word]
-    numbers: "array[int]"
+    numbers: NDArray[np.int32]
     ends: list[int]  # of each row's blob
     columns: Sequence[tuple[object, ...]]  # a row's fields, without its sentences
     tokens: list[str]
 
 
 def pack(rows: Iterable[UtteranceRow]) -> Packed:
-    places: dict[Word, int] = defaultdict(count(-1, -1).__next__)
-    numbers: list[int] = []
-    ends, columns, rows_words = [], [], []
-    for row in rows:
-        own: list[int] = []
-        for start, end, words in row.sentences:
-            placed = list(map(places.__getitem__, words))
-            numbers += (start, end, len(words))
-            numbers += placed
-            own += placed
-        rows_words.append(own)
-        ends.append(len(numbers))
-        columns.append((row.position, row.text, *row[3:]))
-    spelled = [" ".join(tokens_of(word)) for word in reversed(places)]  # so that a word's number indexes it
-    tokens = [" ".join(filter(None, map(spelled.__getitem__, own))) for own in rows_words]
-    return Packed(list(places), array("i", numbers), ends, columns, tokens)
+    rows = list(rows)
+    sentences = [sentence for row in rows for sentence in row.sentences]
+    said = list(chain.from_iterable(sentence.words for sentence in sentences))
+    # By identity, which is quicker than hashing. The analyser seldom makes one word twice, and that does no harm.
+    identities = np.fromiter(map(id, said), np.intp, len(said))
+    _, firsts, places = np.unique(identities, return_index=True, return_inverse=True)
+    words, places = [said[at] for at in np.sort(firsts).tolist()], firsts.argsort().argsort()[places]
+    heads = np.array([(start, end, len(own)) for start, end, own in sentences], int).reshape(-1, 3)
+    word_bounds = np.append(0, heads[:, 2].cumsum())
+    numbers = np.insert(-1 - places, word_bounds[:-1].repeat(3), heads.ravel())
+    row_bounds = np.cumsum([0, *(len(row.sentences) for row in rows)])
+    spelled = np.array([" ".join(tokens_of(word)) for word in words], object)[places].tolist()
+    return Packed(
+        words,
+        numbers.astype(np.int32),
+        (word_bounds[row_bounds] + 3 * row_bounds)[1:].tolist(),
+        [(row.position, row.text, *row[3:]) for row in rows],
+        [" ".join(filter(None, spelled[start:end])) for start, end in pairwise(word_bounds[row_bounds].tolist())],
+    )

@@ -7,27 +7,45 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import TypeVar
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
-_FEWEST_BATCHES = 6  # with fewer, starting processes costs more than it saves
-_MOST_WORKERS = 6  # past this, the one process that writes is the bottleneck
+_FEWEST_BATCHES = 4  # with fewer, starting processes costs more than it saves
+_WORKERS = min(os.cpu_count() or 1, 6)  # past this, the one process that writes is the bottleneck
+_shared: ContextVar[ProcessPoolExecutor | None] = ContextVar("workers", default=None)
+
+
+@contextmanager
+def shared_workers() -> Iterator[None]:
+    """For several files in turn. A new worker is slow until it has met the common words."""
+    with _pool() as pool:
+        token = _shared.set(pool)
+        try:
+            yield
+        finally:
+            _shared.reset(token)
 
 
 def in_parallel(work: Callable[[_Batch], _Result], batches: Iterable[_Batch], count: int) -> Iterator[_Result]:
     """The results of `count` batches, in order. Only a few are worked out ahead, so memory stays bounded."""
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    if count < _FEWEST_BATCHES or workers == 1:
+    if count < _FEWEST_BATCHES or _WORKERS == 1:
         yield from map(work, batches)
         return
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, gc.get_threshold()) as pool:
+    with nullcontext(shared) if (shared := _shared.get()) else _pool() as pool:
         ahead: deque[Future[_Result]] = deque()
         for batch in batches:
             ahead.append(pool.submit(work, batch))
-            if len(ahead) > 2 * workers:
+            if len(ahead) > _WORKERS:
                 yield ahead.popleft().result()
         yield from (future.result() for future in ahead)
+
+
+def _pool() -> ProcessPoolExecutor:
+    """Its processes start when they are first needed."""
+    return ProcessPoolExecutor(_WORKERS, multiprocessing.get_context("spawn"), _start_worker, gc.get_threshold())
 
 
 def _start_worker(*thresholds: int) -> None:
