@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -61,9 +62,14 @@ def answer_times(command: Sequence[str], questions: list[str], environment: dict
         return [later - earlier for earlier, later in pairwise(time.perf_counter() for _ in process.stdout)]
 
 
+@cache
+def _tagger() -> fugashi.Tagger:
+    return fugashi.Tagger("-Owakati")
+
+
 def floor_cpu(texts: list[str]) -> float:
     """Bare fugashi, splitting the texts into words on one core."""
-    parse, began = fugashi.Tagger("-Owakati").parse, time.process_time()
+    parse, began = _tagger().parse, time.process_time()
     for text in texts:
         parse(text)
     return time.process_time() - began

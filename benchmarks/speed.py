@@ -5,14 +5,17 @@ import compileall
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
+from typing import TypeVar
 
 import numpy as np
 
@@ -39,6 +42,8 @@ WORST_QUESTIONS = [
     "なぜ時間はないのか",
     "なぜ人は楽しいのか",
 ]
+_SAMPLED = 5  # one text in so many
+_Result = TypeVar("_Result")
 _BARE_START = "import fugashi, numpy, scipy.sparse; fugashi.Tagger()"
 _EMPTY_FIGURE = (
     "import sys, matplotlib_fontja, matplotlib.figure as m; f = m.Figure((12, 7.2));"
@@ -56,8 +61,7 @@ class Bench:
         self._peers = [sys.executable, "-m", "benchmarks.peers", str(work / "bm25")]
 
     def corpus(self) -> Rows:
-        before, cost = self._floor, self._import
-        floor = self._floor = (before + floor_cpu(self._texts)) / 2  # a shared machine's speed drifts
+        cost, floor = self._import
         yield "The floor: bare fugashi on the corpus", f"{floor:.1f} s of CPU", "1×"
         yield (
             "Import",
@@ -80,7 +84,7 @@ class Bench:
         yield (
             "Import, ten times the text",
             f"{cost.wall:.0f} s, {cost.memory / MEBIBYTE:,.0f} MiB",
-            f"{cost.wall / self._import.wall:.1f}× as long",
+            f"{cost.wall / self._import[0].wall:.1f}× as long",
         )
         yield self._answers("Why, ten times the text", NAZE, "tenfold")
 
@@ -107,7 +111,7 @@ class Bench:
         environment = with_store(self._work / "demo")
         cost_of([*NAZE, "import", WORKSPACE], environment)
         commands = [*NAZE, "why", QUESTIONS[0]], [sys.executable, "-c", _BARE_START]
-        own, bare = np.median([[wall_of(command, environment) for command in commands] for _ in range(9)], axis=0)
+        own, bare = np.median([[wall_of(command, environment) for command in commands] for _ in range(21)], axis=0)
         yield (
             "`naze why` on the demo, whole command",
             f"{own:.2f} s",
@@ -117,11 +121,12 @@ class Bench:
     def digest(self) -> Rows:
         week = ["digest", "--channel", "channel-0", "--since", "2026-04-13", "--until", "2026-04-19"]
         for messages, weeks in ((60_000, 5), (60_000, 1), (80_000, 5), (80_000, 1)):
-            cost = cost_of([*NAZE, *week], with_store(self._workspace(1, messages, 7 * weeks)))
+            digest = partial(cost_of, [*NAZE, *week], with_store(self._workspace(1, messages, 7 * weeks)))
+            cost, floor = self._beside_floor(digest, lambda cost: cost.cpu, 5)
             yield (
                 f"A week's digest of a channel with {messages:,} messages in {counted(weeks, 'week')}, whole command",
                 f"{cost.cpu:.1f} s of CPU, {cost.memory / MEBIBYTE:,.0f} MiB",
-                f"{cost.cpu / self._floor:.2f}× the floor",
+                f"{cost.cpu / floor:.2f}× the floor",
             )
 
     def serve(self) -> Rows:
@@ -153,19 +158,31 @@ class Bench:
                 Workspaces(sorted(self._data.glob("slack/*.zip")), self._work).fill(store, channels, messages, days)
         return folder
 
-    @cached_property
-    def _floor(self) -> float:
-        return floor_cpu(self._texts)
+    def _beside_floor(
+        self, work: Callable[[], _Result], size: Callable[[_Result], float], runs: int
+    ) -> tuple[_Result, float]:
+        """The run of median ratio, with its floor. That is sampled around each run, since a machine's speed drifts."""
+        sample = self._texts[::_SAMPLED]
+        scale = sum(map(len, self._texts)) / sum(map(len, sample))
+        floors, results = [scale * floor_cpu(sample)], []
+        for _ in range(runs):
+            results.append(work())
+            floors.append(scale * floor_cpu(sample))
+        paired = zip(results, map(mean, pairwise(floors)), strict=True)
+        return sorted(paired, key=lambda pair: size(pair[0]) / pair[1])[runs // 2]
 
     @cached_property
-    def _import(self) -> Cost:
-        return cost_of([*NAZE, "import", self._data / "corpus"], with_store(self._work / "corpus"))
+    def _import(self) -> tuple[Cost, float]:
+        def afresh() -> Cost:
+            shutil.rmtree(folder := self._work / "corpus", ignore_errors=True)
+            return cost_of([*NAZE, "import", self._data / "corpus"], with_store(folder))
+
+        return self._beside_floor(afresh, lambda cost: cost.cpu, 3)
 
     def _answers(self, name: str, command: list[str], store: str) -> tuple[str, str, str]:
-        times, unit = (
-            answer_times(command, self._questions, with_store(self._work / store)),
-            self._floor * 250_000 / sum(map(len, self._texts)),
-        )
+        ask = partial(answer_times, command, self._questions, with_store(self._work / store))
+        times, floor = self._beside_floor(ask, mean, 3)
+        unit = floor * 250_000 / sum(map(len, self._texts))
         middle, high = np.mean(times), np.percentile(times, 95)
         return (
             name,

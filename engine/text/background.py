@@ -24,12 +24,14 @@ class Background:
         self._sentences = int(data["sentences"])
         self._counts: list[int] = data["counts"].tolist()
         self._rows: list[int] = data["rows"].tolist()
-        vectors = data["vectors"].astype(np.float32)
         self._keys, self._namesakes = keys, data["namesakes"]  # by row: the commonest key with that vector
         self._thesaurus: bytes = data["thesaurus"].tobytes() + b"\n"
         self._index = dict(zip(keys, range(len(keys)), strict=True))
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        self.vectors: Floats = np.vstack([vectors, np.zeros_like(vectors[:1])])  # row -1: unknown
+        stored = data["vectors"]
+        self.vectors: Floats = np.zeros((len(stored) + 1, stored.shape[1]), np.float32)  # row -1: unknown
+        known = self.vectors[:-1]  # filled in place, since fresh memory is much of a command's start
+        known[:] = stored
+        known /= np.sqrt(np.einsum("ij,ij->i", known, known))[:, None]
 
     def share(self, key: str) -> float:
         """Of ordinary sentences, those that hold the word."""
