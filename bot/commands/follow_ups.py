@@ -70,7 +70,7 @@ _SCOPE = re.compile(
     r"方|場合)?|"
     r"[とで、 ]|分)*)+"
     r"(?:だけ|のみ|限定|に限ると|に限って|に絞(?:ると|って)|に)?(?:だと|だったら|なら|やと|やったら|で|では|"
-    rf"でも)?[、 ]?{_ASK}",
+    rf"でも)?[、 ]?(?:同じ(?:の|こと|ように|もの)?)?{_ASK}",
     re.IGNORECASE,
 )
 _SUBJECT = re.compile(
@@ -179,6 +179,8 @@ def about_another(earlier: ScopedCommand, follow_up: FollowUp) -> ScopedCommand 
     if before and (_ASPECT.fullmatch(subject) or _OUTCOME.fullmatch(subject)):
         detail = subject if _ASPECT.fullmatch(subject) else ""
         return SearchCommand(object=before, detail=detail, sought=sought_in(subject), channels=channels, period=period)
+    if before and follow_up.is_plain and not keywords(subject) and re.search(r"\d", subject):  # じゃあ10%以下なら?
+        return SearchCommand(object=before, detail=subject, channels=channels, period=period)
     is_own = _ASPECT.search(subject) or _OPINIONS.search(subject) or asks_for_news(subject) or asks_for_help(subject)
     if is_own or not keywords(subject) or (not follow_up.is_plain and keywords(subject) != subject.partition("の")[0]):
         return None

@@ -26,15 +26,17 @@ _HELP = re.compile(
 )
 _PRIVACY = re.compile(
     r"(?:DM|ダイレクトメッセージ|プライベート|非公開|鍵|この(?:質問|会話|やり取り)|質問(?:した)?(?:内容|こと)|聞いた(?:こと|内容)).{0,20}"
-    r"(?:読んで|読める|読まれ|見て[るいま]|見え|見られ|みえ|保存|記録|バレ|ばれ|漏れ)"
-    r"|(?:外部|社外|データ.?外|AI|LLM)(?:のAI)?に.{0,8}(?:送|学習)(?:られ|信され|され|って[るい])",
+    r"(?:検索され|対象|"
+    r"読んで|読める|読まれ|見て[るいま]|見え|見られ|みえ|保存|記録|バレ|ばれ|漏れ)"
+    r"|(?:外部|社外|データ.?外|AI|LLM)(?:のAI)?に.{0,8}(?:送|学習)(?:られ|信され|され|って[るいな])",
     re.IGNORECASE,
 )
 _ERASURE = re.compile(
     "(?:私|わたし|僕|俺|自分)の(?:発言|投稿|データ|メッセージ).{0,6}(?:消|削除|忘れ|使わないで|引用しないで)"
+    "|(?:消|削除)した(?:発言|投稿|メッセージ).{0,4}(?:引用|残|使わ|出)"
 )
 _NATURE = re.compile(
-    rf"^{_SELF}(?:って|は|の中身)[、 ]?.{{0,12}}(?:GPT|AI|LLM|人間|ロボット|仕組み|動いて|どこまで|何を[見読])",
+    rf"^{_SELF}(?:って|は|の中身)[、 ]?.{{0,12}}(?:GPT|AI|LLM|人間|ロボット|仕組み|動いて|どこまで|何を[見読]|どう思)",
     re.IGNORECASE,
 )
 _ERRAND = re.compile(
@@ -54,6 +56,7 @@ _IMPRESSIONS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(?:印象|評判) (?P<object>.+)",
+        r"(?P<object>.+?)(?:に|への|に対する)(?:賛成|反対)の?(?:意見|声).{0,20}",
         rf"(?:{_EVERYONE})?(?P<object>.*?)(?:について|に関して|のこと|に対して|って|"
         rf"[はを])?[はを]?[、, ]*(?:{_EVERYONE})?"
         r"(?:実際|正直|ぶっちゃけ)?[、 ]?(?:(?:どう|どんな(?:ふう|風)に|どのように)(?:思|おも|感じ|考え|評価|"
@@ -79,7 +82,7 @@ _NEWS = re.compile(
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(
-    r"まとめ|要約|サマリー?|要点|概要|論点|整理して|[3三]行で|summar(?:y|i[sz]e)|recap|tl;?dr", re.IGNORECASE
+    r"まとめ|要約|サマリー?|要点|概要|論点|整理して|[3三]行で|今北産業|summar(?:y|i[sz]e)|recap|tl;?dr", re.IGNORECASE
 )
 _FLOW = re.compile(r"流れ|ながれ|移り変わり|推移|変遷|グラフ化?|図|可視化|\bflow\b|\bchart\b", re.IGNORECASE)
 _BY_SOMEONE = re.compile(
@@ -88,8 +91,8 @@ _BY_SOMEONE = re.compile(
     r"(?:何|なん|なに|どう|どんな).*(?:言|書|話|思|コメント).*"
 )
 _STORY_SO_FAR = re.compile(
-    r"(?:.*(?:ので|から)[、 ]?)?(?:[こそ][これ]までの|今までの|この(?:スレ(?:ッド)?|件|話)の)?"
-    r"(?:経緯|いきさつ)(?![がの]).*"
+    r"(?:.*(?:ので|から)[、 ]?)?(?:[こそ][これ]までの|今までの|(?:この|↑の?|上の)(?:スレ(?:ッド)?|件|話)[の、])?"
+    r"(?:経緯|いきさつ|背景)(?![がの]).*"
 )
 _SHIFT = re.compile(
     r"(?:いつの間に|いつから|どこ(?:から|で)|いつ)[、 ]?(?P<term>.*?)の?話題?[にが](?:なっ|変わっ|それ|逸れ|移っ).*"
@@ -149,7 +152,7 @@ def asks_of_this_thread(text: str) -> tuple[str, ...] | None:
     """The terms to plot, if it asks how the talk got here: 経緯を教えて, いつから予算の話になったの."""
     if shift := _SHIFT.fullmatch(text):
         return tuple(keywords(shift["term"]).split())
-    return () if _STORY_SO_FAR.fullmatch(text) else None
+    return () if _STORY_SO_FAR.fullmatch(text) or re.search("脱線|話が(?:それ|逸れ|変わ)", text) else None
 
 
 def said_by(text: str) -> tuple[str, str] | None:

@@ -37,6 +37,9 @@ from tests.conftest import TOKYO
         ("在庫連携の進捗まとめて", SearchCommand, "在庫連携"),
         ("それ誰が決めたの？", SearchCommand, ""),
         ("もう直ってる？", SearchCommand, ""),
+        ("議事録のテンプレどこ", SearchCommand, "議事録のテンプレ"),
+        ("稟議が必要になった理由をご教示いただけますでしょうか", WhyCommand, "稟議"),
+        ("値上げの件、上司に話したいので理由ください", WhyCommand, "値上げ"),
         ("なんでデプロイおそいねん :sob:", WhyCommand, "デプロイ"),
         ("nazeさん、こんにちは！デプロイの件なんですが、なんであんなに遅いんですか？", WhyCommand, "デプロイ"),
         pytest.param("先月入社しました。" * 30 + "なぜ朝会は長いの", WhyCommand, "朝会", id="a long preamble"),
@@ -83,6 +86,9 @@ def test_news(text, first, last):
         ("DMも読んでるの？", RemarkCommand(Remark.PRIVACY)),
         ("ありがと〜助かった！", RemarkCommand(Remark.THANKS)),
         ("ここで聞いた内容は上司に見られますか", RemarkCommand(Remark.PRIVACY)),
+        ("それ答えになってません", RemarkCommand(Remark.MISSED)),
+        ("削除したメッセージも残るの？", RemarkCommand(Remark.ERASURE)),
+        ("値上げに反対の意見を出して", ImpressionsCommand(object="値上げ")),
         ("タクシー呼んどいて", RemarkCommand(Remark.ERRAND)),
         ("もう少し簡潔に", RemarkCommand(Remark.ERRAND)),
         ("マジかー笑", RemarkCommand(Remark.ASSENT)),
@@ -110,6 +116,7 @@ def test_in_a_thread_how_the_talk_got_here_is_its_flow():
     assert in_thread("いま見たので経緯を教えて") == FlowCommand()
     assert in_thread("会議中なので要点だけ") == in_thread("宿題を整理して") == FlowCommand()
     assert type(in_thread("採用計画の要点は？")) is SearchCommand
+    assert in_thread("どこで脱線したっけ") == in_thread("↑の件、背景わかる？") == FlowCommand()
     assert in_thread("いつから予算の話になったの？") == FlowCommand(terms=("予算",))
     assert type(in_thread("値上げの経緯を教えて")) is WhyCommand
 
@@ -135,7 +142,7 @@ def test_a_schedule_in_a_sentence():
         (Step.ASK, "いつまで？/それっていつから？/誰が担当ですか"),
         (
             Step.SCOPE,
-            "いや、それは古い。今週のやつ/違う、先月の/"
+            "いや、それは古い。今週のやつ/違う、先月の/<#C1>でも同じのやって/"
             "先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？",
         ),
         (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/担当は？/違う、本社じゃなくて倉庫のほう"),

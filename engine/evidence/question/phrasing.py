@@ -15,7 +15,8 @@ _REASON = "理由|原因|根拠|要因|きっかけ|経緯|決め手|(?:(?<=[た
 TRAILING = "?!。.…〜~ 、,"
 _PLEASE = (
     r"(?:を|について|が|は|って|とは)?[、 ]?(?:[0-9一二三四五いく]+[つ個])?"
-    r"(?:何|なに|なん|教え|おしえ|知り|しり|知って|ある|あり|わか|分か|まとめ|調べ|探し|挙げ|ご存).{0,14}"
+    r"(?:何|なに|なん|教え|おしえ|知り|しり|知って|ある|あり|わか|分か|まとめ|調べ|探し|挙げ|ご存"
+    r"|ご教|お教え|お聞かせ|聞かせ|伺|説明|ください|下さい|お願い).{0,14}"
 )
 _WHY_LAST = re.compile(
     rf"(?:の|ん)?(?:は|って)?[、, ]*{WHY}(?:な?[のん]|で?す|でした|でしょう|だろう|だ|かな|かしら|っけ|[かねよ])"
@@ -23,6 +24,7 @@ _WHY_LAST = re.compile(
     rf"|(?:(?:の|ん)?(?:には|は|って)?[、, ]*(?:何|なに|なん)か)?"
     rf"(?P<of>の?)(?P<reason>{_REASON}|わけ)(?:{_PLEASE}|は|って|とは)?$"
 )
+_PURPOSE = re.compile(rf"(?:の件)?、[^、]{{1,20}}たい(?:ので|から)、?(?={_REASON})")  # what the asker wants it for
 _ASKS = re.compile(rf"{WHY}|{_REASON}")
 _SENTENCE_END = re.compile(r"[。?!]+(?![^「]*」)(?![0-9A-Za-z]|(?<=[A-Za-z]!)[はがのを])")
 _LAUGH = re.compile(r"\((?:笑|汗|泣)\)|(?<=[ぁ-ん])w+$|(?<=[のんか])[笑草]$")
@@ -56,7 +58,7 @@ def asking_part(text: str) -> str:
 
 def split_why_last(text: str) -> tuple[str, str]:
     """Without a closing のはなぜ or 理由は; and の理由 or the like, if a noun stood before that."""
-    found = _WHY_LAST.search(text)
+    found = _WHY_LAST.search(text := _PURPOSE.sub("の", text))
     return (text[: found.start()], found["reason"] if found["of"] else "") if found else (text, "")
 
 
