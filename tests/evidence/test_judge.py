@@ -60,6 +60,16 @@ def test_equal_rows_are_sent_once_and_each_counted(store, judge):
     assert [reason.voices for reason in found.reasons] == [301, 2] and judge.cases[0].count("代わりがいない") == 1
 
 
+def test_one_long_answer_does_not_stop_rows_being_ranked_by_count(store, judge):
+    long = "有給の話です。\n" + "\n".join(f"{month}月は忙しかった。" for month in range(1, 13)) + "\n有給は上司が渋る"
+    rows = [long, *(f"有給の間、{task}の代わりがいない" for task in ("電話", "出荷", "請求"))]
+    judge.decide = choosing(("上司", ""), ("代わり", ""))
+    assert [reason.voices for reason in ask(library_with(store, rows), judge, "なぜ有給は取りにくいのか").reasons] == [
+        3,
+        1,
+    ]
+
+
 def test_a_prompt_stays_under_its_limit(store, judge):
     long = (
         "".join(f"朝会の{at}番目の話の{part}個目には、とても長い説明が続きます。" for part in range(20))

@@ -78,7 +78,7 @@ def judged_claims(ranked: Ranked, ruling: Ruling, most: int) -> Claims:
         own = np.array(sentences)[np.sort(np.unique(table.voice[sentences], return_index=True)[1])]
         quotes = list(map(Quoter(talk, dict.fromkeys(sentences, 1.0)).quote, own[:MOST_QUOTES].tolist()))
         found.append((Reason(label or label_in(talk, own), 1 / rank, len(own), quotes), own))
-    if found and all(table.in_entry[own].all() for _, own in found):
+    if found and table.in_entry[np.concatenate([own for _, own in found])].mean() > 0.5:  # a long answer is no entry
         found = sorted(((r._replace(score=r.voices), own) for r, own in found), key=lambda one: -one[0].voices)
     found = found[:most]
     return Claims([reason for reason, _ in found], [own for _, own in found], ruling.against[:1] if found else [])
