@@ -21,6 +21,7 @@ _SPECIAL = re.compile(
     rf"|(?P<mention>(?<![0-9{_LETTER}])@(?:[0-9A-Za-z][-_.0-9A-Za-z]*|[^\s@、。,!?]{{1,12}}(?=\s)))"
     rf"|{_RUN}(?:[-_.'&]{_RUN}|(?<=\d),\d{{3}})*(?:\+\+|#(?![0-9{_LETTER}]))?)"
 )
+_MAY_BE_SPECIAL = re.compile(f"[`@0-9{_LETTER}]")
 _EMOJI = re.compile(r"(?<![0-9A-Za-z]):(?:[a-z0-9_+'-]{1,60}|[ぁ-んァ-ヶー一-龠]{1,12}):(?![0-9A-Za-z])")
 # Spaces that only set a Latin word off from Japanese, as in 「Vim が」, are not word breaks.
 _PADDING = re.compile(r"(?<=\t) (?!\t)|(?<!\t) (?=\t)")
@@ -46,7 +47,9 @@ def analyse(text: str) -> tuple[Sentence, ...]:
 
 def analyse_each(texts: Sequence[str]) -> list[tuple[Sentence, ...]]:
     spans = [list(sentence_spans(text)) for text in texts]
-    words = _words_of_each(text[start:end] for text, own in zip(texts, spans, strict=True) for start, end in own)
+    said = [text[start:end] for text, own in zip(texts, spans, strict=True) for start, end in own]
+    distinct = dict.fromkeys(said)  # talk repeats its greetings and thanks
+    words = map(dict(zip(distinct, _words_of_each(distinct), strict=True)).__getitem__, said)
     return [tuple([Sentence(start, end, found) for start, end in own if (found := next(words))]) for own in spans]
 
 
@@ -72,6 +75,8 @@ def _for_mecab(sentence: str) -> tuple[str, list[Word]]:
     text = unicodedata.normalize("NFKC", sentence)
     text = " ".join(without_emoji(text).split())
     held: list[Word] = []
+    if not _MAY_BE_SPECIAL.search(text):
+        return text.replace(" ", "\u3000"), held
 
     def hold(match: re.Match[str]) -> str:
         if match.group() in _BROADCASTS:

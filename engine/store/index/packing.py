@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from engine.store.index.tokens import tokens_of
 from engine.text.analysis import Sentence
-from engine.text.words import Word
 
 
 class UtteranceRow(NamedTuple):
@@ -28,7 +27,7 @@ class UtteranceRow(NamedTuple):
 class Packed(NamedTuple):
     """The blobs of `lexicon.py` end to end, with each word as −1 − its place in `words`."""
 
-    words: list[Word]
+    words: list[tuple[str, ...]]  # their fields, since plain tuples pass between processes far quicker
     numbers: NDArray[np.int32]
     ends: list[int]  # of each row's blob
     columns: Sequence[tuple[object, ...]]  # a row's fields, without its sentences
@@ -49,7 +48,7 @@ def pack(rows: Iterable[UtteranceRow]) -> Packed:
     row_bounds = np.cumsum([0, *(len(row.sentences) for row in rows)])
     spelled = np.array([" ".join(tokens_of(word)) for word in words], object)[places].tolist()
     return Packed(
-        words,
+        list(map(tuple, words)),
         numbers.astype(np.int32),
         (word_bounds[row_bounds] + 3 * row_bounds)[1:].tolist(),
         [(row.position, row.text, *row[3:]) for row in rows],
