@@ -12,6 +12,8 @@ from engine.store.migrations import Migration
 
 _OLDEST_SQLITE = (3, 37)  # for STRICT tables
 _BUSY_SECONDS = 120  # an erasure can hold the write lock for about a minute
+# A command does all its work on the first connection. A server opens another for each thread.
+_FIRST_CACHE_KIB, _LATER_CACHE_KIB = 32_000, 8_000
 
 
 class StoreError(NazeError):
@@ -22,7 +24,7 @@ class Database:
     def __init__(self, path: Path, migrations: Sequence[Migration], settings: str = "") -> None:
         _require_sqlite()
         self.path = path
-        self._settings = f"PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000; {settings}"
+        self._settings = f"PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; {settings}"
         self.on_rollback: list[Callable[[], None]] = []
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []
@@ -45,7 +47,8 @@ class Database:
             connection = sqlite3.connect(
                 self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
-            connection.executescript(self._settings)
+            cache = _LATER_CACHE_KIB if self._connections else _FIRST_CACHE_KIB
+            connection.executescript(f"PRAGMA cache_size = -{cache}; {self._settings}")
             self._local.connection = connection
             self._connections.append(connection)
         return connection

@@ -3,8 +3,8 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from engine.period import Period
 from engine.store.database import Database, StoreError
@@ -94,7 +94,7 @@ class Utterances:
             doomed = connection.execute(f"SELECT id, analysis FROM utterances WHERE {condition}", parameters)
             connection.executemany(
                 "INSERT INTO tokens (tokens, rowid, keys) VALUES ('delete', ?, ?)",
-                ((number, index_tokens(self.lexicon.unpack(analysis))) for number, analysis in doomed),
+                ((number, index_tokens(*self.lexicon.unpack([analysis]))) for number, analysis in doomed),
             )
             counts = f"SELECT source, -count(*) FROM utterances WHERE {condition} GROUP BY source"
             connection.executemany(_RESIZE, self._database.rows(counts, parameters))
@@ -134,25 +134,25 @@ class Utterances:
         return [utterance.without_secrets() for utterance in self._load(source, clause, parameters)]
 
     def _load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
-        origin, unpack = source.origin, self._unpack
+        origin = source.origin
         chosen = f"FROM utterances WHERE source = ? AND {source.quotable} AND {clause}"
         if not origin.channel:
-            rows = self._database.rows(f"SELECT text, analysis, speaker, spoken_at {chosen}", (source.id, *parameters))
+            rows = self._database.rows(f"SELECT analysis, text, speaker, spoken_at {chosen}", (source.id, *parameters))
             return [
-                Utterance(text, unpack(analysis), speaker, source.time if at is None else at, origin)
-                for text, analysis, speaker, at in rows
+                Utterance(text, sentences, speaker, source.time if at is None else at, origin)
+                for sentences, (_, text, speaker, at) in self._unpacked(rows)
             ]
         reactions = (
             "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
         )
         rows = self._database.rows(
-            f"SELECT position, thread, speaker, is_bot, text, analysis, ({reactions}), forwards, app_name {chosen}",
+            f"SELECT analysis, position, thread, speaker, is_bot, text, ({reactions}), forwards, app_name {chosen}",
             (source.id, *parameters),
         )
         return [
             Utterance(
                 text,
-                unpack(analysis),
+                sentences,
                 sys.intern(speaker),
                 at / MICROSECONDS,
                 origin,
@@ -163,12 +163,14 @@ class Utterances:
                 forwards_in(forwards),
                 app_name,
             )
-            for at, thread, speaker, is_bot, text, analysis, liked, forwards, app_name in rows
+            for sentences, (_, at, thread, speaker, is_bot, text, liked, forwards, app_name) in self._unpacked(rows)
         ]
 
     def _require_own_cache(self) -> None:
         if self._facts.get("analysis") != CACHE_VERSION:
             raise StoreError(f"Another version of naze has rebuilt {self._database.path}. Restart this one.")
 
-    def _unpack(self, analysis: bytes) -> tuple[Sentence, ...]:
-        return self.vocabulary.rewrite_sentences(self.lexicon.unpack(analysis))
+    def _unpacked(self, rows: list[Any]) -> Iterator[tuple[tuple[Sentence, ...], Any]]:
+        """Each row, after the sentences in its first column."""
+        sentences = self.lexicon.unpack(row[0] for row in rows)
+        return zip(map(self.vocabulary.rewrite_sentences, sentences), rows, strict=True)
