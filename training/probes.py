@@ -17,7 +17,7 @@ from engine.digest.digest import period_parts
 from engine.digest.joining import pair_inputs
 from engine.digest.reading import ChannelTalk
 from engine.digest.storylines import Storyline, importance_features
-from engine.discussions.discussion import Discussion
+from engine.discussions.discussion import Discussion, said_by_people
 from engine.evidence.question.parse import read_question
 from engine.evidence.ranking.candidates import candidates_of
 from engine.evidence.ranking.kinds import KINDS, kind_inputs
@@ -35,7 +35,6 @@ from engine.store.store import Store
 from engine.text.conversation import Conversation
 from engine.topics.bags import bags_of
 from engine.topics.outcomes import outcome_features
-from engine.topics.selection import said_by_people
 from engine.topics.shift_features import cue_words, shift_features
 from engine.topics.titles import Setting
 from engine.topics.titles import candidates_of as candidates_of_title

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.digest.trends import usual_period
+from engine.discussions.discussion import said_by_people
 from engine.period import Period
 from engine.store.channels.reader import ChannelReader
 from engine.store.privacy.audience import Audience
 from engine.text.conversation import Utterance
-from engine.topics.selection import said_by_people
 
 _MOST_COUNTED = 4000  # messages of one channel, in the period and again before it
 _SLICES = 16

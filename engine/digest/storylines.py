@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-import networkx as nx
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
@@ -65,12 +64,12 @@ def _cut(run: tuple[Utterance, ...]) -> Iterator[Discussion]:
 
 def storylines_of(parts: Sequence[Discussion], likeness: Floats) -> tuple[list[Storyline], Floats]:
     """Each part joins the larger one that it is most like, if it is likely enough. And the storylines' likeness."""
-    larger = np.tril(likeness, -1)
-    graph = nx.empty_graph(len(parts))
-    graph.add_edges_from((at, int(row.argmax())) for at, row in enumerate(larger) if row.max() >= _SAME_SUBJECT)
-    groups = [sorted(group) for group in nx.connected_components(graph)]
-    mains = [group[0] for group in groups]
-    return [Storyline(tuple(parts[at] for at in group)) for group in groups], likeness[np.ix_(mains, mains)]
+    main_of: list[int] = []
+    groups: dict[int, list[Discussion]] = {}
+    for at, larger in enumerate(np.tril(likeness, -1)):
+        main_of.append(main_of[larger.argmax()] if larger.max() >= _SAME_SUBJECT else at)
+        groups.setdefault(main_of[at], []).append(parts[at])
+    return [Storyline(tuple(group)) for group in groups.values()], likeness[np.ix_(list(groups), list(groups))]
 
 
 def importance_features(storylines: Sequence[Storyline]) -> dict[str, list[float]]:

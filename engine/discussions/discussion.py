@@ -14,6 +14,10 @@ class Discussion(NamedTuple):
     is_thread: bool
 
 
+def said_by_people(messages: Sequence[Utterance]) -> list[Utterance]:
+    return [own for message in messages if not message.is_bot and (own := message.in_own_words()).sentences]
+
+
 def discussions_in(messages: Sequence[Utterance]) -> list[Discussion]:
     """`messages` are one channel's, in order. Each lands in one discussion, and those are in order of opening."""
     replies: dict[str, list[Utterance]] = defaultdict(list)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import tzinfo
 
+from engine.discussions.discussion import said_by_people
 from engine.discussions.rarity import Rarity
 from engine.period import ALWAYS, Period, day_of
 from engine.store.channels.reader import ChannelReader
 from engine.store.privacy.audience import Audience
-from engine.text.conversation import MOST_UTTERANCES, Conversation, Utterance
+from engine.text.conversation import MOST_UTTERANCES, Conversation
 from engine.topics.flow import FEWEST_UTTERANCES
 from engine.topics.stretches import place_of
 
@@ -19,10 +20,6 @@ _USUAL = 600
 
 def without_bots(conversation: Conversation) -> Conversation:
     return replace(conversation, utterances=tuple(u for u in conversation.utterances if not u.is_bot))
-
-
-def said_by_people(messages: Sequence[Utterance]) -> list[Utterance]:
-    return [own for message in messages if not message.is_bot and (own := message.in_own_words()).sentences]
 
 
 def usual_talk(read: ChannelReader, audience: Audience, talk: Conversation) -> Rarity:
