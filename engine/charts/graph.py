@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from engine.arrays import Floats
-from engine.digest.digest import Digest
 from engine.period import DAY, clock_of
 from engine.saliency.model import Saliency, saliency_of
 from engine.text.conversation import Conversation, Utterance
@@ -20,6 +18,9 @@ from engine.topics.flow import MOST_TOPICS, Flow, Topic
 from engine.topics.naming import terms_like
 from engine.topics.quoting import Said
 from engine.topics.stretches import as_slack_shows, joined
+
+if TYPE_CHECKING:
+    from engine.digest.digest import Digest
 
 NUMERALS = "①②③④⑤⑥⑦"
 _MAIN_TERMS = 4
@@ -86,7 +87,10 @@ class Graph:
 
 def smooth(curve: Floats, sigma: float = 0) -> Floats:
     """By default, so that a talk of any length has a few dozen bends."""
-    return np.asarray(gaussian_filter1d(curve.astype(float), sigma or max(1.0, len(curve) / 60)))
+    sigma = sigma or max(1.0, len(curve) / 60)
+    reach = round(4 * sigma)
+    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)  # scipy.ndimage would slow a command's start
+    return np.convolve(np.pad(curve, reach, "symmetric"), bell / bell.sum(), "valid") if len(curve) else curve
 
 
 def term_lines(saliency: Saliency, words: Sequence[str], vocabulary: Vocabulary = NO_VOCABULARY) -> list[Line]:
@@ -133,7 +137,7 @@ def _strongest_first(flow: Flow, topic: Topic) -> list[tuple[int, int]]:
     return sorted(topic.spans, key=lambda span: -curve[slice(*span)].sum())
 
 
-def digest_graph(digest: Digest, title: str, zone: tzinfo) -> Graph:
+def digest_graph(digest: "Digest", title: str, zone: tzinfo) -> Graph:
     """The period; and the time just before, if the only news is what faded."""
     moving = [story for story in digest.stories if story.movement != "fading"]
     said = digest.messages if moving else digest.lead_in + digest.messages

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import gammaln
 
 from engine.text.conversation import Utterance
 from engine.text.words import Pos
@@ -24,6 +23,8 @@ def section_starts(bags: Bags, shifts: list[int]) -> list[int]:
 
     With a uniform prior on those, a section of n words out of V has the chance Γ(V) / Γ(n + V) · Π count!.
     """
+    from scipy.special import gammaln  # slow to import, and only meetings need it
+
     bounds, size = [0, *shifts, len(bags.meanings)], len(bags.keys)
     counts = np.zeros((len(bounds), size), int)
     np.add.at(counts, (np.searchsorted(bounds, bags.utterance, side="right"), bags.key), 1)

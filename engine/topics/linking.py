@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
-from scipy.spatial.distance import squareform
 
 from engine.arrays import Floats, Ints
 from engine.text.background import unit
@@ -50,10 +48,14 @@ def _name_chances(titles: Sequence[list[Title]]) -> Floats:
 
 def link(similarity: Floats, most: int) -> Ints:
     """A group number for each stretch, by average linkage."""
-    count, top = len(similarity), similarity.max()
-    if count == 1:
-        return np.zeros(1, int)
-    merges = linkage(squareform(top - similarity, checks=False), "average")
-    likeness, left = top - merges[:, 2], count - np.arange(count - 1)
-    merged = int((likeness >= np.where(left <= most, SAME_SUBJECT, _RELATED)).cumprod().sum())
-    return np.asarray(cut_tree(merges, [count - merged]).ravel()) if merged else np.arange(count)
+    groups, likeness = np.arange(len(similarity)), similarity.astype(float)
+    np.fill_diagonal(likeness, -np.inf)
+    for left in range(len(groups), 1, -1):
+        kept, joining = sorted(divmod(int(likeness.argmax()), len(groups)))
+        if likeness[kept, joining] < (SAME_SUBJECT if left <= most else _RELATED):
+            break
+        sizes = np.bincount(groups)[[kept, joining]]
+        likeness[kept] = likeness[:, kept] = np.average(likeness[[kept, joining]], axis=0, weights=sizes)
+        likeness[joining] = likeness[:, joining] = -np.inf
+        groups[groups == joining] = kept
+    return np.unique(groups, return_inverse=True)[1]
