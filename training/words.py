@@ -50,7 +50,7 @@ def train(data: Path, out: Path) -> None:
     for spelling in list(rows)[:_BORROWED]:  # commonest first
         if len(words := words_of(spelling)) == 1 and words[0].pos not in GRAMMAR:
             key_of_row.setdefault(rows[spelling], words[0].key)
-    np.savez_compressed(
+    np.savez(  # not compressed, since every command would pay to inflate it
         out / WEIGHTS.name,
         allow_pickle=False,
         **WEIGHTS.versions,

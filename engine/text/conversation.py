@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.errors import NazeError
-from engine.text.analysis import Sentence, analyse
+from engine.text.analysis import Sentence, analyse, analyse_each
 from engine.text.secrets import MASK, masked, secrets_in
 
 
@@ -110,5 +110,6 @@ MOST_UTTERANCES = 50_000
 def conversation_of(turns: Sequence[Turn], name: str = "", title: str = "") -> Conversation:
     if len(turns) > MOST_UTTERANCES:
         raise NazeError(f"The conversation {name} has more than {MOST_UTTERANCES:,} utterances. Split it.")
-    utterances = tuple(Utterance(text, analyse(text), speaker, time).without_secrets() for speaker, text, time in turns)
+    analysed = zip(turns, analyse_each([text for _, text, _ in turns]), strict=True)
+    utterances = tuple(Utterance(text, own, speaker, time).without_secrets() for (speaker, text, time), own in analysed)
     return Conversation(utterances, name, Utterance(title, analyse(title)) if title else None)

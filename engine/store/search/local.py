@@ -52,16 +52,16 @@ class LocalSearch:
             return [run for source in sources for run in self._stretches(source, positions[source.id], reach, period)]
 
     def _places(self, size: str, condition: str, parameters: tuple[object, ...]) -> Ints:
-        # As one string: a tuple for each row would take longer than the search.
-        listed = self._database.value(
-            "SELECT group_concat(place) FROM ("
-            f"SELECT printf('%d,%d,%d,%d,%d', lot, thread, position, source, {size}) AS place FROM tokens"
+        # Each column as one string: a tuple for each row would take longer than the search.
+        [columns] = self._database.rows(
+            "SELECT group_concat(lot), group_concat(thread), group_concat(position), group_concat(source),"
+            f" group_concat(size) FROM (SELECT lot, thread, position, source, {size} AS size FROM tokens"
             " CROSS JOIN utterances INDEXED BY utterances_placed ON utterances.id = tokens.rowid"
             " CROSS JOIN sources INDEXED BY sources_placed ON sources.id = source"
             f" WHERE tokens MATCH ? AND {condition} ORDER BY tokens.rowid DESC LIMIT {_MOST_PLACES})",
             parameters,
         )
-        return np.fromstring(listed or "", np.int64, sep=",").reshape(-1, 5)
+        return np.column_stack([np.fromstring(column or "", np.int64, sep=",") for column in columns])
 
     def _expression(self, wanted: AnyOf) -> str:
         groups = stored_groups(wanted, self._utterances.vocabulary)
