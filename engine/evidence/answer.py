@@ -95,7 +95,7 @@ def _completed(found: Answer, ranked: Ranked, claims: Claims, best_first: list[i
         )
         found = replace(found, reasons=claims.reasons, links=links, counter=counter, came_up=True)
     if len(found.reasons) < LEADS:
-        shown = {*claims.against, *(int(at) for own in claims.sentences for at in own)}
+        shown = {*claims.against, *claims.shown}
         found = replace(found, leads=leads_of(talk, Quoter(talk, ranked.chances), best_first, shown))
     if found.came_up and not found.reasons:
         others = (

@@ -353,3 +353,23 @@ def test_a_form_s_heading_is_no_further_reason(store):
     )
     library = chat_with(store, [f"U{n} 提出者\n@U{n}\n困っていること\n{text}" for n, text in enumerate(said)])
     assert [reason.voices for reason in answer(library, Question("経費精算", "面倒")).reasons] == [3]
+
+
+@pytest.mark.parametrize(
+    ("question", "lines"),
+    [
+        (
+            "なぜ新しい会議室は快適なのか",
+            [
+                "新しい会議室は窓が大きくて明るいので快適です。",
+                "椅子が柔らかくて腰が痛くならないから、会議室は快適です。",
+                "会議室は防音で外の声が聞こえないので快適です。",
+            ],
+        ),
+        ("なぜ社用車は人気なのか", ["社用車を来月に車検へ出します。", "社用車の鍵は総務にあります。"]),
+    ],
+)
+def test_an_answer_shows_no_line_of_a_document_twice(store, question, lines):
+    found = ask(library_with(store, ["\n".join(lines)]), question)
+    shown = quoted(found) + " ".join(lead.quote.said.text for lead in found.leads)
+    assert max(map(shown.count, lines)) == 1

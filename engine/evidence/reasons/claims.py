@@ -31,9 +31,10 @@ class Claims(NamedTuple):
     reasons: list[Reason]
     sentences: list[Ints]  # by reason, one for each voice
     against: list[int]  # the sentence that speaks against them, if one surely does
+    shown: set[int]  # every sentence that is counted or quoted
 
 
-NO_CLAIMS = Claims([], [], [])
+NO_CLAIMS = Claims([], [], [], set())
 
 
 def claimable(ranked: Ranked) -> Flags:
@@ -56,12 +57,13 @@ def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:
     doubts = talk.denies_y[candidates.sentences] | (candidates.column("form.asking") > 0)
     floor, by_count = model.floors[medium], medium is Medium.ENTRY
     groups = grouped(talk.table, candidates, chances, doubts, floor, model.alike, by_count=by_count, most=most)
-    members, quoter = [candidates.sentences[group.rows] for group in groups], Quoter(talk, ranked.chances)
+    members = [candidates.sentences[group.rows] for group in groups]
+    quoter = Quoter(talk, ranked.chances, np.concatenate(members).tolist())
     reasons = [
         Reason(label_in(talk, own), group.score, len(own), list(map(quoter.quote, own[:MOST_QUOTES].tolist())))
         for group, own in zip(groups, members, strict=True)
     ]
-    return Claims(reasons, members, _against(ranked, np.concatenate(members)))
+    return Claims(reasons, members, _against(ranked, np.concatenate(members)), quoter.shown)
 
 
 def _against(ranked: Ranked, quoted: Ints) -> list[int]:
@@ -73,12 +75,15 @@ def _against(ranked: Ranked, quoted: Ints) -> list[int]:
 
 def judged_claims(ranked: Ranked, ruling: Ruling, most: int) -> Claims:
     """In the judge's order; but rows are ranked by their count, which a model keeps badly."""
-    talk, table, found = ranked.talk, ranked.talk.table, []
+    talk, table, found, shown = ranked.talk, ranked.talk.table, [], set[int]()
     for rank, (sentences, label) in enumerate(ruling.grounds, 1):
         own = np.array(sentences)[np.sort(np.unique(table.voice[sentences], return_index=True)[1])]
-        quotes = list(map(Quoter(talk, dict.fromkeys(sentences, 1.0)).quote, own[:MOST_QUOTES].tolist()))
+        quoter = Quoter(talk, dict.fromkeys(sentences, 1.0), own.tolist())
+        quotes = list(map(quoter.quote, own[:MOST_QUOTES].tolist()))
+        shown |= quoter.shown
         found.append((Reason(label or label_in(talk, own), 1 / rank, len(own), quotes), own))
     if found and table.in_entry[np.concatenate([own for _, own in found])].mean() > 0.5:  # a long answer is no entry
         found = sorted(((r._replace(score=r.voices), own) for r, own in found), key=lambda one: -one[0].voices)
     found = found[:most]
-    return Claims([reason for reason, _ in found], [own for _, own in found], ruling.against[:1] if found else [])
+    against = ruling.against[:1] if found else []
+    return Claims([reason for reason, _ in found], [own for _, own in found], against, shown)

@@ -44,7 +44,8 @@ def grouped(
     floor = np.clip(floor, _BESIDE_BEST * chances.max(), chances.max())
     rows = np.argsort(-chances, kind="stable")[: min(_MOST_COMPARED, int((chances >= _SUPPORT * floor).sum()))]
     chance, voice = chances[rows], candidates.voice[rows]
-    sentence, utterance = candidates.sentences[rows], candidates.utterance[rows]
+    sentence = candidates.sentences[rows]
+    passage = table.passage[sentence]
     likeness = 1 / (1 + np.exp(-(likeness_inputs(candidates, rows, chance) @ alike))) * ~contradictions(table, sentence)
     agrees = (likeness > _SAME_GROUND) & (voice[:, None] != voice) & ~doubts[rows]
     is_free = np.ones(len(rows), bool)
@@ -59,7 +60,7 @@ def grouped(
         counted = np.minimum(chance[members], _A_WHOLE_VOICE)
         groups.append(Group(rows[members].tolist(), float(counted @ counted if by_count else merit[first])))
         is_free &= likeness[first] <= _REPEATS
-        is_beside = (np.abs(sentence[:, None] - sentence[members]) <= 1) & (utterance[:, None] == utterance[members])
+        is_beside = (np.abs(sentence[:, None] - sentence[members]) <= 1) & (passage[:, None] == passage[members])
         is_free &= ~is_beside.any(axis=1)  # a member's quote may hold them
     return sorted(groups, key=lambda group: -group.score)
 

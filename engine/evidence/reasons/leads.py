@@ -27,8 +27,9 @@ def leads_of(talk: SearchedTalk, quoter: Quoter, ranked: Iterable[int], shown: s
     """`ranked` are sentences, best first. Each lead is another message, in other words than those `shown`."""
     table, is_relevant = talk.table, _in_relevant_discussion(talk)
     seen, leads = {table.utterance_at(at).text for at in shown}, []
+    quoter.shown |= shown
     for at in ranked:
-        if is_relevant[at] and (message := table.utterance_at(at).text) not in seen:
+        if is_relevant[at] and at not in quoter.shown and (message := table.utterance_at(at).text) not in seen:
             seen.add(message)
             is_thread = bool(table.in_chat[at] and table.in_heading[table.first[at]])
             quote, opening = quoter.quote(at), _opening(talk, at, is_thread)

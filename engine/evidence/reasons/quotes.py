@@ -1,6 +1,6 @@
 """Quotes that can be read alone: a fragment comes with what it continues."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from engine.evidence.retrieval.marked import MarkedTalk
@@ -21,13 +21,15 @@ class Quote(NamedTuple):
 
 
 class Quoter:
-    def __init__(self, talk: MarkedTalk, chances: Mapping[int, float] | None = None) -> None:
-        """`chances` are those of giving a ground, by sentence."""
+    def __init__(self, talk: MarkedTalk, chances: Mapping[int, float] | None = None, shown: Iterable[int] = ()) -> None:
+        """`chances` are those of giving a ground, by sentence. No quote takes in a neighbour that is `shown`."""
         self._table, self._names_object = talk.table, talk.x.mention
         self._chances = chances or {}
+        self.shown = set(shown)
 
     def quote(self, at: int) -> Quote:
         first, last = sorted((at, self._partner(at)))
+        self.shown |= {first, last}
         return Quote(Said(self._table.utterance_at(at), self._table.text(first, last)), self._context(first, last))
 
     def _partner(self, at: int) -> int:
@@ -35,10 +37,9 @@ class Quoter:
         table, chances = self._table, self._chances
 
         def can_pair(other: int) -> bool:
-            if other not in chances or chances[other] < _WORTH_PAIRING * chances[at]:
+            if other in self.shown or other not in chances or chances[other] < _WORTH_PAIRING * chances[at]:
                 return False
-            unit = table.utterance if table.in_chat[at] else table.stretch
-            is_together = all(values[other] == values[at] for values in (unit, table.voice, table.is_quotation))
+            is_together = all(values[other] == values[at] for values in (table.passage, table.is_quotation))
             return is_together and len(table.text(min(at, other), max(at, other))) <= _LONGEST_PAIR
 
         return max(filter(can_pair, (at - 1, at + 1)), key=chances.__getitem__, default=at)

@@ -164,6 +164,12 @@ class SentenceTable:
         return np.array([numbers.setdefault("" if u.is_bot else u.voice, len(numbers)) for u in spoken], int)
 
     @cached_property
+    def passage(self) -> Ints:
+        """By sentence: what a quote may run through. That is one voice's part of a message, or of a document."""
+        unit = np.where(self.in_chat, self.utterance, -1 - self.stretch)
+        return np.cumsum(np.diff([unit, self.voice], prepend=0).any(axis=0))
+
+    @cached_property
     def is_quotation(self) -> Flags:
         return np.array([u.is_quoting(sentence) for u in self.utterances for sentence in u.sentences], bool)
 
