@@ -3,7 +3,7 @@
 import re
 
 from engine.text.analysis import words_of
-from engine.text.sounds import KANA_NAME
+from engine.text.sounds import KANA_NAME, KATAKANA_RUN
 from engine.text.terms import STOP_WORDS
 from engine.text.words import CONTENT, GRAMMAR, NOUNS, Pos, Word, spell
 
@@ -12,7 +12,6 @@ _QUESTION_WORDS = re.compile(
     "(?<=[^ぁ-ん])(?:って|は)[、 ]?(?:いつ(?!も)|どこ|誰|だれ|ど[のれ][くぐ]らい|どう(?:やって)?)"
     "|(?<=[^ぁ-ん])(?:の|って|は)(?:何|どこ)が|(?:どっち|どちら)が(?:不評|好評|人気|いい|良い).*"
 )
-_KATAKANA = re.compile("[ァ-ヶー]+")
 _ASKING = frozenset(
     """教える おしえる 知る 分かる わかる 探す 調べる 検索 見せる 見付ける 見つける 聞く 言う 思う 話す 話し合う
     有る 無い 成る 出る 良い 欲しい 詳しい 関する 就く つく 付く 遣る 頂く 願う 下さる 貰う 呉れる 覚える
@@ -68,14 +67,14 @@ def _phrase(text: str) -> str:
     start, end = telling[0], telling[-1] + 1
     while start and words[start - 1].pos in (Pos.PREFIX, Pos.NUMBER):
         start -= 1
-    if number := re.match(r" ?#\d+", spell(words[end:])):  # Issue #123
+    if number := re.match(r" ?#\d+", spell(words[end:])):  # a ticket's number is part of its name
         return f"{spell(words[start:end]).strip()} {number[0].strip()}"
     while end < len(words) and _continues(words[end - 1], words[end]):
         end += 1
     while end < len(words) and words[end - 1].conjugation and words[end].key in ("た", "ない", "てる"):
         end += 1
     last = words[end - 1]
-    is_open = last.form.startswith(_OPEN) and not _KATAKANA.fullmatch(last.surface)
+    is_open = last.form.startswith(_OPEN) and not KATAKANA_RUN.fullmatch(last.surface)
     return " ".join((spell(words[start : end - 1]) + (last.base if is_open else last.surface)).split())
 
 
@@ -91,5 +90,5 @@ def _tells(word: Word) -> bool:
 def _continues(last: Word, word: Word) -> bool:
     """The 日 of 締め日, and the 方 of 使い方."""
     is_part = word.pos in NOUNS | {Pos.ADVERBIAL_NOUN} and len(word.surface) == 1 and last.pos in NOUNS
-    is_part = is_part or bool(_KATAKANA.fullmatch(last.surface + word.surface))  # MeCab may cut a new word anywhere
+    is_part = is_part or bool(KATAKANA_RUN.fullmatch(last.surface + word.surface))  # MeCab may cut a new word anywhere
     return is_part or word.pos in (Pos.SUFFIX, Pos.NUMBER, Pos.COUNTER, Pos.ADJECTIVE_SUFFIX)

@@ -88,7 +88,7 @@ def _for_mecab(sentence: str) -> tuple[str, list[Word]]:
         return f"\t{_STAND_IN}\t"
 
     masked = _SPECIAL.sub(hold, text).replace("`", "")
-    return (_PADDING.sub("", masked) if held else masked).replace(" ", "\u3000"), held
+    return _PADDING.sub("", masked).replace(" ", "\u3000"), held
 
 
 def without_emoji(text: str) -> str:

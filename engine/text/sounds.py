@@ -7,6 +7,7 @@ import re
 
 from engine.text.words import LATIN, NOUNS, Word
 
+KATAKANA_RUN = re.compile("[ァ-ヶー]+")  # ロールバック is one word, though MeCab finds two
 KANA_NAME = re.compile("[ぁ-ゖー]{3,}")
 _OF_LATIN, _OF_KATAKANA, _OF_READING = "〜", "＾", "＝"
 _KATAKANA = re.compile("[ァ-ヶー]{3,}")

@@ -9,7 +9,7 @@ from engine.text.analysis import words_of
 from engine.text.predicates import predicate_at
 from engine.text.secrets import masked
 from engine.text.sentiment import carries_meaning
-from engine.text.sounds import KANA_NAME
+from engine.text.sounds import KANA_NAME, KATAKANA_RUN
 from engine.text.words import ADJECTIVES, GRAMMAR, LATIN, NOUNS, PARTICLES, VERBS, Pos, Words, spell
 
 LONGEST_QUESTION = 200
@@ -32,7 +32,6 @@ _FEELING = re.compile(
     r"(?P<object>[^はが]+?)(?:に対して|に対する|への|に)(?P<impression>[^はがに]{2,4}が(?:ある|ない|多い|出る)|[^はがに]{2,4}を(?:感じ|持|抱).{1,4})"
 )
 _ENGLISH = re.compile(r"why,? (?:(?:is|are|was|were|do|does|did) )?(?:the )?(.+)", re.IGNORECASE)
-_KATAKANA = re.compile("[ァ-ヶー]+")  # ロールバック is one word, though MeCab finds two
 _LINKING = frozenset({"に", "で", "と", "へ", "から", "、", ",", " "})
 
 
@@ -140,7 +139,7 @@ def _divide(words: Words) -> int:
         if word.key == "を":
             return at + 1
     starts = [at for at in range(1, len(words)) if predicate_at(words, at) and words[at - 1].pos not in VERBS]
-    starts = [at for at in starts if not _KATAKANA.fullmatch(words[at - 1].surface[-1] + words[at].surface[0])]
+    starts = [at for at in starts if not KATAKANA_RUN.fullmatch(words[at - 1].surface[-1] + words[at].surface[0])]
     spaces = [at + 1 for at, word in enumerate(words) if word.pos is Pos.SPACE]
     if spaces and not any(word.pos in GRAMMAR - {Pos.SPACE} or word.pos in LATIN for word in words):
         return spaces[-1]  # keywords

@@ -62,9 +62,11 @@ def syntax(talk: SearchedTalk) -> Columns:
 def explains_another_claim(talk: SearchedTalk) -> Flags:
     """By sentence. 紙で出すから経費精算は面倒 says why it is 面倒, and not why it closes on the 25th."""
     table = talk.table
+    if talk.impression.is_listed:
+        return np.zeros(len(table), bool)
     is_verdict = (table.polarity[table.word] != 0) & ~talk.x.token & ~talk.y.token & ~talk.matches.token.any(axis=0)
     explains = _holding(talk, _OTHER_CLAIM, _shapes(talk, {"E": is_verdict}))
-    return np.asarray(explains & (table.in_utterance(talk.y.voiced) == 0) & (not talk.impression.is_listed))
+    return np.asarray(explains & (table.in_utterance(talk.y.voiced) == 0))
 
 
 def _shapes(talk: SearchedTalk, further: dict[str, Flags]) -> str:

@@ -58,12 +58,13 @@ def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:
     floor, by_count = model.floors[medium], medium is Medium.ENTRY
     groups = grouped(talk.table, candidates, chances, doubts, floor, model.alike, by_count=by_count, most=most)
     members = [candidates.sentences[group.rows] for group in groups]
-    quoter = Quoter(talk, ranked.chances, np.concatenate(members).tolist())
+    counted = np.concatenate(members)
+    quoter = Quoter(talk, ranked.chances, counted.tolist())
     reasons = [
         Reason(label_in(talk, own), group.score, len(own), list(map(quoter.quote, own[:MOST_QUOTES].tolist())))
         for group, own in zip(groups, members, strict=True)
     ]
-    return Claims(reasons, members, _against(ranked, np.concatenate(members)), quoter.shown)
+    return Claims(reasons, members, _against(ranked, counted), quoter.shown)
 
 
 def _against(ranked: Ranked, quoted: Ints) -> list[int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from engine.period import DAY
 from engine.progress import Progress
 from engine.store.index.packing import UtteranceRow
-from engine.store.index.parallel import in_parallel
+from engine.store.index.parallel import FEWEST_BATCHES, in_parallel
 from engine.store.privacy.audience import Audience
 from engine.text.analysis import Sentence, analyse_each
 from engine.text.conversation import Turn
@@ -116,6 +116,6 @@ def worked_on(
 ) -> Iterator[tuple[list[Document], _Result]]:
     """Each batch with its result."""
     batches = in_batches(documents)
-    first = list(islice(batches, 4))  # enough to tell whether other processes would help
+    first = list(islice(batches, FEWEST_BATCHES))  # enough to tell whether other processes would help
     own, sent = tee(chain(first, batches))
     return zip(own, in_parallel(work, sent, len(first)), strict=True)

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
-_FEWEST_BATCHES = 4  # with fewer, starting processes costs more than it saves
+FEWEST_BATCHES = 4  # with fewer, starting processes costs more than it saves
 _WORKERS = min(os.cpu_count() or 1, 6)  # past this, the one process that writes is the bottleneck
 _shared: ContextVar[ProcessPoolExecutor | None] = ContextVar("workers", default=None)
 
@@ -31,7 +31,7 @@ def shared_workers() -> Iterator[None]:
 
 def in_parallel(work: Callable[[_Batch], _Result], batches: Iterable[_Batch], count: int) -> Iterator[_Result]:
     """The results of `count` batches, in order. Only a few are worked out ahead, so memory stays bounded."""
-    if count < _FEWEST_BATCHES or _WORKERS == 1:
+    if count < FEWEST_BATCHES or _WORKERS == 1:
         yield from map(work, batches)
         return
     with nullcontext(shared) if (shared := _shared.get()) else _pool() as pool:
