@@ -9,7 +9,8 @@ class ParseProblem(Enum):
     SUBJECT = auto()  # neither the message nor the talk says what it is about
     NOTHING_EARLIER = auto()  # a follow-up, with no answer to follow
     SCHEDULE = auto()
-    PERIOD = auto()
+    PERIOD = auto()  # it does not exist
+    UNREAD_PERIOD = auto()  # it may exist, but naze cannot tell its days
     CHANNEL = auto()
     TOO_LONG = auto()
 

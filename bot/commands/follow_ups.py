@@ -7,10 +7,10 @@ from enum import Enum, auto
 from typing import NamedTuple, TypeGuard
 
 from bot.commands.courtesy import sentences_of, typed_text
-from bot.commands.errors import ParseError, ParseProblem
 from bot.commands.keywords import keywords
 from bot.commands.parse import CHANNEL, in_japanese_periods
-from bot.commands.requests import SPAN, asks_for_help, asks_for_news, span_in
+from bot.commands.requests import asks_for_help, asks_for_news
+from bot.commands.spans import SPAN, span_in
 from bot.commands.types import (
     Command,
     DigestCommand,
@@ -159,10 +159,7 @@ def asks_of_an_aspect(command: Command, typed: str) -> TypeGuard[SearchCommand]:
 def rescoped(earlier: ScopedCommand, follow_up: FollowUp, today: date, zone: tzinfo) -> ScopedCommand:
     """Raises ParseError."""
     text = follow_up.text.replace("最近", "1週間")
-    try:
-        period = span_in(text, today, zone) or (ALWAYS if re.search(_EVER, text) else earlier.period)
-    except (ValueError, OverflowError) as error:
-        raise ParseError(ParseProblem.PERIOD, next(SPAN.finditer(text))[0], type(earlier)) from error
+    period = span_in(text, today, zone, type(earlier)) or (ALWAYS if re.search(_EVER, text) else earlier.period)
     channels = follow_up.channels or (() if re.search(_EVERYWHERE, text) else earlier.channels)
     if isinstance(earlier, NowCommand) and period != ALWAYS:
         return DigestCommand(channels=channels, period=period)

@@ -1,19 +1,19 @@
 """From what a member typed to a command."""
 
-import contextlib
 import re
 from dataclasses import replace
 from datetime import date, tzinfo
 from typing import NamedTuple
 
+from bot.commands.clock import CLOCK, PART_OF_DAY
 from bot.commands.courtesy import remark_in, sentences_of, typed_text
 from bot.commands.errors import ParseError, ParseProblem
 from bot.commands.keywords import keywords
+from bot.commands.numerals import in_figures
 from bot.commands.periods import PERIOD, read_period
 from bot.commands.requests import (
     ENGLISH_PERIODS,
     OUTCOME,
-    SPAN,
     THIS_TALK,
     about_naze,
     asks_for_an_errand,
@@ -24,10 +24,9 @@ from bot.commands.requests import (
     asks_to_sum_up,
     object_of_opinions,
     said_by,
-    span_in,
 )
-from bot.commands.schedules import read_recurrence, recurrence_in
-from bot.commands.spans import read_span
+from bot.commands.schedules import UnreadTime, read_recurrence
+from bot.commands.spans import COUNTED_BACK, SPAN, VAGUE, read_span, span_in
 from bot.commands.subjects import lacks_subject, readings
 from bot.commands.types import (
     Command,
@@ -46,6 +45,7 @@ from bot.commands.types import (
 )
 from engine.evidence.question.parse import (
     LONGEST_QUESTION,
+    UNDATED,
     Question,
     UnreadableQuestion,
     is_why_question,
@@ -72,14 +72,16 @@ _PLEASE = (
 )
 # Inside a question, a period narrows it only when set apart: in 「先週のリリースはなぜ遅れた」 it is part of X.
 _PERIOD_APART = re.compile(
-    rf"(?:^|(?<=[ 、,?。])|(?P<after_why>(?<=なぜ)|(?<=なんで)|(?<=どうして)))(?P<period>{PERIOD})"
-    r"(?:の(?:話|発言)で|で|に限って|だけ)?(?(after_why)(?:は|(?![の分末中])(?=[^ぁ-ん]))|(?=[ 、,?。]|$|なぜ|"
+    rf"(?:^|(?<=[ 、,?。])|(?P<joined>(?<=なぜ)|(?<=なんで)|(?<=どうして)))(?P<period>{SPAN.pattern})"
+    r"(?:の(?:話|発言)で|で|に限って|だけ)?(?(joined)(?:は|(?![の分末中])(?=[^ぁ-ん]))|(?=[ 、,?。]|$|なぜ|"
     r"なんで|どうして))"
 )
-_PERIOD_IN_COMMAND = re.compile(rf"(?:^|(?<=[ 、,])|(?<=流れ))(?P<period>{PERIOD})(?:の|(?=[ 、,]|$))")
+_PERIOD_IN_COMMAND = re.compile(
+    rf"(?:^|(?<=[ 、,])|(?<=流れ))(?P<period>{SPAN.pattern})(?:(?P<joined>の)|(?=[ 、,]|$))"
+)
 _PERIOD_IN_SEARCH = re.compile(
-    rf"(?:^|(?<=[ 、,]))(?P<period>{PERIOD})(?:(?=[ 、,]|$)|(?<=[週月間])で(?![きは])|"
-    r"(?:(?<=昨日)|(?<=先週)|(?<=先月))(?:の|に|(?=[^ぁ-ん末])))"
+    rf"(?:^|(?<=[ 、,]))(?P<recent>(?=昨日|先週|先月))?(?P<period>{SPAN.pattern})"
+    r"(?:(?=[ 、,]|$)|(?<=[週月間度])で(?![きは])|(?P<joined>(?(recent)(?:の|に|(?=[^ぁ-ん]))|(?!))))"
 )
 _ENGLISH_PERIOD = re.compile(rf"\b({'|'.join(ENGLISH_PERIODS)})\b(?:'s)?", re.IGNORECASE | re.ASCII)
 _EMOJI_ONLY = re.compile(r"\s*(?:(?::[-+\w]+:|[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f])\s*)+")
@@ -87,7 +89,7 @@ _ASKS = re.compile(
     r"誰|だれ|いつ|どこ|どう|どれ|どの|どんな|いくら|何|なに|教え|おしえ|知り|知って|探し|調べ|詳し|くわし|結論|っけ$|[すたん]か$|かな$"
     r"|(?i:\b(?:who|what|when|where|which|how)\b)"
 )
-_RECURRING = re.compile("毎[日朝晩夕週]|平日|定期")
+_RECURRING = re.compile("毎[日朝晩夕夜週]|平日|定期")
 _DIGEST_BY_ANOTHER_NAME = re.compile(
     r"(?:(?:この)?チャンネルの|話題[のを])?(?:まとめ(?:て(?=送|投稿|$|ほし|くだ))?|要約(?:して)?|サマリー?|定期(?:投稿|配信))"
 )
@@ -117,6 +119,13 @@ _WISH = re.compile(
 )
 _HOW = re.compile("どうやって|どうすれば|方法|やり方|使い方|仕方|しかた|って(?:何|なに)|とは")
 _DOUBTFUL = re.compile("ないで|なくて|以外|毎月|隔週|第\\d|先[週月].*毎|毎.*先[週月] ")
+_TIME_OF_DAY = re.compile(f"{CLOCK.pattern}|{PART_OF_DAY}|時[間刻]|(?-i:[A-Z]{{1,3}}T|UTC)", re.IGNORECASE)
+_BARE_WEEKDAYS = re.compile(
+    "(?:月曜?日? ?(?:[-〜~]|から) ?金曜?日?|(?:[月火水木金土日](?:曜日?)?[・、,と ]?)+)"
+    "(?:の?朝)?[にで]?(?:設定|投稿)?(?:して)?"
+)
+_NO_NEW_SCHEDULE = re.compile(f"{PERIOD}|[変か]え|変更")  # without its days, a time does not say which one to change
+_AHEAD = re.compile("明日|来[週月年]")
 _LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?" + _PLEASE, re.IGNORECASE)
 
 
@@ -166,15 +175,19 @@ def _of_sentences(sentences: list[str], setting: _Setting) -> Command:
     sentences = [sentence for sentence in sentences if sentence not in periods] or periods
     if not (short := [at for at, sentence in enumerate(sentences) if len(sentence) <= LONGEST_QUESTION]):
         raise ParseError(ParseProblem.TOO_LONG)
-    read = {at: _command(" ".join([sentences[at], *periods[:1]]), setting) for at in short[-_MOST_SENTENCES:]}
+    read = {at: _command(" ".join([sentences[at], *periods]), setting) for at in short[-_MOST_SENTENCES:]}
     at = max(read, key=lambda at: (_weight(read[at], sentences[at]), -at if _is_whole_why(read[at]) else at))
     command, others = read[at], sentences[:at] or sentences[at + 1 :]
     if lacks_subject(command) and others:
         preamble = conversation_of([("", sentence, None) for sentence in others])
         return next(iter(readings(command, preamble, ())), command)
     if isinstance(command, DigestCommand) and others and not SPAN.search(sentences[at]):
-        with contextlib.suppress(ValueError, OverflowError):  # 先週は休みでした。何かありました?
-            return replace(command, period=span_in("。".join(others), setting.today, setting.zone) or command.period)
+        past = "。".join(other for other in others if not _AHEAD.search(other))
+        period = span_in(past, setting.today, setting.zone, DigestCommand)  # 先週は休みでした。何かありました?
+        return replace(command, period=period or command.period)
+    timed = [other for other in sentences if other != sentences[at] and _TIME_OF_DAY.search(other)]
+    if isinstance(command, SetScheduleCommand) and timed:  # 毎日ダイジェストを送って。18時で
+        return _command(" ".join([sentences[at], *timed]), setting)
     return command
 
 
@@ -219,13 +232,14 @@ def _why(text: str, setting: _Setting) -> WhyCommand:
 
 
 def _named(text: str, setting: _Setting) -> Command | None:
-    rest = _PERIOD_IN_COMMAND.sub(" ", text, count=1).strip(" 、,")
+    periods = [found["period"] for found in _PERIOD_IN_COMMAND.finditer(text)]
+    rest = _PERIOD_IN_COMMAND.sub(" ", text).strip(" 、,")
     if flow := _FLOW.fullmatch(re.sub(r" (?:お願いします|お願い|ください|教えて|見せて)$", "", " ".join(rest.split()))):
         terms = tuple(filter(None, _BETWEEN_TERMS.split(flow[1] or "")))[:MOST_TOPICS]
-        period = _without_period(_PERIOD_IN_COMMAND, text, setting, FlowCommand)[1]
+        period = _span(" ".join(periods), setting, FlowCommand) or ALWAYS
         return FlowCommand(channels=setting.channels, period=period, terms=terms)
     if _NOW.fullmatch(rest):
-        period = _without_period(_PERIOD_IN_COMMAND, text, setting, NowCommand)[1]
+        period = _span(" ".join(periods), setting, NowCommand) or ALWAYS
         return NowCommand(channels=setting.channels, period=period)
     return None
 
@@ -233,9 +247,13 @@ def _named(text: str, setting: _Setting) -> Command | None:
 def _in_own_words(text: str, setting: _Setting) -> Command:
     today, zone, channels, in_thread = setting
     is_outcome = OUTCOME.search(text) and (THIS_TALK.search(text) or not keywords(text))
+    asked = text.rpartition("ので")[2]  # 10時から会議なので要点だけ
+    if in_thread and (is_outcome or asks_to_sum_up(text)) and not SPAN.search(asked) and asked != text:
+        return FlowCommand(channels=channels)
     if asks_for_flow(text) or (in_thread and (is_outcome or (asks_to_sum_up(text) and not SPAN.search(text)))):
         return FlowCommand(channels=channels, period=_span(text, setting, FlowCommand) or ALWAYS)
-    if asks_for_news(text) or SPAN.fullmatch(text.removesuffix("は").removesuffix("だと")):
+    bare = text.removesuffix("は").removesuffix("だと")
+    if asks_for_news(text) or (SPAN.fullmatch(bare) and not re.fullmatch(UNDATED, bare)):
         period = _span(text, setting, DigestCommand)
         if not period and (THIS_TALK.search(text) or (in_thread and "最近" not in text)):
             return FlowCommand(channels=channels)
@@ -257,20 +275,30 @@ def _in_own_words(text: str, setting: _Setting) -> Command:
 
 
 def _span(text: str, setting: _Setting, meant: type[Command]) -> Period | None:
-    try:
-        return span_in(text, setting.today, setting.zone)
-    except (ValueError, OverflowError) as error:
-        raise ParseError(ParseProblem.PERIOD, next(SPAN.finditer(text))[0], meant) from error
+    period = span_in(text, setting.today, setting.zone, meant)
+    if not period and not setting.in_thread and (vague := VAGUE.search(text)):
+        raise ParseError(ParseProblem.UNREAD_PERIOD, vague[0], meant)
+    return period
 
 
 def _without_period(pattern: re.Pattern[str], text: str, setting: _Setting, meant: type[Command]) -> tuple[str, Period]:
-    if not (found := pattern.search(text)):
-        return text, ALWAYS
-    try:
-        period = read_period(found["period"], setting.today, setting.zone)
-    except (ValueError, OverflowError) as error:  # 2/30
-        raise ParseError(ParseProblem.PERIOD, found["period"], meant) from error
-    return " ".join(f"{text[: found.start()]} {text[found.end() :]}".split()).strip(" 、,"), period
+    narrowing = [found for found in pattern.finditer(text) if _narrows(found, meant)]
+    period = _span(" ".join(found["period"] for found in narrowing), setting, meant)
+    for found in reversed(narrowing):
+        text = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split()).strip(" 、,")
+    return text, period or ALWAYS
+
+
+def _narrows(found: re.Match[str], meant: type[Command]) -> bool:
+    """Otherwise it is part of what is asked: なぜ4月から値上げしたの, 審査は 2週間 かかる, 年末年始 休業."""
+    span = in_figures(found["period"])
+    if re.fullmatch(PERIOD, span):
+        return True
+    is_dated = bool(re.match(f"{PERIOD}|{COUNTED_BACK}", span))
+    if found["joined"] is None:
+        return is_dated or (meant is WhyCommand and bool(re.match(UNDATED, span)))
+    is_open = re.search("(?:から|以[降後来前]|まで)$", span)
+    return is_dated and not is_open and not re.search(UNDATED, re.sub(f"^{PERIOD}", "", span))
 
 
 def _digest(text: str, setting: _Setting) -> Command | None:
@@ -287,8 +315,8 @@ def _digest(text: str, setting: _Setting) -> Command | None:
     if _LIST.fullmatch(words):
         return ListSchedulesCommand()
     # A weekday before the word, as in 月曜のダイジェスト, asks for that day's.
-    if (not found["before"] or re.search("[毎時:]|平日", words)) and (recurrence := read_recurrence(words)):
-        return SetScheduleCommand(recurrence=recurrence, channels=channels)
+    if not found["before"] and _BARE_WEEKDAYS.fullmatch(span):
+        return _schedule(words, setting)
     try:
         if period := read_span(span, today, zone):
             return DigestCommand(channels=channels, period=period)
@@ -306,10 +334,21 @@ def _digest_in_a_sentence(words: str, span: str, setting: _Setting) -> Command:
     if not _DOUBTFUL.search(words):
         if _STOP.search(words):
             return StopScheduleCommand(channels=setting.channels)
-        if recurrence := recurrence_in(words):
-            return SetScheduleCommand(recurrence=recurrence, channels=setting.channels)
+        if re.search("毎|平日|営業日|[週日]次", words) or (CLOCK.search(words) and not _NO_NEW_SCHEDULE.search(words)):
+            return _schedule(words, setting)
         if re.search("設定したい|登録したい|[変か]え|変更|定期", words):
             raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)
-        if not re.search("[毎時:]|平日", words) and asks_for_news(f"{words} まとめ"):
-            return DigestCommand(channels=setting.channels, period=_span(words, setting, DigestCommand) or ALWAYS)
+        if asks_for_news(f"{words} まとめ"):
+            period = _span(words, setting._replace(in_thread=False), DigestCommand)
+            return DigestCommand(channels=setting.channels, period=period or ALWAYS)
     raise ParseError(ParseProblem.SCHEDULE, span, DigestCommand)
+
+
+def _schedule(words: str, setting: _Setting) -> SetScheduleCommand:
+    try:
+        recurrence = read_recurrence(words, setting.today, setting.zone)
+    except UnreadTime as error:
+        raise ParseError(ParseProblem.SCHEDULE, str(error), DigestCommand) from error
+    if not recurrence:
+        raise ParseError(ParseProblem.SCHEDULE, words, DigestCommand)
+    return SetScheduleCommand(recurrence=recurrence, channels=setting.channels)

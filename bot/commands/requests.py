@@ -1,14 +1,11 @@
 """Requests in a member's own words, which name no command: for help, for news, for opinions, or for anything."""
 
 import re
-from datetime import date, tzinfo
 
 from bot.commands.keywords import is_errand, keywords
-from bot.commands.periods import PERIOD
-from bot.commands.spans import read_span
+from bot.commands.spans import SPAN
 from bot.commands.types import Remark
 from engine.evidence.question.pointing import without_pointer
-from engine.period import Period
 from engine.topics.naming import HONORIFICS
 
 _SELF = r"(?:naze|あなた|きみ|君|お前|おまえ|あんた|この ?(?:ボット|bot|アプリ|子))(?:さん|くん)?"
@@ -115,11 +112,6 @@ ENGLISH_PERIODS = {
     "this month": "今月",
     "last month": "先月",
 }
-_DAY = (
-    r"(?:(?:今週|先週|先々週)の?)?[月火水木金土日]曜日?|先?週末|今朝|"
-    r"(?:直近|過去|ここ|この)?[\d一二三四五]{1,3}(?:日|週|[かヶカケ]月|時間)間?前?"
-)
-SPAN = re.compile(rf"(?:{_DAY}(?![/月\d])|{PERIOD}|{_DAY})(?:(?:から|以降|[〜~])(?:(?:{_DAY}|{PERIOD})(?:まで)?)?)?")
 
 
 def asks_for_help(text: str) -> bool:
@@ -165,12 +157,6 @@ def asks_for_news(text: str) -> bool:
     """What happened, with no subject: 先週何が決まった, 休み中のまとめ."""
     is_asked = _NEWS.search(text) or _SUMMARY.search(text)
     return bool(is_asked) and not keywords(_NEWS_WORDS.sub(" ", SPAN.sub(" ", text)))
-
-
-def span_in(text: str, today: date, zone: tzinfo) -> Period | None:
-    """Raises ValueError, as `read_span` does."""
-    spans = (read_span(found[0], today, zone) for found in SPAN.finditer(text))
-    return next(filter(None, spans), None)
 
 
 def object_of_opinions(text: str) -> str | None:

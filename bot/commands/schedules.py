@@ -8,23 +8,34 @@ from typing import NamedTuple
 
 import jpholiday
 
+from bot.commands.clock import CLOCK, MINUTES_A_DAY, PART_OF_DAY, Clock, read_clock
+from bot.commands.keywords import keywords
 from engine.period import Period, day_of
 from engine.store.channels.schedules import Schedule
 
 DAILY, WORKDAYS = "daily", "workdays"
 WEEKDAYS = "月火水木金土日"
 MOST_SCHEDULES = 10  # in one channel or DM
-_DEFAULT_HOUR = 9
+_USUAL_TIME = Clock(9 * 60)
 _OVERDUE_AFTER = 3600  # seconds
-_RECURRENCE = re.compile(
-    rf"(?:(?P<workdays>(?:毎週?)?(?:平日|営業日))|(?P<daily>毎日|毎朝|毎晩|毎夕)"
-    rf"|(?:毎週)?の?(?P<weekdays>(?:[{WEEKDAYS}](?:曜日?)?[・、,と]?)+)|(?P<weekly>毎週))?[の、,]?"
-    r"(?P<half>毎?朝|午前|昼|午後|夕方|夜)?の?"
-    r"(?:(?P<hour>\d{1,2})(?::(?P<minute>\d\d)|時(?:(?P<half_past>半)|(?P<minutes>\d{1,2})分?)?)|(?P<noon>正午))?"
-    r"(?:に|で)?(?:設定|投稿|送って|お願い)?(?:して|します|ください)*"
+_WEEKDAY = rf"[{WEEKDAYS}](?:曜日?)?"
+_DAYS = re.compile(
+    r"(?P<workdays>(?:毎週?の? ?)?(?:平日|営業日)(?:の? ?毎日)?|毎日 ?\(?平日\)?)|(?P<daily>毎日|日次)"
+    rf"|(?:毎週の? ?|週次で? ?|(?<![\d一-龠]))(?P<weekdays>(?:{_WEEKDAY}[・、,と ]*)+)(?!(?!{PART_OF_DAY})[一-龠])"
+    r"|(?P<weekly>毎週(?!末)|週次)"
 )
-_DAYS = re.compile(rf"(?:毎週)?(?:平日|営業日)|毎[日朝晩夕]|毎週の?(?:[{WEEKDAYS}]曜日?[・、,と]?)*|週次")
-_HOUR = re.compile(r"(?:朝|午前|昼|午後|夕方|夜)?の?\d{1,2}(?::\d\d|時(?:半|\d{1,2}分?)?)")
+_WEEKDAY_RANGE = re.compile(rf"({_WEEKDAY}) ?(?:[-〜~]|から) ?({_WEEKDAY})(?:まで)?")
+# What a request for a schedule may hold besides its days and time. Any other word might change them.
+_ASKING = re.compile(
+    r"^\D*ので|(?:この)?チャンネル|[投送配]信|投稿|送付|設定|登録|変更|通知|共有|定期的?|自動的?|作成|追加|希望|可能|内容|話題|要約|"
+    r"サマリー?|DM|私|僕|自分|宛て?|全体|チーム|社内|"
+    r"今後|(?:これ|今日|明日)から|ちょうど|[ご頃]ろ|頃|(?:[送届流出作変]|受け取|お願|欲|頼)[ぁ-ん]+|\b(?:at|please)\b"
+)
+_TIMELIKE = re.compile(rf"[\d時分半前後週月曜日年]|{PART_OF_DAY}|[す過]ぎ|ときどき|たまに|まえ|まで|から|おき|[A-Za-z]")
+
+
+class UnreadTime(ValueError):
+    """Its argument is the part of a schedule that was not understood."""
 
 
 class Recurrence(NamedTuple):
@@ -63,35 +74,44 @@ def is_overdue(schedule: Schedule, now: float, zone: tzinfo) -> bool:
     return owed_period(schedule, now - _OVERDUE_AFTER, zone) is not None
 
 
-def recurrence_in(sentence: str) -> Recurrence | None:
-    """
-    >>> recurrence_in("毎週金曜の17時に今週の分を出して")
-    Recurrence(days='金', minute=1020)
-    """
-    days, hours = _DAYS.findall(sentence), _HOUR.findall(sentence)
-    if len(days) != 1 or len(hours) > 1 or re.search(r"\d|夕方|夜|昼", _HOUR.sub("", sentence)):
+def read_recurrence(text: str, today: date, zone: tzinfo) -> Recurrence | None:
+    """None if it names neither days nor a time. Raises UnreadTime, unless every word is accounted for."""
+    text = _WEEKDAY_RANGE.sub(_each_weekday, re.sub("毎(?=[朝晩夕夜])", "毎日 ", text))
+    clocks, rest = list(CLOCK.finditer(text)), CLOCK.sub(" ", text)
+    named = list(_DAYS.finditer(rest))
+    if not clocks and not named:
         return None
-    return read_recurrence(days[0].replace("週次", "毎週") + "".join(hours))
+    kinds = [found for found in named if not found["daily"]] or named  # 平日の毎朝 is 平日
+    if len(clocks) > 1 or len(kinds) > 1:
+        raise UnreadTime("、".join(found[0].strip() for found in (clocks if clocks[1:] else kinds)))
+    days = _days_of(kinds[0]) if kinds else DAILY
+    clock = read_clock(clocks[0], today, zone) if clocks else _USUAL_TIME
+    if unread := _unread(_DAYS.sub(" ", rest), days, clock or _USUAL_TIME):
+        raise UnreadTime(unread if clock else f"{unread} {clocks[0][0]}")
+    later, minute = divmod(clock.minute, MINUTES_A_DAY) if clock else (0, 0)
+    if not clock or (later and days == WORKDAYS) or (clock.is_overnight and days not in (DAILY, WORKDAYS)):
+        raise UnreadTime(clocks[0][0])
+    if days not in (DAILY, WORKDAYS):
+        days = "".join(day for at, day in enumerate(WEEKDAYS) if WEEKDAYS[(at - later) % 7] in days)
+    return Recurrence(DAILY if days == WEEKDAYS else days, minute)
 
 
-def read_recurrence(text: str) -> Recurrence | None:
-    """
-    >>> read_recurrence("毎週月曜・木曜 午後3時半")
-    Recurrence(days='月木', minute=930)
-    """
-    text = re.sub("月曜?日?(?:[-〜~]|から)金曜?日?", "月火水木金", text)
-    found = _RECURRENCE.fullmatch(text.replace(" ", "")) or _RECURRENCE.fullmatch("".join(reversed(text.split())))
-    if not found or not any(found[name] for name in ("workdays", "daily", "weekdays", "weekly", "hour", "noon")):
-        return None
-    is_late = found["half"] in ("午後", "夕方", "夜") or found["daily"] in ("毎晩", "毎夕")
-    if not found["hour"] and not found["noon"] and (is_late or found["half"] == "昼"):
-        return None
-    hour = 12 if found["noon"] else int(found["hour"] or _DEFAULT_HOUR)
-    hour += 12 if hour < 12 and (is_late or (found["half"] == "昼" and hour < 6)) else 0
-    hour = 0 if hour == 12 and found["half"] in ("夜", "午前") else hour
-    minute = 30 if found["half_past"] else int(found["minute"] or found["minutes"] or 0)
-    if hour > 23 or minute > 59:
-        return None
-    named = (found["weekdays"] or "").replace("曜日", "") or ("月" if found["weekly"] else "")
-    days = WORKDAYS if found["workdays"] else "".join(day for day in WEEKDAYS if day in named) or DAILY
-    return Recurrence(DAILY if days == WEEKDAYS else days, hour * 60 + minute)
+def _each_weekday(ends: re.Match[str]) -> str:
+    first, last = (WEEKDAYS.index(end[0]) for end in ends.groups())
+    return (WEEKDAYS * 2)[first : first + (last - first) % 7 + 1]
+
+
+def _days_of(found: re.Match[str]) -> str:
+    if found["workdays"] or found["daily"]:
+        return WORKDAYS if found["workdays"] else DAILY
+    return re.sub("曜日?|[・、,と ]", "", found["weekdays"] or "月")
+
+
+def _unread(rest: str, days: str, clock: Clock) -> str:
+    """A digest covers the time since the last one anyway, and 朝 says nothing new of a time in the morning."""
+    covered = "[今昨前]日" if days in (DAILY, WORKDAYS) else "[今先前]週|[1一]週間"
+    rest = _ASKING.sub(" ", re.sub(f"(?:{covered})(?:の?分|の|(?= |$))", " ", rest))
+    if clock.minute < 12 * 60:
+        rest = re.sub("(?<![一-龠])朝(?![一-龠ァ-ー])|午前中?", " ", rest)
+    words = [word.strip("のにはでをと()") for word in re.split("[ 、,。]+", rest)]
+    return " ".join(word for word in words if _TIMELIKE.search(word) or keywords(word))

@@ -43,16 +43,18 @@ def not_understood(error: ParseError) -> Reply:
         case ParseProblem.SCHEDULE:
             return text_reply(
                 f"{part}を、期間や曜日、時刻として読み取れませんでした。" if error.part else "",
-                "定期的に投稿するには、次のように指定してください。",
+                "定期的に投稿するには、チームのタイムゾーンの時刻(0:00〜23:59)を1つ、次のように指定してください。",
                 *_lines(*(f"/naze ダイジェスト {when}" for when in SCHEDULE_EXAMPLES)),
                 "\n1回だけ見るには、期間を指定します。",
                 *_lines(*(f"/naze ダイジェスト {when}" for when in _PERIOD_EXAMPLES)),
                 "\n確認は「一覧」、やめるときは「停止」です。",
             )
-        case ParseProblem.PERIOD:
+        case ParseProblem.PERIOD | ParseProblem.UNREAD_PERIOD:
             periods = _PERIOD_EXAMPLES if error.meant is DigestCommand else ("4/1〜4/10", "先週")
             return text_reply(
-                f"{part}という期間は存在しません。日付を確かめてください。例:",
+                f"{part}という期間は存在しません。日付を確かめてください。例:"
+                if error.problem is ParseProblem.PERIOD
+                else f"{part}が何日から何日までかを読み取れませんでした。期間を1つ、日付などで指定してください。例:",
                 *_lines(*(f"{example} {period}" for period in periods)),
             )
         case ParseProblem.CHANNEL:

@@ -20,10 +20,23 @@ _TOPIC_BEFORE_WHY = re.compile(rf"(?<=[一-龠])って(?=[、, ]*{WHY})")  # MeC
 _COMPARISON = re.compile(
     r"(?P<than>[^は]+よりも?)?(?P<object>[^は]+?)(?(than)(?:の(?:ほう|方))?|の(?:ほう|方))が(?P<impression>.+)"
 )
-_WHEN = "今|いま|現在|今回|前回|昔|以前|当時|[今昨]日|[今先]週|[今先]月|[今前]期|[今去昨]年"
+# The days of these periods differ from one company, or one person, to the next.
+UNDATED = (
+    r"[上下]半?期|[今前来昨]期|(?:第?[1-4一二三四]|[今前])?四半期"
+    r"|(?<![A-Za-z\d])(?:Q[1-4]|[1-4]Q|FY ?\d{2,4}|GW)(?![A-Za-z\d])"
+    r"|年末年始|年度?[末始初]|[期月][末初]|年明け|週明け|お?正月|お盆(?:休み)?|(?:大型|[3三])?連休|(?:ゴールデン|シルバー)ウィーク"
+    r"|[春夏冬]休み|[夏冬][季期]休暇"
+)
+_WHEN = (
+    r"(?>(?:今回|前回|現在|以前|当時|一?昨[日年]|今[日朝夜]|(?:今|先々?)[週月]|[今前]期|[今去]年|[前本]年(?=度)"
+    r"|(?:\d{4}|(?:令和|平成)[\d元]+)年(?=度)|今|いま|昔)"
+    r"(?:[度末]|の?(?:[上下]半?期|[上中下]旬|[前後]半|初め|[月火水木金土日]曜日?))*"
+    r"(?:中(?=[にはも、, ])|から|まで|以降)?)"
+)
 # 今は and うちは set the scene; the object comes after them.
 _SCENE = re.compile(
-    rf"^(?:{_WHEN})(?:[はも、, ]+|(?<=[日週月年期])(?!の))(?=.+[はがを])"
+    rf"^{_WHEN}(?:に?[はも、, ]+|(?<=[日週月年期度末旬半らで降中])"
+    r"(?:に(?=[^ぁ-ん])|(?![のとにやよがをっ分比中的版]|対比|同期)))(?=.+[はがを])"
     r"|^うちの(?=.{2,}[はが])|^(?:うち|私たち|わたしたち|私達|我々|弊社|私|僕)(?:では|は|が|って)[、, ]*"
 )
 _CONTRAST = re.compile("(?P<both>[^はが]+(?:じゃ|では)なくて?[、, ]*[^はがを]+)(?:を(?P<done>.+))?$")
@@ -63,6 +76,8 @@ def read_question(text: str) -> Question:
     if (english := _ENGLISH.fullmatch(plain)) and _has_words(english[1]):
         return Question(english[1], "")
     before, after, of_noun = _without_why(plain)
+    if after and re.fullmatch(f"(?:{_WHEN}の?)?(?:{UNDATED})", before):
+        raise UnreadableQuestion(f"Cannot tell which days “{before}” means. Leave it out, and use --since and --until.")
     question = _split(before, after, of_noun)
     if question and _is_subject(question.object) and any(map(carries_meaning, words_of(question.impression))):
         return question
