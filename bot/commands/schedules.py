@@ -31,6 +31,7 @@ _ASKING = re.compile(
     r"サマリー?|DM|私|僕|自分|宛て?|全体|チーム|社内|"
     r"今後|(?:これ|今日|明日)から|ちょうど|[ご頃]ろ|頃|(?:[送届流出作変]|受け取|お願|欲|頼)[ぁ-ん]+|\b(?:at|please)\b"
 )
+_PARTICLES = re.compile("^[のにはでをと(]+(?![ぁ-ん])|(?<![ぁ-ん])[のにはでをと)]+$")
 _TIMELIKE = re.compile(rf"[\d時分半前後週月曜日年]|{PART_OF_DAY}|[す過]ぎ|ときどき|たまに|まえ|まで|から|おき|[A-Za-z]")
 
 
@@ -113,5 +114,5 @@ def _unread(rest: str, days: str, clock: Clock) -> str:
     rest = _ASKING.sub(" ", re.sub(f"(?:{covered})(?:の?分|の|(?= |$))", " ", rest))
     if clock.minute < 12 * 60:
         rest = re.sub("(?<![一-龠])朝(?![一-龠ァ-ー])|午前中?", " ", rest)
-    words = [word.strip("のにはでをと()") for word in re.split("[ 、,。]+", rest)]
+    words = [_PARTICLES.sub("", word) for word in re.split("[ 、,。]+", rest)]
     return " ".join(word for word in words if _TIMELIKE.search(word) or keywords(word))
