@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from engine.text.analysis import words_of
 from engine.text.sentences import URL, Span
+from engine.text.words import Pos
 
 MASK = "●●●●"
 
@@ -32,43 +34,70 @@ _IN_COMMAND = re.compile(
 )
 
 _NARROW = {wide: wide - 0xFEE0 for wide in range(ord("！"), ord("～") + 1)}  # keeps offsets, unlike NFKC
-_WIDE_LETTER = re.compile("[／Ａ-Ｚａ-ｚ]")
-_LATIN_RUN = re.compile("[ -~！-～]{4}")  # which every secret holds
-_ANY_LABEL = re.compile("パス|ﾊﾟｽ|ぱすわ|暗証|合言葉|トークン|シークレット|鍵|キー|pass|pw|p/w|pin|token|secret|key")
-_SURELY_PASSWORD = (
-    r"パスワード|パスワ|ぱすわーど|パスコード|パスフレーズ|ﾊﾟｽﾜｰﾄﾞ|pass(?:word|wd|code|phrase)|(?<![a-z])p/?w"
+_ANY_LABEL = re.compile(  # a quick test that spares most messages the rest
+    "パス|ﾊﾟｽ|ぱすわ|暗証|合い?言葉|トークン|シークレット|鍵|キー|コード|番号"
+    r"|pass|p/?w|psk|pin|otp|cv[cv]|token|secret|key| code|[ｐｋｔ]"
 )
-_PASSWORD = rf"{_SURELY_PASSWORD}|暗証番号|合言葉|(?<![a-z])(?:pass|pwd|pin)"
-_KEY = (
-    r"トークン|シークレット|秘密鍵|(?:アクセス|ライセンス|マスター|(?<![ァ-ー]))(?:キー|パス)"
+_PASSWORD = (
+    r"パス(?:ワード|ワ(?![ァ-ー])|コード|フレーズ)|(?:ログイン|ワンタイム)パス(?![ァ-ー])|ぱすわーど|ﾊﾟｽﾜｰﾄﾞ"
+    r"|暗証(?:番号)?|合い?言葉|(?:暗号化?|復号|回復|セキュリティ)キー"
+    r"|(?:認証|確認|解除|解錠|ワンタイム|セキュリティ|リカバリー?|バックアップ|pin ?)コード"
+    r"|(?:認証|解錠|(?:ロック|金庫|鍵)の?)番号|(?:verification|security|recovery|2fa) code"
+    r"|pass(?:word|wd|code|phrase)s?|(?<![a-z])(?:p/?w|psk|(?-i:PIN|PASS)|otp|cv[cv])|_(?:pass|pwd|pin)"
+)
+_KEY = (  # everyday words among programmers
+    r"トークン|シークレット|秘密鍵|(?:アクセス|ライセンス|マスター|プロダクト|(?<![ァ-ー]))キー"
     r"|token|secret|(?:api|account|access|private|(?<![a-z]))key"
 )
+_NAME = rf"(?:(?P<password>{_PASSWORD})|(?P<short>(?<![ァ-ー])パス|(?<![a-z])(?:pass|pwd|pin))|{_KEY})"
+_LABEL = re.compile(
+    rf"{_NAME}(?![a-z]|\d\d)(?(password)|(?![ァ-ー]))(?:_[a-z]{{1,12}}){{0,3}}(?:\d(?=[:=]))?", re.IGNORECASE
+)
 _JOINT = (
-    r"""[\s"'`*「」『』【】“”()\]>:=→⇒…・、はをがも]|->"""
-    r"|って|なら|初期値|こちら|これ|以下|です|いま|今|現在|まだ|ずっと"
+    r"""(?:\([^()\n]{1,20}\)|[\s\u202a"'`*「」『』【】“”()\]>:=→⇒…・、|はをがも]|->|- |is """
+    r"|って|なら|初期値|こちら|これ|以下|です|いま|今|現在|まだ|ずっと){1,12}"
 )
 _EDGE = r"[!#-&*+\--9?-Z^_a-z]"
-_VALUE = rf"{_EDGE}[!#-&(-;=?-_a-~]{{2,198}}{_EDGE}=*"
-_LABEL = rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])"
-_LABELLED = re.compile(rf"{_LABEL}(?P<joint>(?:{_JOINT}){{1,12}})(?:{_VALUE} ?/ )?(?P<value>{_VALUE})", re.IGNORECASE)
-_QUOTED = re.compile(rf"(?:{_SURELY_PASSWORD})[は: ]{{1,3}}[`「]([!-_a-~][ -_a-~]{{3,99}})[`」]", re.IGNORECASE)
-_NAMED_AFTER = re.compile(
-    rf"(?<![!-~])(?P<value>{_VALUE})[\s`」]{{0,2}}(?:が|という|って|←|\()[^\s。、]{{0,6}}(?:{_PASSWORD})", re.IGNORECASE
+_VALUE = rf"\d{{3,4}}(?: \d{{3,4}}){{1,4}}(?![!-~])|{_EDGE}[!#-&(-;=?-_a-~]{{1,198}}{_EDGE}=*"
+_NEXT_VALUE = re.compile(rf"(?P<joint>{_JOINT})(?P<value>{_VALUE})")
+_NEXT_PHRASE = re.compile(  # in quotation marks, between spaces, or in kana
+    r"""(?:.{0,30}?新し[^\s。は]{1,4}(?=は))?"""
+    r"""(?:["』」】]?[はを:=→】 ]{1,4}?\s?[`「『"]((?<=[「『])[^」』\n]{2,99}|(?<=[`"])[^`"\n]{2,99})[`」』"]"""
+    r"|[は:=→】]\s{1,3}([ぁ-ー一-龥\d]{2,20})(?= )"
+    r"|[は:=→】]\s{0,3}(?P<kana>[ぁ-ー]{2,20}?\d{0,8})(?=です|だよ|でお|[\s。!]|$))"
 )
-_NEAR_LABEL = re.compile(rf"(?:(?P<password>{_SURELY_PASSWORD})|{_KEY})(?![a-z])(?:_[a-z]+)*", re.IGNORECASE)
-_TOKEN = re.compile(r"[\w+/=-]{20,}")
-_NEAR = 30  # characters from a label to a value
 _WORD = re.compile(rf"{URL}|(?P<value>{_VALUE})")
-_STATED = re.compile(r"""[\s`"'」』”]*(?:$|\n|です|でし|だ|に(?:し|変|設定|な)|で(?:入|ログ|す)|のまま|[。、!,}])""")
-_SET_OFF = re.compile(rf"{_STATED.pattern}|[\s`」』”)<]|なの")
+_CELLS = {rule: re.compile(rf"(?:^|{re.escape(rule)}) *((?: *[^{rule} \r`])*)", re.MULTILINE) for rule in "|\t,/"}
+_CELLS[" "] = re.compile(r"([^\s`]+)")
+_REACH = 200  # characters after a password's label, or after the last value that it led to
+_NEAR = 30  # the same for a key
+_GIVES = re.compile(r"[はを:=→⇒「】\]>|\t]|is |(?:[^ -~]|PW)\s+$")
+_NAMES_IT = re.compile(r"[\s`」]{0,2}(?:が|という|って|←|\()[^\s。、]{0,10}")
+_ACCOUNT = re.compile("(?<![A-Za-z])ID|ユーザ|アカウント")  # after which パス is no path
+_SETTING = re.compile("(?i:secret|api_?key|(?<=_)token)|(?<=_)KEY|TOKEN")
+_PROSE = re.compile(r"""^[\t#$]|^ *[-*・•]|[ぁ-ん]{3}|[はをが。:=;{}."]""")
+_PLAIN = re.compile(r"[\w!#$%&*+?@^-]{4,}")
+_NUMBER = re.compile(r"(?:[A-Z]+-)?[\d ]+")
+_TOKEN = re.compile(r"[\w+/=-]{20,}")
+_NAMING = (Pos.NOUN, Pos.PROPER, Pos.PERSON, Pos.NUMBER, Pos.SUFFIX)
+_OPENS = re.compile(r"""(?:[はを:→⇒、。]|(?<!の)で|\n[-・•*]|[^ -~\n]\n+|\bis| /)[ \t\u3000`*「『]*\Z""")
+# A value is stated unless its sentence goes on to use it as a name: Slackに貼らないで.
+_STATED = re.compile(
+    r"""[ \t\u3000`"'」』”]*+(?:(?![にでへのやがはもをとしァ-ー一-龥A-Za-z\d(\[=/+]|か(?![なも])|まで)"""
+    r"|で(?:す|し|入|ログ|お|ど|開|[。!\n]|$)|に(?:し|変|設定|な|統一)|を(?:入|使|設定)|の(?:まま|はず)"
+    r"|と(?:な|思)|\([^\x00-~])"
+)
 _NO_SECRET = re.compile(
-    r"https?:.*|1password\d*|bitwarden|keepass\w*|lastpass|string|text|none|null|true|false|required"
-    r"|--.*|\$(?-i:[A-Z_]+|[a-z_]+)|\$[{(].*|%\w+%|[*x.]+|.*\.env|[~.]*/.*/.*|@(?-i:[UW][0-9A-Z]{8,})"
-    r"|(?:sha|aes|rsa|base|oauth|argon|pbkdf|wpa|fido|windows|iphone|ios|android|office|microsoft|ed)-?[\d.]+\w{0,2}",
+    r"https?:.*|1password\d*|bitwarden|keepass\w*|lastpass|string|text|str|none|null|true|false|required|\d{1,2}:\d\d"
+    r"|--.*|\$(?-i:[A-Z_]+|[a-z_]+)|\$[{(].*|%\w+%|[*x.●-]+|.*\.env\b.*|[~.]*/.*/.*|@(?-i:[UW][0-9A-Z]{8,})"
+    r"|(?:sha|aes|rsa|base|oauth|argon|pbkdf|wpa|fido|windows|iphone|ios|android|office|microsoft|ed|utf)-?[\d.]+\w{0,2}"
+    r"|(?:(?:19|20)\d\d[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?/\d\d?)(?:\(.*)?|メール|デフォルト|ランダム|なし|必須|不要|別途",
     re.IGNORECASE,
 )
-_PATH_OR_ADDRESS = re.compile(r"^[~./]|\.\w{1,4}$|^[^A-Z]*/[^A-Z]*/")
-_QUANTITY = re.compile("文字|桁|年|件|円|個|回|バイト|ビット")
+_PATH_OR_ADDRESS = re.compile(
+    r"^[~./#]|^\w:\\|\.[a-z]\w{0,3}$|^[^A-Z]*/[^A-Z]*/|^v?\d+(?:\.\d+)+$|::|^\d+\.\d+[a-z]*$|\d:\d\d|-\d+\.[\d.]+$"
+)
+_QUANTITY = re.compile(r"\d{1,4}(?: ?(?:文字|桁|バイト|ビット)|[年件円個回人名日時分秒])")
 
 
 def masked(text: str) -> str:
@@ -82,12 +111,10 @@ def masked(text: str) -> str:
 
 def secrets_in(text: str) -> list[Span]:
     """In order, and apart."""
-    if not _LATIN_RUN.search(text):
-        return []
     found = list(_by_form(text))
-    if _ANY_LABEL.search((text.translate(_NARROW) if _WIDE_LETTER.search(text) else text).lower()):
-        narrow = text.translate(_NARROW)
-        found += (*_by_label(narrow), *_near_label(narrow))
+    if _ANY_LABEL.search(text.lower()) and (labels := list(_LABEL.finditer(narrow := text.translate(_NARROW)))):
+        named = (*_next_to(labels, narrow), *_within_reach(labels, narrow), *_in_columns(narrow))
+        found += (s for s in named if not _NO_SECRET.fullmatch(narrow, *s) and not _QUANTITY.match(narrow, s[0]))
     spans: list[Span] = []
     for start, end in sorted(found):
         spans.append((spans[-1][0], max(spans.pop()[1], end)) if spans and start <= spans[-1][1] else (start, end))
@@ -103,41 +130,72 @@ def _by_form(text: str) -> Iterator[Span]:
         yield from (match.span() for match in _RANDOM.finditer(text, *run.span()) if _looks_random(match["value"]))
 
 
-def _by_label(text: str) -> Iterator[Span]:
-    for match in _LABELLED.finditer(text):
-        value, end = match["value"], match.end()
-        if _NO_SECRET.fullmatch(value) or _QUANTITY.match(text, end):
-            continue
-        if match["password"]:
-            is_given = (
-                _STATED.match(text, end) and re.search("[はを:=→⇒「]", match["joint"]) and "::" not in match["joint"]
+def _next_to(labels: list[re.Match[str]], text: str) -> Iterator[Span]:
+    """What a label gives as its value may be any word, and need not look like a secret."""
+    for label in labels:
+        if match := _NEXT_VALUE.match(text, label.end()):
+            value, joint = match["value"], match["joint"]
+            is_stated = _STATED.match(text, match.end()) or (
+                re.search("[:=→⇒】]", joint) and text[match.end()].isspace()
             )
-            is_secret = bool(is_given) or _is_mixed(value)
-        else:  # keys and tokens are everyday words among programmers
-            is_secret = len(value) >= 8 and _is_mixed(value) and not _PATH_OR_ADDRESS.search(value)
-        if is_secret:
-            yield match.span("value")
-    for match in _NAMED_AFTER.finditer(text):
-        if _is_mixed(match["value"]) and not _NO_SECRET.fullmatch(match["value"]):
-            yield match.span("value")
-    yield from (match.span(1) for match in _QUOTED.finditer(text) if not _NO_SECRET.fullmatch(match[1]))
+            is_given = is_stated and "::" not in joint and _GIVES.search(label[0] + joint)
+            is_setting = is_given and re.search("[:=]", joint) and _SETTING.search(text, label.start(), label.end())
+            is_login = label["short"] and _ACCOUNT.search(text, max(0, label.start() - _NEAR), label.start())
+            least = 4 if label["short"] else 8
+            is_likely = len(value) >= least and _is_mixed(value) and not _PATH_OR_ADDRESS.search(value)
+            if is_likely or is_setting or ((label["password"] or is_login) and (is_given or _is_mixed(value))):
+                yield match.span("value")
+        if label["password"] and (match := _NEXT_PHRASE.match(text, label.end())):
+            is_noun = not match["kana"] or words_of(match["kana"])[-1].pos in _NAMING
+            if is_noun and (_STATED.match(text, match.end()) or match[match.lastindex or 0].isascii()):
+                yield match.span(match.lastindex or 0)
 
 
-def _near_label(text: str) -> Iterator[Span]:
-    """People put anything between a label and its value, so here the value must look the part."""
-    for label in _NEAR_LABEL.finditer(text):
-        for word in _WORD.finditer(text, label.end(), label.end() + _NEAR + 200):
-            if word.start() > label.end() + _NEAR:
-                break
-            value = word["value"] or ""
-            is_long = len(value) >= 6 and not value.isdigit() if label["password"] else _TOKEN.fullmatch(value)
-            is_name = _NO_SECRET.fullmatch(value) or _PATH_OR_ADDRESS.search(value)
-            if is_long and _is_mixed(value) and not is_name and _SET_OFF.match(text, word.end()):
-                yield word.span()
+def _within_reach(labels: list[re.Match[str]], text: str) -> Iterator[Span]:
+    """People put anything between a label and its value, and may list many values under one label."""
+    ahead, passwords_end, keys_end = labels[::-1], -1, -1
+    for word in _WORD.finditer(text):
+        value, (start, end), is_label = word["value"], word.span(), False
+        while ahead and ahead[-1].start() < end:
+            label = ahead.pop()
+            is_label |= label.end() > start and (label.end() >= end or text[label.end()] in ":=")
+            if label["password"] and (value or label.start() < start):  # not a part of an address
+                passwords_end = label.end() + _REACH
+            keys_end = label.end() + _NEAR
+        is_named_next = ahead and ahead[-1]["password"] and _NAMES_IT.fullmatch(text, end, ahead[-1].start())
+        if not value or is_label or _PATH_OR_ADDRESS.search(value):
+            continue
+        is_stated = is_named_next or _STATED.match(text, end)
+        is_opened = is_named_next or _OPENS.search(text, max(0, start - 8), start)
+        is_given = is_stated and is_opened and _PLAIN.fullmatch(value) and not text.startswith(":", end)
+        is_likely = _is_mixed(value) and (
+            len(value) >= 4 and is_stated if _NUMBER.fullmatch(value) else len(value) >= 6
+        )
+        if (start <= passwords_end or is_named_next) and (is_given or is_likely):
+            passwords_end = end + _REACH
+            yield start, end
+        elif start <= keys_end and _TOKEN.fullmatch(value) and is_likely:
+            keys_end = end + _NEAR
+            yield start, end
+
+
+def _in_columns(text: str) -> Iterator[Span]:
+    """The cells under a table's heading that names a password."""
+    rule, columns, width = " ", list[int](), 0
+    for line in re.finditer("^.*", text, re.MULTILINE):
+        if columns and len(cells := list(_CELLS[rule].finditer(text, *line.span()))) == width:
+            yield from (cells[at].span(1) for at in columns if cells[at][1].strip(":-"))
+        elif not re.fullmatch("[-+=| ]+", line[0]):  # a ruled line does not end a table
+            rule = next((rule for rule in _CELLS if rule in line[0]), " ")
+            is_heading = _LABEL.search(line[0]) and not _PROSE.search(line[0])
+            labels = [_LABEL.search(cell[1]) for cell in _CELLS[rule].finditer(line[0])] if is_heading else []
+            columns = [at for at, label in enumerate(labels) if label and label["password"] and (at or rule != " ")]
+            width = len(labels)
 
 
 def _is_mixed(value: str) -> bool:
-    return any(map(str.isdigit, value)) and (any(map(str.isalpha, value)) or value.isdigit())
+    """A number, or letters with digits or with the signs that a password policy asks for."""
+    return value.replace(" ", "").isdigit() or bool(re.search("[A-Za-z]", value) and re.search(r"\d|\w[!@#$%&]", value))
 
 
 def _looks_random(value: str | None) -> bool:
