@@ -1,5 +1,7 @@
 """Which words a sentence denies. Everything in naze that minds negation asks here."""
 
+import re
+
 from engine.text.words import CONTENT, Pos, Word, Words, spell
 
 NEGATIVES = frozenset({"ない", "無い", "ず", "程遠い"})  # keys; ません and ぬ are ず
@@ -7,7 +9,11 @@ _OBLIGATIONS = tuple(
     "なければ なきゃ なくちゃ ないといけ ないとだめ ないとダメ ないとなら なくてはい なくてはな ねば".split()
 )
 _ENDS_SCOPE = CONTENT - {Pos.ADJECTIVE_SUFFIX} | {Pos.SYMBOL, Pos.SPACE, Pos.CONJUNCTIVE, Pos.NOMINALIZER, Pos.FINAL}
-_PASSES_DENIAL = frozenset({"て", "言う", "思う", "感ずる", "感じる", "限る", "訳", "程"})  # 便利とは言えない
+_PASSES_DENIAL = frozenset("て 言う 思う 感ずる 感じる 限る 訳 程 有り得る".split())  # 便利とは言えない
+_COPULAS = frozenset({"だ", "で"})
+_BEFORE_NEGATIVE = _COPULAS | {"は", "も", "が", "など", "なんて", "有る", "出来る", "ます"}
+_WRAPS_CLAUSE = frozenset("の 物 事 筈 積り 気 必要 予定".split())  # 行くのではない, 行くことはない
+_GUESS = re.compile(r"(?:です|でし)?た?(?:ん?です|ん?でしょう?|だろう?)?(?:か(?!ら|も)|\?)|の(?![でに])|でしょ|と思")
 
 
 def denials(words: Words) -> list[tuple[int, ...]]:
@@ -18,7 +24,7 @@ def denials(words: Words) -> list[tuple[int, ...]]:
         found[at], word = pending, words[at]
         if word.key in NEGATIVES:
             pending = (at, *pending) if denies(words, at) else ()
-        elif pending and _ends_scope(word):
+        elif pending and _ends_scope(word) and not _is_denied_wrapper(words, at, pending[0]):
             pending = ()
     return found
 
@@ -55,6 +61,19 @@ def _ends_scope(word: Word) -> bool:
         or word.key in ("か", "しか")
         or word.form == "仮定形"
     )
+
+
+def _is_denied_wrapper(words: Words, at: int, negative: int) -> bool:
+    """The の of 行くのではない hands its denial to the clause before it. That of 行くのではないか only guesses."""
+    key = words[at].key
+    if key not in _WRAPS_CLAUSE or not at or not (words[at - 1].conjugation or words[at - 1].key in ("なんて", "って")):
+        return False
+    between = {word.key for word in words[at + 1 : negative]}
+    after = spell(words[negative + 1 : negative + 5])
+    if key == "の" and _GUESS.match(after):
+        return False
+    # Without the copula, の and もの are things: 欲しいものがない.
+    return between <= _BEFORE_NEGATIVE and (key not in ("の", "物") or bool(between & _COPULAS))
 
 
 def _is_rhetorical(words: Words, at: int) -> bool:

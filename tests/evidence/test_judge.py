@@ -48,6 +48,26 @@ def test_a_label_that_is_invented_or_cuts_a_word_or_drops_a_negation_is_not_show
     assert ask(chat_with(store, TALK), judge).reasons[0].label != label
 
 
+@pytest.mark.parametrize(
+    ("sentence", "label", "stands"),
+    [
+        ("上司が承認するというわけでもない", "上司が承認する", False),
+        ("上司が承認するのではない", "上司が承認する", False),
+        ("上司が承認することはありませんでした", "上司が承認する", False),
+        ("上司が承認するとは限りません", "上司が承認する", False),
+        ("上司が承認しないわけではない", "上司が承認しない", False),
+        ("上司が承認しないといけない", "上司が承認しない", False),
+        ("上司が承認するので進まない", "上司が承認する", True),
+        ("上司が承認するしかない", "上司が承認する", True),
+        ("上司が承認することはないからです", "上司が承認することはない", True),
+    ],
+)
+def test_a_label_stands_only_if_the_rest_of_its_sentence_does_not_reverse_it(store, judge, sentence, label, stands):
+    judge.decide = choosing(("上司", label))
+    found = ask(chat_with(store, [TALK[0], f"U02INOUE 朝会は{sentence}。"]), judge)
+    assert found.is_judged and (found.reasons[0].label == label) == stands
+
+
 def test_a_judge_that_finds_nothing_leaves_leads(store, judge):
     found = ask(chat_with(store, ["U1 朝会は参加者が減ったのでやめました。"]), judge)
     assert found.is_judged and not found.reasons and found.leads

@@ -10,6 +10,7 @@ from engine.evidence.judge.excerpt import excerpt_of
 from engine.evidence.judge.prompt import INSTRUCTIONS, case_of
 from engine.evidence.retrieval.table import SentenceTable
 from engine.text.analysis import words_of
+from engine.text.negation import denied
 from engine.text.secrets import masked
 from engine.text.words import spell
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 LONGEST_LABEL = 42
 _SHORTEST_LABEL = 3
-_GOES_ON_TO_DENY = re.compile(r"[^、。]{0,6}(?:な[いくかけ]|ませ|ず)")
 
 
 class JudgeFailed(NazeError):
@@ -63,12 +63,13 @@ def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Seque
 
 def _verbatim(label: str, sentence: str) -> str:
     """Of whole words. Cut before a negation, a label would say the opposite of its quote."""
-    before, found, rest = sentence.partition(label) if _SHORTEST_LABEL <= len(label) <= LONGEST_LABEL else ("", "", "")
-    is_plain = not re.search("[@`]|://", label) and _are_between_words(before, found, rest)
-    return label.strip("、。 ") if found and is_plain and not _GOES_ON_TO_DENY.match(rest) else ""
-
-
-def _are_between_words(before: str, label: str, rest: str) -> bool:
+    before, found, _ = sentence.partition(label) if _SHORTEST_LABEL <= len(label) <= LONGEST_LABEL else ("", "", "")
+    if not found or re.search("[@`]|://", label):
+        return ""
+    words = words_of(sentence)
     start, end = (len(spell(words_of(text))) for text in (before + label[:1], before + label))  # as normalised
-    edges = {0, *accumulate(len(word.surface) for word in words_of(before + label + rest))}
-    return {start - 1, end} <= edges
+    edges = [0, *accumulate(len(word.surface) for word in words)]
+    if start - 1 not in edges or end not in edges:
+        return ""
+    cut = edges.index(end)
+    return label.strip("、。 ") if denied(words[:cut]) == denied(words)[:cut] else ""
