@@ -22,6 +22,17 @@ def status() -> None:
             state = "imported" if not held.is_member else "archived" if held.is_archived else state
             withheld = f"; {held.withheld:,} for the terminal only" if held.withheld else ""
             show(f"  #{held.name} ({held.channel}): {counted(held.messages, 'message')}{span}; {state}{withheld}")
+            if held.is_archived_unseen and held.withheld:
+                show(
+                    "    It was archived while naze was not listening, so some of its messages may have been deleted. "
+                    "To quote it in Slack, export it from Slack and run: naze import --share EXPORT"
+                )
+            if held.unsorted_forwards:
+                show(
+                    f"    An earlier naze could not tell a forward from a link's preview in "
+                    f"{counted(held.unsorted_forwards, 'message')}. Slack gets them back once `naze serve` has read "
+                    "them, or you import their export again."
+                )
         if not channels:
             show("  none. Invite naze to a channel, or run: naze import EXPORT.zip")
         names = {origin.channel: origin.name for origin in store.read.channels(OPERATOR)}

@@ -1,5 +1,6 @@
 """From an entry in the queue to its handler, and on to the publisher."""
 
+import contextlib
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -16,7 +17,7 @@ from bot.slack.handlers.help import greet
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.memory import release_memory
 from bot.slack.replies.audience import may_post
-from bot.slack.replies.delivery import Refused
+from bot.slack.replies.delivery import Delivery, Refused
 from bot.slack.replies.entries import Attempt, Destination, DueDigest, Entry, Invitation, Request
 from bot.slack.replies.publisher import Publisher, may_pass
 from bot.slack.replies.queue import RetryLater
@@ -55,11 +56,15 @@ class Responder:
 
     async def _answer(self, request: Request, attempt: Attempt) -> None:
         context, to = self._context, request.to
+        if attempt.is_hopeless:
+            return await self._give_up(request, attempt)
         if request.ts and attempt.received - float(request.ts) > _LATE:
             # Found in history, so it may have been answered by a naze whose inbox is gone.
             attempt = attempt._replace(posted_since=float(request.ts))
         async with self._publisher.reporting_failures(attempt, to):
-            if not (handle := await handler_for(request, attempt.received, context)):
+            async with self._publisher.in_time():
+                handle = await handler_for(request, attempt.received, context)
+            if not handle:
                 return
             if await may_post(to, context.access, context.me.user):
                 async with working(context.api, request):
@@ -67,12 +72,22 @@ class Responder:
             else:
                 await self._publish(attempt, replace(to, is_private=True), handle, notices.cannot_share())
 
+    async def _give_up(self, request: Request, attempt: Attempt) -> None:
+        log.warning("Gave up on a request in %s", request.to.channel)
+        delivery = Delivery(self._context)
+        if not request.is_overheard and request.to.channel:
+            with contextlib.suppress(*FAILURES):
+                if not (await delivery.already_posted(attempt.key, request.to, attempt.received)).text:
+                    await delivery.apologise(attempt.key, request.to, notices.given_up())
+
     async def _post_digest(self, due: DueDigest, attempt: Attempt) -> None:
         """A period that is not reported here stays owed, and the scheduler queues it again."""
         context, schedules = self._context, self._context.store.schedules
         schedule = next(filter(due.is_of, await context.write(schedules.all)), None)
         if not schedule or schedule.reported_until >= due.period.end:
             return  # stopped meanwhile, or reported just before a crash
+        if attempt.is_hopeless:
+            return await self._postpone(schedule, Obstacle.FAILED, "interrupted")
         period = Period(schedule.reported_until, due.period.end)
         try:
             await self._publish(attempt, destination_of(schedule), partial(scheduled_digest, schedule, period))

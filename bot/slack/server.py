@@ -131,6 +131,8 @@ class Server:
 
     async def _health(self, _: web.Request) -> web.Response:
         faults = await self._faults() + ([self.sync.fault] if self.sync.fault else [])
+        if any(pool.is_stuck for pool in self.context.pools):
+            faults.append("Some work is stuck. If this lasts, restart naze.")
         state = {"ok": not faults, "faults": faults, "caught_up": self.sync.has_read()}
         queue = {"events": self.indexer.waiting, "requests": len(self.queue)}
         return web.json_response(state | {"queue": queue}, status=503 if faults else 200)

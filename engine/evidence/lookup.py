@@ -104,7 +104,7 @@ def _found(talk: SearchedTalk, quoter: Quoter, best_first: list[int], is_shown: 
 
 def _response(talk: SearchedTalk, said: Said, candidates: list[int]) -> Said | None:
     table = talk.table
-    at = next(at for at in candidates if table.utterance_at(at) is said.utterance)
+    at = next(at for at in candidates if table.utterance_at(at) == said.utterance)
     if not table.in_chat[at] or not said.text.rstrip().endswith(("?", "？", "か", "か。", "っけ")):
         return None
     later = table.utterance - table.utterance[at]

@@ -71,7 +71,13 @@ class Importer:
     def bring_in(self, path: Path, progress: Progress = silently) -> Report:
         if is_export(path):
             with open_export(path) as export:
-                return self._export(export, identity_of(path), progress)
+                report = self._export(export, identity_of(path), progress)
+        else:
+            report = self._documents(path, progress)
+        self.store.forget.note_import(identity_of(path))
+        return report
+
+    def _documents(self, path: Path, progress: Progress) -> Report:
         contents = read_documents(path, self.zone, self.options)
         stored, removed = self.documents.replace(
             identity_of(path), contents.documents, shared=self.shared, progress=progress

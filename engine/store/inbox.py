@@ -16,6 +16,7 @@ class Waiting(NamedTuple):
     body: str
     received: float
     attempts: int
+    interruptions: int  # attempts that the process did not outlive
 
 
 class Inbox:
@@ -44,11 +45,16 @@ class Inbox:
         return bool(self.database.rows(add, (key, body, now)))
 
     def requests(self) -> list[Waiting]:
-        waiting = "SELECT body, received, attempts FROM requests WHERE body IS NOT NULL ORDER BY received"
+        waiting = "SELECT body, received, attempts, interruptions FROM requests WHERE body IS NOT NULL ORDER BY 2"
         return [Waiting(*row) for row in self.database.rows(waiting)]
 
-    def count_attempt(self, key: str) -> None:
-        self.database.rows("UPDATE requests SET attempts = attempts + 1 WHERE key = ?", (key,))
+    def begin_attempt(self, key: str) -> None:
+        """It counts as interrupted until `postpone` or `finish` says otherwise."""
+        count = "UPDATE requests SET attempts = attempts + 1, interruptions = interruptions + 1 WHERE key = ?"
+        self.database.rows(count, (key,))
+
+    def postpone(self, key: str) -> None:
+        self.database.rows("UPDATE requests SET interruptions = 0 WHERE key = ?", (key,))
 
     def finish(self, key: str) -> None:
         self.database.rows("UPDATE requests SET body = NULL WHERE key = ?", (key,))

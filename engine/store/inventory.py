@@ -5,6 +5,7 @@ from typing import NamedTuple
 from engine.store.database import Database
 from engine.store.index.utterances import MICROSECONDS
 from engine.store.privacy.audience import Audience, quotable, visible
+from engine.store.privacy.presence import QUOTABLE, Hold
 
 
 class ChannelSummary(NamedTuple):
@@ -16,7 +17,9 @@ class ChannelSummary(NamedTuple):
     is_member: bool
     is_complete: bool
     is_archived: bool
+    is_archived_unseen: bool
     withheld: int  # of its messages, those for the terminal only
+    unsorted_forwards: int  # of those, the ones whose forwards may be previews
 
 
 class Inventory:
@@ -28,11 +31,13 @@ class Inventory:
         rows = self._database.rows(
             f"SELECT channel, name, count(position), min(position) * 1.0 / {MICROSECONDS},"
             f" max(position) * 1.0 / {MICROSECONDS}, memberships.source IS NOT NULL, "
-            " coalesce(is_complete OR is_archived, 0), coalesce(is_archived, 0), iif(?, withheld, 0) FROM sources"
+            " coalesce(is_complete OR is_archived, 0), coalesce(is_archived, 0), coalesce(is_archived_unseen, 0),"
+            f" count(position) FILTER (WHERE NOT ({QUOTABLE})), count(*) FILTER (WHERE hold = {Hold.MAY_BE_PREVIEW})"
+            " FROM sources"
             " LEFT JOIN memberships ON memberships.source = sources.id LEFT JOIN utterances ON "
             f"utterances.source = sources.id AND {quotable(audience)}"
             f" WHERE channel IS NOT NULL AND {condition} GROUP BY channel ORDER BY name",
-            (audience.withheld, *parameters),
+            parameters,
         )
         return [holding for row in rows if (holding := ChannelSummary(*row)).messages or holding.is_member]
 

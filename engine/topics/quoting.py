@@ -31,7 +31,9 @@ def representative(
     """A readable sentence that names the topic, is typical of it, and comes early."""
     inside = np.concatenate([np.arange(*span) for span in spans])
     centre = unit(bags.meanings[inside].sum(axis=0))
-    naming = np.intersect1d(mentions.utterance[mentions.term == terms[0]], inside)[:_CONSIDERED]
+    # A topic may share its title with others, and hold the title's first term only inside a longer one.
+    naming = np.intersect1d(mentions.utterance[mentions.term == terms[0]], inside)
+    naming = (naming if len(naming) else np.intersect1d(mentions.utterance, inside))[:_CONSIDERED]
     weights = {mentions.keys[term]: 0.4 if rank else 1.0 for rank, term in enumerate(terms)}
 
     def merit(place: tuple[int, int, Sentence]) -> float:

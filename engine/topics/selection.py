@@ -18,28 +18,24 @@ _LOOKED_AT = 150  # messages
 _USUAL = 600
 
 
-def without_bots(conversation: Conversation) -> Conversation:
-    return replace(conversation, utterances=tuple(u for u in conversation.utterances if not u.is_bot))
-
-
 def usual_talk(read: ChannelReader, audience: Audience, talk: Conversation) -> Rarity:
     """How common words were in its channel, up to its end."""
     if not talk.utterances:
         return Rarity()
     until = Period(ALWAYS.start, max(utterance.time or 0 for utterance in talk.utterances) + 1)
-    lately = read.timeline(audience, talk.utterances[0].origin.channel, until, replies=True, last=_USUAL)
+    lately = read.timeline(audience, talk.utterances[0].origin.channel, until, replies=True, bots=False, last=_USUAL)
     return Rarity.in_channels([said_by_people(lately.utterances)])
 
 
 def talk_to_chart(
     read: ChannelReader, audience: Audience, channel: str, thread: str, period: Period, zone: tzinfo
 ) -> Conversation:
-    """What was said within the period, in the thread or else the channel; given neither, on the latest active day.
+    """What people said within the period, in the thread or else the channel; given neither, on the latest active day.
 
-    It includes bots. A channel gives at most one message more than a chart takes, so that callers can tell.
+    A channel gives at most one message more than a chart takes, so that callers can tell.
     """
     if thread:
-        talk = read.thread(audience, channel, thread)
+        talk = read.thread(audience, channel, thread, bots=False)
     elif period == ALWAYS:
         talk = _latest_active_day(read, audience, channel, zone)
     else:
@@ -56,7 +52,7 @@ def only_spans(talk: Conversation, spans: Sequence[Period], *, in_thread: bool) 
 
 def _latest_active_day(read: ChannelReader, audience: Audience, channel: str, zone: tzinfo) -> Conversation:
     """The last day with enough talk for a chart; in a quiet channel, its latest messages."""
-    recent = without_bots(read.timeline(audience, channel, replies=True, last=_LOOKED_AT))
+    recent = read.timeline(audience, channel, replies=True, bots=False, last=_LOOKED_AT)
     days = Counter(day_of(utterance.time or 0, zone) for utterance in recent.utterances)
     if not (active := [day for day, count in days.items() if count >= FEWEST_UTTERANCES]):
         return recent
@@ -64,4 +60,4 @@ def _latest_active_day(read: ChannelReader, audience: Audience, channel: str, zo
 
 
 def _timeline(read: ChannelReader, audience: Audience, channel: str, period: Period) -> Conversation:
-    return read.timeline(audience, channel, period, replies=True, last=MOST_UTTERANCES + 1)
+    return read.timeline(audience, channel, period, replies=True, bots=False, last=MOST_UTTERANCES + 1)

@@ -15,6 +15,7 @@ from bot.commands.follow_ups import (
     rescoped,
     subject_of,
 )
+from bot.commands.overheard import overheard_request
 from bot.commands.parse import parse_command
 from bot.commands.subjects import about, lacks_subject, readings, without_context
 from bot.commands.types import (
@@ -43,8 +44,9 @@ from bot.views.slack import misreadings
 from bot.views.slack.blocks import Block, Reply
 from engine.period import Period, day_of
 from engine.saliency.history import REACH
-from engine.text.conversation import Conversation
-from engine.topics.selection import without_bots
+from engine.store.channels.messages import Message
+from engine.store.store import Store
+from engine.text.conversation import Conversation, Utterance
 
 _STILL_ON = 3 * 3600  # seconds for which a DM's or a timeline's talk lends its subject to the next message
 
@@ -55,11 +57,18 @@ async def handler_for(
     """None if it was not said to naze."""
     earlier = None
     if request.is_overheard:
-        follow_up, earlier = read_follow_up(str(request.content)), await earlier_answer(request, app)
-        if not follow_up or not earlier or not is_meant_for_naze(str(request.content), follow_up, earlier):
+        follow_up, earlier = overheard_request(str(request.content)), await earlier_answer(request, app)
+        if not follow_up or not earlier or not is_meant_for_naze(follow_up, earlier):
             return None
-        await app.write(app.store.messages.delete, request.to.channel, request.ts)  # a question is never evidence
+        await app.write(_hold_as_request, request, app.store)
     return partial(_reply, request, received, earlier)
+
+
+def _hold_as_request(request: Request, store: Store) -> None:
+    to = request.to
+    with store.database.transaction():
+        if store.memberships.includes(to.channel):
+            store.messages.hold_as_request(to.channel, Message(request.ts, str(request.content), to.person, to.thread))
 
 
 async def _reply(request: Request, received: float, earlier: Earlier | None, context: HandlerContext) -> Reply | None:
@@ -147,14 +156,16 @@ async def _checked_talk(request: Request, received: float, context: HandlerConte
 
 
 def _talk_before(request: Request, received: float, context: HandlerContext) -> Conversation:
-    read, to = context.store.read, request.to
-    if request.is_in_thread:
-        talk = read.thread(context.audience, to.channel, to.thread, last=REACH)
-    else:
-        talk = read.timeline(context.audience, to.channel, Period(received - _STILL_ON, received + 1), last=REACH)
-    before = (said for said in talk.utterances if not request.ts or float(said.ts) < float(request.ts))
-    talk = replace(talk, utterances=tuple(before))
-    return without_bots(talk) if any(not said.is_bot for said in talk.utterances) else talk  # as under an alert
+    read, to, lately = context.store.read, request.to, Period(received - _STILL_ON, received + 1)
+
+    def before(*, bots: bool) -> tuple[Utterance, ...]:
+        if request.is_in_thread:
+            talk = read.thread(context.audience, to.channel, to.thread, bots=bots, last=REACH)
+        else:
+            talk = read.timeline(context.audience, to.channel, lately, bots=bots, last=REACH)
+        return tuple(said for said in talk.utterances if not request.ts or float(said.ts) < float(request.ts))
+
+    return Conversation(before(bots=False) or before(bots=True))  # under an alert, only a bot has spoken
 
 
 def _with_channels_linked(typed: str, context: HandlerContext) -> str:

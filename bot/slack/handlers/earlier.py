@@ -58,11 +58,9 @@ async def earlier_answer(request: Request, app: AppContext) -> Earlier | None:
     )
 
 
-def is_meant_for_naze(typed: str, follow_up: FollowUp, earlier: Earlier) -> bool:
+def is_meant_for_naze(follow_up: FollowUp, earlier: Earlier) -> bool:
     """It must come straight after naze's reply. What people also ask each other must come from the asker."""
     suits_only_naze = follow_up.step in (Step.MORE, Step.DETAIL, Step.SCOPE) and follow_up.is_plain
-    if follow_up.step is Step.SUBJECT and not follow_up.is_plain and not typed.rstrip().endswith(("?", "？")):
-        return False
     return earlier.is_last and (earlier.is_askers or suits_only_naze)
 
 

@@ -14,7 +14,7 @@ from engine.saliency.history import REACH
 from engine.text.conversation import MOST_UTTERANCES, Conversation
 from engine.topics.flow import FEWEST_UTTERANCES, flow_of
 from engine.topics.naming import NOW, salient_terms
-from engine.topics.selection import only_spans, talk_to_chart, usual_talk, without_bots
+from engine.topics.selection import only_spans, talk_to_chart, usual_talk
 
 _AROUND = 40  # messages on each side of a short thread
 _ZOOMED_TERMS = 5
@@ -44,10 +44,9 @@ def zoom(command: ZoomCommand, context: HandlerContext) -> Reply:
 def now(command: NowCommand, context: HandlerContext) -> Reply:
     read, channel = context.store.read, command.channels[0]
     if command.thread:
-        recent = read.thread(context.audience, channel, command.thread, last=REACH + NOW)
+        recent = read.thread(context.audience, channel, command.thread, bots=False, last=REACH + NOW)
     else:
-        recent = read.timeline(context.audience, channel, last=REACH + NOW)
-    recent = without_bots(recent)
+        recent = read.timeline(context.audience, channel, bots=False, last=REACH + NOW)
     terms = salient_terms(recent, context.formatter.people.values(), _SALIENT_TERMS)
     context.formatter.cite(terms, recent.utterances)
     return view.now_reply(terms, recent.utterances[-1].time if recent.utterances else None, context.formatter)
@@ -60,7 +59,6 @@ def _talk(command: PlaceCommand, context: HandlerContext, period: Period) -> Con
 
 def _chart(talk: Conversation, command: PlaceCommand, context: HandlerContext, terms: Sequence[str] = ()) -> Reply:
     formatter, vocabulary, people = context.formatter, context.store.vocabulary, context.formatter.people.values()
-    talk = without_bots(talk)
     if len(talk.utterances) > MOST_UTTERANCES:
         return view.too_much()
     found = flow_of(talk, people, usual_talk(context.store.read, context.audience, talk))

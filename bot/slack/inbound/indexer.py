@@ -7,7 +7,7 @@ import logging
 
 from bot.slack.api import FAILURES, Json, error_name
 from bot.slack.context import AppContext
-from bot.slack.sync.channels import lose_channel, review_channel
+from bot.slack.sync.channels import lose_channel
 from bot.slack.sync.synchronizer import Synchronizer
 from engine.errors import NazeError
 from engine.sources.slack.message import read_message
@@ -115,7 +115,7 @@ class Indexer:
     async def _review(self, channel: str) -> None:
         self._sync.doubt(channel)  # until Slack says what became of it, now or in a later round
         try:
-            await review_channel(self._context, channel)
+            await self._sync.review(channel)
         except FAILURES as error:
             log.warning("Could not look up %s (%s), so it is left out for now", channel, error_name(error))
 
@@ -148,7 +148,7 @@ class Indexer:
         if kind in _DEPARTURES:
             return
         if kind in _DELETIONS:
-            lose_channel(self._store, event["channel"])
+            lose_channel(self._store, event["channel"], is_deleted=True)
             joined.discard(event["channel"])
         elif kind == "channel_id_changed":
             messages.change_channel_id(event["old_channel_id"], event["new_channel_id"])

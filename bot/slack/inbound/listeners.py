@@ -9,7 +9,7 @@ from typing import Any
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
-from bot.commands.follow_ups import read_follow_up
+from bot.commands.overheard import overheard_request
 from bot.commands.serialization import read_button_value
 from bot.commands.types import FlowCommand, HomeCommand
 from bot.slack.api import Json
@@ -131,7 +131,9 @@ class Listeners:
         """Whether naze has just answered in that thread is asked of Slack later, after the acknowledgement."""
         is_reply = record.get("thread_ts") not in (None, record.get("ts")) and "edited" not in record
         return (
-            is_reply and channel not in self._sync.barred and bool(read_follow_up(storable(record.get("text") or "")))
+            is_reply
+            and channel not in self._sync.barred
+            and bool(overheard_request(storable(record.get("text") or "")))
         )
 
     async def offer_dm(self, channel: str, record: Json) -> None:

@@ -87,6 +87,13 @@ class Delivery:
             log.warning("Could not upload a picture for %s (%s)", to.channel, error_name(error))
             await self.notify(to, notices.upload_failed())
 
+    async def apologise(self, key: str, to: Destination, apology: Reply) -> None:
+        """Where the answer would have gone, if that was asked for by a message; otherwise to the person alone."""
+        with contextlib.suppress(*FAILURES):
+            if to.person and not to.is_ephemeral and not to.is_pressed:
+                return await self._send_text(key, to, apology)
+        await self.notify(to, apology)
+
     async def notify(self, to: Destination, reply: Reply) -> None:
         """Tell the person alone, if Slack lets us. For notices, which hold nothing that was read."""
         message = {"text": reply.fallback, "blocks": reply.blocks, **_QUIET}

@@ -80,3 +80,4 @@ class Attempt(NamedTuple):
     received: float
     earlier: int  # tries before this one
     posted_since: float = 0  # a reply may be in Slack from this time on, though no try is known
+    is_hopeless: bool = False  # it has waited too long or been cut short too often, so only an apology is owed

@@ -1,6 +1,7 @@
 """The queue of replies that are owed: each is kept until it is sent, and nobody's flood delays anybody else."""
 
 import asyncio
+import contextlib
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -21,6 +22,7 @@ _AT_ONCE = 12  # most of them wait, on Slack or an LLM; the worker pools bound t
 _AT_ONCE_ON_THE_WEB = 2  # places of their own, since these take seconds
 _LONGEST_PAUSE = 60
 _GIVE_UP_AFTER = DAY
+_MOST_INTERRUPTIONS = 3  # a request that was in hand at so many crashes may be their cause
 
 
 class RetryLater(Exception):
@@ -56,7 +58,7 @@ class ReplyQueue:
         """`respond` is tried again if it raises RetryLater, or Slack or the store fails."""
         self._respond = respond
         for waiting in self._left_over:
-            self._start(load_entry(waiting.body), waiting.received, waiting.attempts)
+            self._start(load_entry(waiting.body), waiting.received, waiting.attempts, waiting.interruptions)
         self._left_over = []
         self._is_open.set()
 
@@ -85,9 +87,10 @@ class ReplyQueue:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _start(self, entry: Entry, received: float, attempts: int) -> None:
+    def _start(self, entry: Entry, received: float, attempts: int, interruptions: int = 0) -> None:
         self._waiting[_asker(entry)] += 1
-        self._tasks[task := asyncio.create_task(self._run(entry, received, attempts))] = entry
+        attempt = Attempt(entry.key, received, attempts, is_hopeless=interruptions >= _MOST_INTERRUPTIONS)
+        self._tasks[task := asyncio.create_task(self._run(entry, attempt))] = entry
         task.add_done_callback(self._tasks.pop)
 
     def _release(self, asker: str) -> None:
@@ -96,11 +99,11 @@ class ReplyQueue:
             del self._waiting[asker]
             self._turns.pop(asker, None)
 
-    async def _run(self, entry: Entry, received: float, attempts: int) -> None:
+    async def _run(self, entry: Entry, attempt: Attempt) -> None:
         try:
-            while pause := await self._try(entry, Attempt(entry.key, received, attempts)):
+            while pause := await self._try(entry, attempt):
                 await asyncio.sleep(pause)
-                attempts = min(attempts + 1, 30)
+                attempt = attempt._replace(earlier=min(attempt.earlier + 1, 30))
         finally:
             self._release(_asker(entry))
 
@@ -115,14 +118,15 @@ class ReplyQueue:
             self._under_way.add(ended := asyncio.get_running_loop().create_future())
             try:
                 if isinstance(entry, Request) and context.clock() - attempt.received > _GIVE_UP_AFTER:
-                    log.warning("Gave up on a request in %s after a day", channel)
-                else:
-                    await context.receive(context.inbox.count_attempt, entry.key)
-                    await self._respond(entry, attempt)
+                    attempt = attempt._replace(is_hopeless=True)
+                await context.receive(context.inbox.begin_attempt, entry.key)
+                await self._respond(entry, attempt)
                 await context.receive(context.inbox.finish, entry.key)
             except (*FAILURES, NazeError, RetryLater) as error:
                 cause = error if isinstance(error, NazeError | RetryLater) else error_name(error)
                 log.warning("Could not reply in %s (%s). It will be tried again", channel, cause)
+                with contextlib.suppress(NazeError):
+                    await context.receive(context.inbox.postpone, entry.key)
                 return max(retry_after(error), min(2.0**attempt.earlier, _LONGEST_PAUSE))
             finally:
                 self._under_way.discard(ended)

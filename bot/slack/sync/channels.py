@@ -48,8 +48,11 @@ async def survey_other_channels(context: AppContext) -> None:
             await review_channel(context, channel)
 
 
-async def review_channel(context: AppContext, channel: str) -> None:
-    """Ask what became of it. Archiving ejects naze just as a removal does, and only a removal erases."""
+async def review_channel(context: AppContext, channel: str, *, is_in_step: bool = False) -> None:
+    """Ask what became of it. Archiving ejects naze just as a removal does, and only a removal erases.
+
+    `is_in_step` says that naze has compared it with Slack since the last gap, so it has missed no deletion.
+    """
     store, info = context.store, await _info(context, channel)
 
     def apply() -> None:
@@ -60,7 +63,8 @@ async def review_channel(context: AppContext, channel: str) -> None:
         elif info.get("is_member") or not member:
             return
         elif info.get("is_archived"):
-            store.memberships.archive(channel)
+            if not member.is_archived:
+                store.memberships.archive(channel, is_seen=is_in_step)
         elif member.is_archived:
             store.memberships.lose_sight(channel)
             log.info("%s is no longer archived. naze quotes it in Slack again once it is invited back", channel)
@@ -70,9 +74,9 @@ async def review_channel(context: AppContext, channel: str) -> None:
     await context.write(apply)
 
 
-def lose_channel(store: Store, channel: str) -> None:
-    erased = store.erase.lose_channel(channel)
-    log.info("%s is deleted, or closed to naze: erased %d messages", channel, erased)
+def lose_channel(store: Store, channel: str, *, is_deleted: bool = False) -> None:
+    erased = store.erase.lose_channel(channel, is_deleted=is_deleted)
+    log.info("%s is %s: erased %d messages", channel, "deleted" if is_deleted else "closed to naze", erased)
 
 
 async def _info(context: AppContext, channel: str) -> Json | None:

@@ -4,13 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from slack_sdk.errors import SlackApiError
 
+from bot.commands.overheard import overheard_request
 from bot.slack.api import Json, error_name, next_cursor
 from bot.slack.context import AppContext
 from bot.slack.sync.absence import SURELY_SHOWN, Absences
 from engine.period import DAY
+from engine.sources.decoding import storable
 from engine.sources.slack.message import read_message
 from engine.store.channels.memberships import Held
 from engine.store.privacy.presence import Presence
@@ -100,6 +103,10 @@ class HistoryReader:
             # If naze was removed while Slack was answering, nothing would erase these again.
             if store.memberships.includes(channel):
                 store.messages.put(channel, messages, from_history=True)
+                requests = _answered_requests(records, self._context.me.user)
+                for message in messages:
+                    if message.ts in requests:
+                        store.messages.hold_as_request(channel, message)
 
     def _conclude(self, channel: str, reading: Reading, held: list[Held], replies: list[Held]) -> None:
         """Deal with what the timeline lacked, and list the threads that only a call of their own can settle."""
@@ -131,6 +138,19 @@ class HistoryReader:
     def _note_missing(self, channel: str, missing: list[Held], shown_from: float, *, by_thread: bool = False) -> None:
         if missing and self._store.memberships.includes(channel):
             self.absences.note(channel, missing, shown_from, by_thread=by_thread)
+
+
+def _answered_requests(records: list[Json], naze: str) -> set[str]:
+    """The replies that read as follow-ups and stand between two of naze's, with only their writer's in between."""
+    replies = [record for record in records if record.get("thread_ts") not in (None, record["ts"])]
+    turns = [list(own) for _, own in groupby(replies, lambda record: record.get("user"))]
+    return {
+        record["ts"]
+        for before, own, after in zip(turns, turns[1:], turns[2:], strict=False)
+        if before[0].get("user") == after[0].get("user") == naze and before[0]["thread_ts"] == after[0]["thread_ts"]
+        for record in own
+        if overheard_request(storable(record.get("text") or ""))
+    }
 
 
 def _latest_reply(signature: str) -> float:

@@ -42,6 +42,7 @@ class Synchronizer:
         self._wanted = asyncio.Event()
         self._stepped = asyncio.Condition()
         self._channels: dict[str, ChannelProgress] = {}  # a channel that is not here is in doubt
+        self._in_step: set[str] = set()  # read whole since the last gap, whatever has been doubted since
         self._is_listed = False
         self._failed: dict[str, Exception] = {}  # what this round has given up on
         self._preferred: set[str] = set()
@@ -58,6 +59,7 @@ class Synchronizer:
             self._renew()
             if not is_brief:
                 self._channels.clear()
+                self._in_step.clear()
                 self._done.clear()
                 self._deaf_until = self._context.clock()
                 self._patient_until = time.monotonic() + PATIENCE
@@ -73,6 +75,10 @@ class Synchronizer:
         if self._channels.pop(channel, None):
             self._patient_until = time.monotonic() + PATIENCE
         self.want()
+
+    async def review(self, channel: str) -> None:
+        """Find out why naze is no longer in it."""
+        await review_channel(self._context, channel, is_in_step=channel in self._in_step)
 
     def prefer(self, channels: Iterable[str]) -> None:
         """Something waits for these."""
@@ -228,6 +234,7 @@ class Synchronizer:
                 await self._channels[channel].step()
             if self.has_read(channel):
                 self._preferred.discard(channel)
+                self._in_step.add(channel)
             await self._tell_waiters()
 
     @contextlib.asynccontextmanager
@@ -263,7 +270,7 @@ class Synchronizer:
         for channel in departed:
             self._channels.pop(channel, None)
             async with self._trying(channel):
-                await review_channel(self._context, channel)
+                await self.review(channel)
         await self._track()
 
     async def _track(self) -> None:

@@ -125,6 +125,16 @@ def failed() -> Reply:
     )
 
 
+def too_slow() -> Reply:
+    return text_reply(
+        "すみません、時間がかかりすぎたため中断しました。チャンネルや期間を絞って、もう一度お試しください。"
+    )
+
+
+def given_up() -> Reply:
+    return text_reply("すみません、障害のため、先のご質問にお答えできませんでした。もう一度お試しください。")
+
+
 def upload_failed() -> Reply:
     return text_reply(
         "図をアップロードできませんでした。少し待ってからもう一度お試しください。続くようなら、管理者に ",

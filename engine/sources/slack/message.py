@@ -10,7 +10,7 @@ from engine.text.conversation import Forward
 
 TS = re.compile(r"[0-9]{1,11}(?:\.[0-9]{1,6})?")
 _SPOKEN_SUBTYPES = (None, "file_share", "file_comment", "thread_broadcast", "me_message", "bot_message")
-_PREVIEW_KEYS = ("from_url", "original_url", "app_unfurl_url", "is_app_unfurl")
+_PREVIEW_KEYS = ("from_url", "original_url", "app_unfurl_url", "is_app_unfurl", "is_msg_unfurl", "is_share")
 _FORM_FIELD = re.compile(r"^\*[^*\n]+\*:? *\n\S", re.MULTILINE)  # a question in bold, then its answer
 _MEMBER = "([UW][0-9A-Z]+)"
 _PROFILE_LINK = re.compile(f"/team/{_MEMBER}$")
@@ -88,17 +88,18 @@ def _involves(naze: str, author: object, text: str) -> bool:
 
 
 def _own_text(record: Node) -> str:
-    """A link's preview is nobody's words."""
+    """A link's preview is nobody's words here. A message that it shows is quoted from its own channel, if at all."""
     attached = (
         attachment_text(attachment)
         for attachment in nodes_in(record, "attachments")
-        if not _is_forward(attachment) and not any(attachment.get(key) for key in _PREVIEW_KEYS)
+        if not any(attachment.get(key) for key in _PREVIEW_KEYS)
     )
     return "\n".join(filter(None, (body_text(record), *attached)))
 
 
 def _is_forward(attachment: Node) -> bool:
-    return bool(attachment.get("is_share") or attachment.get("is_msg_unfurl"))
+    """With a prompt, Slack is still asking the poster whether to show a private channel's message here."""
+    return bool(attachment.get("is_share") and not attachment.get("private_channel_prompt"))
 
 
 def _forwarded(record: Node) -> Iterator[tuple[str, str, str]]:

@@ -43,19 +43,33 @@ class Memberships:
     def add(self, channel: str) -> None:
         self._database.rows(
             "INSERT INTO memberships (source) SELECT id FROM sources WHERE channel = ?"
-            " ON CONFLICT DO UPDATE SET is_archived = 0, is_complete = 0 WHERE is_archived",
+            " ON CONFLICT DO UPDATE SET is_archived = 0, is_archived_unseen = 0, is_complete = 0 WHERE is_archived",
             (channel,),
         )
 
     def complete(self, channel: str) -> None:
         self._database.rows(f"UPDATE memberships SET is_complete = 1 WHERE source = {_SOURCE}", (channel,))
 
-    def archive(self, channel: str) -> None:
-        """Its text stays. The digests that were posted there end."""
+    def archive(self, channel: str, *, is_seen: bool) -> None:
+        """Its text stays, and the digests that were posted there end.
+
+        Unless naze had heard every deletion up to then, the text is for the terminal until it is shared anew.
+        """
         with self._database.transaction() as connection:
-            connection.execute(f"UPDATE memberships SET is_archived = 1 WHERE source = {_SOURCE}", (channel,))
+            archive = f"UPDATE memberships SET is_archived = 1, is_archived_unseen = ? WHERE source = {_SOURCE}"
+            connection.execute(archive, (not is_seen, channel))
+            if not is_seen:
+                self.lose_sight_before(channel, "")
+                self.stop_sharing(channel)
             connection.execute(f"DELETE FROM thread_checks WHERE source = {_SOURCE}", (channel,))
             connection.execute("DELETE FROM schedules WHERE channel = ?", (channel,))
+
+    def stop_sharing(self, channel: str) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(
+                f"UPDATE utterances SET is_shared = 0 WHERE source = {_SOURCE} AND is_shared", (channel,)
+            )
+            connection.execute("UPDATE exports SET is_shared = 0 WHERE channel = ?", (channel,))
 
     def lose_sight(self, channel: str) -> None:
         """The channel is in use again without naze, which would hear of no deletion."""

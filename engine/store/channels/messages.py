@@ -10,7 +10,7 @@ from engine.store.database import Database
 from engine.store.documents.document import hash_of
 from engine.store.index.packing import UtteranceRow, pack
 from engine.store.index.utterances import MICROSECONDS, Utterances, forwards_in, position_of, ts_of
-from engine.store.privacy.presence import Presence
+from engine.store.privacy.presence import Hold, Presence
 from engine.store.privacy.retention import Retention
 from engine.text.analysis import analyse
 from engine.text.conversation import Forward
@@ -18,8 +18,8 @@ from engine.text.conversation import Forward
 _NAME = "INSERT OR {} INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
 _AT = "source = ? AND position = ?"
 _MARK = (
-    "UPDATE utterances SET presence = ?1, is_shared = ?2"
-    " WHERE source = ?3 AND position = ?4 AND (presence != ?1 OR is_shared != ?2)"
+    "UPDATE utterances SET presence = ?1, is_shared = ?2, hold = ?3"
+    " WHERE source = ?4 AND position = ?5 AND (presence, is_shared, hold) != (?1, ?2, ?3)"
 )
 _content = attrgetter("text", "speaker", "is_bot", "forwards", "app_name")
 
@@ -121,13 +121,17 @@ class Messages:
                 connection.executemany(_NAME.format("IGNORE"), message.names)
                 if from_history or not held:
                     self._add_reactions(place, message.reactions)
-                was, is_shared = self._marks(place)
+                was, is_shared, hold = self._marks(place)
                 if export:
                     presence, is_shared = Presence.EXPORTED if was is None else was, export is Sharing.SHARED
                 else:
                     presence = Presence.DELETED if was is Presence.DELETED and not from_history else Presence.IN_SLACK
-                marks.append((presence, is_shared, *place))
-                if held and export and was is Presence.IN_SLACK and edited == position_of(held.edited):
+                if held and hold is Hold.MAY_BE_PREVIEW and edited >= position_of(held.edited):
+                    hold = Hold.NONE
+                    if export and was is Presence.IN_SLACK and message.supersedes(held):
+                        presence = Presence.EXPORTED  # the export's words replace the stored ones
+                marks.append((presence, is_shared, hold, *place))
+                if held and export and presence is Presence.IN_SLACK and edited == position_of(held.edited):
                     continue  # or its words would pass for Slack's
                 if not held or message.supersedes(held):
                     if held:
@@ -170,6 +174,14 @@ class Messages:
         place = (self._source(channel), position_of(ts))
         self._database.rows(f"UPDATE utterances SET presence = ? WHERE {_AT}", (presence, *place))
 
+    def hold_as_request(self, channel: str, message: Message) -> None:
+        """It stays stored, since whom it was for is only a guess, but it is no evidence. Its event may come later."""
+        with self._database.transaction() as connection:
+            place = (self._source(channel), position_of(message.ts))
+            if self._marks(place)[0] is None:
+                self.put(channel, [message])
+            connection.execute(f"UPDATE utterances SET hold = ? WHERE {_AT}", (Hold.REQUEST, *place))
+
     def note_missing(self, channel: str, ts: str, *, is_deleted: bool) -> None:
         """History lacks it: someone deleted it, or else Slack may have purged it. An export's span is never erased."""
         covers = "SELECT 1 FROM exports WHERE channel = ? AND ? BETWEEN first AND last"
@@ -206,9 +218,9 @@ class Messages:
             f"INSERT INTO exports (file, channel, first, last, is_shared) VALUES (?, ?, ?, ?, ?) {add}", record
         )
 
-    def _marks(self, place: tuple[int, int]) -> tuple[Presence | None, bool]:
-        rows = self._database.rows(f"SELECT presence, is_shared FROM utterances WHERE {_AT}", place)
-        return (Presence(rows[0][0]), bool(rows[0][1])) if rows else (None, False)
+    def _marks(self, place: tuple[int, int]) -> tuple[Presence | None, bool, Hold]:
+        rows = self._database.rows(f"SELECT presence, is_shared, hold FROM utterances WHERE {_AT}", place)
+        return (Presence(rows[0][0]), bool(rows[0][1]), Hold(rows[0][2])) if rows else (None, False, Hold.NONE)
 
     def _stored(self, condition: str, parameters: Sequence[object]) -> Iterator[tuple[int, Message]]:
         """Each with its source, and without its reactions and names."""

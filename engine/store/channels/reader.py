@@ -33,15 +33,16 @@ class ChannelReader:
             )
         ]
 
-    def thread(self, audience: Audience, channel: str, ts: str, *, last: int = -1) -> Conversation:
+    def thread(self, audience: Audience, channel: str, ts: str, *, last: int = -1, bots: bool = True) -> Conversation:
         """The thread that holds the message `ts`, parent first; or only its `last` few messages."""
         with self._database.transaction(writing=False):
             if not (source := self._source(audience, channel)):
                 return Conversation(())
             find = f"SELECT thread FROM utterances WHERE source = ? AND position = ? AND {source.quotable}"
             root = self._database.value(find, (source.id, position_of(ts))) or position_of(ts)
-            parent = self._utterances.load(source, "position = ?", (root,))
-            replies = self._utterances.load(source, f"{in_thread(root)} ORDER BY position DESC LIMIT ?", (root, last))
+            parent = self._utterances.load(source, f"{_by(bots)} AND position = ?", (root,))
+            latest = f"{_by(bots)} AND {in_thread(root)} ORDER BY position DESC LIMIT ?"
+            replies = self._utterances.load(source, latest, (root, last))
         utterances = (*parent, *reversed(replies))
         return Conversation(utterances[-last:] if last > 0 else utterances, ts, parent[0] if parent else None)
 
@@ -52,24 +53,24 @@ class ChannelReader:
         period: Period = ALWAYS,
         *,
         replies: bool = False,
+        bots: bool = True,
         last: int = -1,
     ) -> Conversation:
         """The channel's messages in the period, or only the `last` few. Replies count when they were posted."""
         with self._database.transaction(writing=False):
             if not (source := self._source(audience, channel)):
                 return Conversation(())
-            clause = "position BETWEEN ? AND ? AND (? OR thread = 0) ORDER BY position DESC LIMIT ?"
+            clause = f"{_by(bots)} AND position BETWEEN ? AND ? AND (? OR thread = 0) ORDER BY position DESC LIMIT ?"
             newest_first = self._utterances.load(source, clause, (*positions_of(period), replies, last))
         return Conversation(tuple(reversed(newest_first)), source.origin.name)
 
     def sample(self, audience: Audience, channel: str, period: Period, most: int) -> list[Utterance]:
-        """The period's messages and replies, in order; past `most`, every so many of them."""
+        """People's messages and replies in the period, in order; past `most`, every so many of them."""
         with self._database.transaction(writing=False):
             if not (source := self._source(audience, channel)):
                 return []
-            listed = (
-                f"SELECT position FROM utterances WHERE source = ? AND position BETWEEN ? AND ? AND {source.quotable}"
-            )
+            among = f"source = ? AND position BETWEEN ? AND ? AND {source.quotable} AND NOT is_bot"
+            listed = f"SELECT position FROM utterances WHERE {among}"
             positions = [
                 at for (at,) in self._database.rows(f"{listed} ORDER BY position", (source.id, *positions_of(period)))
             ]
@@ -87,14 +88,16 @@ class ChannelReader:
         return int(self._database.value(count, (source.id, *positions_of(period), text)))
 
     def around(self, audience: Audience, channel: str, ts: str, reach: int) -> Conversation:
-        """The channel's messages on both sides of one."""
+        """People's messages on both sides of one."""
         with self._database.transaction(writing=False):
             if not (source := self._source(audience, channel)):
                 return Conversation(())
             before = self._utterances.load(
-                source, "position < ? ORDER BY position DESC LIMIT ?", (position_of(ts), reach)
+                source, "NOT is_bot AND position < ? ORDER BY position DESC LIMIT ?", (position_of(ts), reach)
             )
-            after = self._utterances.load(source, "position >= ? ORDER BY position LIMIT ?", (position_of(ts), reach))
+            after = self._utterances.load(
+                source, "NOT is_bot AND position >= ? ORDER BY position LIMIT ?", (position_of(ts), reach)
+            )
         return Conversation((*reversed(before), *after), source.origin.name)
 
     def outdated(self, audience: Audience, utterances: Iterable[Utterance]) -> list[Utterance]:
@@ -109,3 +112,8 @@ class ChannelReader:
 
     def _source(self, audience: Audience, channel: str) -> Source | None:
         return next(iter(self._utterances.sources(audience, "channel = ?", (channel,))), None)
+
+
+def _by(bots: bool) -> str:
+    """Bots are left out before any limit is applied, or a flood of theirs would hide what people said."""
+    return "TRUE" if bots else "NOT is_bot"

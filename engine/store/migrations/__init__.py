@@ -31,6 +31,7 @@ STORE = (
     _script("store/006_listings.sql"),
     _script("store/007_presence.sql"),
     _script("store/008_turns.sql"),
+    _script("store/009_holds.sql"),
 )
 LEDGER = (_script("ledger/001_initial.sql"),)
-INBOX = (_script("inbox/001_initial.sql"),)
+INBOX = (_script("inbox/001_initial.sql"), _script("inbox/002_interruptions.sql"))

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from engine.store.privacy.presence import QUOTABLE
+from engine.store.privacy.presence import EVIDENCE, QUOTABLE
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ OPERATOR = Audience(everything=True, withheld=True)
 
 def quotable(audience: Audience) -> str:
     """A condition on `utterances`, besides `visible`."""
-    return "TRUE" if audience.withheld else QUOTABLE
+    return EVIDENCE if audience.withheld else QUOTABLE
 
 
 def size_for(audience: Audience) -> str:

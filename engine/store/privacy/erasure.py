@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterable
 
+from engine.store.channels.memberships import Memberships
 from engine.store.channels.messages import Messages
 from engine.store.database import Database
 from engine.store.index.utterances import MICROSECONDS, Utterances
 from engine.store.privacy.presence import Presence
 
 _OF_CHANNEL = "source IN (SELECT id FROM sources WHERE channel = ?)"
+_EXPORTED = "EXISTS (SELECT 1 FROM exports WHERE channel = ? AND position BETWEEN first AND last)"
 
 
 class Erasure:
@@ -20,19 +22,28 @@ class Erasure:
         self._channel_messages = messages
         self._retention = messages.retention
 
-    def leave_channel(self, channel: str) -> int:
+    def leave_channel(self, channel: str, *, keeps_exports: bool = False) -> int:
         """Its text and its digests go. If naze is invited back, it reads the history again."""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM schedules WHERE channel = ?", (channel,))
             for table in ("memberships", "thread_checks"):
                 connection.execute(f"DELETE FROM {table} WHERE {_OF_CHANNEL}", (channel,))
-            return self._messages(_OF_CHANNEL, (channel,))
+            if not keeps_exports:
+                return self._messages(_OF_CHANNEL, (channel,))
+            Memberships(self._database).stop_sharing(channel)
+            connection.execute(
+                f"UPDATE utterances SET presence = max(presence, {Presence.EXPORTED}) WHERE {_OF_CHANNEL}", (channel,)
+            )
+            return self._messages(f"{_OF_CHANNEL} AND NOT {_EXPORTED}", (channel, channel))
 
-    def lose_channel(self, channel: str) -> int:
-        """naze was removed from it, or it was deleted. Unlike an invitation, an export does not bring it back."""
+    def lose_channel(self, channel: str, *, is_deleted: bool) -> int:
+        """naze was removed from it, or no longer sees it. An invitation brings it back, and an export does not.
+
+        What was imported is the operator's own archive, so it stays for the terminal unless Slack deleted the channel.
+        """
         with self._database.transaction() as connection:
             connection.execute("UPDATE sources SET is_left = 1, was_listed = 0 WHERE channel = ?", (channel,))
-            return self.leave_channel(channel)
+            return self.leave_channel(channel, keeps_exports=not is_deleted)
 
     def forget_channel(self, channel: str, name: str) -> int:
         with self._database.transaction() as connection:

@@ -36,6 +36,11 @@ class Forgetting:
             self._note_done(self.ledger.add("file", fingerprint(file), asked_as=asked_as))
             return self._erase_file(file)
 
+    def note_import(self, file: str) -> None:
+        """A backup keeps a forgotten file that was imported again, unless it holds another version of it."""
+        if any(order.target == fingerprint(file) for order in self.ledger.orders()):
+            self.ledger.allow_contents(file, self._contents_of(file))
+
     def undo(self, channel_or_person: str) -> bool:
         with self._database.transaction():
             for entry in self._barred():
@@ -93,6 +98,12 @@ class Forgetting:
     def _note_done(self, order: Order) -> None:
         self._database.rows("INSERT INTO orders_done VALUES (?, ?)", (order.token, order.is_undone))
 
+    def _contents_of(self, file: str) -> str:
+        """A fingerprint of its documents' checksums, or of the messages that it listed as an export."""
+        documents = self._database.rows("SELECT lot FROM sources WHERE file = ? ORDER BY lot", (file,))
+        listings = self._database.rows("SELECT listing FROM listings WHERE file = ?", (file,))
+        return fingerprint(repr((documents, sorted(set(listings)))))
+
     def _erase_file(self, file: str) -> int:
         self._database.rows("DELETE FROM listings WHERE file = ?", (file,))
         return self._documents.forget(file) + self._erase.forget_export(file)
@@ -107,4 +118,5 @@ class Forgetting:
         if order.kind == "channel":
             return self._erase.forget_channel(order.target, order.name)
         files = [held.file for held in self._documents.files(OPERATOR)] + [*Inventory(self._database).exports()]
-        return sum(self._erase_file(file) for file in files if fingerprint(file) == order.target)
+        named = (file for file in files if fingerprint(file) == order.target)
+        return sum(self._erase_file(file) for file in named if self._contents_of(file) != order.name)

@@ -16,7 +16,7 @@ class Order(NamedTuple):
     token: str
     kind: Kind
     target: str
-    name: str
+    name: str  # a channel's; for a file, the fingerprint of what was imported from it afterwards
     asked_as: str
     is_undone: bool
 
@@ -34,6 +34,12 @@ class Ledger:
         order = Order(secrets.token_hex(16), kind, target, name, fingerprint(asked_as), is_undone)
         self.database.rows("INSERT OR REPLACE INTO orders VALUES (?, ?, ?, ?, ?, ?)", order)
         return order
+
+    def allow_contents(self, file: str, contents: str) -> None:
+        """The order to forget this file, if there is one, spares these contents, which were imported since."""
+        self.database.rows(
+            "UPDATE orders SET name = ? WHERE kind = 'file' AND target = ?", (contents, fingerprint(file))
+        )
 
     def orders(self) -> list[Order]:
         return [Order(*row) for row in self.database.rows("SELECT * FROM orders ORDER BY rowid")]

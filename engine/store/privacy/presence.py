@@ -12,4 +12,14 @@ class Presence(IntEnum):
     DELETED = 3  # someone took it back, so sharing its export does not bring it back
 
 
-QUOTABLE = "presence <= 2 * is_shared"  # a condition on `utterances`
+class Hold(IntEnum):
+    """What keeps a message out of answers, whatever its presence. The numbers are in the store."""
+
+    NONE = 0
+    MAY_BE_PREVIEW = 1  # what it seems to forward may be a link's preview, so it is for the terminal until read again
+    REQUEST = 2  # naze took it for a request, which is never evidence
+
+
+# Conditions on `utterances`: what Slack's members may be quoted, and what the operator may.
+QUOTABLE = "presence <= 2 * is_shared AND hold = 0"
+EVIDENCE = f"hold != {Hold.REQUEST}"
