@@ -4,6 +4,7 @@ import pytest
 
 from engine.errors import NazeError
 from engine.evidence.answer import answer
+from engine.evidence.judge.client import Judge
 from engine.evidence.opinions import opinions_of
 from engine.evidence.paper.names import Method
 from engine.evidence.question.parse import Question, read_question
@@ -18,6 +19,7 @@ from engine.store.store import Store
 from engine.text.analysis import words_of
 from engine.text.vocabulary import Vocabulary
 from tests.evidence.libraries import chat_with, library_with
+from tests.fake_judge import choosing
 
 
 def ask(library, text):
@@ -373,3 +375,26 @@ def test_an_answer_shows_no_line_of_a_document_twice(store, question, lines):
     found = ask(library_with(store, ["\n".join(lines)]), question)
     shown = quoted(found) + " ".join(lead.quote.said.text for lead in found.leads)
     assert max(map(shown.count, lines)) == 1
+
+
+def test_a_sentence_about_another_number_is_no_reason_though_the_judge_picks_it(store, judge):
+    library = chat_with(
+        store,
+        ["A 第2工場が止まったのは、変圧器が故障したからです。", "C 第3工場が止まったのは、入荷が遅れたからです。"],
+    )
+    judge.decide = choosing(("入荷", "入荷が遅れた"), ("変圧器", "変圧器が故障した"))
+
+    def labels(question):
+        found = answer(library, read_question(question), judge=Judge(judge.url, "m", "", 10), typed=question)
+        assert found.is_judged
+        return [reason.label for reason in found.reasons]
+
+    assert labels("なぜ第二工場は止まったのか") == ["変圧器が故障した"]
+    assert labels("なぜ第4工場は止まったのか") == []
+
+
+def test_a_quote_does_not_run_on_into_another_number_s_sentence(store):
+    said = "A 第2工場が止まったのは、変圧器が故障したからです。第3工場が止まったのは、入荷が遅れたからです。"
+    found = answer(chat_with(store, [said]), read_question("なぜ第2工場は止まったのか"))
+    quotes = [quote.said.text for reason in found.reasons for quote in reason.quotes]
+    assert quotes == ["第2工場が止まったのは、変圧器が故障したからです。"]

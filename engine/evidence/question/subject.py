@@ -16,6 +16,8 @@ from engine.text.words import CONTENT, GRAMMAR, LATIN, VERBS, Pos, Words, spell
 _RAREST = 11.0  # an idf; past it, the background counts only tell what our corpora happened to cover
 _TELLING = 7.0
 _CAMEL_CASE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+")
+_DIGITS = "〇一二三四五六七八九"
+_POWERS = {"十": 10, "百": 100, "千": 1000}
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,14 @@ def humps(name: str) -> tuple[str, ...]:
     """The keys of VS and Code, for VSCode."""
     found = _CAMEL_CASE.findall(name)
     return tuple(hump.casefold() for hump in found) if len(found) > 1 and "".join(found) == name else ()
+
+
+def arabic(number: str) -> str:
+    """25 for 二十五 and for 二五."""
+    digits = number.replace(",", "").translate(str.maketrans(_DIGITS, "0123456789"))
+    if not (found := re.fullmatch(r"(\d?千)?(\d?百)?(\d?十)?(\d?)", digits)) or not digits:
+        return digits
+    return str(sum(int(part[:-1] or 1) * _POWERS[part[-1]] for part in found.groups()[:3] if part) + int(found[4] or 0))
 
 
 def _part(words: Words, vocabulary: Vocabulary) -> Part:

@@ -68,7 +68,9 @@ def _term(words: Words, at: int, is_object: bool, same_impression: AnyOf) -> Sea
     if word.pos in LATIN and (parts := name_parts(word.key) or humps(word.surface)):
         spellings += [parts, ("".join(parts),)]  # vim-lsp, vim lsp and vimlsp
     if len(compound) > 1:
-        sounds += like_sounds(spell(compound), "".join(w.reading for w in compound if not w.reading.isascii()))
+        # A loanword's reading is not in kana, and 申請 alone is not how ビザ sounds.
+        reading = "".join(w.reading for w in compound if not w.reading.isascii())
+        sounds += like_sounds(spell(compound), "" if word.reading.isascii() else reading)
         if all(w.pos in LATIN | {Pos.SPACE} for w in compound):
             spellings += [(joint.join(w.key for w in compound if w.pos in LATIN),) for joint in ("", "-")]
     paraphrases = [

@@ -12,6 +12,7 @@ from engine.evidence.ranking.syntax import explains_another_claim
 from engine.evidence.reasons.doubts import may_claim
 from engine.evidence.reasons.grouping import LEAST_SHARE, grouped
 from engine.evidence.reasons.labels import label_in
+from engine.evidence.reasons.naming import names_object
 from engine.evidence.reasons.quotes import Quote, Quoter
 
 MOST_QUOTES = 4  # for each reason
@@ -50,7 +51,8 @@ def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:
     is_astray = explains_another_claim(talk)[candidates.sentences] | (
         candidates.column("relevance.x_context") < _NEAR_X
     )
-    chances = scores.ground * is_claim * ~is_astray * (candidates.column("setting.is_quotation") == 0)
+    is_about = (names_object(talk) & ~talk.numbers.is_other)[candidates.sentences]
+    chances = scores.ground * is_claim * is_about * ~is_astray * (candidates.column("setting.is_quotation") == 0)
     medium = medium_of(candidates, int(chances.argmax()))
     if chances.sum() < _FEWEST_EXPECTED or gate_inputs(chances) @ model.gates[medium] <= 0:
         return NO_CLAIMS
@@ -59,7 +61,8 @@ def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:
     groups = grouped(talk.table, candidates, chances, doubts, floor, model.alike, by_count=by_count, most=most)
     members = [candidates.sentences[group.rows] for group in groups]
     counted = np.concatenate(members)
-    quoter = Quoter(talk, ranked.chances, counted.tolist())
+    partners = {at: chance for at, chance in ranked.chances.items() if not talk.numbers.is_other[at]}
+    quoter = Quoter(talk, partners, counted.tolist())
     reasons = [
         Reason(label_in(talk, own), group.score, len(own), list(map(quoter.quote, own[:MOST_QUOTES].tolist())))
         for group, own in zip(groups, members, strict=True)
@@ -70,6 +73,7 @@ def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:
 def _against(ranked: Ranked, quoted: Ints) -> list[int]:
     talk, candidates, scores = ranked
     is_apart = ~np.isin(candidates.utterance, talk.table.utterance[quoted]) & talk.counted[candidates.sentences]
+    is_apart &= ~talk.numbers.is_other[candidates.sentences]
     chances = scores.counter * (is_apart & ~candidates.is_bot & (scores.counter > scores.own))
     return [int(candidates.sentences[chances.argmax()])] if chances.max() >= _SURE_COUNTER else []
 
@@ -77,7 +81,11 @@ def _against(ranked: Ranked, quoted: Ints) -> list[int]:
 def judged_claims(ranked: Ranked, ruling: Ruling, most: int) -> Claims:
     """In the judge's order; but rows are ranked by their count, which a model keeps badly."""
     talk, table, found, shown = ranked.talk, ranked.talk.table, [], set[int]()
-    for rank, (sentences, label) in enumerate(ruling.grounds, 1):
+    is_about = talk.numbers.is_named & ~talk.numbers.is_other
+    for rank, (chosen, its_label) in enumerate(ruling.grounds, 1):
+        if not (sentences := [at for at in chosen if is_about[at]]):
+            continue
+        label = its_label if is_about[chosen[0]] else ""  # it is a part of the first
         own = np.array(sentences)[np.sort(np.unique(table.voice[sentences], return_index=True)[1])]
         quoter = Quoter(talk, dict.fromkeys(sentences, 1.0), own.tolist())
         quotes = list(map(quoter.quote, own[:MOST_QUOTES].tolist()))
@@ -86,5 +94,5 @@ def judged_claims(ranked: Ranked, ruling: Ruling, most: int) -> Claims:
     if found and table.in_entry[np.concatenate([own for _, own in found])].mean() > 0.5:  # a long answer is no entry
         found = sorted(((r._replace(score=r.voices), own) for r, own in found), key=lambda one: -one[0].voices)
     found = found[:most]
-    against = ruling.against[:1] if found else []
+    against = [at for at in ruling.against if is_about[at]][:1] if found else []
     return Claims([reason for reason, _ in found], [own for _, own in found], against, shown)

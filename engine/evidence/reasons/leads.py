@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Flags
+from engine.evidence.reasons.naming import names_object
 from engine.evidence.reasons.quotes import Quote, Quoter
 from engine.evidence.retrieval.marked import SearchedTalk
 from engine.evidence.retrieval.matches import PARAPHRASE
@@ -42,7 +43,7 @@ def leads_of(talk: SearchedTalk, quoter: Quoter, ranked: Iterable[int], shown: s
 def came_up(talk: SearchedTalk) -> bool:
     weights = talk.idf * [term.is_object for term in talk.terms]
     covered = weights @ talk.table.by_discussion(talk.matches.exact) / (weights.sum() or 1)
-    return bool(max(talk.x.best, covered.max()) >= _CAME_UP)
+    return bool(max(talk.x.best, covered.max()) >= _CAME_UP and names_object(talk).any())
 
 
 def _in_relevant_discussion(talk: SearchedTalk) -> Flags:

@@ -1,6 +1,6 @@
 """The talk that was read for a question, with the question marked on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,11 +8,12 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.evidence.question.impression import Impression, impression_of
 from engine.evidence.question.parse import Question
-from engine.evidence.question.subject import subject_of
+from engine.evidence.question.subject import Subject, subject_of
 from engine.evidence.question.terms import SearchTerm, search_terms
 from engine.evidence.retrieval.library import Library
 from engine.evidence.retrieval.marks import ImpressionMarks, ObjectMarks
 from engine.evidence.retrieval.matches import TermMarks
+from engine.evidence.retrieval.numbered import NumberMarks
 from engine.evidence.retrieval.search import retrieve
 from engine.evidence.retrieval.table import SentenceTable
 from engine.store.search.sampling import Query
@@ -53,10 +54,15 @@ class MarkedTalk:
 
 @dataclass(frozen=True)
 class SearchedTalk(MarkedTalk):
+    subject: Subject
     terms: list[SearchTerm]
     idf: Floats
     counts: Ints  # see Retrieved
     matches: TermMarks
+
+    @cached_property
+    def numbers(self) -> NumberMarks:
+        return NumberMarks(self.table, self.question)
 
     @cached_property
     def fresh(self) -> Flags:
@@ -66,6 +72,17 @@ class SearchedTalk(MarkedTalk):
     @cached_property
     def meanings(self) -> Floats:
         return self.table.meanings(self.fresh)
+
+    def without(self, sentences: Flags) -> "SearchedTalk":
+        """As if the messages and lines that hold only such sentences had not been written."""
+        kept = {id(self.table.utterances[at]) for at in self.table.utterance[~sentences].tolist()}
+        stretches = (
+            replace(stretch, utterances=tuple(u for u in stretch.utterances if id(u) in kept))
+            for stretch in self.table.stretches
+        )
+        table = SentenceTable([stretch for stretch in stretches if stretch.utterances or id(stretch.heading) in kept])
+        x, y = ObjectMarks(table, self.subject), ImpressionMarks(table, self.impression)
+        return replace(self, table=table, x=x, y=y, matches=TermMarks(table, self.terms))
 
 
 def search(library: Library, question: Question) -> SearchedTalk | None:
@@ -85,7 +102,7 @@ def search(library: Library, question: Question) -> SearchedTalk | None:
         (count for term, count in zip(terms, counts[:, 0].tolist(), strict=True) if term.is_object), default=0
     )
     unread = max(0, mentions - int(x.mention.sum()))
-    return SearchedTalk(question, impression, table, x, y, unread, terms, idf, counts, TermMarks(table, terms))
+    return SearchedTalk(question, impression, table, x, y, unread, subject, terms, idf, counts, TermMarks(table, terms))
 
 
 def mentions_of(library: Library, question: Question, limit: int = 300) -> MarkedTalk | None:

@@ -29,7 +29,7 @@ class TermMarks:
         self.token = np.zeros((2, len(table.word)), bool)  # of Y, and of X
         for at, term in enumerate(terms):
             spelled, sounded, paraphrased = (
-                self._holding(one) for one in (term.spellings, term.sounds, term.paraphrases)
+                self.holding(one) for one in (term.spellings, term.sounds, term.paraphrases)
             )
             by_token = np.maximum(spelled, _SOUND * sounded)
             self.exact[at] = table.highest(by_token)
@@ -37,7 +37,7 @@ class TermMarks:
             alike = (PARAPHRASE * (likeness[at] - _UNRELATED) / (1 - _UNRELATED)).clip(0)[table.word]
             self.loose[at] = np.maximum(self.exact[at], table.highest(np.maximum(PARAPHRASE * paraphrased, alike)))
 
-    def _holding(self, wanted: AnyOf) -> Flags:
+    def holding(self, wanted: AnyOf) -> Flags:
         """By token: one of a group's keys, in a sentence that holds them all."""
         table = self._table
         is_single = np.zeros(len(table.words), bool)

@@ -26,6 +26,7 @@ class SentenceTable:
     """`word`, `sentence_of` and `kinds` run over tokens; `utterance` and `stretch` run over sentences."""
 
     def __init__(self, stretches: Sequence[Conversation]) -> None:
+        self.stretches = stretches
         self.utterances: list[Utterance] = []
         lengths, headings, openings = [], [], []
         for stretch in stretches:
