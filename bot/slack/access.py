@@ -204,7 +204,8 @@ class Access:
         self._expire()
         if (kind, name) not in self._cache:
             self._cache[kind, name] = time.monotonic(), asyncio.ensure_future(fetch())
-        return await asyncio.wait_for(asyncio.shield(self._cache[kind, name][1]), _PATIENCE)
+        async with asyncio.timeout(_PATIENCE):
+            return await asyncio.shield(self._cache[kind, name][1])
 
     def _expire(self) -> None:
         now = time.monotonic()

@@ -141,7 +141,8 @@ class Server:
         await self.queue.close(_PATIENCE)
         if self._loops and "store" not in self.context.faults:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self.indexer.settled(), 5)
+                async with asyncio.timeout(5):
+                    await self.indexer.settled()
         for loop in self._loops:
             loop.cancel()
         await asyncio.gather(*self._loops, return_exceptions=True)

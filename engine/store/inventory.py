@@ -39,7 +39,8 @@ class Inventory:
             f" WHERE channel IS NOT NULL AND {condition} GROUP BY channel ORDER BY name",
             parameters,
         )
-        return [holding for row in rows if (holding := ChannelSummary(*row)).messages or holding.is_member]
+        holdings = (ChannelSummary(*row) for row in rows)
+        return [held for held in holdings if held.messages or (held.is_member and not held.is_archived_unseen)]
 
     def exports(self) -> dict[str, bool]:
         """Each file, and whether it was shared."""

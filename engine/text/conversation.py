@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from engine.errors import NazeError
 from engine.text.analysis import Sentence, analyse, analyse_each
-from engine.text.secrets import MASK, masked, secrets_in
+from engine.text.secrets import MASK, masked_at, secrets_in
+from engine.text.sentences import Span
 
 
 class Origin(NamedTuple):
@@ -74,15 +76,18 @@ class Utterance:
         return self
 
     def without_secrets(self) -> "Utterance":
-        """Whatever reads text into utterances ends with this."""
-        if not (spans := secrets_in(self.text)):
+        """Whatever reads text into utterances ends with this, or with `lines_without_secrets`."""
+        return self.masked_at(secrets_in(self.text))
+
+    def masked_at(self, spans: Sequence[Span]) -> "Utterance":
+        if not spans:
             return self
 
         def moved(at: int) -> int:
             return at - sum(min(end, at) - start - len(MASK) for start, end in spans if start < at)
 
         forwards = tuple(Forward(moved(start), moved(end), author) for start, end, author in self.forwards)
-        return replace(self, text=(text := masked(self.text)), sentences=analyse(text), forwards=forwards)
+        return replace(self, text=(text := masked_at(self.text, spans)), sentences=analyse(text), forwards=forwards)
 
     def in_own_words(self) -> "Utterance":
         """The same, without the sentences that it quotes or forwards."""
@@ -103,6 +108,20 @@ class Conversation:
     heading: Utterance | None = None  # a document's title, or a thread's first message
 
 
+LINES_LOOKED_BACK = 30  # for the label of a secret, such as the heading of a table
+
+
+def lines_without_secrets(lines: Sequence[Utterance], before: str) -> list[Utterance]:
+    """For a run of a document's lines, after the text `before` them. A secret's label is often on an earlier line."""
+    if not (spans := secrets_in(before + "".join(line.text for line in lines))):
+        return list(lines)
+    bounds = pairwise(accumulate((len(line.text) for line in lines), initial=len(before)))
+    return [
+        line.masked_at([(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and b > start])
+        for line, (start, end) in zip(lines, bounds, strict=True)
+    ]
+
+
 Turn = tuple[str, str, float | None]  # speaker, text and time
 MOST_UTTERANCES = 50_000
 
@@ -112,4 +131,4 @@ def conversation_of(turns: Sequence[Turn], name: str = "", title: str = "") -> C
         raise NazeError(f"The conversation {name} has more than {MOST_UTTERANCES:,} utterances. Split it.")
     analysed = zip(turns, analyse_each([text for _, text, _ in turns]), strict=True)
     utterances = tuple(Utterance(text, own, speaker, time).without_secrets() for (speaker, text, time), own in analysed)
-    return Conversation(utterances, name, Utterance(title, analyse(title)) if title else None)
+    return Conversation(utterances, name, Utterance(title, analyse(title)).without_secrets() if title else None)

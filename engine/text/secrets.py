@@ -1,7 +1,7 @@
 """Passwords and tokens that someone pasted. They are masked as text is read, so nothing further on can repeat one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from engine.text.analysis import words_of
@@ -105,7 +105,11 @@ def masked(text: str) -> str:
     >>> masked("共有アカウントのパスワードは Komorebi2026! です"), masked("パスワードは1Passwordで管理します")
     ('共有アカウントのパスワードは ●●●● です', 'パスワードは1Passwordで管理します')
     """
-    bounds = [0, *(bound for span in secrets_in(text) for bound in span), len(text)]
+    return masked_at(text, secrets_in(text))
+
+
+def masked_at(text: str, spans: Iterable[Span]) -> str:
+    bounds = [0, *(bound for span in spans for bound in span), len(text)]
     return MASK.join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
 
 

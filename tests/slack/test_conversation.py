@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bot.slack.replies import status
-from tests.slack.harness import QUESTION, ask, ask_privately, button, files_holding, settled, stored
+from tests.slack.harness import QUESTION, ask, ask_privately, button, files_holding, running, settled, stored
 
 
 async def say(slack, channel, person, text, thread):
@@ -150,3 +150,33 @@ async def test_a_question_about_what_someone_said_quotes_only_them(slack, team, 
     for name in ("井口さん", f"<@{team.people[1]}> "):
         shown = (await ask(slack, team.general, team.aoki, f"{name}は経費精算について何て言ってた？")).shown
         assert "井口さんの発言です" in shown and "承認が3段階" in shown and "パソコン" not in shown
+
+
+@pytest.mark.parametrize(
+    "remark", ["あと交通費の二重入力も", "じゃあ今日やってみる", "次やってみる", "じゃあ先週の分も", "他にもある"]
+)
+async def test_a_remark_after_an_answer_gets_no_reply_and_stays(slack, team, server, remark):
+    answer = await ask(slack, team.general, team.aoki, QUESTION)
+    await slack.say(team.general, team.aoki, remark, thread=answer.thread_ts)
+    assert remark in await stored(server, team.general) and slack.posts == [answer]
+
+
+async def test_a_follow_up_is_kept_but_is_no_evidence_after_any_sync(slack, team, folder, tmp_path):
+    async with running(slack, folder) as server:
+        answer = await ask(slack, team.general, team.aoki, QUESTION)
+        await say(slack, team.general, team.aoki, "じゃあ鯖缶は？", answer.thread_ts)
+        assert "鯖缶" not in str(await stored(server, team.general))
+        assert server.context.store.database.value("SELECT 1 FROM utterances WHERE text = 'じゃあ鯖缶は？'")
+    for data in (folder, tmp_path / "fresh"):
+        async with running(slack, data) as server:
+            assert "鯖缶" not in str(await stored(server, team.general))
+
+
+async def test_a_dm_shows_a_status_only_inside_a_thread(slack, team, server, monkeypatch):
+    monkeypatch.setattr(status, "MOMENT", 0)
+    asked = await slack.dm(team.aoki, QUESTION)
+    await settled(server)
+    assert not slack.statuses
+    await slack.dm(team.aoki, QUESTION, thread=asked)
+    await settled(server)
+    assert {ts for _, ts, _ in slack.statuses} == {asked}

@@ -1,5 +1,7 @@
+import pytest
+
 from bot.demo import LONG_THREAD
-from tests.slack.harness import ask, button, running
+from tests.slack.harness import ask, button, running, settled
 from tests.topics.test_topics import PARTY, PRINTER
 
 PNG = b"\x89PNG"
@@ -87,3 +89,14 @@ async def test_zooming_a_timeline_s_topic_leaves_out_the_thread_that_ran_beside_
         zoomed = await slack.next_post()
 
     assert "11件" in zoomed.shown and "忘年会" not in zoomed.shown
+
+
+@pytest.mark.parametrize("typed", ["流れ", "いま", "なんで？"])
+async def test_a_flood_of_bots_hides_nobody(slack, company, typed):
+    for second, subject in enumerate(["棚卸し"] * 12 + ["ビルド"] * 160):
+        poster = {"user": company.member} if second < 12 else {"bot_id": "BCI", "subtype": "bot_message"}
+        message = {**poster, "text": f"{subject}が遅い", "ts": f"{slack.now() - 200 + second:.6f}"}
+        slack.add_history(company.sales, message)
+    company.server.sync.want(after_gap=True)
+    await settled(company.server)
+    assert "棚卸し" in (await ask(slack, company.sales, slack.channels[company.sales].members[0], typed)).shown

@@ -1,5 +1,6 @@
 """In Slack, naze quotes only what Slack still has, or what the operator shared."""
 
+import contextlib
 import logging
 import shutil
 import time
@@ -12,7 +13,8 @@ from engine.period import DAY
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 from tests.slack.exports import MARKS, ago, complain, export, marks_in, quoted
-from tests.slack.harness import ask, files_holding, health, running, settled, stored
+from tests.slack.harness import COMPLAINTS, ask, files_holding, health, running, settled, stored
+from tests.store.test_forgetting import restore
 
 ALL = list(MARKS)
 
@@ -186,8 +188,9 @@ async def test_an_export_does_not_put_its_words_in_place_of_slacks(slack, team, 
     first, *_ = complain(slack, team.keiri, (3, 2, 1))
     export(slack, "export", team.keiri)
     slack.channels[team.keiri].messages[first]["text"] = "取り下げます"  # as an app does, with no edit time
-    await read_once(slack, folder)
-    await slack.archive(team.keiri)
+    async with running(slack, folder) as server:
+        await slack.archive(team.keiri)
+        await settled(server)
     naze("import", "export")
     assert (await outcome(slack, team, folder))[0] == ALL[1:]
 
@@ -204,23 +207,81 @@ async def test_forgetting_an_import_does_not_blind_naze_to_slack(slack, team, fo
     assert await outcome(slack, team, folder) == (ALL, ALL)
 
 
-@pytest.mark.parametrize("is_heard", [True, False])
-async def test_an_archived_public_channel_is_quoted_while_it_is_public(slack, team, folder, naze, is_heard):
+@pytest.mark.parametrize("is_told", [True, False])
+async def test_a_public_channel_that_naze_saw_archived_is_quoted_while_it_is_public(slack, team, folder, naze, is_told):
     complain(slack, team.keiri, (3, 2, 1))
     naze("import", export(slack, "export", team.keiri))
     async with running(slack, folder) as server:
         await slack.command(team.keiri, team.aoki, "ダイジェスト 毎日 9:00")
         await settled(server)
-        if is_heard:
+        with contextlib.nullcontext() if is_told else slack.withholding():
             await slack.archive(team.keiri)
-            await settled(server)
-            assert not server.context.store.schedules.all()
-    if not is_heard:
-        await slack.archive(team.keiri)
+        server.sync.want()
+        await settled(server)
+        assert not server.context.store.schedules.all()
     assert await outcome(slack, team, folder) == (ALL, ALL)
-    assert "archived" in naze("status").stdout
+    assert "archived" in naze("status").stdout and "--share" not in naze("status").stdout
     slack.channels[team.keiri].private = True
     assert (await outcome(slack, team, folder))[0] == []
+
+
+@pytest.mark.parametrize("is_restored", [True, False])
+@pytest.mark.parametrize("options", [(), ("--share",)])
+async def test_a_channel_archived_unseen_is_for_the_terminal_until_it_is_shared(
+    slack, team, folder, naze, is_restored, options
+):
+    first, *_ = complain(slack, team.keiri, (3, 2, 1))
+    naze("import", *options, export(slack, "export", team.keiri))
+    await read_once(slack, folder)
+    naze("backup", "copy")
+    async with running(slack, folder) if is_restored else contextlib.nullcontext():
+        await slack.delete(team.keiri, first)
+        await slack.archive(team.keiri)
+    restore("copy")
+    assert await outcome(slack, team, folder) == ([], ALL)
+    assert "archived while naze was not listening" in naze("status").stdout
+
+    naze("import", "--share", export(slack, "again", team.keiri))
+    assert (await outcome(slack, team, folder))[0] == ALL[1:]
+
+
+@pytest.mark.parametrize(
+    ("how", "is_private", "kept"),
+    [
+        ("archive", True, ALL[:2]),
+        ("remove_bot", True, ALL[:2]),
+        ("remove_bot", False, ALL[:2]),
+        ("delete_channel", False, []),
+    ],
+)
+async def test_an_export_outlives_its_channel_unless_slack_says_that_it_is_deleted(
+    slack, team, folder, naze, how, is_private, kept
+):
+    slack.channels[team.keiri].private = is_private
+    complain(slack, team.keiri, (3, 2))
+    naze("import", "--share", export(slack, "export", team.keiri))
+    async with running(slack, folder) as server:
+        await slack.say(team.keiri, team.aoki, COMPLAINTS[2])
+        await settled(server)
+        await getattr(slack, how)(team.keiri)
+    assert await outcome(slack, team, folder) == ([], kept)
+    assert "shared with Slack" not in naze("status").stdout or not kept
+
+
+@pytest.mark.parametrize(
+    ("marks", "is_quoted"),
+    [({}, False), ({"is_share": True, "private_channel_prompt": True}, False), ({"is_share": True}, True)],
+)
+async def test_a_preview_follows_its_original_unless_it_was_shared(slack, team, folder, marks, is_quoted):
+    aoki, iguchi, _ = team.people
+    secret = slack.add_channel("keiei", [iguchi], private=True)
+    original = slack.add_history(secret, {"user": iguchi, "text": COMPLAINTS[0]})
+    preview = {"is_msg_unfurl": True, "channel_id": secret, "author_id": iguchi, "text": COMPLAINTS[0], **marks}
+    async with running(slack, folder) as server:
+        await slack.say(team.keiri, iguchi, "これです", attachments=[preview])
+        assert bool(await quoted(slack, server, aoki)) == is_quoted and await quoted(slack, server, iguchi)
+        await slack.delete(secret, original)
+        assert bool(await quoted(slack, server, iguchi)) == is_quoted
 
 
 @pytest.mark.parametrize("is_heard", [True, False])
@@ -268,21 +329,13 @@ async def test_an_export_does_not_put_back_a_channel_that_naze_lost(slack, team,
     assert await outcome(slack, team, folder) == ([], ALL)
 
 
-@pytest.mark.parametrize("was_listed", [True, False])
-async def test_an_imported_channel_that_was_deleted_while_naze_was_down_leaves_the_disk(
-    slack, team, folder, naze, was_listed
-):
+async def test_an_imported_channel_that_vanished_while_naze_was_down_stays_for_the_terminal(slack, team, folder, naze):
     complain(slack, team.keiri, (3, 2, 1))
     slack.channels[team.keiri].members.remove(slack.bot_user)
-    naze("import", export(slack, "export", team.keiri))
-    if was_listed:
-        await read_once(slack, folder)
+    naze("import", "--share", export(slack, "export", team.keiri))
+    assert await outcome(slack, team, folder) == (ALL, ALL)
     await slack.delete_channel(team.keiri)
-    async with running(slack, folder) as server:
-        slack.now = lambda: time.time() + DAY
-        await maintenance.clean_up(server.context)
-    # One that this Slack never listed may be another workspace's archive.
-    assert bool(files_holding(folder, "台紙")) != was_listed
+    assert await outcome(slack, team, folder) == ([], ALL)
 
 
 async def test_a_chart_holds_no_withheld_message(slack, team, folder, naze):

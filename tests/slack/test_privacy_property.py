@@ -34,6 +34,7 @@ SAYINGS = (
     "{}の件はどうなりましたか",
     "{}を更新しました",
 )
+PREVIEWED = "経費精算は買収の準備で止まっているから面倒"
 WHY = {"job": "why", "object": "経費精算", "impression": "面倒"}
 
 
@@ -48,9 +49,10 @@ class Room:
     messages: list = field(default_factory=list)
     deleted: set = field(default_factory=set)
     purged: set = field(default_factory=set)
+    is_lost_unseen: bool = False  # while naze was down, or since the backup that it runs on
 
     def quotable(self):
-        if self.fate == "remove_bot" or not (self.is_joined or self.export == "shared"):
+        if self.fate == "remove_bot" or self.is_lost_unseen or not (self.is_joined or self.export == "shared"):
             return []
         gone = self.deleted | (set() if self.export == "shared" else self.purged)
         return [message for message in self.messages if message["ts"] not in gone]
@@ -78,6 +80,8 @@ class World:
                     "text": text,
                     "ts": f"{NOW - age + 60 * at + number:.6f}",
                 }
+                if at % 9 == 8:  # a link to a message in a channel that nobody here is in
+                    message["attachments"] = [{"is_msg_unfurl": True, "author_id": "UFULL2", "text": PREVIEWED}]
                 room.messages.append(message | ({"thread_ts": room.messages[12]["ts"]} if 12 < at < 16 else {}))
             self.rooms[f"CROOM{number}"] = room
         self.documents = {name: SAYINGS[0].format(chance.choice(THINGS)) for name in ("shared", "unshared")}
@@ -94,6 +98,8 @@ class World:
             losses.append((fate, id))
         chance.shuffle(losses)
         self.lost_while_up, self.lost_while_down = losses[::2], losses[1::2]
+        for _, id, *_ in losses if self.is_restored else self.lost_while_down:
+            self.rooms[id].is_lost_unseen = bool(self.rooms[id].fate)
         self.missed, self.heard = [self.change() for _ in range(2)], [self.change() for _ in range(3)]
 
     def losses(self, id):
@@ -284,7 +290,7 @@ async def test_a_reply_is_the_same_without_what_its_readers_may_not_see(seed, tm
         readable = world.readable(reader)
         reduced = await replies(world, readable, [reader], tmp_path / reader, judge)
         for path, reply in whole[reader].items():
-            assert reply == reduced[reader][path], (reader, path)
+            assert reply == reduced[reader][path] and "買収" not in str(reply), (reader, path)
             assert reply or (path == "own digest" and not world.channels_of(reader)), (reader, path)
         # Refusing everything would pass the above. A private channel without naze cannot be confirmed.
         confirmable = {id for id, room in world.rooms.items() if id in world.joined or not room.is_private}

@@ -85,6 +85,13 @@ def test_a_transcripts_lines_keep_their_speakers_and_times(shelf):
     assert [(line.speaker, line.text.strip(), line.time) for line in stretch.utterances] == turns
 
 
+def test_a_secret_is_masked_though_its_label_is_on_a_line_that_is_not_read(shelf):
+    rows = "".join(f"| 部署{number} | Sakura{number}x9 |\n" for number in range(12))
+    put(shelf, Document("a", f"| 部署 | パスワード |\n{rows}| 猫 | Himawari77 |\n以上です。"))
+    [text] = texts(shelf)
+    assert "猫" in text and "Himawari" not in text and "Sakura" not in text and "パスワード" not in text
+
+
 def test_all_keys_of_any_one_group_must_be_in_a_line(shelf):
     put(shelf, A, B, C, Document("d", "C# を書く。"), Document("e", "C を書く。"))
 

@@ -125,3 +125,29 @@ def test_a_forget_with_no_room_even_to_erase_is_carried_out_at_the_next_opening(
     assert limited(40_000, "forget", "--channel", "C2").returncode == 1 and files_holding(DATA, "議事録")
     naze("status")
     assert not files_holding(DATA, "議事録")
+
+
+@pytest.mark.parametrize("order", ORDERS[2:])
+def test_a_restore_keeps_a_forgotten_file_that_was_imported_again(naze, order):
+    bring_in(naze, order)
+    naze("backup", "copy")
+    naze("forget", *order.split())
+    bring_in(naze, order)
+    restore("copy")
+    naze("status")
+    assert files_holding(DATA, WORD)
+
+    naze("forget", *order.split())
+    restore("copy")
+    naze("status")
+    assert not files_holding(DATA, WORD)
+
+
+def test_a_restore_does_not_bring_back_what_a_corrected_file_left_out(naze):
+    naze("import", saved("s.csv", f"意見\n{WORD} を買収します\n会議室が足りません\n"))
+    naze("backup", "copy")
+    naze("forget", "--import", "s.csv")
+    naze("import", saved("s.csv", "意見\n会議室が足りません\n"))
+    restore("copy")
+    naze("status")
+    assert not files_holding(DATA, WORD)

@@ -1,4 +1,4 @@
-"""What a released naze stored keeps opening. `format1/README.md` lists what the files hold."""
+"""What a released naze stored keeps opening. Each format's README lists what its files hold."""
 
 import hashlib
 import json
@@ -30,12 +30,22 @@ from engine.store.store import Store
 from engine.text.vocabulary import NO_VOCABULARY
 from tests.fake_slack import FakeSlack
 from tests.slack.harness import files_holding, running, stored
+from tests.sources.files import saved
 
-FORMAT_1 = Path(__file__).parent / "format1"
+FORMAT_1, FORMAT_2 = (Path(__file__).parent / name for name in ("format1", "format2"))
 GENERAL, MEMBER = "C00000001", Audience(frozenset({"C00000001"}), shared_documents=True)
 RELEASED_MIGRATIONS = {
     "store/001_initial.sql": "a834d52e4e2841a3",
     "inbox/001_initial.sql": "f01f687f53ecc57d",
+    "store/002_rebuildable.sql": "c2180239a447890f",
+    "markup.py": "f2ea9a93ffc2aab7",
+    "store/003_sizes.sql": "1ffcb809a8f495f9",
+    "store/004_schedules.sql": "dcc17045e5a0fab1",
+    "store/005_orders.sql": "0ebbe82c053a52d6",
+    "store/006_listings.sql": "767c6e27021c1f52",
+    "store/007_presence.sql": "e2aa880c9ee25eaa",
+    "store/008_turns.sql": "316026cdcc1a2327",
+    "ledger/001_initial.sql": "be847a347e6e6dd3",
 }
 
 
@@ -127,6 +137,46 @@ async def test_a_thread_that_the_release_had_read_gains_its_forwards(released):
             assert store.memberships.signatures(GENERAL)[parent]  # so digests need not wait for it
         async with running(slack, released) as server:
             assert shared["text"] in await stored(server, GENERAL)
+
+
+@pytest.fixture
+def second(tmp_path):
+    shutil.copytree(FORMAT_2, tmp_path / "data", ignore=shutil.ignore_patterns("*.md", "*.json"))
+    return tmp_path / "data"
+
+
+def test_format_2_opens_whole_and_keeps_its_forwards_for_the_terminal(second, naze):
+    member = Audience(frozenset({GENERAL, "C00000003"}), shared_documents=True)
+    with Store(second) as store:
+        assert [held.messages for held in store.inventory.channels(OPERATOR)] == [5, 1, 1]
+        assert found(store.search, "台紙", member) and found(store.search, "小鉢", member)
+        for forwarded in ("翡翠", "瑠璃", "珊瑚"):
+            assert found(store.search, forwarded) and not found(store.search, forwarded, member)
+        assert store.inventory.forgotten() == ["U00000004"] and len(store.schedules.all()) == 1
+    assert "preview in 2 messages" in naze("status").stdout
+
+    saved("export/channels.json", json.dumps([{"id": "C00000003", "name": "old"}]))
+    saved("export/old/2026-04-06.json", json.dumps(json.loads((FORMAT_2 / "slack.json").read_text())["C00000003"]))
+    naze("import", "--share", "export")
+    with Store(second) as store:
+        assert found(store.search, "珊瑚", member)
+
+
+async def test_a_sync_sorts_out_what_format_2_could_not(second):
+    async with FakeSlack() as slack:
+        slack.now = lambda: 1775440000.0
+        people = [slack.add_user(name, id=f"U0000000{n}") for n, name in enumerate(("青木", "井口", "上田", "江藤"), 1)]
+        slack.add_channel("general", people, id=GENERAL)
+        slack.add_channel("keiei", people[1:2], id="C00000002", private=True)
+        slack.add_channel("old", people[:2], id="C00000003", with_bot=False)
+        for channel, messages in json.loads((FORMAT_2 / "slack.json").read_text()).items():
+            for message in messages:
+                slack.add_history(channel, message)
+        async with running(slack, second) as server:
+            assert "面倒" in (await slack.next_post()).shown
+            texts, search = await stored(server, GENERAL), server.context.store.search
+            assert "あと交通費の二重入力も" in texts and "他には？" not in texts and "育休に入ります" not in texts
+            assert found(search, "瑠璃", MEMBER) and not found(search, "翡翠", MEMBER)
 
 
 @pytest.fixture

@@ -88,7 +88,8 @@ async def _failing(messages: Sequence[Utterance], channels: Collection[str], con
 async def _succeeds(channel: str, check: Callable[[], Awaitable[None]], context: HandlerContext) -> bool:
     await context.app.write(context.store.database.wait_for_writers)  # an erasure's time is not Slack's delay
     try:
-        await asyncio.wait_for(check(), _PATIENCE)
+        async with asyncio.timeout(_PATIENCE):
+            await check()
     except FAILURES as error:
         log.warning("Could not check a reply against %s (%s), so it is left out", channel, error_name(error))
         return False

@@ -59,7 +59,8 @@ class Indexer:
     async def settled_enough(self) -> None:
         """For a reply. While an erasure or an import holds the store, it waits only for what takes text away."""
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self.settled(), _WAIT_FOR_NEW)
+            async with asyncio.timeout(_WAIT_FOR_NEW):
+                await self.settled()
         await self._reached(self._last_retraction)
 
     async def _reached(self, number: int) -> None:

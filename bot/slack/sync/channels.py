@@ -82,7 +82,8 @@ def lose_channel(store: Store, channel: str, *, is_deleted: bool = False) -> Non
 async def _info(context: AppContext, channel: str) -> Json | None:
     """None if it is deleted, or private without naze: Slack says the same of both."""
     try:
-        reply = await asyncio.wait_for(context.api.call("conversations.info", channel=channel), _PATIENCE)
+        async with asyncio.timeout(_PATIENCE):
+            reply = await context.api.call("conversations.info", channel=channel)
     except SlackApiError as error:
         if error_name(error) != "channel_not_found":
             raise

@@ -182,7 +182,8 @@ class Synchronizer:
         until = time.monotonic() + seconds
         while not self._wanted.is_set() and (left := until - time.monotonic()) > 0:
             try:
-                await asyncio.wait_for(self._wanted.wait(), min(left, _RECHECK_PAUSE))
+                async with asyncio.timeout(min(left, _RECHECK_PAUSE)):
+                    await self._wanted.wait()
             except TimeoutError:
                 if left > _RECHECK_PAUSE:
                     with contextlib.suppress(NazeError):  # the indexer reports a failing store

@@ -77,7 +77,7 @@ class Judge:
             "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": case}],
         }
         try:
-            body = asyncio.run(asyncio.wait_for(self._completed(request, sentences), self.seconds))
+            body = asyncio.run(self._in_time(request, sentences))
             return Verdict.model_validate_json(_unwrapped(_Completion.model_validate_json(body).choices[0].message))
         except TimeoutError:
             raise JudgeFailed(f"The LLM did not answer within {self.seconds:g} seconds.") from None
@@ -85,6 +85,10 @@ class Judge:
             raise JudgeFailed(f"The LLM could not be reached ({type(error).__name__}).") from None
         except ValidationError:
             raise JudgeFailed("The LLM's reply was not the JSON that naze asked for.") from None
+
+    async def _in_time(self, request: dict[str, Any], sentences: int) -> bytes:
+        async with asyncio.timeout(self.seconds):
+            return await self._completed(request, sentences)
 
     async def _completed(self, request: dict[str, Any], sentences: int) -> bytes:
         bounded, plain = (_response_format(sentences, is_bounded=is_bounded) for is_bounded in (True, False))

@@ -30,7 +30,7 @@ from engine.store.privacy.audience import Audience
 from engine.store.search.query import NO_PLACES, Matches, Reach, SourceDown
 from engine.store.search.sampling import NEAR, joined
 from engine.text.analysis import Sentence, analyse
-from engine.text.conversation import Conversation, Origin, Utterance
+from engine.text.conversation import LINES_LOOKED_BACK, Conversation, Origin, Utterance, lines_without_secrets
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import Pos, Word
 
@@ -218,14 +218,19 @@ class OpenSearchDocuments:
         wanted = [
             (*document, at)
             for document, own in spans.items()
-            for first, last in [(TITLE, TITLE), *own]
+            for first, last in [(TITLE, TITLE), *((max(0, first - LINES_LOOKED_BACK), last) for first, last in own)]
             for at in range(first, last + 1)
         ]
         lines = self._lines(scope, wanted)
         for (lot, owner), own in spans.items():
             for first, last in own:
-                if run := tuple(lines[lot, owner, at] for at in range(first, last + 1) if (lot, owner, at) in lines):
-                    yield Conversation(run, heading=lines.get((lot, owner, TITLE)))
+                earlier, run = (
+                    [lines[lot, owner, at] for at in positions if (lot, owner, at) in lines]
+                    for positions in (range(max(0, first - LINES_LOOKED_BACK), first), range(first, last + 1))
+                )
+                if run:
+                    title, before = lines.get((lot, owner, TITLE)), "".join(line.text for line in earlier)
+                    yield Conversation(tuple(lines_without_secrets(run, before)), "", title and title.without_secrets())
 
     def _lines(self, scope: list[Json], places: list[_Place]) -> dict[_Place, Utterance]:
         lines = {}
@@ -244,7 +249,7 @@ class OpenSearchDocuments:
         origin = Origin(entry["name"], "", entry["title"], entry["url"], is_table(entry["file"]))
         sentences = self._vocabulary.rewrite_sentences(sentences)
         time = entry.get("spoken_at", entry["time"])
-        return Utterance(entry["text"], sentences, entry.get("speaker", ""), time, origin).without_secrets()
+        return Utterance(entry["text"], sentences, entry.get("speaker", ""), time, origin)
 
 
 def _id(lot: int, owner: int, position: int) -> str:

@@ -15,7 +15,7 @@ from engine.store.index.packing import Packed
 from engine.store.index.tokens import CACHE_VERSION, index_tokens
 from engine.store.privacy.audience import Audience, quotable, visible
 from engine.text.analysis import Sentence
-from engine.text.conversation import Forward, Origin, Utterance
+from engine.text.conversation import LINES_LOOKED_BACK, Forward, Origin, Utterance, lines_without_secrets
 from engine.text.vocabulary import Vocabulary
 
 MICROSECONDS = 1_000_000
@@ -132,6 +132,15 @@ class Utterances:
     def load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
         """Read from a source that the caller has found for its audience."""
         return [utterance.without_secrets() for utterance in self._load(source, clause, parameters)]
+
+    def load_lines(self, source: Source, first: int, last: int) -> list[Utterance]:
+        """The same for a run of a document's lines."""
+        earlier = "SELECT text FROM utterances WHERE source = ? AND position BETWEEN ? AND ? ORDER BY position"
+        before = (
+            self._database.rows(earlier, (source.id, max(0, first - LINES_LOOKED_BACK), first - 1)) if first else ()
+        )
+        lines = self._load(source, "position BETWEEN ? AND ? ORDER BY position", (first, last))
+        return lines_without_secrets(lines, "".join(text for (text,) in before))
 
     def _load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
         origin = source.origin

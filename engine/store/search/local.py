@@ -15,7 +15,7 @@ from engine.store.index.utterances import Source, Utterances, in_thread, positio
 from engine.store.privacy.audience import Audience, quotable, size_for, visible
 from engine.store.search.query import Matches, Reach
 from engine.store.search.sampling import joined
-from engine.text.conversation import Conversation
+from engine.text.conversation import Conversation, Utterance
 
 # For one word, the last stored. So common a word tells little, and older talk is found by the question's others.
 _MOST_PLACES = 10_000
@@ -75,12 +75,17 @@ class LocalSearch:
                 threads[parent].insert(0, parent)
         for thread, positions in sorted(threads.items()):
             spans = joined(self._span(source, thread, position, reach, period) for position in positions)
-            clause = f"{in_thread(thread)} AND position BETWEEN ? AND ? ORDER BY position"
-            runs = [run for span in spans if (run := self._utterances.load(source, clause, (thread, *span)))]
+            runs = [run for span in spans if (run := self._run(source, thread, *span))]
             if runs:
                 has_heading = thread or source.origin.title
                 heading = self._utterances.load(source, "position = ?", (thread or TITLE,)) if has_heading else []
                 yield from (Conversation(tuple(run), heading=heading[0] if heading else None) for run in runs)
+
+    def _run(self, source: Source, thread: int, first: int, last: int) -> list[Utterance]:
+        if not source.origin.channel:
+            return self._utterances.load_lines(source, first, last)
+        clause = f"{in_thread(thread)} AND position BETWEEN ? AND ? ORDER BY position"
+        return self._utterances.load(source, clause, (thread, first, last))
 
     def _span(self, source: Source, thread: int, position: int, reach: Reach, period: Period) -> tuple[int, int]:
         if not source.origin.channel:
