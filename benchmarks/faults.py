@@ -13,7 +13,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from benchmarks.rig import Naze, until
-from bot.commands.schedules import DAILY
+from bot.requests.schedules import DAILY
 from bot.slack.api import Json
 from engine.digest.digest import digest_of
 from engine.period import DAY, Period

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from engine.evidence.judge.prompt import INSTRUCTIONS
+from engine.why.judge.prompt import INSTRUCTIONS
 from tests.fake_judge import FakeJudge
 
 

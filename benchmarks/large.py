@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC
 from pathlib import Path
 
+from engine.flow.stretches import as_slack_shows
 from engine.period import DAY
 from engine.sources.importing import Importer
 from engine.store.channels.messages import Message, Sharing
@@ -13,7 +14,6 @@ from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.conversation import Utterance
 from engine.text.sentences import sentence_spans
-from engine.topics.stretches import as_slack_shows
 
 END = 1_776_610_800  # midnight in Tokyo, after 2026-04-19
 

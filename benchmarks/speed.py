@@ -25,13 +25,13 @@ from benchmarks.peers import text_tiler
 from benchmarks.served import served
 from bot.demo import QUESTIONS, WORKSPACE
 from bot.views.terminal import counted
+from engine.flow.flow import flow_of
 from engine.saliency.history import REACH
 from engine.saliency.model import salient_now
 from engine.store.channels.messages import Message
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.conversation import conversation_of
-from engine.topics.flow import flow_of
 from training.data import Record, read_records
 
 Rows = Iterator[tuple[str, str, str]]  # the work, the measurement, and how it compares

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from bot.settings import Settings
 from bot.stores import cluster_of
 from engine.errors import NazeError
-from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.library import Library
 from engine.period import Period
+from engine.search.library import Library
+from engine.search.question import Question
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 
 if TYPE_CHECKING:
-    from engine.evidence.judge.client import Judge
+    from engine.why.judge.client import Judge
 
 
 def library_of(store: Store, settings: Settings, audience: Audience, period: Period) -> Library:
@@ -24,7 +24,7 @@ def library_of(store: Store, settings: Settings, audience: Audience, period: Per
 def judge_of(settings: Settings) -> "Judge | None":
     if not settings.llm_url:
         return None
-    from engine.evidence.judge.client import Judge
+    from engine.why.judge.client import Judge
 
     return Judge(str(settings.llm_url), settings.llm_model, settings.llm_key.get_secret_value(), settings.llm_seconds)
 
@@ -35,9 +35,9 @@ def with_web(library: Library, settings: Settings, question: Question | None) ->
         return nullcontext(library)
     if not settings.web:
         raise NazeError("The Web source is off. To turn it on, set NAZE_WEB to mediawiki, searxng or both.")
-    from engine.evidence.web import Web, with_pages
     from engine.sources.web.backends import Backend, MediaWiki, SearXNG
     from engine.sources.web.cache import PageCache
+    from engine.why.web import Web, with_pages
 
     known: dict[str, Backend] = {
         "searxng": SearXNG(str(settings.searxng_url)),

@@ -10,8 +10,8 @@ import pytest
 from typer.main import get_command
 
 from bot.cli import app
-from bot.commands.parse import parse_command
-from bot.commands.types import HelpCommand
+from bot.requests.parse import parse_command
+from bot.requests.types import HelpCommand
 from bot.settings import Settings
 from bot.views.slack.notices import EXAMPLES
 from engine.sources.files.vocabulary import read_vocabulary

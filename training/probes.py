@@ -17,27 +17,27 @@ from engine.digest.digest import period_parts
 from engine.digest.joining import pair_inputs
 from engine.digest.reading import ChannelTalk
 from engine.digest.storylines import Storyline, importance_features
-from engine.discussions.discussion import Discussion, said_by_people
-from engine.evidence.question.parse import read_question
-from engine.evidence.ranking.candidates import candidates_of
-from engine.evidence.ranking.kinds import KINDS, kind_inputs
-from engine.evidence.ranking.sides import side_features
-from engine.evidence.ranking.wording import BUCKETS
-from engine.evidence.retrieval.library import Library
-from engine.evidence.retrieval.marked import search
+from engine.discussions.outcomes import outcome_features
+from engine.discussions.segmentation import Discussion, said_by_people
+from engine.discussions.titles import Setting
+from engine.discussions.titles import candidates_of as candidates_of_title
+from engine.flow.bags import bags_of
+from engine.flow.shift_features import cue_words, shift_features
+from engine.impressions.kinds import KINDS, kind_inputs
+from engine.impressions.sides import side_features
+from engine.impressions.wording import BUCKETS
 from engine.saliency.cues import CUES
 from engine.saliency.history import MentionHistory
 from engine.saliency.mentions import mentions_in
 from engine.saliency.model import saliency_of
+from engine.search.library import Library
+from engine.search.question import read_question
+from engine.search.search import search
 from engine.sources.importing import Importer
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.conversation import Conversation
-from engine.topics.bags import bags_of
-from engine.topics.outcomes import outcome_features
-from engine.topics.shift_features import cue_words, shift_features
-from engine.topics.titles import Setting
-from engine.topics.titles import candidates_of as candidates_of_title
+from engine.why.ranking.candidates import candidates_of
 
 
 @contextmanager

@@ -15,16 +15,16 @@ from engine.digest.joining import pair_inputs
 from engine.digest.reading import ChannelTalk
 from engine.digest.storylines import Storyline, storylines_of
 from engine.digest.trends import usual_period
-from engine.discussions.discussion import Discussion, said_by_people
+from engine.discussions.naming import member_names
 from engine.discussions.rarity import Rarity
+from engine.discussions.segmentation import Discussion, said_by_people
+from engine.discussions.titles import Setting
+from engine.flow.selection import usual_talk
 from engine.models.trees import sigmoid
 from engine.period import Period
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.conversation import Conversation, Utterance
-from engine.topics.naming import member_names
-from engine.topics.selection import usual_talk
-from engine.topics.titles import Setting
 from training.data import LABELS, Record, conversation_in, read_records
 from training.topic_labels import labelled_conversations
 

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Floats
-from engine.topics.titles import WEIGHTS, Candidates, TitleModel, candidates_of
+from engine.discussions.titles import WEIGHTS, Candidates, TitleModel, candidates_of
 from training.boosting import fit_forest, save, table_of
 from training.probes import titles_probe
 from training.subjects import Subject

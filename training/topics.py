@@ -9,12 +9,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from engine.arrays import Flags, Floats
+from engine.discussions.naming import member_names
+from engine.flow.bags import bags_of
+from engine.flow.shift_features import BUCKETS, cue_words, nearby, shift_features
+from engine.flow.shifts import WEIGHTS, has_long_messages, pick_shifts, with_cues
 from engine.models.trees import Forest
 from engine.saliency.model import saliency_of
-from engine.topics.bags import bags_of
-from engine.topics.naming import member_names
-from engine.topics.shift_features import BUCKETS, cue_words, nearby, shift_features
-from engine.topics.shifts import WEIGHTS, has_long_messages, pick_shifts, with_cues
 from training.boosting import fit_forest, fit_sparse, save, table_of
 from training.probes import topics_probe
 from training.subjects import Segmented

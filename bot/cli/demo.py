@@ -18,11 +18,11 @@ def demo() -> None:
     from bot.settings import Settings
     from bot.views.terminal import answer_lines, digest_lines, show
     from engine.digest.digest import digest_of
-    from engine.evidence.answer import answer
-    from engine.evidence.question.parse import read_question
     from engine.period import ALWAYS, Period
+    from engine.search.question import read_question
     from engine.sources.importing import Importer
     from engine.store.privacy.audience import OPERATOR
+    from engine.why.answer import answer
 
     with (
         tempfile.TemporaryDirectory(prefix="naze-demo-") as folder,

@@ -81,11 +81,11 @@ def stored_talk(session: "Session", name: str, thread: str | None, period: "Peri
     """And its channel's usual talk."""
     from dataclasses import replace
 
+    from engine.flow.selection import talk_to_chart, usual_talk
     from engine.period import ALWAYS
     from engine.sources.slack.message import TS
     from engine.store.privacy.audience import OPERATOR
     from engine.text.conversation import MOST_UTTERANCES
-    from engine.topics.selection import talk_to_chart, usual_talk
 
     channel = session.channel(name)
     no_message = f"{name} has no message with the ts {thread}. A ts looks like 1584960010.342900."
@@ -115,7 +115,7 @@ def report_flow(
     from bot.views.json import flow_json
     from bot.views.terminal import flow_lines, show, warn
     from engine.charts.graph import graph_of, term_lines
-    from engine.topics.flow import FEWEST_UTTERANCES, MOST_TOPICS, flow_of
+    from engine.flow.flow import FEWEST_UTTERANCES, MOST_TOPICS, flow_of
 
     if len(terms) > MOST_TOPICS:
         raise NazeError(f"A chart takes at most {MOST_TOPICS} terms.")

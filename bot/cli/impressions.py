@@ -20,8 +20,8 @@ def impressions(
     from bot.search import library_of
     from bot.views.json import opinions_json
     from bot.views.terminal import opinion_lines, show, warn
-    from engine.evidence.opinions import opinions_of
-    from engine.evidence.question.parse import LONGEST_QUESTION
+    from engine.impressions.opinions import opinions_of
+    from engine.search.question import LONGEST_QUESTION
     from engine.sources.decoding import storable
 
     if not 0 < len(name := storable(name).strip()) <= LONGEST_QUESTION:

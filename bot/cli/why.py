@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.options import AsJson, Channels, Since, Until
-from engine.evidence.paper.names import Method
+from engine.why.paper.names import Method
 
 
 def why(
@@ -28,9 +28,9 @@ def why(
     from bot.search import judge_of, library_of, with_web
     from bot.views.json import answer_json
     from bot.views.terminal import answer_lines, show, warn
-    from engine.evidence.answer import answer, check_method
-    from engine.evidence.question.parse import UnreadableQuestion, read_question
+    from engine.search.question import UnreadableQuestion, read_question
     from engine.sources.decoding import decode, storable
+    from engine.why.answer import answer, check_method
 
     lines = decode(sys.stdin.buffer.read(), "Standard input").splitlines() if question == "-" else [storable(question)]
     unreadable = 0

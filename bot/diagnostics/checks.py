@@ -15,11 +15,11 @@ from bot.stores import cluster_of, open_store
 from bot.views.formatting import Formatter
 from bot.views.schedules import schedule_text, trouble_text
 from engine.errors import NazeError
-from engine.evidence.judge.ruling import JudgeFailed
-from engine.evidence.judge.trial import CASES, failed_cases
 from engine.store.database import StoreError
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
+from engine.why.judge.ruling import JudgeFailed
+from engine.why.judge.trial import CASES, failed_cases
 
 _SPARE_BYTES = 100 * 2**20
 _RESTORE = "Restore a backup, or move the folder aside: naze reads Slack again."

@@ -6,26 +6,26 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from bot.commands.errors import ParseError, ParseProblem
-from bot.commands.types import FlowCommand, ImpressionsCommand, Remark, SearchCommand, WhyCommand
 from bot.demo import LAST_WEEK, LONG_THREAD, QUESTIONS, WORKSPACE
+from bot.requests.errors import ParseError, ParseProblem
+from bot.requests.types import FlowCommand, ImpressionsCommand, Remark, SearchCommand, WhyCommand
 from bot.views.formatting import Formatter
 from bot.views.slack import conversation, digest, flow, misreadings, notices, schedules, why
 from bot.views.slack.blocks import Block, Reply, text_reply, with_emoji
 from bot.views.slack.home import home_blocks
+from engine.answer.lookup import look_up
 from engine.charts.graph import digest_graph, graph_of
 from engine.digest.digest import digest_of
-from engine.evidence.answer import answer
-from engine.evidence.lookup import look_up
-from engine.evidence.opinions import opinions_of
-from engine.evidence.question.parse import read_question
-from engine.evidence.retrieval.library import Library
+from engine.flow.flow import flow_of
+from engine.impressions.opinions import opinions_of
 from engine.period import Period
+from engine.search.library import Library
+from engine.search.question import read_question
 from engine.sources.importing import Importer
 from engine.store.channels.schedules import Obstacle, Schedule, Trouble
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
-from engine.topics.flow import flow_of
+from engine.why.answer import answer
 
 _ZONE = ZoneInfo("Asia/Tokyo")
 _WEEK = Period.of_days(*LAST_WEEK, _ZONE)

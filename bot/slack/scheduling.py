@@ -4,7 +4,7 @@ import asyncio
 import logging
 from typing import NamedTuple
 
-from bot.commands.schedules import owed_period
+from bot.requests.schedules import owed_period
 from bot.slack.context import AppContext
 from bot.slack.handlers.coverage import destination_of, obstacle_to, own_channels
 from bot.slack.replies.audience import readers_of

@@ -28,9 +28,9 @@ from bot.slack.sockets import Socket
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.stores import open_store
 from engine.errors import NazeError
-from engine.evidence.answer import warm_up
 from engine.store.inbox import Inbox
 from engine.store.privacy.audience import OPERATOR
+from engine.why.answer import warm_up
 
 log = logging.getLogger(__name__)
 _PATIENCE = 20  # seconds for the work in hand at shutdown

@@ -15,7 +15,7 @@ from engine.text.mrkdwn import without_backticks
 from engine.text.secrets import masked
 
 if TYPE_CHECKING:
-    from engine.evidence.reasons.leads import Lead
+    from engine.search.leads import Lead
 
 LONGEST_QUOTE = 300
 

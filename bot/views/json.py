@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 from bot.views.formatting import Formatter
-from engine.topics.quoting import Said
+from engine.text.conversation import Said
 
 if TYPE_CHECKING:
     from engine.charts.graph import Graph
     from engine.digest.digest import Digest
-    from engine.evidence.answer import Answer
-    from engine.evidence.opinions import Opinion
-    from engine.evidence.reasons.quotes import Quote
-    from engine.topics.flow import Flow
+    from engine.flow.flow import Flow
+    from engine.impressions.opinions import Opinion
+    from engine.text.conversation import Quote
+    from engine.why.answer import Answer
 
 Json = dict[str, Any]
 _SALIENT_TERMS = 30  # for each utterance

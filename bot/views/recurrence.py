@@ -1,6 +1,6 @@
 """How a digest's schedule is written, in Slack and at the terminal."""
 
-from bot.commands.schedules import DAILY, WORKDAYS, Recurrence
+from bot.requests.schedules import DAILY, WORKDAYS, Recurrence
 
 
 def recurrence_text(recurrence: Recurrence) -> str:

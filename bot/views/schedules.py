@@ -1,6 +1,6 @@
 """A digest's schedule and its state, for the operator."""
 
-from bot.commands.schedules import Recurrence, is_overdue
+from bot.requests.schedules import Recurrence, is_overdue
 from bot.views.formatting import Formatter
 from bot.views.recurrence import recurrence_text
 from engine.store.channels.schedules import Obstacle, Schedule

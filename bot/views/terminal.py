@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bot.views.formatting import Formatter, Places
-from engine.topics.quoting import Said
+from engine.text.conversation import Said
 
 if TYPE_CHECKING:
     from engine.charts.graph import Graph
     from engine.digest.digest import Digest
-    from engine.evidence.answer import Answer
-    from engine.evidence.opinions import Opinion
-    from engine.topics.flow import Flow
+    from engine.flow.flow import Flow
+    from engine.impressions.opinions import Opinion
+    from engine.why.answer import Answer
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUOTES = 2

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
+from engine.discussions.naming import terms_like
+from engine.flow.flow import MOST_TOPICS, Flow, Topic
+from engine.flow.stretches import as_slack_shows, joined
 from engine.period import DAY, clock_of
 from engine.saliency.model import Saliency, saliency_of
-from engine.text.conversation import Conversation, Utterance
+from engine.text.conversation import Conversation, Said, Utterance
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
-from engine.topics.flow import MOST_TOPICS, Flow, Topic
-from engine.topics.naming import terms_like
-from engine.topics.quoting import Said
-from engine.topics.stretches import as_slack_shows, joined
 
 if TYPE_CHECKING:
     from engine.digest.digest import Digest

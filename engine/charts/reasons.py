@@ -6,8 +6,8 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
 from engine.charts.canvas import canvas, drawable, saved
 from engine.charts.palette import COLOURS
-from engine.evidence.answer import Answer
 from engine.text.clipping import clip
+from engine.why.answer import Answer
 
 _WIDTH, _ROW, _MARGIN = 1200, 130, 30
 _LEFT, _RIGHT, _GOAL = 170, 810, 930

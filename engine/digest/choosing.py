@@ -10,10 +10,9 @@ from engine.arrays import Floats
 from engine.digest.model import shipped_model
 from engine.digest.storylines import Storyline, importance_features
 from engine.digest.trends import Trend
-from engine.discussions.discussion import Discussion
-from engine.discussions.runs import telling_words
+from engine.discussions.outcomes import is_only_thanks
+from engine.discussions.segmentation import Discussion, telling_words
 from engine.text.conversation import Utterance
-from engine.topics.outcomes import is_only_thanks
 
 _WORTH_TELLING = 0.2  # the chance that an editor would
 _MOVING = 0.2  # what a new or rising subject adds to that

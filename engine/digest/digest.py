@@ -11,15 +11,15 @@ from engine.digest.reading import ChannelTalk, DigestReader
 from engine.digest.stories import Story, Storyteller
 from engine.digest.storylines import Storyline, parts_in, storylines_of
 from engine.digest.trends import FEWEST_EARLIER, Trend, trends_in
-from engine.discussions.discussion import Discussion
+from engine.discussions.naming import member_names
 from engine.discussions.rarity import Rarity
+from engine.discussions.segmentation import Discussion
+from engine.discussions.titles import Setting, Title
 from engine.models.trees import sigmoid
 from engine.period import Period
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 from engine.text.conversation import Utterance
-from engine.topics.naming import member_names
-from engine.topics.titles import Setting, Title
 
 _MOST_STORIES, _MOST_FADING = 5, 2
 _DISTINCTIVE = 9.5  # an idf; a commoner word that moves, such as 現状, is no subject

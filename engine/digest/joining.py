@@ -8,9 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats
-from engine.discussions.discussion import Discussion
 from engine.discussions.rarity import Rarity
-from engine.discussions.runs import telling_words
+from engine.discussions.segmentation import Discussion, telling_words
 
 _SHORT = 20  # added to each squared length, so that two short remarks do not join over one word
 _OTHER_CHANNEL = 12  # hours apart that two channels count as, at least

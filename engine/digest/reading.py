@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.digest.trends import usual_period
-from engine.discussions.discussion import said_by_people
+from engine.discussions.segmentation import said_by_people
 from engine.period import Period
 from engine.store.channels.reader import ChannelReader
 from engine.store.privacy.audience import Audience

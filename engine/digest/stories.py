@@ -7,11 +7,11 @@ import numpy as np
 from engine.digest.reading import DigestReader
 from engine.digest.storylines import Storyline
 from engine.digest.trends import FEWEST_MESSAGES, Movement, Trend
-from engine.text.conversation import Utterance
-from engine.topics.outcomes import outcome_of
-from engine.topics.quoting import Said, passage, sentence_merit
-from engine.topics.standing import Outcome
-from engine.topics.titles import Setting, Title, main_terms, titles_of
+from engine.discussions.outcomes import outcome_of
+from engine.discussions.quoting import passage, sentence_merit
+from engine.discussions.standing import Outcome
+from engine.discussions.titles import Setting, Title, main_terms, titles_of
+from engine.text.conversation import Said, Utterance
 
 _MOST_TERMS = 4
 _NAMELESS = 0.04  # the chance of a title

@@ -10,8 +10,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from engine.arrays import Floats
-from engine.discussions.discussion import Discussion, discussions_in
-from engine.discussions.runs import telling_words
+from engine.discussions.segmentation import Discussion, discussions_in, telling_words
 from engine.text.conversation import Utterance
 
 _SAME_SUBJECT = 0.7

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engine.digest.significance import beyond_chance
+from engine.discussions.naming import nameable
 from engine.period import DAY, Period, day_of
 from engine.saliency.mentions import mentions_in
 from engine.text.background import background
 from engine.text.conversation import Utterance
 from engine.text.terms import terms_of
-from engine.topics.naming import nameable
 
 Movement = Literal["new", "rising", "continuing", "fading"]
 

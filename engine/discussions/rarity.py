@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Self
 
-from engine.discussions.discussion import discussions_in
+from engine.discussions.segmentation import discussions_in
 from engine.text.conversation import Utterance
 from engine.text.words import NOUNS
 

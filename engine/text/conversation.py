@@ -108,6 +108,16 @@ class Conversation:
     heading: Utterance | None = None  # a document's title, or a thread's first message
 
 
+class Said(NamedTuple):
+    utterance: Utterance
+    text: str  # verbatim
+
+
+class Quote(NamedTuple):
+    said: Said
+    context: Said | None = None
+
+
 LINES_LOOKED_BACK = 30  # for the label of a secret, such as the heading of a table
 
 

@@ -19,8 +19,7 @@ from engine.period import DAY
 from engine.saliency.model import saliency_of
 from engine.store.privacy.audience import OPERATOR
 from engine.text.analysis import analyse
-from engine.text.conversation import Conversation, Origin, Utterance, conversation_of
-from engine.topics.quoting import Said
+from engine.text.conversation import Conversation, Origin, Said, Utterance, conversation_of
 
 pytestmark = pytest.mark.browser
 MARKUP = "予算は</script><img src=x onerror=\"document.title='run'\"><!-- $data &amp; `です`"

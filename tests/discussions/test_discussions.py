@@ -1,4 +1,4 @@
-from engine.discussions.discussion import discussions_in
+from engine.discussions.segmentation import discussions_in
 from engine.text.analysis import analyse
 from engine.text.conversation import Utterance
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from engine.digest import model as digest
-from engine.evidence.ranking import model as ranking
-from engine.evidence.ranking import sides
+from engine.discussions import outcomes, titles
+from engine.flow import shifts
+from engine.impressions import sides
 from engine.models import SHIPPED
 from engine.saliency import model as saliency
-from engine.topics import outcomes, shifts, titles
+from engine.why.ranking import model as ranking
 from training import probes
 
 

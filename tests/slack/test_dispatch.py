@@ -1,4 +1,4 @@
-from bot.commands import types
+from bot.requests import types
 from bot.slack.handlers.dispatch import HANDLERS
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from bot.demo import LONG_THREAD
+from tests.flow.test_flow import PARTY, PRINTER
 from tests.slack.harness import ask, button, running, settled
-from tests.topics.test_topics import PARTY, PRINTER
 
 PNG = b"\x89PNG"
 

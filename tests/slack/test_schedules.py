@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.commands.schedules import MOST_SCHEDULES
+from bot.requests.schedules import MOST_SCHEDULES
 from engine.store.channels.schedules import Schedule
 from tests.slack.digests import at, command, digests, discuss, notices, reply_to
 from tests.slack.harness import ask, button, forge

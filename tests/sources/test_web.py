@@ -11,10 +11,9 @@ from dataclasses import replace
 import pytest
 from aiohttp.abc import AbstractResolver
 
-from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.library import Library
-from engine.evidence.web import Web, with_pages
 from engine.period import Period
+from engine.search.library import Library
+from engine.search.question import Question
 from engine.sources.web.backends import MediaWiki, SearXNG
 from engine.sources.web.cache import PageCache
 from engine.sources.web.fetching import LARGEST_PAGE, LONGEST_TEXT
@@ -22,10 +21,11 @@ from engine.sources.web.guard import is_public
 from engine.store.privacy.audience import Audience
 from engine.store.search.sampling import Query
 from engine.text.analysis import words_of
-from tests.evidence.libraries import library_with
+from engine.why.web import Web, with_pages
 from tests.slack.harness import COMPLAINTS, QUESTION
 from tests.sources.fake_web import HANG, FakeWeb, Response, article, as_json, redirect
 from tests.sources.files import quotes_in
+from tests.why.libraries import library_with
 
 TEXT = "経費精算は領収書を貼るので面倒です。"
 ABOUT_IT = Query((tuple(word.key for word in words_of("経費精算")),), after=10_000)
@@ -57,7 +57,7 @@ def intranet():
 @pytest.fixture
 def read(site, tmp_path, monkeypatch):
     """What the Web gives a guest: each page's text by its address, and the sources that were down."""
-    monkeypatch.setattr("engine.evidence.web._MOMENT", 60)  # so that a busy machine loses no page
+    monkeypatch.setattr("engine.why.web._MOMENT", 60)  # so that a busy machine loses no page
 
     def run(*backends, question=("経費精算", "面倒"), library=None, **options):
         web = Web(backends or [SearXNG(site.url)], PageCache(tmp_path / "cache"), "it@example.com", PATIENT)
@@ -149,7 +149,7 @@ def test_pages_that_are_too_large_missing_or_not_text_are_left_out(site, read):
 
 
 def test_with_too_much_text_the_longest_pages_are_cut_short(site, read, monkeypatch):
-    monkeypatch.setattr("engine.evidence.web._CHARACTERS", 7 * len(TEXT))
+    monkeypatch.setattr("engine.why.web._CHARACTERS", 7 * len(TEXT))
     urls = [site.publish(f"/{times}", article(TEXT * times)) for times in (9, 1, 5)]
     assert read()[0] == dict(zip(urls, [TEXT * 3, TEXT, TEXT * 3], strict=True))
 

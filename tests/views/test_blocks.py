@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bot.commands.types import ImpressionsCommand
+from bot.requests.types import ImpressionsCommand
 from bot.views.slack.blocks import ASK_ACTION, Reply, bullets, buttons, line, note, rich, text_reply
 from tests.fake_slack.blocks import check_blocks
 

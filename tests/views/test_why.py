@@ -1,8 +1,8 @@
 import pytest
 
 from bot.views.slack.why import headline
-from engine.evidence.answer import Answer
-from engine.evidence.question.parse import Question
+from engine.search.question import Question
+from engine.why.answer import Answer
 
 
 @pytest.mark.parametrize(

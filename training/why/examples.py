@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.evidence.question.parse import read_question
-from engine.evidence.ranking.candidates import Candidates, candidates_of
-from engine.evidence.retrieval.marked import search
-from engine.evidence.retrieval.table import SentenceTable
+from engine.search.question import read_question
+from engine.search.search import search
+from engine.search.table import SentenceTable
+from engine.why.ranking.candidates import Candidates, candidates_of
 from training.data import read_records
 from training.why.questions import CORPUS, Labelled, Span
 from training.why.stores import library_for

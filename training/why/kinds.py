@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from engine.arrays import Floats
-from engine.evidence.ranking.kinds import KINDS, kind_inputs
-from engine.evidence.retrieval.table import SentenceTable
+from engine.impressions.kinds import KINDS, kind_inputs
+from engine.search.table import SentenceTable
 from engine.text.analysis import analyse
 from engine.text.conversation import Conversation, Origin, Utterance
 from training.boosting import fit_sparse

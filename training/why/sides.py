@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Flags, Floats
-from engine.evidence.question.parse import Question
-from engine.evidence.ranking.sides import LISTED, WEIGHTS, side_features
-from engine.evidence.retrieval.library import Library
-from engine.evidence.retrieval.marked import mentions_of
+from engine.impressions.sides import LISTED, WEIGHTS, side_features
 from engine.models.trees import Forest
+from engine.search.library import Library
+from engine.search.question import Question
+from engine.search.search import mentions_of
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from training.boosting import fit_forest, save, table_of

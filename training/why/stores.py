@@ -7,7 +7,7 @@ from datetime import UTC
 from functools import cache
 from pathlib import Path
 
-from engine.evidence.retrieval.library import Library
+from engine.search.library import Library
 from engine.sources.importing import Importer
 from engine.store.channels.messages import Message
 from engine.store.documents.document import Document

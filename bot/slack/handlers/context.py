@@ -4,16 +4,16 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from bot.commands.types import Command
+from bot.requests.types import Command
 from bot.slack.access import Readers
 from bot.slack.context import AppContext
 from bot.slack.replies.entries import Destination
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Reply
-from engine.evidence.judge.excerpt import Screen
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
+from engine.why.judge.excerpt import Screen
 
 _Command = TypeVar("_Command", bound=Command)
 

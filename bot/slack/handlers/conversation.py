@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from bot.commands.errors import ParseError, ParseProblem
-from bot.commands.follow_ups import (
+from bot.requests.errors import ParseError, ParseProblem
+from bot.requests.follow_ups import (
     FollowUp,
     Step,
     about_another,
@@ -15,10 +15,10 @@ from bot.commands.follow_ups import (
     rescoped,
     subject_of,
 )
-from bot.commands.overheard import overheard_request
-from bot.commands.parse import parse_command
-from bot.commands.subjects import about, lacks_subject, readings, without_context
-from bot.commands.types import (
+from bot.requests.overheard import overheard_request
+from bot.requests.parse import parse_command
+from bot.requests.subjects import about, lacks_subject, readings, without_context
+from bot.requests.types import (
     Command,
     DetailCommand,
     FurtherCommand,

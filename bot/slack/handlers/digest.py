@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands.types import DigestCommand
+from bot.requests.types import DigestCommand
 from bot.slack.handlers.checking import checked
 from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.coverage import Obstructed, obstacle_to, own_channels
@@ -15,10 +15,10 @@ from bot.views.slack.blocks import Reply
 from engine.charts.graph import digest_graph
 from engine.charts.image import draw
 from engine.digest.digest import Digest, digest_of
-from engine.evidence.opinions import voiced_question
+from engine.flow.flow import FEWEST_UTTERANCES
+from engine.impressions.opinions import voiced_question
 from engine.period import Period
 from engine.store.channels.schedules import Schedule
-from engine.topics.flow import FEWEST_UTTERANCES
 
 _MOST_BUTTONS = 3
 

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from bot.commands import types
+from bot.requests import types
 from bot.slack.handlers import digest, flow, help, home, lookup, schedules, why
 from bot.slack.handlers.context import Handler, HandlerContext
 from bot.views.slack.blocks import Reply

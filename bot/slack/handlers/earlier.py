@@ -4,10 +4,10 @@ import logging
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from bot.commands.follow_ups import FollowUp, Step, read_follow_up
-from bot.commands.parse import PERMALINK
-from bot.commands.serialization import read_button_value
-from bot.commands.types import Command, ScopedCommand, Shown
+from bot.requests.follow_ups import FollowUp, Step, read_follow_up
+from bot.requests.parse import PERMALINK
+from bot.requests.serialization import read_button_value
+from bot.requests.types import Command, ScopedCommand, Shown
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import AppContext
 from bot.slack.replies.entries import Request, message_key

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from bot.commands.types import FlowAroundCommand, FlowCommand, NowCommand, PlaceCommand, ZoomCommand
+from bot.requests.types import FlowAroundCommand, FlowCommand, NowCommand, PlaceCommand, ZoomCommand
 from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.scope import scoped
 from bot.views.slack import flow as view
 from bot.views.slack.blocks import Reply
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
+from engine.discussions.naming import NOW, salient_terms
+from engine.flow.flow import FEWEST_UTTERANCES, flow_of
+from engine.flow.selection import only_spans, talk_to_chart, usual_talk
 from engine.period import ALWAYS, Period
 from engine.saliency.history import REACH
 from engine.text.conversation import MOST_UTTERANCES, Conversation
-from engine.topics.flow import FEWEST_UTTERANCES, flow_of
-from engine.topics.naming import NOW, salient_terms
-from engine.topics.selection import only_spans, talk_to_chart, usual_talk
 
 _AROUND = 40  # messages on each side of a short thread
 _ZOOMED_TERMS = 5

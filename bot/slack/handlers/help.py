@@ -1,6 +1,6 @@
 """Telling members how to use naze: when they ask, when they only greet or thank it, and when it is invited."""
 
-from bot.commands.types import HelpCommand, RemarkCommand
+from bot.requests.types import HelpCommand, RemarkCommand
 from bot.slack.handlers.context import HandlerContext
 from bot.views.slack import conversation, notices
 from bot.views.slack.blocks import Reply

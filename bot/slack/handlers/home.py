@@ -2,7 +2,7 @@
 
 import contextlib
 
-from bot.commands.types import HomeCommand
+from bot.requests.types import HomeCommand
 from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.schedules import visible_schedules
 from bot.stores import document_stores

@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from bot.commands.follow_ups import subject_of
-from bot.commands.types import DetailCommand, FurtherCommand, QuestionCommand, SearchCommand, Shown
+from bot.requests.follow_ups import subject_of
+from bot.requests.types import DetailCommand, FurtherCommand, QuestionCommand, SearchCommand, Shown
 from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.scope import scoped
 from bot.slack.handlers.why import library_for
 from bot.views.slack import conversation as view
 from bot.views.slack.blocks import Reply
-from engine.evidence.lookup import further_leads, look_up
-from engine.evidence.question.parse import Question
+from engine.answer.lookup import further_leads, look_up
 from engine.period import Period
-from engine.text.conversation import Utterance
-from engine.topics.quoting import Said
+from engine.search.question import Question
+from engine.text.conversation import Said, Utterance
 
 _DETAILED = 2  # discussions in one reply
 _BEFORE, _AFTER = 2, 4  # messages around a quote

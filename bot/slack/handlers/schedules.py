@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands.schedules import MOST_SCHEDULES
-from bot.commands.types import ListSchedulesCommand, SetScheduleCommand, StopChosenCommand, StopScheduleCommand
+from bot.requests.schedules import MOST_SCHEDULES
+from bot.requests.types import ListSchedulesCommand, SetScheduleCommand, StopChosenCommand, StopScheduleCommand
 from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.coverage import destination_of, obstacle_to, own_channels
 from bot.slack.handlers.digest import preview

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from bot.commands.types import (
+from bot.requests.types import (
     Command,
     DigestCommand,
     MoreQuotesCommand,

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from bot.commands.types import (
+from bot.requests.types import (
     ImpressionsCommand,
     MoreQuotesCommand,
     QuestionCommand,
@@ -17,13 +17,13 @@ from bot.slack.handlers.scope import scoped
 from bot.views.slack import why as view
 from bot.views.slack.blocks import Reply
 from bot.views.slack.conversation import no_opinions_reply
+from engine.answer.lookup import look_up
 from engine.charts.reasons import draw_reasons
-from engine.evidence.answer import Answer, answer
-from engine.evidence.lookup import look_up
-from engine.evidence.opinions import opinions_of
-from engine.evidence.question.parse import Question
-from engine.evidence.retrieval.library import Library
+from engine.impressions.opinions import opinions_of
+from engine.search.library import Library
+from engine.search.question import Question
 from engine.text.clipping import clip
+from engine.why.answer import Answer, answer
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from typing import Any
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
-from bot.commands.overheard import overheard_request
-from bot.commands.serialization import read_button_value
-from bot.commands.types import FlowCommand, HomeCommand
+from bot.requests.overheard import overheard_request
+from bot.requests.serialization import read_button_value
+from bot.requests.types import FlowCommand, HomeCommand
 from bot.slack.api import Json
 from bot.slack.context import AppContext
 from bot.slack.inbound.indexer import LEAVING, Indexer

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bot.commands.types import Command
+from bot.requests.types import Command
 from engine.period import Period
 from engine.store.channels.schedules import Schedule
 

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from bot.commands.serialization import read_recalled, recallable
-from bot.commands.types import ScopedCommand
+from bot.requests.serialization import read_recalled, recallable
+from bot.requests.types import ScopedCommand
 from bot.slack.api import Json
 from engine.sources.slack.markup import node_in, string_in
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
 
-from bot.commands.types import Command, uses_web
+from bot.requests.types import Command, uses_web
 from bot.slack.api import FAILURES, error_name, retry_after
 from bot.slack.context import AppContext
 from bot.slack.replies.entries import Attempt, Entry, Request

@@ -7,7 +7,7 @@ from dataclasses import fields
 
 from pydantic import BaseModel
 
-from bot.commands.serialization import CommandRecord, from_record, to_record
+from bot.requests.serialization import CommandRecord, from_record, to_record
 from bot.slack.replies.entries import Destination, DueDigest, Entry, Invitation, Request
 from engine.period import Period
 

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from bot.commands.serialization import button_value
-from bot.commands.types import Command, ScopedCommand
+from bot.requests.serialization import button_value
+from bot.requests.types import Command, ScopedCommand
 
 Block = dict[str, Any]
 

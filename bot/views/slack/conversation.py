@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.commands.follow_ups import subject_of
-from bot.commands.subjects import AboutSomething
-from bot.commands.types import ImpressionsCommand, QuestionCommand, Remark, ScopedCommand, SearchCommand
+from bot.requests.follow_ups import subject_of
+from bot.requests.subjects import AboutSomething
+from bot.requests.types import ImpressionsCommand, QuestionCommand, Remark, ScopedCommand, SearchCommand
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Reply, buttons, line, note, rich, text, text_reply
 from bot.views.slack.quotes import quote_block
 from bot.views.slack.why import opening_block
-from engine.evidence.lookup import Found
+from engine.answer.lookup import Found
 from engine.period import ALWAYS
 from engine.text.clipping import clip
-from engine.text.conversation import Utterance
-from engine.topics.quoting import Said
+from engine.text.conversation import Said, Utterance
 
 
 class Excerpt(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.commands.types import WhyCommand
+from bot.requests.types import WhyCommand
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import (
     ASK_ACTION,
@@ -22,7 +22,7 @@ from bot.views.slack.quotes import outcome_lead, quote_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.digest.digest import Digest
 from engine.digest.stories import Story
-from engine.evidence.question.parse import Question
+from engine.search.question import Question
 from engine.text.clipping import clip
 
 _MOST_CHANNELS = 5

@@ -1,7 +1,7 @@
 """What naze did not understand, with an example of the command that was meant."""
 
-from bot.commands.errors import ParseError, ParseProblem
-from bot.commands.types import (
+from bot.requests.errors import ParseError, ParseProblem
+from bot.requests.types import (
     Command,
     DigestCommand,
     FlowCommand,
@@ -12,7 +12,7 @@ from bot.commands.types import (
 )
 from bot.views.slack.blocks import Block, Reply, text, text_reply
 from bot.views.slack.notices import SCHEDULE_EXAMPLES, unreadable_channel
-from engine.evidence.question.parse import LONGEST_QUESTION
+from engine.search.question import LONGEST_QUESTION
 from engine.text.clipping import clip
 from engine.text.secrets import masked
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.commands.types import Command
+from bot.requests.types import Command
 from bot.views.slack.blocks import (
     SHARE_ACTION,
     Block,

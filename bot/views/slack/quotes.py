@@ -2,9 +2,9 @@
 
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Block, link, quotation, text, with_emoji
+from engine.discussions.standing import Status
 from engine.text.clipping import clip
-from engine.topics.quoting import Said
-from engine.topics.standing import Status
+from engine.text.conversation import Said
 
 _LONGEST_CONTEXT = 60
 _STATUSES = {"decided": "決定", "solved": "解決", "open": "返答待ち"}

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from bot.commands.schedules import MOST_SCHEDULES, Recurrence, is_overdue
-from bot.commands.types import StopChosenCommand
+from bot.requests.schedules import MOST_SCHEDULES, Recurrence, is_overdue
+from bot.requests.types import StopChosenCommand
 from bot.views.formatting import Formatter
 from bot.views.recurrence import recurrence_text, time_text
 from bot.views.slack.blocks import (

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from bot.commands.types import (
+from bot.requests.types import (
     Command,
     ImpressionsCommand,
     MoreQuotesCommand,
@@ -27,15 +27,15 @@ from bot.views.slack.blocks import (
     text,
 )
 from bot.views.slack.quotes import quote_block
-from engine.evidence.answer import Answer
-from engine.evidence.opinions import Opinion
-from engine.evidence.question.parse import Question
-from engine.evidence.reasons.claims import Reason
-from engine.evidence.reasons.leads import Lead
+from engine.impressions.opinions import Opinion
 from engine.period import ALWAYS
+from engine.search.leads import Lead
+from engine.search.question import Question
 from engine.text.analysis import words_of
 from engine.text.clipping import clip
 from engine.text.words import VERBS, Pos
+from engine.why.answer import Answer
+from engine.why.claims import Reason
 
 _QUOTES_ON_REQUEST = 4
 _OFFERED = 5

@@ -1,0 +1,141 @@
+"""What a bare なんで? asks: why the last thing said is so."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from engine.search.phrasing import without_ending
+from engine.search.question import Question
+from engine.text.analysis import words_of
+from engine.text.conversation import Conversation
+from engine.text.fillers import without_fillers
+from engine.text.negation import NEGATIVES
+from engine.text.predicates import Predicate, predicates_of, tensed
+from engine.text.terms import STOP_WORDS, Term, terms_of
+from engine.text.words import ADJECTIVES, CONTENT, NOUNS, Pos, Words, spell
+
+_LAST_SAID = 3  # utterances in which to look
+_LONGEST = 18  # characters of an object or an impression
+_COURTESY = re.compile(
+    "ありが[とた]|嬉し|うれし|助かり|お願い|いかが|了解|承知|[分わ]かり|存じ|ください|幸い|いただ[けき]"
+)
+_APOLOGY = re.compile("す[みい]ません|申し訳(?:ない|ありません|ございません)|ごめん(?:なさい)?")
+_ASKS = re.compile(r"(?:\?|[すうの]か|かな|かね)[^ぁ-ヶ一-龠]*$")
+_ASIDE = re.compile(r"(?<=.)\([^()]*\)")
+_HEDGE = re.compile(
+    "(?<=[いるた])の(?:が|は)?(?:困る|つらい|しんどい).*|かも.*|っぽい.*|みたい(?:です|だ|ね|$).*|"
+    "(?:ん?じゃないか|のではないか?|かな?)?(?:と(?:思|おも)|(?:ような|な)?(?:気|予感)が[しす]).*"
+)
+_CAUSES, _CONCESSIONS = ("から", "ので", "んで", "ため"), ("けど", "けれど", "が", "のに")
+_MARKS = ("は", "って", "が", "を", "も")  # the likeliest to mark what a clause is about come first
+_DECIDES = re.compile("にし[たま]|方がいい|ほうがいい|べき|やめ|止め|見送|延期|中止|なくな|になり|になっ")
+
+
+class _Clause(NamedTuple):
+    words: Words
+    joint: str  # what ends it
+
+
+class _Claim(NamedTuple):
+    question: Question  # its object may be empty
+    has_cause: bool
+    is_notable: bool  # a verdict, a denial or a decision, which is what people ask why of
+
+
+def last_claim(talk: Conversation, subjects: Sequence[str]) -> Question:
+    """The first subject stands in where the claim names none."""
+
+    def doubts(claim: _Claim) -> tuple[bool, ...]:
+        """One that gives a cause is an answer, and one that names what is salient is the point."""
+        x = claim.question.object
+        return not claim.is_notable, not x, claim.has_cause, not any(subject in x for subject in subjects)
+
+    for utterance in reversed(talk.utterances[-_LAST_SAID:]):
+        sentences = (spell(sentence.words) for sentence in utterance.in_own_words().sentences)
+        if claims := [claim for sentence in sentences if (claim := _claim(sentence))]:
+            x, y = min(claims, key=doubts).question
+            return Question(x or next((one for one in subjects if one not in y), subjects[0]), y)
+    return Question(subjects[0], "")
+
+
+def _claim(sentence: str) -> _Claim | None:
+    if _ASKS.search(sentence):
+        return None
+    clauses = list(_clauses(without_fillers(words_of(_APOLOGY.sub("", _ASIDE.sub("", sentence))))))
+    has_cause = any(clause.joint in _CAUSES for clause in clauses)
+    # The main clause is the last, unless the sentence trails off into its cause.
+    for at in sorted(range(len(clauses)), key=lambda at: (clauses[at].joint in _CAUSES, -at)):
+        text = spell(clauses[at].words)
+        words = without_ending(_HEDGE.sub("", text)) if not _COURTESY.search(text) else ()
+        if not (last := next((one for one in predicates_of(words)[-1:] if one.end == len(words)), None)):
+            continue
+        x, y = _divided(words, last)
+        topics = (phrase for clause in reversed(clauses[:at]) for phrase in _topics(clause.words))
+        if any(word.pos in CONTENT and word.key not in STOP_WORDS for word in words):
+            is_verdict = any(word.pos in ADJECTIVES or word.key in NEGATIVES for word in words[last.start :])
+            return _Claim(Question(x or next(topics, ""), y), has_cause, is_verdict or bool(_DECIDES.search(text)))
+    return None
+
+
+def _clauses(words: Words) -> Iterator[_Clause]:
+    start = 0
+    for at, word in enumerate(words[1:], 1):
+        before = words[at - 1]
+        joint = before.surface + word.surface if before.pos is Pos.NOMINALIZER else word.surface
+        is_joined = word.pos is Pos.CONJUNCTIVE or before.pos is Pos.NOMINALIZER or joint == "ため"
+        is_pause = word.surface in ("、", ",", "…") and (before.conjugation or before.pos is Pos.CONJUNCTIVE)
+        if is_joined and joint in (*_CAUSES, *_CONCESSIONS, "し") and spell(words[at + 1 : at + 2]) not in ("は", "の"):
+            yield _Clause(words[start : at - (before.pos is Pos.NOMINALIZER)], joint)
+        elif is_pause:
+            yield _Clause(words[start:at], "")
+        else:
+            continue
+        start = at + 1
+    yield _Clause(words[start:], "")
+
+
+def _divided(words: Words, last: Predicate) -> Question:
+    """A noun phrase, or nothing, and what is said of it."""
+    # A noun of one character is mostly part of an idiom, as in 手を入れる.
+    phrases = [
+        phrase
+        for phrase in _phrases(words)
+        if phrase.end <= last.start and (len(phrase.text) > 1 or _mark(words, phrase) in ("は", "って", "が"))
+    ]
+    marked = [phrase for mark in _MARKS for phrase in phrases if _mark(words, phrase) == mark]
+    x = next(iter(marked or phrases), None)
+    start = x.end + (words[x.end].pos is Pos.PARTICLE and _mark(words, x) in _MARKS) if x else 0
+    # Too long a rest is cut where a noun phrase starts, or else at the predicate.
+    for cut in (start, *(phrase.start for phrase in phrases if phrase.start > start), last.start):
+        rest = words[cut : last.start]
+        while rest and rest[0].pos not in CONTENT | {Pos.PREFIX, Pos.NUMBER, Pos.ADVERBIAL_NOUN, Pos.LIGHT_VERB}:
+            rest = rest[1:]
+        if len(y := spell(rest) + tensed(words, last)) <= _LONGEST:
+            break
+    if x and not any(word.pos in CONTENT or word.key in NEGATIVES for word in words_of(y)):
+        return Question("", spell(words[x.start :]))  # 延期にする
+    return Question(x.text if x else "", y)
+
+
+def _topics(words: Words) -> list[str]:
+    return [phrase.text for phrase in _phrases(words) if _mark(words, phrase) in ("は", "って")]
+
+
+def _mark(words: Words, phrase: Term) -> str:
+    mark = next((word.surface for word in words[phrase.end :] if word.pos is not Pos.SPACE), "")
+    return "は" if mark == "、" else mark
+
+
+def _phrases(words: Words) -> list[Term]:
+    """Terms, with those that の joins as one."""
+    phrases: list[Term] = []
+    for term in terms_of(words):
+        if term.pos not in NOUNS - {Pos.PERSON}:
+            continue
+        if phrases and spell(words[phrases[-1].end : term.start]).strip() == "の":
+            start = phrases[-1].start
+            if len(text := spell(words[start : term.end])) <= _LONGEST:
+                phrases[-1] = term._replace(text=text, start=start)
+                continue
+        phrases.append(term)
+    return phrases

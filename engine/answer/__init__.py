@@ -1,0 +1,1 @@
+"""Any question that does not ask why, or a keyword."""

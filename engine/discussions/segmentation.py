@@ -1,0 +1,83 @@
+"""The one place that cuts talk into discussions: threads, and runs of a timeline on one subject.
+
+A run ends after a pause, unless the talk picks up its own words again.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from engine.models import clear_on_reload
+from engine.period import DAY
+from engine.text.background import background
+from engine.text.conversation import Utterance
+from engine.text.terms import STOP_WORDS
+from engine.text.words import NOUNS
+
+
+class Discussion(NamedTuple):
+    utterances: tuple[Utterance, ...]  # in order; a thread's parent first, if it was among the messages
+    is_thread: bool
+
+
+def said_by_people(messages: Sequence[Utterance]) -> list[Utterance]:
+    return [own for message in messages if not message.is_bot and (own := message.in_own_words()).sentences]
+
+
+def discussions_in(messages: Sequence[Utterance]) -> list[Discussion]:
+    """`messages` are one channel's, in order. Each lands in one discussion, and those are in order of opening."""
+    replies: dict[str, list[Utterance]] = defaultdict(list)
+    for message in messages:
+        if message.thread:
+            replies[message.thread].append(message)
+    timeline = [message for message in messages if not message.thread]
+    parents = {message.ts: (message,) for message in timeline if message.ts in replies}
+    rest = [message for message in timeline if message.ts not in parents]
+    threads = [Discussion((*parents.get(ts, ()), *own), is_thread=True) for ts, own in replies.items()]
+    runs = [Discussion(tuple(rest[a:b]), is_thread=False) for a, b in pairwise([*run_starts(rest), len(rest)])]
+    return sorted(threads + runs, key=lambda discussion: discussion.utterances[0].time or 0)
+
+
+_PAUSE = 30 * 60  # seconds; anything sooner is taken for a reply
+_SILENCE = 2 * DAY  # and anything later for a new start
+_LOOKED_BACK = 6  # messages
+_TELLING = 0.75  # a word's weight
+
+
+def run_starts(timeline: Sequence[Utterance]) -> list[int]:
+    """`timeline` is consecutive messages of one channel, without replies."""
+    starts = [0] if timeline else []
+    named = cache(lambda at: telling_words(timeline[at]))
+    for at in range(1, len(timeline)):
+        pause = (timeline[at].time or 0) - (timeline[at - 1].time or 0)
+        earlier = range(max(starts[-1], at - _LOOKED_BACK), at)
+        if pause > _SILENCE or (pause > _PAUSE and not _continues(timeline, at, earlier, named)):
+            starts.append(at)
+    return starts
+
+
+def telling_words(utterance: Utterance) -> set[str]:
+    return {
+        word.key
+        for sentence in utterance.sentences
+        for word in sentence.words
+        if word.pos in NOUNS and _is_telling(word.key)
+    }
+
+
+def _continues(timeline: Sequence[Utterance], at: int, earlier: range, named: Callable[[int], set[str]]) -> bool:
+    """It answers someone, names nothing of its own, or names something that was just named."""
+    text = timeline[at].text
+    if text.startswith((">", "＞")) or any(f"@{timeline[other].speaker}" in text for other in earlier):
+        return True
+    return not named(at) or any(named(at) & named(other) for other in reversed(earlier))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_telling(key: str) -> bool:
+    return key not in STOP_WORDS and background().weight(key) > _TELLING
+
+
+clear_on_reload(_is_telling.cache_clear)

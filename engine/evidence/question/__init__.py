@@ -1,1 +1,0 @@
-"""What a why-question asks: its object, its impression, and the words to search for."""

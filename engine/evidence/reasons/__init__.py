@@ -1,1 +1,0 @@
-"""From scored sentences to what a reply shows: reasons, their labels, and leads."""

@@ -1,0 +1,61 @@
+"""Which stretches are about the same subject. Real topics interleave and return."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.discussions.titles import Title
+from engine.flow.bags import Bags
+from engine.text.background import unit
+
+SAME_SUBJECT = 0.5
+_RELATED = 0.25  # enough to join two stretches, where there are more topics than can be shown
+_NAME_SHARE = 0.5
+
+
+def similarities(bags: Bags, spans: Sequence[tuple[int, int]], titles: Sequence[list[Title]]) -> Floats:
+    """Between each two stretches, from their likely titles, their words and their meanings."""
+    counts = np.array(
+        [
+            np.bincount(bags.key[slice(*np.searchsorted(bags.utterance, span))], minlength=len(bags.keys))
+            for span in spans
+        ],
+        np.float32,
+    )
+    rarity = np.log1p(len(spans) / np.maximum((counts > 0).sum(axis=0), 1))
+    words, names = unit(np.log1p(counts) * bags.weight * rarity), unit(_name_chances(titles))
+    meanings = unit(np.array([bags.meanings[start:end].sum(axis=0) for start, end in spans]))
+    meanings = unit(meanings - meanings.mean(axis=0))
+    return np.asarray(_NAME_SHARE * (names @ names.T) + words @ words.T + 0.3 * np.maximum(meanings @ meanings.T, 0))
+
+
+def _name_chances(titles: Sequence[list[Title]]) -> Floats:
+    """Stretches × terms."""
+    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+    cells = [
+        (row, numbers[term.key], title.chance)
+        for row, own in enumerate(titles)
+        for title in own
+        for term in title.terms
+    ]
+    rows, columns, chances = zip(*cells, strict=True)
+    table = np.zeros((len(titles), len(numbers)), np.float32)
+    np.maximum.at(table, (rows, columns), chances)
+    return table
+
+
+def link(similarity: Floats, most: int) -> Ints:
+    """A group number for each stretch, by average linkage."""
+    groups, likeness = np.arange(len(similarity)), similarity.astype(float)
+    np.fill_diagonal(likeness, -np.inf)
+    for left in range(len(groups), 1, -1):
+        kept, joining = sorted(divmod(int(likeness.argmax()), len(groups)))
+        if likeness[kept, joining] < (SAME_SUBJECT if left <= most else _RELATED):
+            break
+        sizes = np.bincount(groups)[[kept, joining]]
+        likeness[kept] = likeness[:, kept] = np.average(likeness[[kept, joining]], axis=0, weights=sizes)
+        likeness[joining] = likeness[:, joining] = -np.inf
+        groups[groups == joining] = kept
+    return np.unique(groups, return_inverse=True)[1]

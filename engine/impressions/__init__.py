@@ -1,0 +1,1 @@
+"""What people praise in a thing, and what they complain of."""

@@ -1,0 +1,119 @@
+"""Answer why X is Y: the one call that both front ends make."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from engine.impressions.opinions import Opinion, opinions_in
+from engine.search.leads import LEADS, Lead, came_up, leads_of
+from engine.search.library import Library
+from engine.search.question import Question, UnreadableQuestion
+from engine.search.quotes import Quoter
+from engine.search.search import mentions_of, search
+from engine.text.conversation import Quote
+from engine.text.sentiment import synonym_groups, tones
+from engine.why.claims import MOST_QUOTES, NO_CLAIMS, Claims, Reason, claimable, judged_claims, own_claims
+from engine.why.judge.ruling import JudgeFailed, ruling_of
+from engine.why.links import Link, links_between
+from engine.why.paper.methods import rank_by_paper
+from engine.why.paper.names import Method
+from engine.why.ranking.model import shipped_model
+from engine.why.ranking.ranked import Ranked, rank
+
+if TYPE_CHECKING:
+    from engine.why.judge.client import Judge
+
+SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    reasons: list[Reason] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    counter: Quote | None = None
+    leads: list[Lead] = field(default_factory=list)  # beside fewer than three reasons
+    came_up: bool = False  # the object did
+    opinions: list[Opinion] = field(default_factory=list)  # with no reasons: what is said of it instead
+    unavailable: list[str] = field(default_factory=list)
+    is_judged: bool = False
+    judge_fault: str = ""  # why naze answered without its judge
+
+
+def answer(
+    library: Library,
+    question: Question,
+    method: Method | None = None,
+    most: int = SHOWN,
+    *,
+    judge: "Judge | None" = None,
+    typed: str = "",
+) -> Answer:
+    """`typed` is the question as it was asked, for the judge."""
+    check_method(question, method)
+    by_paper = _by_paper(library, question, method)[:most] if method else []
+    talk = search(library, question)
+    found = Answer(question, by_paper, came_up=bool(by_paper or (talk and came_up(talk))))
+    if talk and (ranked := rank(talk)):
+        is_claim, claims = claimable(ranked), NO_CLAIMS
+        best_first = ranked.best_first(is_claim)
+        if judge and not method:
+            try:
+                ruling = ruling_of(judge, typed or _worded(question), talk.table, best_first)
+                found, claims = replace(found, is_judged=True), judged_claims(ranked, ruling, most)
+            except JudgeFailed as fault:
+                found = replace(found, judge_fault=str(fault))
+        if not method and not found.is_judged:
+            claims = own_claims(ranked, is_claim, most)
+        found = _completed(found, ranked, claims, best_first)
+    return replace(found, unavailable=list(library.unavailable))
+
+
+def check_method(question: Question, method: Method | None) -> None:
+    if method and not question.impression:
+        raise UnreadableQuestion(
+            f"--method needs an object and an impression, and found only “{question.object}”. Write them as 「X」「Y」."
+        )
+
+
+def warm_up() -> None:
+    """Load the dictionary and the weights, so that the first question is as quick as the rest."""
+    synonym_groups()
+    tones()
+    shipped_model()
+
+
+def _worded(question: Question) -> str:
+    x, y = question
+    return f"なぜ「{x}」は「{y}」のか" if y else f"なぜ「{x}」のか"
+
+
+def _completed(found: Answer, ranked: Ranked, claims: Claims, best_first: list[int]) -> Answer:
+    talk = ranked.talk
+    if claims.reasons:
+        counter, links = (
+            next(map(Quoter(talk).quote, claims.against), None),
+            links_between(talk.table, claims.sentences),
+        )
+        found = replace(found, reasons=claims.reasons, links=links, counter=counter, came_up=True)
+    if len(found.reasons) < LEADS:
+        shown = {*claims.against, *claims.shown}
+        found = replace(found, leads=leads_of(talk, Quoter(talk, ranked.chances), best_first, shown))
+    if found.came_up and not found.reasons:
+        others = (
+            o
+            for o in opinions_in(talk.table, talk.x)
+            if o.label and o.voices > 1 and o.label not in talk.question.impression
+        )
+        found = replace(found, opinions=list(others))
+    return found
+
+
+def _by_paper(library: Library, question: Question, method: Method) -> list[Reason]:
+    if not (talk := mentions_of(library, question)):
+        return []
+    reasons = []
+    for label, score, sentences in rank_by_paper(library, question, talk, method):
+        best_by_voice = {int(talk.table.voice[at]): at for at in reversed(sentences)}.values()
+        voiced = [at for at in sentences if at in best_by_voice]
+        reasons.append(Reason(label, score, len(voiced), [Quoter(talk).quote(at) for at in voiced[:MOST_QUOTES]]))
+    return reasons

@@ -1,0 +1,78 @@
+"""From scored sentences to reasons: those that give one ground join, and each voice counts once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.search.table import SentenceTable
+from engine.text.background import background, unit
+from engine.why.doubts import contradictions
+from engine.why.ranking.candidates import Candidates
+
+_MOST_COMPARED = 1500  # sentences
+_SAME_GROUND = 0.53  # the chance at which a sentence is counted as giving a reason
+_REPEATS = 0.48  # and that at which it is too alike to be a reason of its own
+_BESIDE_BEST = 0.3  # a reason's least chance, against the best
+_SUPPORT = 0.5  # of a reason's least chance: enough for a further voice, which its likeness vouches for
+_A_WHOLE_VOICE = 0.5  # the chance from which a row counts in full
+LEAST_SHARE = _BESIDE_BEST * _SUPPORT  # of the best chance; a sentence below it takes no part
+_UNRELATED = 0.25  # the likeness of two word vectors that have nothing to do with each other
+
+
+class Group(NamedTuple):
+    rows: list[int]  # of the candidates, one for each voice; the most typical first
+    score: float
+
+
+def grouped(
+    table: SentenceTable,
+    candidates: Candidates,
+    chances: Floats,
+    doubts: Flags,
+    floor: float,
+    alike: Floats,
+    *,
+    by_count: bool,
+    most: int,
+) -> list[Group]:
+    """Best first: by how many give the ground if `by_count`, else mostly by how surely it is one.
+
+    The likeliest sentence always makes a reason. Weak ones are left out, never added to fill the list.
+    A sentence that `doubts` the claim is not counted as agreeing with another.
+    """
+    floor = np.clip(floor, _BESIDE_BEST * chances.max(), chances.max())
+    rows = np.argsort(-chances, kind="stable")[: min(_MOST_COMPARED, int((chances >= _SUPPORT * floor).sum()))]
+    chance, voice = chances[rows], candidates.voice[rows]
+    sentence = candidates.sentences[rows]
+    passage = table.passage[sentence]
+    likeness = 1 / (1 + np.exp(-(likeness_inputs(candidates, rows, chance) @ alike))) * ~contradictions(table, sentence)
+    agrees = (likeness > _SAME_GROUND) & (voice[:, None] != voice) & ~doubts[rows]
+    is_free = np.ones(len(rows), bool)
+    groups: list[Group] = []
+    while len(groups) < most and (is_free & (chance >= floor)).any():
+        backing = (agrees * likeness) @ (chance * is_free)
+        merit = chance * (chance + backing) if by_count else chance * (1 + 0.1 * np.minimum(backing, 1))
+        first = int(np.argmax(merit * (is_free & (chance >= floor))))
+        others = np.flatnonzero(agrees[first] & is_free)
+        others = others[np.argsort(-(likeness[first] * chance)[others], kind="stable")]
+        members = np.append(first, others[np.sort(np.unique(voice[others], return_index=True)[1])])
+        counted = np.minimum(chance[members], _A_WHOLE_VOICE)
+        groups.append(Group(rows[members].tolist(), float(counted @ counted if by_count else merit[first])))
+        is_free &= likeness[first] <= _REPEATS
+        is_beside = (np.abs(sentence[:, None] - sentence[members]) <= 1) & (passage[:, None] == passage[members])
+        is_free &= ~is_beside.any(axis=1)  # a member's quote may hold them
+    return sorted(groups, key=lambda group: -group.score)
+
+
+def likeness_inputs(candidates: Candidates, rows: Ints, chances: Floats) -> Floats:
+    """For each two sentences: how alike their words are, and their meanings. A recurring word counts more."""
+    keys = candidates.keys[rows]
+    used = np.unique(keys.indices)
+    weights, vectors = np.sqrt(keys[:, used].toarray()), background().vectors[candidates.key_rows[used]]
+    related = ((vectors @ vectors.T - _UNRELATED) / (1 - _UNRELATED)).clip(0)
+    np.fill_diagonal(related, 1)
+    overlap = weights @ related**1.5 @ weights.T
+    lengths = np.sqrt(overlap.diagonal()) + 1e-6
+    meanings = unit(weights * np.sqrt(related**2 @ (chances @ (weights > 0))).astype(np.float32) @ vectors)
+    return np.dstack([overlap / lengths / lengths[:, None], meanings @ meanings.T, np.ones_like(overlap)])

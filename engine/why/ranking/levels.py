@@ -1,0 +1,75 @@
+"""Marks on sentences, widened step by step to the talk around them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.search.table import SentenceTable
+
+_REACH = 8  # utterances
+_STEP = 0.75  # what is left of a word after each utterance
+_BEFORE, _AFTER, _HEADING, _CHANNEL = 0.6, 0.4, 0.5, 0.5
+
+
+class Levels(NamedTuple):
+    """Each is terms × sentences, from 0 to 1: how surely the term is there."""
+
+    sentence: Floats
+    near: Floats  # or in the sentences beside it, in the same message
+    window: Floats  # five sentences before it to three after
+    message: Floats
+    before: Floats  # in earlier messages, fading
+    after: Floats
+    heading: Floats  # in its thread's first message, or its document's title
+    context: Floats  # all of those, and the channel's name
+    discussion: Floats
+    subject: Floats  # BM25 over its discussion, which grows as the term recurs
+
+
+def levels_of(table: SentenceTable, marks: Floats, by_channel: Floats | float = 0.0) -> Levels:
+    by_utterance = np.maximum.reduceat(marks, table.utterance_start, axis=1)
+    before, after = (side[:, table.utterance] for side in _faded(table, by_utterance))
+    message = by_utterance[:, table.utterance]
+    heading = message[:, table.first] * table.in_heading[table.first]
+    context = message + _BEFORE * before + _AFTER * after + _HEADING * heading + _CHANNEL * by_channel
+    sums, starts = np.cumsum(np.pad(marks**2, ((0, 0), (1, 0))), axis=1), table.discussion_start
+    window = sums[:, np.minimum(table.index + 3, table.last) + 1] - sums[:, np.maximum(table.index - 5, table.first)]
+    times = sums[:, np.append(starts[1:], len(table))] - sums[:, starts]
+    subject = times / (times + 0.6 + np.add.reduceat(table.size, starts) / 400)
+    discussion = np.maximum(table.by_discussion(marks)[:, table.discussion], np.maximum(heading, by_channel))
+    return Levels(
+        sentence=marks,
+        near=_with_neighbours(table, marks),
+        window=window.clip(max=1),
+        message=message,
+        before=before.clip(max=1),
+        after=after.clip(max=1),
+        heading=heading,
+        context=context / (context + 1),
+        discussion=discussion,
+        subject=subject[:, table.discussion],
+    )
+
+
+def _with_neighbours(table: SentenceTable, marks: Floats) -> Floats:
+    near = marks.copy()
+    for step, weight in ((1, 0.8), (2, 0.5)):
+        together = weight * (table.utterance[step:] == table.utterance[:-step])
+        near[:, step:] = np.maximum(near[:, step:], together * marks[:, :-step])
+        near[:, :-step] = np.maximum(near[:, :-step], 0.8 * together * marks[:, step:])
+    return near
+
+
+def _faded(table: SentenceTable, marks: Floats) -> tuple[Floats, Floats]:
+    """By utterance: what is left of earlier marks, and of later ones. A pause in a timeline fades them too."""
+    first = table.utterance_start
+    pauses = np.nan_to_num(np.abs(np.diff(table.time[first]))) * ~table.is_reply[first[1:]]
+    steps = np.where(np.diff(table.stretch[first]) != 0, 50, -np.log(_STEP) + 0.25 * np.log1p(pauses / 1800))
+    distance = np.append(0, np.cumsum(steps))
+    before, after = np.zeros((2, *marks.shape), np.float32)
+    for step in range(1, min(_REACH + 1, len(first))):
+        left = np.exp(distance[:-step] - distance[step:]) / _STEP
+        before[:, step:] += left * marks[:, :-step]
+        after[:, :-step] += left * marks[:, step:]
+    return before, after
