@@ -1,7 +1,6 @@
 """Where a question may look, as the settings say."""
 
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
 
 from bot.settings import Settings
 from bot.stores import cluster_of
@@ -12,21 +11,10 @@ from engine.search.question import Question
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 
-if TYPE_CHECKING:
-    from engine.why.judge.client import Judge
-
 
 def library_of(store: Store, settings: Settings, audience: Audience, period: Period) -> Library:
     cluster = cluster_of(store, settings)
     return Library([store.search, cluster] if cluster else [store.search], audience, store.vocabulary, period)
-
-
-def judge_of(settings: Settings) -> "Judge | None":
-    if not settings.llm_url:
-        return None
-    from engine.why.judge.client import Judge
-
-    return Judge(str(settings.llm_url), settings.llm_model, settings.llm_key.get_secret_value(), settings.llm_seconds)
 
 
 def with_web(library: Library, settings: Settings, question: Question | None) -> AbstractContextManager[Library]:

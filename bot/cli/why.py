@@ -25,7 +25,8 @@ def why(
 ) -> None:
     """Answer why X is Y, with ranked reasons and verbatim quotes."""
     from bot.cli.session import open_session, print_json
-    from bot.search import judge_of, library_of, with_web
+    from bot.llm import llm_for
+    from bot.search import library_of, with_web
     from bot.views.json import answer_json
     from bot.views.terminal import answer_lines, show, warn
     from engine.search.question import UnreadableQuestion, read_question
@@ -52,7 +53,7 @@ def why(
             with with_web(
                 library_of(session.store, session.settings, audience, period), session.settings, asked if web else None
             ) as library:
-                found = answer(library, asked, method, top, judge=judge_of(session.settings), typed=line)
+                found = answer(library, asked, method, top, llm=llm_for(session.settings, "why"), typed=line)
             if found.judge_fault:
                 warn(f"{found.judge_fault} This answer was made without it.")
             for source in found.unavailable:

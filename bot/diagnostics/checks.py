@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
 from bot.diagnostics.samples import sample_blocks
-from bot.search import judge_of
+from bot.llm import llm_for
 from bot.settings import Settings
 from bot.slack.api import FAILURES, SCOPES, Api, error_name, new_session
 from bot.slack.sockets import check_socket
@@ -99,7 +99,7 @@ def _check_digests(store: Store, settings: Settings) -> Iterator[CheckResult]:
 
 def _check_judge(settings: Settings) -> list[CheckResult]:
     """Only fictional text is sent."""
-    if not (judge := judge_of(settings)):
+    if not (judge := llm_for(settings, "why")):
         return []
     try:
         failed = [case.name for case in failed_cases(judge)]

@@ -13,7 +13,7 @@ from bot.views.formatting import Formatter
 from bot.views.slack import conversation, digest, flow, misreadings, notices, schedules, why
 from bot.views.slack.blocks import Block, Reply, text_reply, with_emoji
 from bot.views.slack.home import home_blocks
-from engine.answer.lookup import look_up
+from engine.answer import lookup
 from engine.charts.graph import digest_graph, graph_of
 from engine.digest.digest import digest_of
 from engine.flow.flow import flow_of
@@ -67,7 +67,7 @@ def _answers(store: Store, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
 
 def _conversation(store: Store, channel: str, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
     command = SearchCommand(object="在庫連携")
-    found = look_up(Library([store.search], OPERATOR, store.vocabulary), command.words)
+    found = lookup.choose(lookup.gather(Library([store.search], OPERATOR, store.vocabulary), command.words))
     guessed = conversation.taken_from_talk([command, SearchCommand(object="倉庫")])
     yield "a search", conversation.search_reply(found, command, formatter).followed_by(*guessed)
     yield "further leads", conversation.further_reply(found, command, formatter)

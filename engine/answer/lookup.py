@@ -12,7 +12,7 @@ from engine.search.question import Question
 from engine.search.quotes import Quoter
 from engine.search.search import SearchedTalk, search
 from engine.text.conversation import Quote, Said, Utterance
-from engine.why.claims import claimable
+from engine.why.answer import Evidence
 from engine.why.ranking.ranked import Ranked, rank
 
 # What these add to the match of a sentence's message and the talk around it.
@@ -33,15 +33,18 @@ class Found(NamedTuple):
     came_up: bool  # most of what was asked did, in one discussion
 
 
-def look_up(
-    library: Library,
-    words: str,
+def gather(library: Library, words: str) -> SearchedTalk | None:
+    return search(library, Question(words, ""))
+
+
+def choose(
+    talk: SearchedTalk | None,
     sought: Sought = Sought.ANYTHING,
     is_shown: Callable[[Said], bool] = lambda _: False,
     is_wanted: Callable[[Utterance], bool] = lambda _: True,
 ) -> Found:
     """One lead for each discussion."""
-    if not (talk := search(library, Question(words, ""))) or not (ranked := rank(talk)):
+    if not talk or not (ranked := rank(talk)):
         return Found([], False)
     if not came_up(talk) and not talk.counts[talk.idf.argmax()].any():
         return Found([], False)  # the rest of its words, such as 設定方法, would match anything
@@ -64,11 +67,11 @@ def _in_full(lead: Lead) -> Lead:
     return lead._replace(quote=Quote(Said(utterance, utterance.text), context if is_other else None))
 
 
-def further_leads(library: Library, question: Question, is_shown: Callable[[Said], bool]) -> Found:
+def further_leads(evidence: Evidence, is_shown: Callable[[Said], bool]) -> Found:
     """The next likeliest grounds."""
-    if not (talk := search(library, question)) or not (ranked := rank(talk)):
+    if not (ranked := evidence.ranked):
         return Found([], False)
-    return _found(talk, Quoter(talk, ranked.chances), ranked.best_first(claimable(ranked)), is_shown)
+    return _found(ranked.talk, Quoter(ranked.talk, ranked.chances), evidence.best_first(), is_shown)
 
 
 def _by_match(ranked: Ranked, sought: Sought, is_wanted: Callable[[Utterance], bool]) -> list[int]:

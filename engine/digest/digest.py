@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
+from typing import NamedTuple
 
 from engine.digest.choosing import Choice, Moved, apart, ranked
 from engine.digest.joining import pair_inputs
@@ -33,9 +34,25 @@ class Digest:
     lead_in: list[Utterance]  # from just before it, so that a chart can show what faded
 
 
+class PeriodTalk(NamedTuple):
+    period: Period
+    talks: list[ChannelTalk]
+    members: frozenset[str]
+    reader: DigestReader  # for what a story needs from before the period
+
+
+def gather(store: Store, audience: Audience, channels: Sequence[str], period: Period) -> PeriodTalk:
+    reader = DigestReader(store.read, audience, channels, period)
+    return PeriodTalk(period, reader.talks(), member_names(store.read.people().values()), reader)
+
+
 def digest_of(store: Store, audience: Audience, channels: Sequence[str], period: Period, zone: tzinfo) -> Digest:
-    reader, members = DigestReader(store.read, audience, channels, period), member_names(store.read.people().values())
-    talks = reader.talks()
+    """Both steps."""
+    return choose(gather(store, audience, channels, period), zone)
+
+
+def choose(gathered: PeriodTalk, zone: tzinfo) -> Digest:
+    period, talks, members, reader = gathered
     found = (
         Moved(trend, _naming(trend, talk, period))
         for talk in talks

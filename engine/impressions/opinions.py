@@ -11,7 +11,7 @@ from engine.impressions.verdicts import complains_after, verdicts_in
 from engine.search.library import Library
 from engine.search.marks import ObjectMarks
 from engine.search.question import Question
-from engine.search.search import mentions_of
+from engine.search.search import MarkedTalk, mentions_of
 from engine.search.subject import subject_of
 from engine.search.table import SentenceTable
 from engine.text.conversation import Conversation, Quote, Said, Utterance
@@ -37,10 +37,20 @@ class _Remark(NamedTuple):
     label: str
 
 
-def opinions_of(library: Library, name: str) -> list[Opinion] | None:
-    """By how many voice each, with near-synonyms counted together. None if X never came up."""
+def gather(library: Library, name: str) -> MarkedTalk | None:
+    """None if it never came up."""
     talk = mentions_of(library, Question(name, ""), _MENTIONS_READ)
-    return opinions_in(talk.table, talk.x) if talk and talk.x.best >= NAMED else None
+    return talk if talk and talk.x.best >= NAMED else None
+
+
+def choose(talk: MarkedTalk) -> list[Opinion]:
+    """By how many voice each, with near-synonyms counted together."""
+    return opinions_in(talk.table, talk.x)
+
+
+def opinions_of(library: Library, name: str) -> list[Opinion] | None:
+    """Both steps."""
+    return choose(talk) if (talk := gather(library, name)) else None
 
 
 def voiced_question(messages: Sequence[Utterance], names: Sequence[str], vocabulary: Vocabulary) -> Question | None:

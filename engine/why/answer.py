@@ -1,17 +1,22 @@
-"""Answer why X is Y: the one call that both front ends make."""
+"""Answer why X is Y: gather the evidence, then choose the reasons in it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from engine.arrays import Flags
 from engine.impressions.opinions import Opinion, opinions_in
 from engine.search.leads import LEADS, Lead, came_up, leads_of
 from engine.search.library import Library
 from engine.search.question import Question, UnreadableQuestion
 from engine.search.quotes import Quoter
-from engine.search.search import mentions_of, search
-from engine.text.conversation import Quote
+from engine.search.search import SearchedTalk, mentions_of, search
+from engine.text.conversation import Quote, Utterance
 from engine.text.sentiment import synonym_groups, tones
 from engine.why.claims import MOST_QUOTES, NO_CLAIMS, Claims, Reason, claimable, judged_claims, own_claims
+from engine.why.judge.excerpt import messages_in_excerpt
 from engine.why.judge.ruling import JudgeFailed, ruling_of
 from engine.why.links import Link, links_between
 from engine.why.paper.methods import rank_by_paper
@@ -39,33 +44,70 @@ class Answer:
     judge_fault: str = ""  # why naze answered without its judge
 
 
+class Evidence(NamedTuple):
+    """The talk that may answer a question, with its sentences ranked."""
+
+    question: Question
+    talk: SearchedTalk | None
+    ranked: Ranked | None
+    is_claim: Flags  # by candidate
+    by_paper: list[Reason] | None  # if one of the paper's methods was asked for
+    unavailable: list[str]
+
+    def best_first(self) -> list[int]:
+        return self.ranked.best_first(self.is_claim) if self.ranked else []
+
+    def for_llm(self) -> list[Utterance]:
+        """The messages that an LLM would be sent, best first."""
+        return messages_in_excerpt(self.talk.table, self.best_first()) if self.talk else []
+
+
+def gather(library: Library, question: Question, method: Method | None = None) -> Evidence:
+    check_method(question, method)
+    by_paper = _by_paper(library, question, method) if method else None
+    talk = search(library, question)
+    ranked = rank(talk) if talk else None
+    is_claim = claimable(ranked) if ranked else np.zeros(0, bool)
+    return Evidence(question, talk, ranked, is_claim, by_paper, list(library.unavailable))
+
+
+def choose(
+    evidence: Evidence,
+    most: int = SHOWN,
+    *,
+    llm: "Judge | None" = None,
+    typed: str = "",
+    withheld: Collection[str] = (),
+) -> Answer:
+    """The LLM gets the question as it was `typed`, and no message whose `document` is `withheld`."""
+    question, talk, ranked, is_claim, by_paper, unavailable = evidence
+    has_come_up = bool(by_paper or (talk and came_up(talk)))
+    found = Answer(question, (by_paper or [])[:most], came_up=has_come_up, unavailable=unavailable)
+    if not ranked:
+        return found
+    claims, best_first = NO_CLAIMS, evidence.best_first()
+    if llm and by_paper is None:
+        try:
+            ruling = ruling_of(llm, typed or _worded(question), ranked.talk.table, best_first, withheld)
+            found, claims = replace(found, is_judged=True), judged_claims(ranked, ruling, most)
+        except JudgeFailed as fault:
+            found = replace(found, judge_fault=str(fault))
+    if by_paper is None and not found.is_judged:
+        claims = own_claims(ranked, is_claim, most)
+    return _completed(found, ranked, claims, best_first)
+
+
 def answer(
     library: Library,
     question: Question,
     method: Method | None = None,
     most: int = SHOWN,
     *,
-    judge: "Judge | None" = None,
+    llm: "Judge | None" = None,
     typed: str = "",
 ) -> Answer:
-    """`typed` is the question as it was asked, for the judge."""
-    check_method(question, method)
-    by_paper = _by_paper(library, question, method)[:most] if method else []
-    talk = search(library, question)
-    found = Answer(question, by_paper, came_up=bool(by_paper or (talk and came_up(talk))))
-    if talk and (ranked := rank(talk)):
-        is_claim, claims = claimable(ranked), NO_CLAIMS
-        best_first = ranked.best_first(is_claim)
-        if judge and not method:
-            try:
-                ruling = ruling_of(judge, typed or _worded(question), talk.table, best_first)
-                found, claims = replace(found, is_judged=True), judged_claims(ranked, ruling, most)
-            except JudgeFailed as fault:
-                found = replace(found, judge_fault=str(fault))
-        if not method and not found.is_judged:
-            claims = own_claims(ranked, is_claim, most)
-        found = _completed(found, ranked, claims, best_first)
-    return replace(found, unavailable=list(library.unavailable))
+    """Both steps, for a caller that has nothing to confirm between them."""
+    return choose(gather(library, question, method), most, llm=llm, typed=typed)
 
 
 def check_method(question: Question, method: Method | None) -> None:

@@ -385,7 +385,7 @@ def test_a_sentence_about_another_number_is_no_reason_though_the_judge_picks_it(
     judge.decide = choosing(("入荷", "入荷が遅れた"), ("変圧器", "変圧器が故障した"))
 
     def labels(question):
-        found = answer(library, read_question(question), judge=Judge(judge.url, "m", "", 10), typed=question)
+        found = answer(library, read_question(question), llm=Judge(judge.url, "m", "", 10), typed=question)
         assert found.is_judged
         return [reason.label for reason in found.reasons]
 

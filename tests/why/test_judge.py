@@ -21,7 +21,7 @@ TALK = [
 
 
 def ask(library, judge, question=QUESTION, seconds=10):
-    return answer(library, read_question(question), judge=Judge(judge.url, "m", "k-123", seconds), typed=question)
+    return answer(library, read_question(question), llm=Judge(judge.url, "m", "k-123", seconds), typed=question)
 
 
 def test_the_judge_s_numbers_become_grouped_verbatim_reasons(store, judge):

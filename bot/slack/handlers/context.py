@@ -1,6 +1,6 @@
 """What a handler is, and what it is given besides its command."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Reply
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
-from engine.why.judge.excerpt import Screen
+from engine.text.conversation import Utterance
 
 _Command = TypeVar("_Command", bound=Command)
 
@@ -26,7 +26,9 @@ class HandlerContext:
     readers: Readers
     formatter: Formatter
     settled: Callable[[], Awaitable[None]]  # waits until the store shows every deletion and edit so far
-    screen: Screen = lambda _: []  # for the judge, which gets nothing outside `checked`
+    screen: Callable[[Sequence[Utterance]], list[Utterance]] = (
+        lambda _: []
+    )  # for the judge, which gets nothing outside `checked`
 
     @property
     def store(self) -> Store:

@@ -10,10 +10,11 @@ from bot.slack.handlers.scope import scoped
 from bot.slack.handlers.why import library_for
 from bot.views.slack import conversation as view
 from bot.views.slack.blocks import Reply
-from engine.answer.lookup import further_leads, look_up
+from engine.answer.lookup import choose, further_leads, gather
 from engine.period import Period
 from engine.search.question import Question
 from engine.text.conversation import Said, Utterance
+from engine.why import answer as why
 
 _DETAILED = 2  # discussions in one reply
 _BEFORE, _AFTER = 2, 4  # messages around a quote
@@ -23,7 +24,9 @@ _TELLING = 30  # characters of a document's sentence, by which it is known again
 
 @scoped
 def search(command: SearchCommand, context: HandlerContext) -> Reply:
-    found = look_up(library_for(command, context), command.words, command.sought, is_wanted=_by(command, context))
+    found = choose(
+        gather(library_for(command, context), command.words), command.sought, is_wanted=_by(command, context)
+    )
     return view.search_reply(found, command, context.formatter)
 
 
@@ -31,11 +34,11 @@ def search(command: SearchCommand, context: HandlerContext) -> Reply:
 def further(command: FurtherCommand, context: HandlerContext) -> Reply:
     asked, library, is_shown = command.continues, library_for(command, context), partial(_is_among, command.shown)
     if isinstance(asked, QuestionCommand):
-        found = further_leads(library, Question(asked.object, asked.impression), is_shown)
+        found = further_leads(why.gather(library, Question(asked.object, asked.impression)), is_shown)
     elif isinstance(asked, SearchCommand):
-        found = look_up(library, asked.words, asked.sought, is_shown, _by(asked, context))
+        found = choose(gather(library, asked.words), asked.sought, is_shown, _by(asked, context))
     else:
-        found = look_up(library, subject_of(asked), is_shown=is_shown)
+        found = choose(gather(library, subject_of(asked)), is_shown=is_shown)
     return view.further_reply(found, asked, context.formatter)
 
 

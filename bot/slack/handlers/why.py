@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 
+from bot.llm import llm_for
 from bot.requests.types import (
     ImpressionsCommand,
     MoreQuotesCommand,
@@ -11,19 +12,19 @@ from bot.requests.types import (
     ScopedCommand,
     WhyCommand,
 )
-from bot.search import judge_of, library_of, with_web
+from bot.search import library_of, with_web
 from bot.slack.handlers.context import HandlerContext
 from bot.slack.handlers.scope import scoped
 from bot.views.slack import why as view
 from bot.views.slack.blocks import Reply
 from bot.views.slack.conversation import no_opinions_reply
-from engine.answer.lookup import look_up
+from engine.answer import lookup
 from engine.charts.reasons import draw_reasons
 from engine.impressions.opinions import opinions_of
 from engine.search.library import Library
 from engine.search.question import Question
 from engine.text.clipping import clip
-from engine.why.answer import Answer, answer
+from engine.why.answer import Answer, choose, gather
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ def impressions(command: ImpressionsCommand, context: HandlerContext) -> Reply:
     library = library_for(command, context)
     if opinions := opinions_of(library, command.object):
         return view.opinions_reply(opinions, command, context.formatter)
-    return no_opinions_reply(look_up(library, command.object), command, context.formatter)
+    return no_opinions_reply(lookup.choose(lookup.gather(library, command.object)), command, context.formatter)
 
 
 def _search(command: QuestionCommand, context: HandlerContext) -> tuple[Answer, WhyCommand]:
@@ -64,8 +65,10 @@ def _search(command: QuestionCommand, context: HandlerContext) -> tuple[Answer, 
     asked = replace(WhyCommand(**vars(command)), web=command.web and bool(settings.web))
     question = Question(asked.object, asked.impression)
     with with_web(library_for(asked, context), settings, question if asked.web else None) as library:
-        judge = judge_of(settings)
-        found = answer(library, question, judge=judge and replace(judge, screen=context.screen), typed=asked.typed)
+        evidence = gather(library, question)
+    sent = evidence.for_llm() if (llm := llm_for(settings, "why")) else []
+    withheld = {one.document for one in sent} - {one.document for one in context.screen(sent)}
+    found = choose(evidence, llm=llm, typed=asked.typed, withheld=withheld)
     if found.judge_fault:
         log.warning("%s Answering without it.", found.judge_fault)
     return found, asked

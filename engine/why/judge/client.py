@@ -9,7 +9,6 @@ import aiohttp
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 from yarl import URL
 
-from engine.why.judge.excerpt import Screen
 from engine.why.judge.ruling import LONGEST_LABEL, JudgeFailed
 
 _LARGEST_REPLY = 1 << 20  # bytes
@@ -68,7 +67,6 @@ class Judge:
     model: str
     key: str = field(repr=False)
     seconds: float
-    screen: Screen = list
 
     def verdict(self, instructions: str, case: str, sentences: int) -> Verdict:
         """On a case with that many sentences. Call it off the event loop."""

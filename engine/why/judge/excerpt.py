@@ -1,7 +1,7 @@
 """The part of the talk that the judge reads: the best-ranked sentences, with enough around them to be understood."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ _ROOM = 11_800  # characters; with the instructions and the question, a prompt s
 _SENTENCE_COST, _TURN_COST, _SECTION_COST = 7, 12, 60
 _WITH_NEIGHBOURS = 14  # of the best messages
 _NEIGHBOUR_SENTENCES = 2
-Screen = Callable[[Sequence[Utterance]], list[Utterance]]  # of these, best first, those that may be sent
 
 
 class Excerpt(NamedTuple):
@@ -25,23 +24,30 @@ class Excerpt(NamedTuple):
     numbered: list[list[int]]  # for each sentence sent: its place on the table, and those of rows in the same words
 
 
-def excerpt_of(table: SentenceTable, ranked: Sequence[int], screen: Screen) -> Excerpt:
+def messages_in_excerpt(table: SentenceTable, ranked: Sequence[int]) -> list[Utterance]:
+    return list({int(table.utterance[at]): table.utterance_at(at) for at in _fitting(table, ranked)[0]}.values())
+
+
+def excerpt_of(table: SentenceTable, ranked: Sequence[int], withheld: Collection[str]) -> Excerpt:
     """`ranked` are sentences, best first."""
+    chosen, copies = _fitting(table, ranked)
+    by_section: dict[object, list[int]] = defaultdict(list)
+    for at in chosen:
+        if table.utterance_at(at).document not in withheld:
+            by_section[_section(table, at)].append(at)
+    parts = [sorted(own) for own in by_section.values()]
+    sections = [Section(_heading(table, own[0]), list(_turns(table, own, copies))) for own in parts]
+    return Excerpt(sections, [copies.get(at, [at]) for own in parts for at in own])
+
+
+def _fitting(table: SentenceTable, ranked: Sequence[int]) -> tuple[list[int], dict[int, list[int]]]:
+    """The sentences that fit, and for each row among them the rows in the same words."""
     equal: dict[tuple[str, str], list[int]] = defaultdict(list)
     for at in ranked:
         if table.in_entry[at]:
             equal[_heading(table, at), table.text(at)].append(at)
     copies = {own[0]: own for own in equal.values()}
-    chosen = _chosen(table, [at for at in ranked if at in copies or not table.in_entry[at]])
-    by_section: dict[object, list[int]] = defaultdict(list)
-    said = {int(table.utterance[at]): table.utterance_at(at) for at in chosen}
-    passed = set(map(id, screen(list(said.values()))))
-    for at in chosen:
-        if id(said[int(table.utterance[at])]) in passed:
-            by_section[_section(table, at)].append(at)
-    parts = [sorted(own) for own in by_section.values()]
-    sections = [Section(_heading(table, own[0]), list(_turns(table, own, copies))) for own in parts]
-    return Excerpt(sections, [copies.get(at, [at]) for own in parts for at in own])
+    return _chosen(table, [at for at in ranked if at in copies or not table.in_entry[at]]), copies
 
 
 def _chosen(table: SentenceTable, ranked: list[int]) -> list[int]:

@@ -1,7 +1,7 @@
 """The judge's numbers as sentences. All else is dropped, so a hidden instruction can at worst pick a wrong quote."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,9 +35,11 @@ class Ruling(NamedTuple):
     against: list[int]
 
 
-def ruling_of(judge: "Judge", question: str, table: SentenceTable, ranked: Sequence[int]) -> Ruling:
+def ruling_of(
+    judge: "Judge", question: str, table: SentenceTable, ranked: Sequence[int], withheld: Collection[str]
+) -> Ruling:
     """Raises JudgeFailed."""
-    sections, numbered = excerpt_of(table, ranked, judge.screen)
+    sections, numbered = excerpt_of(table, ranked, withheld)
     if not numbered:
         raise JudgeFailed("None of the text could be sent to the LLM.")
     verdict = judge.verdict(INSTRUCTIONS, case_of(masked(question), sections), len(numbered))
