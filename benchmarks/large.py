@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC
 from pathlib import Path
 
-from engine.flow.stretches import as_slack_shows
+from engine.discussions.segmentation import as_slack_shows
 from engine.period import DAY
 from engine.sources.importing import Importer
 from engine.store.channels.messages import Message, Sharing

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from engine.arrays import Flags, Floats
+from engine.discussions.features import BUCKETS, cue_words
 from engine.discussions.outcomes import WEIGHTS, OutcomeModel, outcome_features, with_wording
-from engine.flow.shift_features import BUCKETS, cue_words
 from training.boosting import fit_forest, fit_sparse, save, table_of
 from training.probes import outcomes_probe
 from training.subjects import Subject

@@ -14,15 +14,15 @@ import numpy as np
 from bot.demo import QUESTIONS, WORKSPACE
 from engine.arrays import Floats
 from engine.digest.digest import period_parts
-from engine.digest.joining import pair_inputs
-from engine.digest.reading import ChannelTalk
-from engine.digest.storylines import Storyline, importance_features
+from engine.digest.gathering import ChannelTalk
+from engine.digest.storylines import Storyline, importance_features, pair_inputs
+from engine.discussions.features import cue_words
 from engine.discussions.outcomes import outcome_features
 from engine.discussions.segmentation import Discussion, said_by_people
 from engine.discussions.titles import Setting
 from engine.discussions.titles import candidates_of as candidates_of_title
-from engine.flow.bags import bags_of
-from engine.flow.shift_features import cue_words, shift_features
+from engine.flow.bag_of_words import bags_of
+from engine.flow.shifts import shift_features
 from engine.impressions.kinds import KINDS, kind_inputs
 from engine.impressions.sides import side_features
 from engine.impressions.wording import BUCKETS

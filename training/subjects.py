@@ -11,15 +11,13 @@ from zoneinfo import ZoneInfo
 
 from engine.arrays import Floats
 from engine.digest.digest import period_parts
-from engine.digest.joining import pair_inputs
-from engine.digest.reading import ChannelTalk
-from engine.digest.storylines import Storyline, storylines_of
+from engine.digest.gathering import ChannelTalk
+from engine.digest.storylines import Storyline, pair_inputs, storylines_of
 from engine.digest.trends import usual_period
-from engine.discussions.naming import member_names
-from engine.discussions.rarity import Rarity
+from engine.discussions.key_terms import Rarity, member_names
 from engine.discussions.segmentation import Discussion, said_by_people
 from engine.discussions.titles import Setting
-from engine.flow.selection import usual_talk
+from engine.flow.gathering import usual_talk
 from engine.models.trees import sigmoid
 from engine.period import Period
 from engine.store.privacy.audience import OPERATOR

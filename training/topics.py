@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from engine.arrays import Flags, Floats
-from engine.discussions.naming import member_names
-from engine.flow.bags import bags_of
-from engine.flow.shift_features import BUCKETS, cue_words, nearby, shift_features
-from engine.flow.shifts import WEIGHTS, has_long_messages, pick_shifts, with_cues
+from engine.discussions.features import BUCKETS, cue_words, nearby
+from engine.discussions.key_terms import member_names
+from engine.flow.bag_of_words import bags_of
+from engine.flow.shifts import WEIGHTS, has_long_messages, pick_shifts, shift_features, with_cues
 from engine.models.trees import Forest
 from engine.saliency.model import saliency_of
 from training.boosting import fit_forest, fit_sparse, save, table_of

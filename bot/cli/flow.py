@@ -11,7 +11,7 @@ from engine.errors import NazeError
 if TYPE_CHECKING:
     from bot.cli.session import Session
     from bot.views.formatting import Formatter
-    from engine.discussions.rarity import Rarity
+    from engine.discussions.key_terms import Rarity
     from engine.period import Period
     from engine.text.conversation import Conversation
     from engine.text.vocabulary import Vocabulary
@@ -81,7 +81,7 @@ def stored_talk(session: "Session", name: str, thread: str | None, period: "Peri
     """And its channel's usual talk."""
     from dataclasses import replace
 
-    from engine.flow.selection import talk_to_chart, usual_talk
+    from engine.flow.gathering import talk_to_chart, usual_talk
     from engine.period import ALWAYS
     from engine.sources.slack.message import TS
     from engine.store.privacy.audience import OPERATOR

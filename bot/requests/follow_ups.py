@@ -6,12 +6,12 @@ from datetime import date, tzinfo
 from enum import Enum, auto
 from typing import NamedTuple, TypeGuard
 
-from bot.requests.courtesy import sentences_of, typed_text
+from bot.requests.anaphora import without_pointer
 from bot.requests.intents import asks_for_help, asks_for_news
 from bot.requests.keywords import keywords
 from bot.requests.parse import CHANNEL, in_japanese_periods
-from bot.requests.pointing import without_pointer
-from bot.requests.spans import SPAN, span_in
+from bot.requests.periods import SPAN, span_in
+from bot.requests.small_talk import sentences_of, typed_text
 from bot.requests.types import (
     Command,
     DigestCommand,
@@ -98,6 +98,10 @@ _OUTCOME = re.compile("結論|結果|その後|進捗|状況|現状|今|いま")
 _OPINIONS = re.compile(
     "評判|印象|反応|感想|(?:反対|賛成|みんな)の?(?:意見|声)?|(?:良い|いい|よい|悪い)(?:点|ところ|とこ|意見)|メリット|デメリット|不満"
 )
+
+# A question, a topic left open (じゃあ勤怠は), a condition (先週だと), or a request (絞って).
+_ASKS = re.compile(r"(?:\?|[かは]|[だや]と|なら|たら|て|ください|下さい|お願い(?:します)?)[。! ]*$")
+_STATES = re.compile(r"(?:[るもたねよ]|ない|[まで]す)[。! ]*$")
 
 
 class Step(Enum):
@@ -190,3 +194,18 @@ def about_another(earlier: ScopedCommand, follow_up: FollowUp) -> ScopedCommand 
     if isinstance(earlier, PlaceCommand):
         return SearchCommand(object=subject)
     return SearchCommand(object=subject, channels=channels, period=period)
+
+
+def overheard_request(markup: str) -> FollowUp | None:
+    """A remark to a colleague can have a follow-up's words, but it states where a request asks.
+
+    >>> [bool(overheard_request(text)) for text in ("他には", "じゃあ今日は?", "じゃあ今日やってみる", "あと交通費も")]
+    [True, True, False, False]
+    """
+    if not (follow_up := read_follow_up(markup)):
+        return None
+    text = typed_text(markup)
+    if follow_up.step is Step.SUBJECT and not follow_up.is_plain:
+        return follow_up if text.endswith("?") else None
+    is_command = follow_up.step not in (Step.SUBJECT, Step.SCOPE) and not _STATES.search(text)  # もっと詳しく
+    return follow_up if is_command or _ASKS.search(text) else None

@@ -2,11 +2,11 @@
 
 import re
 
+from bot.requests.anaphora import without_pointer
 from bot.requests.keywords import is_errand, keywords
-from bot.requests.pointing import without_pointer
-from bot.requests.spans import SPAN
+from bot.requests.periods import SPAN
 from bot.requests.types import Remark
-from engine.discussions.naming import HONORIFICS
+from engine.discussions.key_terms import HONORIFICS
 
 _SELF = r"(?:naze|あなた|きみ|君|お前|おまえ|あんた|この ?(?:ボット|bot|アプリ|子))(?:さん|くん)?"
 _HELP = re.compile(

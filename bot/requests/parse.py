@@ -5,8 +5,7 @@ from dataclasses import replace
 from datetime import date, tzinfo
 from typing import NamedTuple
 
-from bot.requests.clock import CLOCK, PART_OF_DAY
-from bot.requests.courtesy import remark_in, sentences_of, typed_text
+from bot.requests.anaphora import POINTER, lacks_subject, names_something, readings, unpointed, without_pointer
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.intents import (
     ENGLISH_PERIODS,
@@ -23,12 +22,10 @@ from bot.requests.intents import (
     said_by,
 )
 from bot.requests.keywords import keywords
-from bot.requests.numerals import in_figures
-from bot.requests.periods import PERIOD, read_period
-from bot.requests.pointing import POINTER, names_something, unpointed, without_pointer
+from bot.requests.periods import COUNTED_BACK, PERIOD, SPAN, VAGUE, read_period, read_span, span_in
 from bot.requests.schedules import UnreadTime, read_recurrence
-from bot.requests.spans import COUNTED_BACK, SPAN, VAGUE, read_span, span_in
-from bot.requests.subjects import lacks_subject, readings
+from bot.requests.small_talk import remark_in, sentences_of, typed_text
+from bot.requests.times import CLOCK, PART_OF_DAY, in_figures
 from bot.requests.types import (
     Command,
     DigestCommand,

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import jpholiday
 
-from bot.requests.clock import CLOCK, MINUTES_A_DAY, PART_OF_DAY, Clock, read_clock
 from bot.requests.keywords import keywords
+from bot.requests.times import CLOCK, MINUTES_A_DAY, PART_OF_DAY, WEEKDAYS, Clock, read_clock
 from engine.period import Period, day_of
 from engine.store.channels.schedules import Schedule
 
 DAILY, WORKDAYS = "daily", "workdays"
-WEEKDAYS = "月火水木金土日"
 MOST_SCHEDULES = 10  # in one channel or DM
 _USUAL_TIME = Clock(9 * 60)
 _OVERDUE_AFTER = 3600  # seconds

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
-from engine.discussions.naming import terms_like
+from engine.discussions.key_terms import terms_like
+from engine.discussions.segmentation import as_slack_shows
 from engine.flow.flow import MOST_TOPICS, Flow, Topic
-from engine.flow.stretches import as_slack_shows, joined
+from engine.flow.topics import joined
 from engine.period import DAY, clock_of
 from engine.saliency.model import Saliency, saliency_of
 from engine.text.conversation import Conversation, Said, Utterance

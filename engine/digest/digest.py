@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import NamedTuple
 
-from engine.digest.choosing import Choice, Moved, apart, ranked
-from engine.digest.joining import pair_inputs
+from engine.digest.gathering import ChannelTalk, DigestReader
 from engine.digest.model import shipped_model
-from engine.digest.reading import ChannelTalk, DigestReader
+from engine.digest.ranking import Choice, Moved, apart, ranked
 from engine.digest.stories import Story, Storyteller
-from engine.digest.storylines import Storyline, parts_in, storylines_of
+from engine.digest.storylines import Storyline, pair_inputs, parts_in, storylines_of
 from engine.digest.trends import FEWEST_EARLIER, Trend, trends_in
-from engine.discussions.naming import member_names
-from engine.discussions.rarity import Rarity
+from engine.discussions.key_terms import Rarity, member_names
 from engine.discussions.segmentation import Discussion
 from engine.discussions.titles import Setting, Title
 from engine.models.trees import sigmoid

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.digest.reading import DigestReader
+from engine.digest.gathering import DigestReader
 from engine.digest.storylines import Storyline
 from engine.digest.trends import FEWEST_MESSAGES, Movement, Trend
-from engine.discussions.outcomes import outcome_of
+from engine.discussions.outcomes import Outcome, outcome_of
 from engine.discussions.quoting import passage, sentence_merit
-from engine.discussions.standing import Outcome
 from engine.discussions.titles import Setting, Title, main_terms, titles_of
 from engine.text.conversation import Said, Utterance
 

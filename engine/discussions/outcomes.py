@@ -1,16 +1,18 @@
-"""Which message says what came of a discussion, or where it stands."""
+"""What came of a discussion: the message that says so, and whether it was decided, solved or left unanswered.
+
+A model picks the message. naze claims a status only with the words that show it.
+"""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.discussions.features import cue_words, shifted
 from engine.discussions.quoting import TOO_SHORT, passage, said, sentence_merit
 from engine.discussions.segmentation import telling_words
-from engine.discussions.standing import Outcome, standing_of, taken_back, unanswered
-from engine.flow.shift_features import cue_words, shifted
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import Forest, forest_in
 from engine.text.analysis import ANALYSER_VERSION, words_of
@@ -35,6 +37,32 @@ _CUES = {
     }.items()
 }
 
+Status = Literal["decided", "solved", "open"]
+
+_END = r"(?:ね|よ|ー|〜|～)*(?::[\w+-]+:|[^\w、,?？「『（(])*$"
+_DECIDED = re.compile(
+    r"(?:(?<!試す)(?<!みる)(?:こと|方針|方向|形)に(?:し(?:ます|ました|ましょう)|なりました)"
+    r"|(?<![未不非仮])(?:決定|確定|採用|合意)(?:です|でお願いします|[とに]なりました|(?:と|いた)?し(?:ました|ましょう)|とします)"
+    r"|に(?:決定|確定)(?:します)?|で(?:決定|確定|決まり)(?:です)?|決(?:まり|め)ました"
+    rf"|(?<![んい])で(?:いき|行き|進め|すすめ)(?:ます|ましょう)|(?<!よう)(?<!参考)(?<!保留)(?<!未定)にしましょう){_END}"
+)
+_SOLVED = re.compile(
+    rf"(?:(?:解決|解消|復旧)(?:し|でき|いたし)|[直治]り|なおり|(?:うま|上手)く(?:いき|行き)|(?:動く|通る)ようになり)ました"
+    rf"(?:{_END}|[。!！]|、(?!が|けど|でも))"
+)
+_TAKEN_BACK = re.compile(
+    r"撤回|白紙|再発|再燃|取り消し(?:ます|で)|やっぱり.{0,20}(?:やめ|なし|変え|戻し|ダメ|だめ)|(?:直|治|なお)って(?:い?な|い?ません)"
+    r"|解決して(?:い?な|い?ません)|また.{0,20}(?:落ち|止ま|起き)(?:まし|て|って|った|た|りまし)"
+)
+_ASKS = re.compile(r"(?:でしょう|です|ます|ません)か[?？](?::[\w+-]+:|\W)*$")
+_CONDITIONAL = re.compile("もし|たら[、, ]|れば|なら[、, ]|場合|次回")
+
+
+class Outcome(NamedTuple):
+    said: Said
+    status: Status | None = None
+    context: Said | None = None  # what it answers, if it says little alone
+
 
 class OutcomeModel(NamedTuple):
     wording: Floats  # by bucket of `cue_words`
@@ -57,9 +85,9 @@ def outcome_of(messages: Sequence[Utterance], opening: Utterance, weights: dict[
     chances = model.forest.chances(columns) * np.maximum(columns["is_later"], 1e-3)
     latest = messages[int(chances.argmax())]
     likely = [messages[at] for at in np.flatnonzero(chances >= _AS_LIKELY * chances.max()).tolist()]
-    waiting = unanswered(latest, opening) if latest is messages[-1] else None
-    outcome = waiting or standing_of(likely) or Outcome(_stating(latest, weights))
-    outcome = taken_back(messages, outcome) or outcome
+    waiting = _unanswered(latest, opening) if latest is messages[-1] else None
+    outcome = waiting or _decided_or_solved(likely) or Outcome(_stating(latest, weights))
+    outcome = _taken_back(messages, outcome) or outcome
     return outcome._replace(context=_answered(messages, outcome.said, weights))
 
 
@@ -137,3 +165,31 @@ def _stating(message: Utterance, weights: dict[str, float]) -> Said:
         return sentence_merit(message, sentence, weights) + cues - 0.1 * min(at, 5)
 
     return passage(message, message.sentences[max(range(len(message.sentences)), key=merit)])
+
+
+def _decided_or_solved(likely: Sequence[Utterance]) -> Outcome | None:
+    """`likely` are the messages that may state the outcome, in order."""
+    for message in reversed(likely):
+        for sentence in reversed(message.sentences):
+            text = said(message, sentence).text
+            if _DECIDED.search(text) and not _CONDITIONAL.search(text):
+                return Outcome(passage(message, sentence), "decided")
+            if _SOLVED.search(text):
+                return Outcome(passage(message, sentence), "solved")
+    return None
+
+
+def _taken_back(messages: Sequence[Utterance], outcome: Outcome) -> Outcome | None:
+    """What was said afterwards, if it undoes the decision or the fix."""
+    for message in reversed([one for one in messages if (one.time or 0) > (outcome.said.utterance.time or 0)]):
+        for sentence in message.sentences:
+            if _TAKEN_BACK.search(said(message, sentence).text):
+                return Outcome(passage(message, sentence))
+    return None
+
+
+def _unanswered(last: Utterance, opening: Utterance) -> Outcome | None:
+    """From anyone but the opener, a closing question is more often a suggestion."""
+    asked = [sentence for sentence in last.sentences if _ASKS.search(said(last, sentence).text)]
+    is_waiting = asked and last.voice == opening.voice and not last.reactions
+    return Outcome(passage(last, asked[-1]), "open") if is_waiting else None

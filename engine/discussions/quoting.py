@@ -3,41 +3,14 @@
 import math
 from itertools import pairwise
 
-import numpy as np
-
-from engine.flow.bags import Bags
-from engine.saliency.mentions import Mentions
 from engine.text.analysis import Sentence
-from engine.text.background import background, unit
-from engine.text.conversation import Conversation, Said, Utterance
+from engine.text.conversation import Said, Utterance
 from engine.text.terms import terms_of
 from engine.text.words import MARKS, PARTICLES, Pos
 
 _IDEAL_WORDS = 22
-_CONSIDERED = 30
 TOO_SHORT = 7  # words, for a quote to say much alone
 _LONGEST_PASSAGE = 200  # characters
-
-
-def representative(
-    conversation: Conversation, mentions: Mentions, bags: Bags, spans: list[tuple[int, int]], terms: list[int]
-) -> Said:
-    """A readable sentence that names the topic, is typical of it, and comes early."""
-    inside = np.concatenate([np.arange(*span) for span in spans])
-    centre = unit(bags.meanings[inside].sum(axis=0))
-    # A topic may share its title with others, and hold the title's first term only inside a longer one.
-    naming = np.intersect1d(mentions.utterance[mentions.term == terms[0]], inside)
-    naming = (naming if len(naming) else np.intersect1d(mentions.utterance, inside))[:_CONSIDERED]
-    weights = {mentions.keys[term]: 0.4 if rank else 1.0 for rank, term in enumerate(terms)}
-
-    def merit(place: tuple[int, int, Sentence]) -> float:
-        rank, at, sentence = place
-        typical = float(background().meaning(sentence.words) @ centre)
-        return sentence_merit(conversation.utterances[at], sentence, weights) + typical - 0.2 * math.log1p(rank)
-
-    places = [(rank, at, s) for rank, at in enumerate(naming.tolist()) for s in conversation.utterances[at].sentences]
-    _, at, sentence = max(places, key=merit)
-    return passage(conversation.utterances[at], sentence)
 
 
 def sentence_merit(utterance: Utterance, sentence: Sentence, weights: dict[str, float]) -> float:

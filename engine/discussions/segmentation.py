@@ -5,16 +5,24 @@ A run ends after a pause, unless the talk picks up its own words again.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from engine.models import clear_on_reload
 from engine.period import DAY
 from engine.text.background import background
-from engine.text.conversation import Utterance
+from engine.text.conversation import Conversation, Utterance
 from engine.text.terms import STOP_WORDS
 from engine.text.words import NOUNS
+
+_PAUSE = 30 * 60  # seconds; anything sooner is taken for a reply
+_SILENCE = 2 * DAY  # and anything later for a new start
+_LOOKED_BACK = 6  # messages
+_TELLING = 0.75  # a word's weight
+
+_SMALLEST_BLOCK = 3  # messages; a thread with one reply is part of the talk around it
 
 
 class Discussion(NamedTuple):
@@ -38,12 +46,6 @@ def discussions_in(messages: Sequence[Utterance]) -> list[Discussion]:
     threads = [Discussion((*parents.get(ts, ()), *own), is_thread=True) for ts, own in replies.items()]
     runs = [Discussion(tuple(rest[a:b]), is_thread=False) for a, b in pairwise([*run_starts(rest), len(rest)])]
     return sorted(threads + runs, key=lambda discussion: discussion.utterances[0].time or 0)
-
-
-_PAUSE = 30 * 60  # seconds; anything sooner is taken for a reply
-_SILENCE = 2 * DAY  # and anything later for a new start
-_LOOKED_BACK = 6  # messages
-_TELLING = 0.75  # a word's weight
 
 
 def run_starts(timeline: Sequence[Utterance]) -> list[int]:
@@ -81,3 +83,34 @@ def _is_telling(key: str) -> bool:
 
 
 clear_on_reload(_is_telling.cache_clear)
+
+
+def place_of(utterance: Utterance) -> str:
+    """The ts at which Slack shows it in the channel: a reply is under its parent."""
+    return utterance.thread or utterance.ts
+
+
+def as_slack_shows(conversation: Conversation) -> Conversation:
+    """Each thread's replies follow their parent."""
+    return replace(
+        conversation, utterances=tuple(sorted(conversation.utterances, key=lambda u: float(place_of(u) or 0)))
+    )
+
+
+def is_timeline(utterances: Sequence[Utterance]) -> bool:
+    return len(set(map(place_of, utterances))) > 1
+
+
+def on_timeline(utterances: Sequence[Utterance], shifts: list[int]) -> list[int]:
+    """Where stretches start, given where the wording alone suggests a shift. A thread's ends are surer."""
+    starts, inside, loose, at = {0}, set[int](), [], 0
+    for _, own in groupby(utterances, place_of):
+        end = at + len(list(own))
+        if end - at >= _SMALLEST_BLOCK:
+            starts |= {at, end}
+            inside.update(range(at - 1, end + 2))
+        else:
+            loose.append(at)
+        at = end
+    runs = (loose[run] for run in run_starts([utterances[at] for at in loose]))
+    return sorted({*starts, *runs, *(shift for shift in shifts if shift not in inside)} - {len(utterances)})

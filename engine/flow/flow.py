@@ -7,16 +7,13 @@ from functools import cached_property
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from engine.discussions.naming import member_names
-from engine.discussions.outcomes import outcome_of
-from engine.discussions.quoting import representative
-from engine.discussions.rarity import Rarity
-from engine.discussions.standing import Outcome
+from engine.discussions.key_terms import Rarity, member_names
+from engine.discussions.outcomes import Outcome, outcome_of
+from engine.discussions.segmentation import as_slack_shows, is_timeline, on_timeline
 from engine.discussions.titles import Setting, Title, main_terms, titles_of
-from engine.flow.bags import Bags, bags_of
-from engine.flow.linking import link, similarities
+from engine.flow.bag_of_words import Bags, bags_of
 from engine.flow.shifts import find_shifts
-from engine.flow.stretches import Span, as_slack_shows, is_timeline, joined, on_timeline
+from engine.flow.topics import Span, joined, link, representative, similarities
 from engine.saliency.model import Saliency, saliency_of
 from engine.text.conversation import Conversation, Said, Utterance
 

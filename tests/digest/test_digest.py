@@ -182,7 +182,7 @@ def test_discussions_with_one_title_are_one_story(store):
 
 
 def test_a_busy_channel_is_counted_on_samples_and_told_in_full(usual, monkeypatch):
-    monkeypatch.setattr("engine.digest.reading._MOST_COUNTED", 30)
+    monkeypatch.setattr("engine.digest.gathering._MOST_COUNTED", 30)
     post(usual, "C1", 3, ["そういえば複合機ってどこでしたっけ"], offset=30)
     post(usual, "C1", 14, NEWS * 10, offset=3600)
     [story] = stories(usual)

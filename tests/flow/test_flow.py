@@ -9,13 +9,13 @@ from PIL import Image
 from bot.demo import LONG_THREAD
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
+from engine.discussions.key_terms import Rarity
 from engine.discussions.outcomes import outcome_of
-from engine.discussions.phrases import phrases_of
 from engine.discussions.quoting import passage
-from engine.discussions.rarity import Rarity
-from engine.flow.agenda import is_meeting, section_starts
-from engine.flow.bags import bags_of
+from engine.discussions.titles import phrases_of
+from engine.flow.bag_of_words import bags_of
 from engine.flow.flow import MOST_TOPICS, flow_of
+from engine.flow.shifts import is_meeting, section_starts
 from engine.store.channels.messages import Message
 from engine.store.privacy.audience import OPERATOR
 from engine.text.analysis import words_of

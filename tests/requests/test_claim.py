@@ -1,6 +1,6 @@
 import pytest
 
-from bot.requests.claim import last_claim
+from bot.requests.anaphora import last_claim
 from engine.text.conversation import conversation_of
 
 

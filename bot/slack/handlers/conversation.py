@@ -5,19 +5,19 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
+from bot.requests.anaphora import about, lacks_subject, readings, without_context
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.follow_ups import (
     FollowUp,
     Step,
     about_another,
     asks_of_an_aspect,
+    overheard_request,
     read_follow_up,
     rescoped,
     subject_of,
 )
-from bot.requests.overheard import overheard_request
 from bot.requests.parse import parse_command
-from bot.requests.subjects import about, lacks_subject, readings, without_context
 from bot.requests.types import (
     Command,
     DetailCommand,

@@ -9,9 +9,9 @@ from bot.views.slack import flow as view
 from bot.views.slack.blocks import Reply
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
-from engine.discussions.naming import NOW, salient_terms
+from engine.discussions.key_terms import NOW, salient_terms
 from engine.flow.flow import FEWEST_UTTERANCES, flow_of
-from engine.flow.selection import only_spans, talk_to_chart, usual_talk
+from engine.flow.gathering import only_spans, talk_to_chart, usual_talk
 from engine.period import ALWAYS, Period
 from engine.saliency.history import REACH
 from engine.text.conversation import MOST_UTTERANCES, Conversation

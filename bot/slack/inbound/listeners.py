@@ -9,7 +9,7 @@ from typing import Any
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
-from bot.requests.overheard import overheard_request
+from bot.requests.follow_ups import overheard_request
 from bot.requests.serialization import read_button_value
 from bot.requests.types import FlowCommand, HomeCommand
 from bot.slack.api import Json

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from slack_sdk.errors import SlackApiError
 
-from bot.requests.overheard import overheard_request
+from bot.requests.follow_ups import overheard_request
 from bot.slack.api import Json, error_name, next_cursor
 from bot.slack.context import AppContext
 from bot.slack.sync.absence import SURELY_SHOWN, Absences

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.requests.anaphora import AboutSomething
 from bot.requests.follow_ups import subject_of
-from bot.requests.subjects import AboutSomething
 from bot.requests.types import ImpressionsCommand, QuestionCommand, Remark, ScopedCommand, SearchCommand
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Reply, buttons, line, note, rich, text, text_reply

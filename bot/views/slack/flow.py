@@ -7,8 +7,8 @@ from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text, text_reply
 from bot.views.slack.quotes import outcome_lead, quote_block
 from engine.charts.graph import NUMERALS, Graph
+from engine.discussions.segmentation import place_of
 from engine.flow.flow import FEWEST_UTTERANCES, Flow, Topic
-from engine.flow.stretches import place_of
 from engine.period import Period
 from engine.text.clipping import clip
 from engine.text.conversation import MOST_UTTERANCES, Conversation

@@ -2,7 +2,7 @@
 
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Block, link, quotation, text, with_emoji
-from engine.discussions.standing import Status
+from engine.discussions.outcomes import Status
 from engine.text.clipping import clip
 from engine.text.conversation import Said
 

@@ -1,9 +1,16 @@
-"""What a bare なんで? asks: why the last thing said is so."""
+"""Requests that leave their subject to the talk before them: なんで?, それ誰が決めたの.
+
+Such a command's object is empty. Saliency says what それ is, and a bare なんで? asks why the last claim is so.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeGuard
 
+from bot.requests.errors import ParseError, ParseProblem
+from bot.requests.types import Command, ImpressionsCommand, SearchCommand, WhyCommand
+from engine.discussions.key_terms import salient_terms
 from engine.search.phrasing import without_ending
 from engine.search.question import Question
 from engine.text.analysis import words_of
@@ -13,6 +20,16 @@ from engine.text.negation import NEGATIVES
 from engine.text.predicates import Predicate, predicates_of, tensed
 from engine.text.terms import STOP_WORDS, Term, terms_of
 from engine.text.words import ADJECTIVES, CONTENT, NOUNS, Pos, Words, spell
+
+POINTER = (
+    r"(?:(?:[こそあ]れ(?!から|まで|ぞれ|ほど|で[もは]|なら|とも|以外|だけ|じゃ)ら?|[こそ]っち|[こそ]ちら|アレ|コレ|ソレ|そこ(?!まで)"
+    r"|(?:[こそあ]の|上の|↑の?|さっきの|今の|例の)(?:件|話題?|問題|案|やつ|機能|方法|やり方|方針|ツール|仕様|変更|対応)"
+    r"(?![一-龠ァ-ヶ]))|(?i:\b(?:it|this|that)\b))"
+)
+_POINTING = re.compile(rf"^{POINTER}(?:について|って|[はがをもの])?[、, ]*|^[こそ]う(?=な[るっ]|し[たて]|いう|$)")
+_CANDIDATES = 4
+
+AboutSomething = WhyCommand | ImpressionsCommand | SearchCommand
 
 _LAST_SAID = 3  # utterances in which to look
 _LONGEST = 18  # characters of an object or an impression
@@ -29,6 +46,68 @@ _HEDGE = re.compile(
 _CAUSES, _CONCESSIONS = ("から", "ので", "んで", "ため"), ("けど", "けれど", "が", "のに")
 _MARKS = ("は", "って", "が", "を", "も")  # the likeliest to mark what a clause is about come first
 _DECIDES = re.compile("にし[たま]|方がいい|ほうがいい|べき|やめ|止め|見送|延期|中止|なくな|になり|になっ")
+
+
+def without_pointer(text: str) -> str:
+    return _POINTING.sub("", text)
+
+
+def names_something(text: str) -> bool:
+    """
+    >>> [names_something(text) for text in ("それ", "その案", "延期した", "遅い", "朝会をやめた")]
+    [False, False, False, False, True]
+    """
+    return any(term.pos not in (Pos.VERB, Pos.NA_ADJECTIVE) for term in terms_of(words_of(without_pointer(text))))
+
+
+def unpointed(question: Question) -> Question:
+    """With no object, if it names none of its own. All that it says of that is then the impression."""
+    x, y = question
+    if _POINTING.match(x) and not (y and without_pointer(x)):
+        return Question("", without_pointer(y or x))
+    if y or names_something(x):
+        return Question(without_pointer(x), y)
+    return Question("", x)
+
+
+def referents(talk: Conversation, members: Iterable[str], besides: str = "") -> list[str]:
+    """What それ may be, likeliest first. It is nothing that the question goes on to name."""
+    return [term for term in salient_terms(talk, members, 2 * _CANDIDATES) if term not in besides][:_CANDIDATES]
+
+
+def lacks_subject(command: Command) -> TypeGuard[AboutSomething]:
+    return isinstance(command, AboutSomething) and not command.object
+
+
+def about(command: AboutSomething, subject: str) -> AboutSomething:
+    if isinstance(command, WhyCommand):
+        return replace(command, object=subject, typed="")  # a judge would not know what それ was
+    return replace(command, object=subject)
+
+
+def readings(command: AboutSomething, talk: Conversation, members: Iterable[str]) -> list[AboutSomething]:
+    """What it may mean after this talk, likeliest first."""
+    subjects = referents(talk, members, besides=_predicate(command)) if talk.utterances else []
+    if subjects and isinstance(command, WhyCommand) and not command.impression:
+        first, impression = last_claim(talk, subjects)
+        subjects = [first, *(other for other in subjects if other not in first + impression)]
+        command = replace(command, impression=impression)
+    return [about(command, subject) for subject in subjects]
+
+
+def without_context(command: AboutSomething) -> AboutSomething:
+    """なぜ延期したの can still be searched for. Raises ParseError."""
+    if isinstance(command, WhyCommand) and command.impression and command.typed:
+        return replace(command, object=command.impression, impression="")
+    if isinstance(command, SearchCommand) and command.detail:
+        return replace(command, object=command.detail, detail="")
+    raise ParseError(ParseProblem.SUBJECT, meant=type(command))
+
+
+def _predicate(command: AboutSomething) -> str:
+    if isinstance(command, WhyCommand):
+        return command.impression
+    return command.detail if isinstance(command, SearchCommand) else ""
 
 
 class _Clause(NamedTuple):

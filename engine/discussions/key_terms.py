@@ -1,23 +1,29 @@
-"""Which of a conversation's terms can name a subject, and which lead it."""
+"""Which terms can name a subject, which lead a conversation, and how rare each is in a team's own talk."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterable
+from typing import Self
 
 import numpy as np
 
 from engine.arrays import Flags
+from engine.discussions.segmentation import discussions_in
 from engine.saliency.mentions import Mentions
 from engine.saliency.model import salient_now
 from engine.text.analysis import words_of
 from engine.text.background import background
-from engine.text.conversation import Conversation
+from engine.text.conversation import Conversation, Utterance
 from engine.text.terms import word_keys
 from engine.text.vocabulary import Vocabulary
-from engine.text.words import Pos
+from engine.text.words import NOUNS, Pos
 
 HONORIFICS = "さん|くん|君|ちゃん|さま|様|氏|先生|部長|課長|社長"
 _TITLE = re.compile(f"(?:{HONORIFICS})$")
 NOW = 4  # utterances; the very last alone would favour whatever it happened to end on
+
+_PRIOR = 5  # discussions without the word, so that a young channel calls nothing common
 
 
 def member_names(names: Iterable[str]) -> frozenset[str]:
@@ -65,3 +71,25 @@ def salient_terms(conversation: Conversation, members: Iterable[str], most: int)
     return [
         mentions.names[term] for term in np.argsort(-totals, kind="stable")[:most] if totals[term] > 0.1 * totals.max()
     ]
+
+
+class Rarity:
+    def __init__(self, discussions: Iterable[Iterable[Utterance]] = ()) -> None:
+        named = [_nouns_in(messages) for messages in discussions]
+        self.total = len(named)
+        self._counts = Counter(key for keys in named for key in keys)
+
+    @classmethod
+    def in_channels(cls, talks: Iterable[list[Utterance]]) -> Self:
+        return cls(discussion.utterances for talk in talks for discussion in discussions_in(talk))
+
+    def share(self, key: str) -> float:
+        """Of the discussions, those that hold it, beside the one in hand."""
+        return max(0, self._counts[key] - 1) / (self.total + _PRIOR)
+
+    def idf(self, key: str) -> float:
+        return math.log((self.total + _PRIOR) / (self._counts[key] + 1))
+
+
+def _nouns_in(messages: Iterable[Utterance]) -> set[str]:
+    return {word.key for message in messages for s in message.sentences for word in s.words if word.pos in NOUNS}

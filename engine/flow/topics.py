@@ -1,18 +1,27 @@
 """Which stretches are about the same subject. Real topics interleave and return."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.discussions.quoting import passage, sentence_merit
 from engine.discussions.titles import Title
-from engine.flow.bags import Bags
-from engine.text.background import unit
+from engine.flow.bag_of_words import Bags
+from engine.saliency.mentions import Mentions
+from engine.text.analysis import Sentence
+from engine.text.background import background, unit
+from engine.text.conversation import Conversation, Said
 
 SAME_SUBJECT = 0.5
 _RELATED = 0.25  # enough to join two stretches, where there are more topics than can be shown
 _NAME_SHARE = 0.5
+
+Span = tuple[int, int]
+
+_CONSIDERED = 30
 
 
 def similarities(bags: Bags, spans: Sequence[tuple[int, int]], titles: Sequence[list[Title]]) -> Floats:
@@ -59,3 +68,31 @@ def link(similarity: Floats, most: int) -> Ints:
         likeness[joining] = likeness[:, joining] = -np.inf
         groups[groups == joining] = kept
     return np.unique(groups, return_inverse=True)[1]
+
+
+def joined(spans: list[Span]) -> list[Span]:
+    whole: list[Span] = []
+    for start, end in sorted(spans):
+        whole.append((whole.pop()[0] if whole and whole[-1][1] == start else start, end))
+    return whole
+
+
+def representative(
+    conversation: Conversation, mentions: Mentions, bags: Bags, spans: list[tuple[int, int]], terms: list[int]
+) -> Said:
+    """A readable sentence that names the topic, is typical of it, and comes early."""
+    inside = np.concatenate([np.arange(*span) for span in spans])
+    centre = unit(bags.meanings[inside].sum(axis=0))
+    # A topic may share its title with others, and hold the title's first term only inside a longer one.
+    naming = np.intersect1d(mentions.utterance[mentions.term == terms[0]], inside)
+    naming = (naming if len(naming) else np.intersect1d(mentions.utterance, inside))[:_CONSIDERED]
+    weights = {mentions.keys[term]: 0.4 if rank else 1.0 for rank, term in enumerate(terms)}
+
+    def merit(place: tuple[int, int, Sentence]) -> float:
+        rank, at, sentence = place
+        typical = float(background().meaning(sentence.words) @ centre)
+        return sentence_merit(conversation.utterances[at], sentence, weights) + typical - 0.2 * math.log1p(rank)
+
+    places = [(rank, at, s) for rank, at in enumerate(naming.tolist()) for s in conversation.utterances[at].sentences]
+    _, at, sentence = max(places, key=merit)
+    return passage(conversation.utterances[at], sentence)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import tzinfo
 
-from engine.discussions.rarity import Rarity
-from engine.discussions.segmentation import said_by_people
+from engine.discussions.key_terms import Rarity
+from engine.discussions.segmentation import place_of, said_by_people
 from engine.flow.flow import FEWEST_UTTERANCES
-from engine.flow.stretches import place_of
 from engine.period import ALWAYS, Period, day_of
 from engine.store.channels.reader import ChannelReader
 from engine.store.privacy.audience import Audience
