@@ -23,9 +23,8 @@ from engine.discussions.titles import Setting
 from engine.discussions.titles import candidates_of as candidates_of_title
 from engine.flow.bag_of_words import bags_of
 from engine.flow.shifts import shift_features
-from engine.impressions.kinds import KINDS, kind_inputs
-from engine.impressions.sides import side_features
-from engine.impressions.wording import BUCKETS
+from engine.impressions.polarity import side_features
+from engine.impressions.sentence_kinds import BUCKETS, KINDS, kind_inputs
 from engine.saliency.cues import CUES
 from engine.saliency.history import MentionHistory
 from engine.saliency.mentions import mentions_in
@@ -37,7 +36,7 @@ from engine.sources.importing import Importer
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.conversation import Conversation
-from engine.why.ranking.candidates import candidates_of
+from engine.why.features import candidates_of
 
 
 @contextmanager

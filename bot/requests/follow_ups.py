@@ -24,7 +24,7 @@ from bot.requests.types import (
     SearchCommand,
     WhyCommand,
 )
-from engine.answer.sought import sought_in
+from engine.answer.answer_types import sought_in
 from engine.period import ALWAYS
 from engine.search.phrasing import WHY
 from engine.text.secrets import masked

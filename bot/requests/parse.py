@@ -41,7 +41,7 @@ from bot.requests.types import (
     StopScheduleCommand,
     WhyCommand,
 )
-from engine.answer.sought import sought_in
+from engine.answer.answer_types import sought_in
 from engine.flow.flow import MOST_TOPICS
 from engine.period import ALWAYS, Period
 from engine.search.question import (

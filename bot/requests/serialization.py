@@ -24,7 +24,7 @@ from bot.requests.types import (
     WhyCommand,
     ZoomCommand,
 )
-from engine.answer.sought import Sought
+from engine.answer.answer_types import Sought
 from engine.period import ALWAYS, Period
 
 _BUTTON_JOBS: dict[str, type[Command]] = {

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bot.requests.schedules import Recurrence
-from engine.answer.sought import Sought
+from engine.answer.answer_types import Sought
 from engine.period import ALWAYS, Period
 
 

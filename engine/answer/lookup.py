@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.answer.sought import Sought, may_answer
+from engine.answer.answer_types import Sought, may_answer
 from engine.search.leads import Lead, came_up, leads_of
 from engine.search.library import Library
 from engine.search.question import Question
@@ -13,7 +13,7 @@ from engine.search.quotes import Quoter
 from engine.search.search import SearchedTalk, search
 from engine.text.conversation import Quote, Said, Utterance
 from engine.why.answer import Evidence
-from engine.why.ranking.ranked import Ranked, rank
+from engine.why.ranker import Ranked, rank
 
 # What these add to the match of a sentence's message and the talk around it.
 _NAMING, _SPELLING, _ASKING, _FITTING, _RECENT = 0.5, 0.5, -0.1, 0.35, 0.3

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.impressions.sides import LISTED, NAMED, SIDES, side_features, side_model
-from engine.impressions.verdicts import complains_after, verdicts_in
+from engine.impressions.appraisals import complains_after, verdicts_in
+from engine.impressions.polarity import LISTED, NAMED, SIDES, side_features, side_model
 from engine.search.library import Library
-from engine.search.marks import ObjectMarks
+from engine.search.matching import ObjectMatches
 from engine.search.question import Question
 from engine.search.search import MarkedTalk, mentions_of
-from engine.search.subject import subject_of
 from engine.search.table import SentenceTable
+from engine.search.terms import subject_of
 from engine.text.conversation import Conversation, Quote, Said, Utterance
 from engine.text.vocabulary import Vocabulary
 
@@ -57,13 +57,13 @@ def voiced_question(messages: Sequence[Utterance], names: Sequence[str], vocabul
     """The why-question that these messages invite about one of the named things, if they pass a verdict on it."""
     table = SentenceTable([Conversation(tuple(messages))])
     for name in names if len(table) else ():
-        for opinion in opinions_in(table, ObjectMarks(table, subject_of(name, vocabulary))):
+        for opinion in opinions_in(table, ObjectMatches(table, subject_of(name, vocabulary))):
             if opinion.label:
                 return Question(name, opinion.label)
     return None
 
 
-def opinions_in(table: SentenceTable, x: ObjectMarks) -> list[Opinion]:
+def opinions_in(table: SentenceTable, x: ObjectMatches) -> list[Opinion]:
     sentences, by_side = side_features(table, x)
     if not len(sentences):
         return []
@@ -92,7 +92,7 @@ def _opinion(table: SentenceTable, remarks: list[_Remark], side: int) -> Opinion
     return Opinion(label, voices, side > 0, Quote(Said(table.utterance_at(at), table.text(at)), None))
 
 
-def _remark(table: SentenceTable, x: ObjectMarks, at: int, side: int, chance: float) -> _Remark | None:
+def _remark(table: SentenceTable, x: ObjectMatches, at: int, side: int, chance: float) -> _Remark | None:
     """The model finds sentences that sound like opinions. Most are about something else, which grammar tells."""
     words, start = table.sentences[at].words, table.start[at]
     is_x, is_implied = x.token[start : start + len(words)].tolist(), bool(table.in_entry[at] and not x.said[at])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Flags
-from engine.search.matches import PARAPHRASE
+from engine.search.matching import PARAPHRASE
 from engine.search.naming import names_object
 from engine.search.quotes import Quoter
 from engine.search.search import SearchedTalk

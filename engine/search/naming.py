@@ -3,9 +3,9 @@
 import numpy as np
 
 from engine.arrays import Flags
-from engine.search.matches import PARAPHRASE
+from engine.search.matching import PARAPHRASE
 from engine.search.search import SearchedTalk
-from engine.search.subject import names_channel
+from engine.search.terms import names_channel
 from engine.text.analysis import words_of
 from engine.text.background import background
 from engine.text.terms import STOP_WORDS

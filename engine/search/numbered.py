@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.search.question import Question
-from engine.search.subject import arabic
 from engine.search.table import SentenceTable
+from engine.search.terms import arabic
 from engine.text.analysis import words_of
 from engine.text.words import LATIN, NOUNS, Pos, Words, spell
 
@@ -38,7 +38,7 @@ class _Designation(NamedTuple):
     is_label: bool  # a letter or an ordinal, whose place a name can take: 本社 for A社
 
 
-class NumberMarks:
+class NumberMatches:
     """Each is by sentence."""
 
     def __init__(self, table: SentenceTable, question: Question) -> None:

@@ -11,8 +11,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.search.library import Library
-from engine.search.subject import names_channel
-from engine.search.terms import SearchTerm
+from engine.search.terms import SearchTerm, names_channel
 from engine.store.documents.document import TITLE
 from engine.store.search.query import (
     LOT,

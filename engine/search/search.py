@@ -6,16 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.search.impression import Impression, impression_of
 from engine.search.library import Library
-from engine.search.marks import ImpressionMarks, ObjectMarks
-from engine.search.matches import TermMarks
-from engine.search.numbered import NumberMarks
+from engine.search.matching import ImpressionMatches, ObjectMatches, TermMatches
+from engine.search.numbered import NumberMatches
 from engine.search.question import Question
 from engine.search.retrieval import retrieve
-from engine.search.subject import Subject, subject_of
 from engine.search.table import SentenceTable
-from engine.search.terms import SearchTerm, search_terms
+from engine.search.terms import Impression, SearchTerm, Subject, impression_of, search_terms, subject_of
 from engine.store.search.sampling import Query
 
 
@@ -24,8 +21,8 @@ class MarkedTalk:
     question: Question
     impression: Impression
     table: SentenceTable
-    x: ObjectMarks
-    y: ImpressionMarks
+    x: ObjectMatches
+    y: ImpressionMatches
     unread: int  # mentions of X
 
     @cached_property
@@ -58,11 +55,11 @@ class SearchedTalk(MarkedTalk):
     terms: list[SearchTerm]
     idf: Floats
     counts: Ints  # see Retrieved
-    matches: TermMarks
+    matches: TermMatches
 
     @cached_property
-    def numbers(self) -> NumberMarks:
-        return NumberMarks(self.table, self.question)
+    def numbers(self) -> NumberMatches:
+        return NumberMatches(self.table, self.question)
 
     @cached_property
     def fresh(self) -> Flags:
@@ -81,8 +78,8 @@ class SearchedTalk(MarkedTalk):
             for stretch in self.table.stretches
         )
         table = SentenceTable([stretch for stretch in stretches if stretch.utterances or id(stretch.heading) in kept])
-        x, y = ObjectMarks(table, self.subject), ImpressionMarks(table, self.impression)
-        return replace(self, table=table, x=x, y=y, matches=TermMarks(table, self.terms))
+        x, y = ObjectMatches(table, self.subject), ImpressionMatches(table, self.impression)
+        return replace(self, table=table, x=x, y=y, matches=TermMatches(table, self.terms))
 
 
 def search(library: Library, question: Question) -> SearchedTalk | None:
@@ -97,12 +94,14 @@ def search(library: Library, question: Question) -> SearchedTalk | None:
     stretches, idf, counts = retrieve(library, terms)
     if not len(table := SentenceTable(stretches)):
         return None
-    x, y = ObjectMarks(table, subject), ImpressionMarks(table, impression)
+    x, y = ObjectMatches(table, subject), ImpressionMatches(table, impression)
     mentions = min(
         (count for term, count in zip(terms, counts[:, 0].tolist(), strict=True) if term.is_object), default=0
     )
     unread = max(0, mentions - int(x.mention.sum()))
-    return SearchedTalk(question, impression, table, x, y, unread, subject, terms, idf, counts, TermMarks(table, terms))
+    return SearchedTalk(
+        question, impression, table, x, y, unread, subject, terms, idf, counts, TermMatches(table, terms)
+    )
 
 
 def mentions_of(library: Library, question: Question, limit: int = 300) -> MarkedTalk | None:
@@ -113,6 +112,6 @@ def mentions_of(library: Library, question: Question, limit: int = 300) -> Marke
     )
     stretches, unread = library.sample(Query(subject.anchor, (*subject.hints, *impression.hints), limit))
     table = SentenceTable(stretches)
-    if not len(table) or not (x := ObjectMarks(table, subject)).mention.any():
+    if not len(table) or not (x := ObjectMatches(table, subject)).mention.any():
         return None
-    return MarkedTalk(question, impression, table, x, ImpressionMarks(table, impression), unread)
+    return MarkedTalk(question, impression, table, x, ImpressionMatches(table, impression), unread)

@@ -1,7 +1,7 @@
 """Stretches of talk laid out as arrays over words and sentences, so that questions about them are vectorised."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count
 
@@ -10,8 +10,7 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Flags, Floats, Ints
 from engine.discussions.segmentation import run_starts
-from engine.search.finder import WordFinder
-from engine.search.traits import BITS, TRAITS, traits_of
+from engine.search.word_features import BITS, TRAITS, WordFinder, traits_of
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Utterance
 from engine.text.negation import denied
@@ -228,3 +227,18 @@ class SentenceTable:
 
 def _spread(counts: list[int]) -> Ints:
     return np.repeat(np.arange(len(counts)), np.array(counts, int))
+
+
+Columns = Iterator[tuple[str, Floats | Ints | Flags | float]]
+"""Each column has a value for every sentence of the table, or one value for the whole question."""
+
+
+def at(values: Floats | Ints | Flags, places: Ints) -> Floats:
+    """The values at other sentences; NaN where the place is −1."""
+    return np.where(places >= 0, values[places], np.nan)
+
+
+def distances(table: SentenceTable, flags: Flags, name: str) -> Columns:
+    """How far each sentence is from the flagged ones."""
+    for side, places in (("since", table.previous(flags)), ("until", table.following(flags))):
+        yield f"{name}_sentences_{side}", np.abs(at(table.index, places) - table.index)

@@ -1,19 +1,211 @@
-"""The whole question as words to search for. The asker's words are seldom the writer's, so each has stand-ins."""
+"""The question as things to look for: the object X, the impression Y, and each word with its stand-ins.
 
+The asker's words are seldom the writer's, so everything here has other spellings and paraphrases.
+"""
+
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from engine.search.impression import Impression
+import numpy as np
+
+from engine.arrays import Floats
 from engine.search.question import Question
-from engine.search.subject import Subject, humps
 from engine.store.index.tokens import AnyOf
 from engine.text.analysis import name_parts, words_of
 from engine.text.background import background
-from engine.text.sentiment import carries_meaning
-from engine.text.sounds import KANA_NAME, like_sounds
-from engine.text.terms import nouns_of
-from engine.text.vocabulary import Vocabulary, parses
-from engine.text.words import CONTENT, LATIN, NOUNS, Pos, Word, Words, spell
+from engine.text.negation import denied
+from engine.text.sentiment import (
+    Expression,
+    Synonyms,
+    carries_meaning,
+    expression_of,
+    polarity,
+    synonym_groups,
+    tones,
+)
+from engine.text.sounds import KANA_NAME, katakana, like_sounds
+from engine.text.terms import STOP_WORDS, nouns_of, terms_of
+from engine.text.vocabulary import Keys, Vocabulary, parses
+from engine.text.words import CONTENT, GRAMMAR, LATIN, NOUNS, VERBS, Pos, Word, Words, spell
+
+_RAREST = 11.0  # an idf; past it, the background counts only tell what our corpora happened to cover
+_TELLING = 7.0
+_CAMEL_CASE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+")
+_DIGITS = "〇一二三四五六七八九"
+_POWERS = {"十": 10, "百": 100, "千": 1000}
+
+
+@dataclass(frozen=True)
+class Part:
+    text: str
+    spellings: tuple[Keys, ...]  # each a run of keys
+    pieces: dict[str, float]  # single keys that hint at it, with their share of it
+    weight: float
+    is_noun: bool
+
+
+@dataclass(frozen=True)
+class Subject:
+    parts: tuple[Part, ...]
+
+    @property
+    def anchor(self) -> AnyOf:
+        """What a stretch of talk must hold to be worth reading."""
+        parts = [part for part in self.parts if part.is_noun] or self.parts
+        whole = [keys for part in parts for keys in part.spellings]
+        telling = [(key,) for part in parts for key in part.pieces if background().idf(key) > _TELLING]
+        return (*whole, *telling)
+
+    @property
+    def hints(self) -> tuple[AnyOf, ...]:
+        is_plain = len(self.parts) == 1 and not self.parts[0].pieces
+        return () if is_plain else tuple(part.spellings for part in self.parts)
+
+
+def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
+    words = vocabulary.rewrite(next(iter(parses(text)), ()))
+    if not words:
+        return Subject(())
+    if len(words) > 1 and KANA_NAME.fullmatch(text) and len(loanword := words_of(katakana(text))) == 1:
+        words = vocabulary.rewrite(loanword)  # プリンタ for ぷりんた
+    spans = [(term.start, term.end) for term in terms_of(words)]
+    for at, word in enumerate(words):
+        is_free = not any(start <= at < end for start, end in spans)
+        if is_free and word.pos in CONTENT | {Pos.NUMBER} and word.key not in STOP_WORDS and carries_meaning(word):
+            spans.append((at, at + 1))
+    if not spans or (len(spans) == 1 and not any(word.pos in GRAMMAR - {Pos.SPACE} for word in words)):
+        spans = [(0, len(words))]  # one name, however MeCab takes it
+    return Subject(tuple(_part(words[start:end], vocabulary) for start, end in sorted(spans)))
+
+
+def names_channel(word: str, channel: str) -> bool:
+    """In #golang nobody says Go, nor 予算 in #2_来期予算."""
+    name, word = unicodedata.normalize("NFKC", channel).casefold(), word.casefold()
+    if word.isascii():
+        return re.search(rf"(?<![a-z0-9]){re.escape(word)}(?:lang|js|s)?(?![a-z])", name) is not None
+    return len(word) > 1 and word in name
+
+
+def humps(name: str) -> tuple[str, ...]:
+    """The keys of VS and Code, for VSCode."""
+    found = _CAMEL_CASE.findall(name)
+    return tuple(hump.casefold() for hump in found) if len(found) > 1 and "".join(found) == name else ()
+
+
+def arabic(number: str) -> str:
+    """25 for 二十五 and for 二五."""
+    digits = number.replace(",", "").translate(str.maketrans(_DIGITS, "0123456789"))
+    if not (found := re.fullmatch(r"(\d?千)?(\d?百)?(\d?十)?(\d?)", digits)) or not digits:
+        return digits
+    return str(sum(int(part[:-1] or 1) * _POWERS[part[-1]] for part in found.groups()[:3] if part) + int(found[4] or 0))
+
+
+def _part(words: Words, vocabulary: Vocabulary) -> Part:
+    text = spell(words)
+    is_noun = words[-1].pos not in VERBS | {Pos.ADJECTIVE}
+    others = parses(text) if is_noun else []
+    readings = [words, *(vocabulary.rewrite(other) for other in others)]
+    spellings = [
+        tuple(word.key for word in reading if word.pos not in GRAMMAR and word.key != "御") for reading in readings
+    ]
+    pieces = list(spellings[0])
+    if all(word.pos in LATIN | {Pos.SPACE, Pos.NUMBER} for word in words):
+        # VS Code and VSCode; vim lsp and vim-lsp.
+        pieces = [piece for key in pieces for piece in name_parts(key) or (key,)]
+        spellings += [tuple(pieces), ("".join(pieces),), ("-".join(pieces),), humps(text)]
+    idfs = {key: min(background().idf(key), _RAREST) for key in pieces} or {text: _RAREST}
+    squares = sum(idf**2 for idf in idfs.values())
+    shares = {key: idf**2 / squares for key, idf in idfs.items()} if len(idfs) > 1 else {}
+    weight = max(idfs.values()) * (1 if is_noun else 0.4)
+    return Part(text, tuple(keys for keys in dict.fromkeys(spellings) if keys), shares, weight, is_noun)
+
+
+_MUCH_FEELING = re.compile("^(不満|不安|苦情|人気)(?:の声)?が(?:多い|高い|強い|大きい)$")  # says no more than the noun
+_EASE = {"易い": ("難い", "辛い"), "難い": ("易い",), "辛い": ("易い",)}
+_GIVING_UP = frozenset({"止める", "辞める", "避ける", "控える", "捨てる"})
+
+
+@dataclass(frozen=True)
+class Impression:
+    whole: Expression  # コンパイルが遅い
+    core: Expression  # 遅い
+    aspects: tuple[str, ...]  # コンパイル
+    synonyms: tuple[Expression, ...]
+    opposites: tuple[Expression, ...]
+    polarity: float  # from −1 to 1
+    is_listed: bool
+    is_general: bool  # like 評判が悪い, for which any complaint is a ground; unlike 遅い
+    meaning: Floats
+
+    @property
+    def hints(self) -> tuple[AnyOf, ...]:
+        wordings = tuple(expression.keys for expression in (self.core, *self.synonyms))
+        return wordings[:1], wordings, *(((aspect,),) for aspect in self.aspects)
+
+
+def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
+    words = vocabulary.rewrite(words_of(_MUCH_FEELING.sub(r"\1", text)))
+    whole = expression_of(words)
+    core, groups = _listed(whole)
+    if whole.senses[-2:] == ("方", "良い"):
+        is_against = any(denied(words)) or any(word.key in _GIVING_UP for word in words)
+        core, groups = (
+            whole,
+            _listed(expression_of(words_of("おすすめしない" if is_against else "おすすめ")))[1],
+        )
+    elif not groups:
+        core, groups = _predicate(words), _listed(expression_of(words_of(text)))[1]
+    before_core = set(whole.senses) - set(core.senses) - STOP_WORDS
+    aspects = tuple(word.key for word in words if word.key in before_core and word.pos in NOUNS | {Pos.VERB})
+    signs = {group.polarity for group in groups}
+    return Impression(
+        whole=whole,
+        core=core,
+        aspects=aspects,
+        synonyms=tuple(dict.fromkeys(e for group in groups for e in group.same if e != core)),
+        opposites=tuple(dict.fromkeys(e for group in groups for e in group.opposite)) or _other_ease(core),
+        polarity=float(np.sign(sum(signs))) if signs - {0} else _polarity(words, whole.negated),
+        is_listed=bool(groups),
+        is_general=not aspects and any(group.is_general for group in groups),
+        meaning=background().meaning(word for word in words if carries_meaning(word)),
+    )
+
+
+def _other_ease(core: Expression) -> tuple[Expression, ...]:
+    """取りやすい, for 取りにくい."""
+    others = _EASE.get(core.senses[-1], ()) if len(core.senses) > 1 else ()
+    return tuple(core._replace(senses=(*core.senses[:-1], other)) for other in others)
+
+
+def _listed(whole: Expression) -> tuple[Expression, list[Synonyms]]:
+    """The longest ending of the impression that is a known evaluation, or the denial of one."""
+    for start in range(len(whole.senses)):
+        ending = Expression(whole.senses[start:], whole.negated)
+        if len(ending.senses) == 1 and ending.senses[0] in _EASE and start:
+            break  # the suffix of 覚えやすい
+        if groups := synonym_groups().get(ending):
+            return ending, groups
+        if groups := synonym_groups().get(ending._replace(negated=not ending.negated)):
+            return ending, [g._replace(same=g.opposite, opposite=g.same, polarity=-g.polarity) for g in groups]
+    return whole, []
+
+
+def _predicate(words: Words) -> Expression:
+    """What follows the last particle."""
+    meaningful = [at for at, word in enumerate(words) if carries_meaning(word)]
+    particles = [at for at, word in enumerate(words[: meaningful[-1] if meaningful else 0]) if word.pos is Pos.PARTICLE]
+    return expression_of(words[particles[-1] if particles else 0 :])
+
+
+def _polarity(words: Words, negated: bool) -> float:
+    listed = [value for word in words if (value := polarity(word))]
+    tone = sum(float(tones()[background().row(word.key)]) for word in words if carries_meaning(word))
+    leaning = float(np.clip(listed[-1] * 0.8 if listed else tone, -1, 1))
+    # Denying what is not bad in itself (進まない, 合わない) is nearly always a complaint.
+    return (-leaning if leaning < -0.5 else -0.8) if negated else leaning
+
 
 _SEARCHED = CONTENT | {Pos.LIGHT_VERB, Pos.NUMBER, Pos.ADVERBIAL_NOUN, Pos.ADVERB, Pos.SUFFIX, Pos.SYMBOL}
 _EMPTY = frozenset(

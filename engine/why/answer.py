@@ -21,8 +21,7 @@ from engine.why.judge.ruling import JudgeFailed, ruling_of
 from engine.why.links import Link, links_between
 from engine.why.paper.methods import rank_by_paper
 from engine.why.paper.names import Method
-from engine.why.ranking.model import shipped_model
-from engine.why.ranking.ranked import Ranked, rank
+from engine.why.ranker import Ranked, rank, shipped_model
 
 if TYPE_CHECKING:
     from engine.why.judge.client import Judge

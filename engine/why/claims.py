@@ -1,5 +1,6 @@
 """The reasons that naze claims by itself, and those that a judge chose."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -7,19 +8,27 @@ import numpy as np
 from engine.arrays import Flags, Ints
 from engine.search.naming import names_object
 from engine.search.quotes import Quoter
+from engine.search.search import SearchedTalk
+from engine.search.table import SentenceTable
 from engine.text.conversation import Quote
-from engine.why.doubts import may_claim
+from engine.why.causal_patterns import explains_another_claim
 from engine.why.grouping import LEAST_SHARE, grouped
 from engine.why.judge.ruling import Ruling
 from engine.why.labels import label_in
-from engine.why.ranking.model import Medium, gate_inputs, medium_of, shipped_model
-from engine.why.ranking.ranked import Ranked
-from engine.why.ranking.syntax import explains_another_claim
+from engine.why.ranker import Medium, Ranked, gate_inputs, medium_of, shipped_model
 
 MOST_QUOTES = 4  # for each reason
 _FEWEST_EXPECTED = 0.45  # grounds; the gates are set on large stores, and would pass one doubtful sentence
 _SURE_COUNTER = 0.3
 _NEAR_X = 0.12  # about what is left of a mention six messages earlier
+_ABOUT_X = 0.5  # of the fullest match for X in any discussion
+_CAUSE = re.compile("から|せい|ため|原因|理由")
+_REBUTTED = re.compile(
+    r"(?:それは|[そこ]れ、|のは|説は|[がど]、?(?:実際|実)?は?|^)(?:完全な|ただの)?"
+    r"(?:間違い|誤り|誤解|勘違い|デマ|嘘|違い?(?:ます|ました|った|う)|関係(?:ない|なかった|ありません)|そうでは(?:な|あり))"
+    r"(?:です|でした|だった|だ|い|かった|ません|よ|ね)*[。!！]*$"
+)
+_GUESSED = re.compile(r"(?:から|せい|ため|ので)(?:です|でしょう)?(?:か|かな)?[?？]+$")
 
 
 class Reason(NamedTuple):
@@ -44,6 +53,23 @@ def claimable(ranked: Ranked) -> Flags:
     flags: Flags = ranked.scores.ground < LEAST_SHARE * ranked.scores.ground.max()
     flags[~flags] = may_claim(ranked.talk, ranked.candidates.sentences[~flags])
     return flags
+
+
+def may_claim(talk: SearchedTalk, sentences: Ints) -> Flags:
+    """Not a guess, a rebutted cause, a row that says the opposite, or a remark from a discussion of something else."""
+    table, weights = talk.table, talk.idf * [term.is_object for term in talk.terms]
+    covered = weights @ table.by_discussion(talk.matches.loose)
+    is_named = table.by_discussion(talk.x.cover + talk.x.mention) >= 0.8 * talk.x.best
+    is_about = ((covered >= _ABOUT_X * covered.max()) | is_named)[table.discussion[sentences]]
+    is_withdrawn = np.array([_is_withdrawn(table, at) for at in sentences.tolist()], bool)
+    return np.asarray(is_about & ~is_withdrawn & ~(talk.denies_y & table.in_entry)[sentences])
+
+
+def _is_withdrawn(table: SentenceTable, at: int) -> bool:
+    text = table.text(at)
+    goes_on = at + 1 < len(table) and table.utterance[at + 1] == table.utterance[at]
+    is_rebutted = _REBUTTED.search(text) or (goes_on and _REBUTTED.search(table.text(at + 1)))
+    return bool(_GUESSED.search(text) or (is_rebutted and _CAUSE.search(text)))
 
 
 def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:

@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.search.table import SentenceTable
+from engine.search.word_features import BITS
 from engine.text.background import background, unit
-from engine.why.doubts import contradictions
-from engine.why.ranking.candidates import Candidates
+from engine.text.words import ADJECTIVES, CONTENT, Pos
+from engine.why.features import CandidateSentences
 
 _MOST_COMPARED = 1500  # sentences
 _SAME_GROUND = 0.53  # the chance at which a sentence is counted as giving a reason
@@ -18,6 +19,12 @@ _SUPPORT = 0.5  # of a reason's least chance: enough for a further voice, which 
 _A_WHOLE_VOICE = 0.5  # the chance from which a row counts in full
 LEAST_SHARE = _BESIDE_BEST * _SUPPORT  # of the best chance; a sentence below it takes no part
 _UNRELATED = 0.25  # the likeness of two word vectors that have nothing to do with each other
+_PAIRS = (
+    "長い 短い|強い 弱い|高い 低い|高い 安い|多い 少ない|大きい 小さい|広い 狭い|早い 遅い|重い 軽い|"
+    "暑い 寒い|熱い 冷たい|濃い 薄い|近い 遠い|新しい 古い|明るい 暗い|深い 浅い|固い 柔らかい|"
+    "良い 悪い|易い 難い|易い 辛い|難しい 簡単|増える 減る"
+)
+_POLES = [pair.split() for pair in _PAIRS.split("|")]
 
 
 class Group(NamedTuple):
@@ -27,7 +34,7 @@ class Group(NamedTuple):
 
 def grouped(
     table: SentenceTable,
-    candidates: Candidates,
+    candidates: CandidateSentences,
     chances: Floats,
     doubts: Flags,
     floor: float,
@@ -65,7 +72,7 @@ def grouped(
     return sorted(groups, key=lambda group: -group.score)
 
 
-def likeness_inputs(candidates: Candidates, rows: Ints, chances: Floats) -> Floats:
+def likeness_inputs(candidates: CandidateSentences, rows: Ints, chances: Floats) -> Floats:
     """For each two sentences: how alike their words are, and their meanings. A recurring word counts more."""
     keys = candidates.keys[rows]
     used = np.unique(keys.indices)
@@ -76,3 +83,32 @@ def likeness_inputs(candidates: Candidates, rows: Ints, chances: Floats) -> Floa
     lengths = np.sqrt(overlap.diagonal()) + 1e-6
     meanings = unit(weights * np.sqrt(related**2 @ (chances @ (weights > 0))).astype(np.float32) @ vectors)
     return np.dstack([overlap / lengths / lengths[:, None], meanings @ meanings.T, np.ones_like(overlap)])
+
+
+def contradictions(table: SentenceTable, sentences: Ints) -> Flags:
+    """For each two: one says 長い and the other 短い, or one denies what the other says."""
+    stances = [_stances(table, at) for at in sentences.tolist()]
+    axes = {axis: column for column, axis in enumerate({axis for own in stances for axis in own})}
+    signs = np.zeros((len(stances), len(axes)), np.float32)
+    for row, own in zip(signs, stances, strict=True):
+        row[[axes[axis] for axis in own]] = list(own.values())
+    opposed = signs.clip(min=0) @ signs.clip(max=0).T < 0
+    return np.asarray(opposed | opposed.T)
+
+
+def _stances(table: SentenceTable, at: int) -> dict[tuple[str, str], int]:
+    """±1 for each thing and what is said of it. None in a wish: 駐車場があると嬉しい agrees with 駐車場がない."""
+    words, start = table.sentences[at].words, table.start[at]
+    if (table.kinds[start : start + len(words)] & (BITS["wish"] | BITS["when"])).any():
+        return {}
+    stances: dict[tuple[str, str], int] = {}
+    thing = ""
+    for word, is_denied in zip(words, table.denied[start : start + len(words)].tolist(), strict=True):
+        sign = -1 if is_denied else 1
+        if poles := [pair for pair in _POLES if word.key in pair]:
+            stances |= {(thing, pair[0]): sign * (1 if word.key == pair[0] else -1) for pair in poles}
+        elif word.pos in ADJECTIVES | {Pos.VERB, Pos.LIGHT_VERB}:
+            stances[thing, word.key] = sign
+        elif word.pos in CONTENT:
+            thing = word.key
+    return stances

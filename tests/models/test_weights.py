@@ -6,10 +6,10 @@ import pytest
 from engine.digest import model as digest
 from engine.discussions import outcomes, titles
 from engine.flow import shifts
-from engine.impressions import sides
+from engine.impressions import polarity
 from engine.models import SHIPPED
 from engine.saliency import model as saliency
-from engine.why.ranking import model as ranking
+from engine.why import ranker as ranking
 from training import probes
 
 
@@ -22,7 +22,7 @@ from training import probes
         (titles.WEIGHTS, probes.titles_probe),
         (outcomes.WEIGHTS, probes.outcomes_probe),
         (ranking.WEIGHTS, probes.why_probe),
-        (sides.WEIGHTS, probes.sides_probe),
+        (polarity.WEIGHTS, probes.sides_probe),
     ],
     ids=["saliency", "digest", "topics", "titles", "outcomes", "why", "sides"],
 )

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from engine.errors import NazeError
+from engine.impressions.appraisals import verdicts_in
 from engine.impressions.opinions import opinions_of
-from engine.impressions.verdicts import verdicts_in
 from engine.search.library import Library
 from engine.search.question import Question, read_question
 from engine.search.search import mentions_of

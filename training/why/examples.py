@@ -12,7 +12,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.search.question import read_question
 from engine.search.search import search
 from engine.search.table import SentenceTable
-from engine.why.ranking.candidates import Candidates, candidates_of
+from engine.why.features import CandidateSentences, candidates_of
 from training.data import read_records
 from training.why.questions import CORPUS, Labelled, Span
 from training.why.stores import library_for
@@ -21,7 +21,7 @@ from training.why.stores import library_for
 @dataclass(frozen=True)
 class Example:
     labelled: Labelled
-    candidates: Candidates
+    candidates: CandidateSentences
     ground: Ints  # by candidate: the number of the reason that it gives, or −1
     beside_ground: Flags  # another sentence of its message gives one
     counter: Flags

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.why.ranking.model import WEIGHTS, scores_of
+from engine.why.ranker import WEIGHTS, scores_of
 from training.boosting import save
 from training.probes import why_probe
 from training.why.examples import Example

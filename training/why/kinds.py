@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from engine.arrays import Floats
-from engine.impressions.kinds import KINDS, kind_inputs
+from engine.impressions.sentence_kinds import KINDS, kind_inputs
 from engine.search.table import SentenceTable
 from engine.text.analysis import analyse
 from engine.text.conversation import Conversation, Origin, Utterance

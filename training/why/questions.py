@@ -10,8 +10,8 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.period import ALWAYS, DAY, Period
-from engine.search.impression import impression_of
 from engine.search.question import read_question
+from engine.search.terms import impression_of
 from engine.text.vocabulary import NO_VOCABULARY
 from training.data import LABELS, SEED, Record, read_records, read_scored
 from training.why.fictional import fictional_cases

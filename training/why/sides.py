@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Flags, Floats
-from engine.impressions.sides import LISTED, WEIGHTS, side_features
+from engine.impressions.polarity import LISTED, WEIGHTS, side_features
 from engine.models.trees import Forest
 from engine.search.library import Library
 from engine.search.question import Question

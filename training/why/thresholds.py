@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Flags, Floats
 from engine.why.grouping import likeness_inputs
-from engine.why.ranking.model import Medium, gate_inputs, medium_of
+from engine.why.ranker import Medium, gate_inputs, medium_of
 from training.why.examples import Example
 from training.why.questions import CORPUS, FICTIONAL, SURVEYS
 from training.why.weighting import label_weights

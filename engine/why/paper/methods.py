@@ -20,13 +20,13 @@ _BETA = {Method.EVEN: 1.0, Method.DEP_PLUS: 2.0, Method.SUP_PLUS: 0.5}
 _SIMILAR_MATCHES = 100  # the paper reads the top 100 results
 
 
-class Found(NamedTuple):
+class PaperReason(NamedTuple):
     label: str
     score: float
     sentences: list[int]  # on the table, best first
 
 
-def rank_by_paper(library: Library, question: Question, talk: MarkedTalk, method: Method) -> list[Found]:
+def rank_by_paper(library: Library, question: Question, talk: MarkedTalk, method: Method) -> list[PaperReason]:
     targets = _targets(library, question, talk)
     table, with_y = talk.table, set(_with_impression(talk))
     places: dict[Triple, list[int]] = defaultdict(list)
@@ -46,7 +46,7 @@ def rank_by_paper(library: Library, question: Question, talk: MarkedTalk, method
     scores = voices if method is Method.FREQ else _scores(talk, [places[triple] for triple in labels], method)
     closeness = table.around(talk.y.voiced, 1, 1) + talk.y.voiced + talk.x.cover
     found = [
-        Found(label, float(score), sorted(sentences, key=lambda at: -closeness[at]))
+        PaperReason(label, float(score), sorted(sentences, key=lambda at: -closeness[at]))
         for label, score, sentences in zip(labels.values(), scores, quoted, strict=True)
     ]
     return sorted(found, key=lambda reason: (-round(reason.score, 9), -closeness[reason.sentences[0]], reason.label))

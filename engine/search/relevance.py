@@ -12,7 +12,7 @@ _STEP = 0.75  # what is left of a word after each utterance
 _BEFORE, _AFTER, _HEADING, _CHANNEL = 0.6, 0.4, 0.5, 0.5
 
 
-class Levels(NamedTuple):
+class Scopes(NamedTuple):
     """Each is terms × sentences, from 0 to 1: how surely the term is there."""
 
     sentence: Floats
@@ -27,7 +27,7 @@ class Levels(NamedTuple):
     subject: Floats  # BM25 over its discussion, which grows as the term recurs
 
 
-def levels_of(table: SentenceTable, marks: Floats, by_channel: Floats | float = 0.0) -> Levels:
+def scopes_of(table: SentenceTable, marks: Floats, by_channel: Floats | float = 0.0) -> Scopes:
     by_utterance = np.maximum.reduceat(marks, table.utterance_start, axis=1)
     before, after = (side[:, table.utterance] for side in _faded(table, by_utterance))
     message = by_utterance[:, table.utterance]
@@ -38,7 +38,7 @@ def levels_of(table: SentenceTable, marks: Floats, by_channel: Floats | float = 
     times = sums[:, np.append(starts[1:], len(table))] - sums[:, starts]
     subject = times / (times + 0.6 + np.add.reduceat(table.size, starts) / 400)
     discussion = np.maximum(table.by_discussion(marks)[:, table.discussion], np.maximum(heading, by_channel))
-    return Levels(
+    return Scopes(
         sentence=marks,
         near=_with_neighbours(table, marks),
         window=window.clip(max=1),

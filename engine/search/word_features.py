@@ -1,5 +1,7 @@
-"""What the ranking needs to know of a single word, worked out once."""
+"""What search and ranking need to know of a single word, worked out once, and finding words by their names."""
 
+from collections.abc import Sequence
+from enum import IntEnum
 from functools import lru_cache
 from zlib import crc32
 
@@ -7,9 +9,11 @@ import numpy as np
 
 from engine.models import clear_on_reload
 from engine.saliency.mentions import DEMONSTRATIVES
+from engine.store.index.tokens import tokens_of
+from engine.text.analysis import names_inside
 from engine.text.background import background
 from engine.text.negation import NEGATIVES
-from engine.text.sentiment import carries_meaning, polarity
+from engine.text.sentiment import carries_meaning, polarity, sense
 from engine.text.terms import STOP_WORDS
 from engine.text.words import ADJECTIVES, CONTENT, LATIN, NOUNS, Pos, Word
 
@@ -118,3 +122,34 @@ def _hashes(word: Word) -> tuple[int, int]:
         crc32(f"{kind} {(leaning > 0) - (leaning < 0)}".encode()),
     )
     return masked if is_masked else own, masked if word.pos in _MASKED and not leaning else own
+
+
+class By(IntEnum):
+    SPELLING = 0  # its key, its surface or its reading
+    NAME_PART = 1
+    SENSE = 2
+    TOKEN = 3  # of the index
+
+
+class WordFinder:
+    """A question looks up a few dozen names among thousands, so scanning their hashes beats building a dictionary."""
+
+    def __init__(self, words: Sequence[Word]) -> None:
+        hashes = list(map(_name_hashes, words))
+        self._hashes = np.frombuffer(b"".join(hashes), np.int64)
+        self._owners = np.repeat(np.arange(len(words)), np.fromiter(map(len, hashes), int) // 8)
+
+    def find(self, by: By, name: str) -> list[int]:
+        numbers: list[int] = self._owners[self._hashes == hash((by, name))].tolist()
+        return numbers
+
+
+@lru_cache(maxsize=1 << 16)
+def _name_hashes(word: Word) -> bytes:
+    names = {
+        By.SPELLING: (word.key, word.surface.casefold(), word.reading) if word.surface else (),
+        By.NAME_PART: names_inside(word),
+        By.SENSE: (sense(word),),
+        By.TOKEN: tokens_of(word),
+    }
+    return np.array([hash((by, name)) for by, own in names.items() for name in own], np.int64).tobytes()

@@ -34,13 +34,13 @@ _KATAKANA = re.compile("[ァ-ヶー]{2}")
 _LONGEST_ASPECT = 14  # characters
 
 
-class Verdict(NamedTuple):
+class Appraisal(NamedTuple):
     kind: tuple[str, object]  # what near-synonyms share
     label: str
     side: int  # from −2, a plain complaint, to 2, plain praise
 
 
-def verdicts_in(words: Words, is_x: Sequence[bool], *, is_implied: bool = False) -> Iterator[Verdict]:
+def verdicts_in(words: Words, is_x: Sequence[bool], *, is_implied: bool = False) -> Iterator[Appraisal]:
     """The commonest kinds first. `is_implied`: the sentence answers a question about X, so need not name it."""
     ends = _mention_ends(words, is_x)
     for predicate in sorted(predicates_of(words), key=lambda one: not _groups(words[one.start : one.end])):
@@ -56,7 +56,7 @@ def verdicts_in(words: Words, is_x: Sequence[bool], *, is_implied: bool = False)
             name = groups[0] if groups else expression_of(own)
             is_noun = own[0].pos in VERBS and spell(own[1:2]) in ("です", "だ")  # おススメです
             said = own[0].surface if is_noun else predicate.plain
-            yield Verdict((aspect.removesuffix("が"), name), aspect + said, side)
+            yield Appraisal((aspect.removesuffix("が"), name), aspect + said, side)
 
 
 def complains_after(words: Words, is_x: Sequence[bool]) -> bool:

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from engine.arrays import Flags
-from engine.search.columns import Columns
 from engine.search.search import SearchedTalk
+from engine.search.table import Columns
 
 # X object, Y impression, n another noun, v another predicate, . anything else
 # c から ので ため, r 理由 原因, & て で し, b けど が, w たら と ば ても, ! a negative, ? a question

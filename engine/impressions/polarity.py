@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.impressions.kinds import kind_chances, kind_inputs
+from engine.impressions.sentence_kinds import kind_chances, kind_inputs
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import Forest, forest_in
-from engine.search.marks import ObjectMarks
+from engine.search.matching import ObjectMatches
 from engine.search.table import SentenceTable
 from engine.text.analysis import ANALYSER_VERSION
 from engine.text.sentiment import tones
-from engine.why.ranking.model import shipped_model
+from engine.why.ranker import shipped_model
 
 WEIGHTS = WeightsFile("sides.npz", ANALYSER_VERSION, features=1)
 SIDES = (1, -1)  # praise, complaint
@@ -34,7 +34,7 @@ def side_model() -> Forest:
     return forest_in(WEIGHTS.read(), "forest")
 
 
-def side_features(table: SentenceTable, x: ObjectMarks) -> SideFeatures:
+def side_features(table: SentenceTable, x: ObjectMatches) -> SideFeatures:
     is_implied = x.in_entry & x.under_heading & (x.said == 0)  # a survey's row is about its question
     # The AI of 広聴AI names something else.
     opens = x.token & ~table.next_token(x.token, -1)

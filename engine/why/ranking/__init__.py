@@ -1,1 +1,0 @@
-"""Each sentence's chance of giving a ground. No feature names a subject, so the model carries over to any."""
