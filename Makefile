@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint train bench
+.PHONY: demo test lint train evaluate bench
 
 demo: .venv/base
 	$(BIN)/naze demo
@@ -19,6 +19,9 @@ lint: .venv/dev
 
 train: .venv/train
 	$(BIN)/python -m training $(DATA)
+
+evaluate: .venv/base
+	$(BIN)/python -m evaluation $(DATA) $(TASKS)
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks.speed $(DATA)

@@ -1,0 +1,28 @@
+"""The tasks by name. What follows a colon is the part of the data that the task is run on."""
+
+from evaluation.data import WORKSPACES
+from evaluation.task import Task
+from evaluation.tasks.answer import Answer
+from evaluation.tasks.digest import Digest
+from evaluation.tasks.impressions import Impressions
+from evaluation.tasks.judge import Judge
+from evaluation.tasks.requests import Requests
+from evaluation.tasks.saliency import Saliency
+from evaluation.tasks.slack import Slack
+from evaluation.tasks.survey import Survey
+from evaluation.tasks.topics import Topics
+from evaluation.tasks.why import Why
+
+TASKS: dict[str, type[Task]] = {
+    **{f"slack:{workspace}": Slack for workspace in WORKSPACES},
+    **{f"judge:{part}": Judge for part in (*WORKSPACES, "answer")},
+    "answer": Answer,
+    "requests": Requests,
+    "impressions": Impressions,
+    "survey": Survey,
+    "why": Why,
+    "digest": Digest,
+    "topics:chats": Topics,
+    "topics:threads": Topics,
+    "saliency": Saliency,
+}
