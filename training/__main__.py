@@ -4,14 +4,12 @@ import argparse
 from functools import cached_property
 from pathlib import Path
 
-from engine.arrays import Floats
 from engine.models import SHIPPED, reload_models
 from training import cross_validation, saliency, words
 from training.talk import LabelledTalk
-from training.why import fitting, sides
+from training.why import fitting, kinds, sides
 from training.why.ablation import print_ablation
 from training.why.examples import Example, examples_of
-from training.why.kinds import fit_kinds
 from training.why.questions import labelled_questions
 from training.why.stores import fill_stores
 
@@ -31,8 +29,11 @@ class Steps:
     def topics(self) -> None:
         self._talk.fit(SHIPPED)
 
+    def kinds(self) -> None:
+        kinds.train(self._data, SHIPPED)
+
     def why(self) -> None:
-        fitting.fit(self._examples, self._kinds, SHIPPED)
+        fitting.fit(self._examples, SHIPPED)
 
     def sides(self) -> None:
         fill_stores(self._data, self._work)
@@ -42,7 +43,7 @@ class Steps:
         self._talk.fit_folds(self._work)
 
     def why_folds(self) -> None:
-        cross_validation.fit_why_folds(self._examples, self._kinds, self._data, self._work)
+        cross_validation.fit_why_folds(self._examples, self._data, self._work)
 
     def digest_fold(self) -> None:
         self._talk.fit(cross_validation.folder_in(self._work, "without-dd2030"), without="dd2030")
@@ -56,20 +57,16 @@ class Steps:
         return LabelledTalk(self._data, self._work)
 
     @cached_property
-    def _kinds(self) -> Floats:
-        return fit_kinds(self._data)
-
-    @cached_property
     def _examples(self) -> list[Example]:
         fill_stores(self._data, self._work)
-        return examples_of(labelled_questions(self._data), self._data, self._work, self._kinds)
+        return examples_of(labelled_questions(self._data), self._data, self._work)
 
 
 def main() -> None:
     known = [name for name in vars(Steps) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/, slack/ and why/")
-    parser.add_argument("steps", nargs="*", default=known[:5], help=f"of {', '.join(known)}; the first five by default")
+    parser.add_argument("steps", nargs="*", default=known[:6], help=f"of {', '.join(known)}; the first six by default")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()
     if unknown := set(options.steps) - set(known):

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from engine.arrays import Floats
 from training.data import read_records, write_records
 from training.why.examples import Example
 from training.why.fitting import by_workspace, fit
 from training.why.questions import CORPUS, WORKSPACES
 
 
-def fit_why_folds(examples: list[Example], kinds: Floats, data: Path, work: Path) -> None:
+def fit_why_folds(examples: list[Example], data: Path, work: Path) -> None:
     """Each leaves out one workspace, and a third of the questions on documents."""
     folds = by_workspace(examples).tolist()
     fold_of = {
@@ -20,7 +19,7 @@ def fit_why_folds(examples: list[Example], kinds: Floats, data: Path, work: Path
     for fold, workspace in enumerate(WORKSPACES):
         unseen = (workspace, CORPUS)
         known = [e for e, own in zip(examples, folds, strict=True) if own != fold or e.labelled.source not in unseen]
-        fit(known, kinds, folder := folder_in(work, f"without-{workspace}"))
+        fit(known, folder := folder_in(work, f"without-{workspace}"))
         write_records(folder / "questions.jsonl", [r for r in scored if fold_of.get(r["question"], 0) == fold])
         (folder / "baseless.txt").write_text(
             "\n".join(q for q in baseless if fold_of.get(q, 0) == fold), encoding="utf-8"

@@ -24,14 +24,14 @@ from engine.discussions.titles import candidates_of as candidates_of_title
 from engine.flow.bag_of_words import bags_of
 from engine.flow.shifts import shift_features
 from engine.impressions.polarity import side_features
-from engine.impressions.sentence_kinds import BUCKETS, KINDS, kind_inputs
+from engine.impressions.sentence_kinds import BUCKETS, kind_inputs
 from engine.saliency.cues import CUES
 from engine.saliency.history import MentionHistory
 from engine.saliency.mentions import mentions_in
 from engine.saliency.model import saliency_of
 from engine.search.library import Library
 from engine.search.question import read_question
-from engine.search.search import search
+from engine.search.search import SearchedTalk, search
 from engine.sources.importing import Importer
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
@@ -91,19 +91,21 @@ def digest_probe() -> Floats:
     return _means(*pair_inputs(parts, setting.channel).T, *map(np.array, importance.values()))
 
 
-def why_probe() -> Floats:
+def _searched() -> list[SearchedTalk]:
     with _sample() as store:
-        talks = [
-            talk
-            for question in QUESTIONS
-            if (talk := search(Library([store.search], OPERATOR), read_question(question)))
-        ]
-    inputs = np.vstack([kind_inputs(talk.table)[1] for talk in talks])
-    kinds = np.full((BUCKETS + inputs.shape[1], len(KINDS)), 0.01)
-    return _means(*np.vstack([candidates_of(talk, kinds).features for talk in talks]).T, *inputs.T)
+        library = Library([store.search], OPERATOR)
+        return [talk for question in QUESTIONS if (talk := search(library, read_question(question)))]
+
+
+def kinds_probe() -> Floats:
+    grams, rest = zip(*(kind_inputs(talk.table) for talk in _searched()), strict=True)
+    return _means(np.concatenate([own @ np.arange(BUCKETS) for own in grams]), *np.vstack(rest).T)
+
+
+def why_probe() -> Floats:
+    return _means(*np.vstack([candidates_of(talk).features for talk in _searched()]).T)
 
 
 def sides_probe() -> Floats:
-    with _sample() as store:
-        talk = search(Library([store.search], OPERATOR), read_question(QUESTIONS[0]))
-    return _means(*(side_features(talk.table, talk.x).by_side[1].values() if talk else ()))
+    talk = _searched()[0]
+    return _means(*side_features(talk.table, talk.x).by_side[1].values())

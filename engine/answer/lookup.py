@@ -1,36 +1,26 @@
-"""The discussions that best match any question, and what an earlier answer left out."""
+"""The discussions that best match any question."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.answer.answer_types import Sought, may_answer
-from engine.search.leads import Lead, came_up, leads_of
+from engine.search.leads import Found, Lead, came_up, found_in, sentences_shown
 from engine.search.library import Library
 from engine.search.question import Question
 from engine.search.quotes import Quoter
+from engine.search.relevance import Relevance, best_matching
 from engine.search.search import SearchedTalk, search
 from engine.text.conversation import Quote, Said, Utterance
-from engine.why.answer import Evidence
-from engine.why.ranker import Ranked, rank
+from engine.why.further_leads import further_leads
+
+__all__ = ["Found", "choose", "further_leads", "gather"]
 
 # What these add to the match of a sentence's message and the talk around it.
 _NAMING, _SPELLING, _ASKING, _FITTING, _RECENT = 0.5, 0.5, -0.1, 0.35, 0.3
 _WHOLE_MESSAGE = 160  # characters
 _BOT = 0.6
 _LEAST_SHARE = 0.55  # of the best match
-_ANSWER_WITHIN = 3  # utterances
-
-
-class Match(NamedTuple):
-    lead: Lead
-    response: Said | None  # what another person said to it, if it asks
-
-
-class Found(NamedTuple):
-    matches: list[Match]
-    came_up: bool  # most of what was asked did, in one discussion
 
 
 def gather(library: Library, words: str) -> SearchedTalk | None:
@@ -44,16 +34,16 @@ def choose(
     is_wanted: Callable[[Utterance], bool] = lambda _: True,
 ) -> Found:
     """One lead for each discussion."""
-    if not talk or not (ranked := rank(talk)):
+    if not talk:
         return Found([], False)
     if not came_up(talk) and not talk.counts[talk.idf.argmax()].any():
         return Found([], False)  # the rest of its words, such as 設定方法, would match anything
-    table, best = talk.table, _by_match(ranked, sought, is_wanted)
-    told = set(table.discussion[_shown(talk, is_shown)].tolist())
+    table, best = talk.table, _by_match(talk, sought, is_wanted)
+    told = set(table.discussion[sentences_shown(talk, is_shown)].tolist())
     firsts = {int(table.discussion[at]): at for at in reversed(best)}
     fresh = [at for at in best if firsts[discussion := int(table.discussion[at])] == at and discussion not in told]
     # Where it all lies in discussions that were shown, the rest of those is still news.
-    found = _found(talk, Quoter(talk), fresh or best, is_shown)
+    found = found_in(talk, Quoter(talk), fresh or best, is_shown)
     return found._replace(matches=[match._replace(lead=_in_full(match.lead)) for match in found.matches])
 
 
@@ -67,51 +57,19 @@ def _in_full(lead: Lead) -> Lead:
     return lead._replace(quote=Quote(Said(utterance, utterance.text), context if is_other else None))
 
 
-def further_leads(evidence: Evidence, is_shown: Callable[[Said], bool]) -> Found:
-    """The next likeliest grounds."""
-    if not (ranked := evidence.ranked):
-        return Found([], False)
-    return _found(ranked.talk, Quoter(ranked.talk, ranked.chances), evidence.best_first(), is_shown)
-
-
-def _by_match(ranked: Ranked, sought: Sought, is_wanted: Callable[[Utterance], bool]) -> list[int]:
-    candidates, table = ranked.candidates, ranked.talk.table
-    naming, asks = candidates.column("relevance.loose_sentence"), candidates.column("form.asking") > 0
-    fit = _FITTING * ~asks * np.array([may_answer(sought, table.text(at)) for at in candidates.sentences.tolist()])
+def _by_match(talk: SearchedTalk, sought: Sought, is_wanted: Callable[[Utterance], bool]) -> list[int]:
+    """Sentences, best first. One about another number, such as 第3工場 for 第2工場, comes after the rest."""
+    table, match = talk.table, Relevance(talk)
+    sentences = best_matching(table, match.score)
+    said = list(map(table.utterance_at, sentences.tolist()))
+    asks = table.highest(table.of_kind("asking"))[sentences] > 0
+    fit = _FITTING * ~asks * [may_answer(sought, table.text(at)) for at in sentences.tolist()]
     if sought in (Sought.OUTCOME, Sought.TIME):  # later talk overrules earlier
-        fit += _RECENT * np.argsort(np.argsort(table.time[candidates.sentences])) / len(naming)
-    merits = (
-        candidates.column("relevance.score_share")
-        + _NAMING * naming
-        + _SPELLING * candidates.column("relevance.bigrams_sentence")
-        + _ASKING * asks
-        + fit * candidates.column("relevance.loose_message")
-    ) * np.where(candidates.is_bot, _BOT, 1)
-    order = [at for at in np.argsort(-merits, kind="stable") if is_wanted(table.utterance_at(candidates.sentences[at]))]
-    return [int(candidates.sentences[at]) for at in order if merits[at] >= _LEAST_SHARE * merits[order[0]]]
-
-
-def _said(talk: SearchedTalk, at: int) -> Said:
-    return Said(talk.table.utterance_at(at), talk.table.text(at))
-
-
-def _shown(talk: SearchedTalk, is_shown: Callable[[Said], bool]) -> list[int]:
-    return [at for at in range(len(talk.table)) if is_shown(_said(talk, at))]
-
-
-def _found(talk: SearchedTalk, quoter: Quoter, best_first: list[int], is_shown: Callable[[Said], bool]) -> Found:
-    leads = leads_of(talk, quoter, best_first, set(_shown(talk, is_shown)))
-    return Found([Match(lead, _response(talk, lead.quote.said, best_first)) for lead in leads], came_up(talk))
-
-
-def _response(talk: SearchedTalk, said: Said, candidates: list[int]) -> Said | None:
-    table = talk.table
-    at = next(at for at in candidates if table.utterance_at(at) == said.utterance)
-    if not table.in_chat[at] or not said.text.rstrip().endswith(("?", "？", "か", "か。", "っけ")):
-        return None
-    later = table.utterance - table.utterance[at]
-    is_near = (table.discussion == table.discussion[at]) & (later > 0) & (later <= _ANSWER_WITHIN)
-    answers = np.flatnonzero(is_near & (table.voice != table.voice[at]) & table.is_quotable)
-    if not len(answers):
-        return None
-    return Said(utterance := table.utterance_at(int(answers[0])), utterance.text)
+        fit += _RECENT * np.argsort(np.argsort(table.time[sentences])) / max(1, len(sentences))
+    share = match.score / match.score.max(initial=1e-9)
+    held = share + _NAMING * match.loose.sentence + _SPELLING * match.bigrams.sentence
+    merits = held[sentences] + _ASKING * asks + fit * match.loose.message[sentences]
+    merits *= [_BOT if utterance.is_bot else 1 for utterance in said]
+    is_other = talk.numbers.is_other[sentences] & talk.numbers.is_own[sentences].any()
+    order = [at for at in np.lexsort((-merits, is_other)) if is_wanted(said[at])]
+    return [int(sentences[at]) for at in order if merits[at] >= _LEAST_SHARE * merits[order[0]]]

@@ -1,6 +1,6 @@
 """The association graph as a picture: which reasons lead to which, and to the impression (evidence paper, 5.1)."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
@@ -9,9 +9,24 @@ from engine.charts.palette import COLOURS
 from engine.text.clipping import clip
 from engine.why.answer import Answer
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 _WIDTH, _ROW, _MARGIN = 1200, 130, 30
 _LEFT, _RIGHT, _GOAL = 170, 810, 930
 _LINE_WIDTH = 19  # characters
+_IMPRESSION = -1  # its node; the reasons' are their places in the list
+
+
+def _graph_of(answer: Answer) -> "nx.DiGraph[int]":
+    """Each reason points to the impression, by its share of the best score, and to a reason that is given with it."""
+    import networkx as nx  # it is slow to load, and the server imports this module as it starts
+
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    best = max(reason.score for reason in answer.reasons)
+    graph.add_weighted_edges_from((at, _IMPRESSION, reason.score / best) for at, reason in enumerate(answer.reasons))
+    graph.add_weighted_edges_from(answer.links)
+    return graph
 
 
 def draw_reasons(answer: Answer, labels: list[str]) -> bytes:
@@ -46,34 +61,18 @@ def draw_reasons(answer: Answer, labels: list[str]) -> bytes:
         box(_GOAL, _WIDTH - 20, height / 2, 90, COLOURS[1])
         goal = "\n".join(line for side in answer.question if side for line in _wrapped(side, 7))
         axes.text((_GOAL + _WIDTH - 20) / 2, height / 2, goal, size=22, ha="center", va="center", linespacing=1.3)
-        best = max(reason.score for reason in answer.reasons)
-        for rank, (reason, level) in enumerate(zip(answer.reasons, levels, strict=True), 1):
+        for rank, (label, level) in enumerate(zip(labels, levels, strict=True), 1):
             box(_LEFT, _RIGHT, level, 50, COLOURS[0])
             axes.text(_LEFT + 14, level, f"{rank}.", size=21, va="center")
-            axes.text(
-                _LEFT + 58,
-                level,
-                "\n".join(_wrapped(labels[rank - 1], _LINE_WIDTH)),
-                size=21,
-                va="center",
-                linespacing=1.3,
-            )
-            arrow(
-                (_RIGHT, level),
-                (_GOAL, height / 2 + (level - height / 2) / 4),
-                1 + 5 * (reason.score / best) ** 2,
-                COLOURS[1],
-            )
-        for start, end, strength in answer.links:
-            rise = levels[start] - levels[end]
-            reach = 40 + 28 * abs(start - end)
-            arrow(
-                (_LEFT, levels[start] - rise / 14),
-                (_LEFT, levels[end] + rise / 14),
-                1 + 2 * strength,
-                COLOURS[0],
-                2 * reach / rise,
-            )
+            axes.text(_LEFT + 58, level, "\n".join(_wrapped(label, _LINE_WIDTH)), size=21, va="center", linespacing=1.3)
+        for start, end, edge in _graph_of(answer).edges(data=True):
+            level, weight = levels[start], edge["weight"]
+            if end == _IMPRESSION:
+                arrow((_RIGHT, level), (_GOAL, height / 2 + (level - height / 2) / 4), 1 + 5 * weight**2, COLOURS[1])
+            else:
+                rise, reach = level - levels[end], 40 + 28 * abs(start - end)
+                ends = (_LEFT, level - rise / 14), (_LEFT, levels[end] + rise / 14)
+                arrow(*ends, 1 + 2 * weight, COLOURS[0], 2 * reach / rise)
         return saved(figure, "png")
 
 

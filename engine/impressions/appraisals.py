@@ -74,7 +74,7 @@ def _goes_on(after: Words) -> bool:
 
 
 def _mention_ends(words: Words, is_x: Sequence[bool]) -> list[int]:
-    """Of the mentions that are no part of another name, as Haskell is of Template Haskell."""
+    """Of the mentions that are no part of another name, as Kumo is of Super Kumo."""
     ends, start = [], 0
     for at, word in enumerate(words):
         if not is_x[at]:
@@ -87,7 +87,7 @@ def _mention_ends(words: Words, is_x: Sequence[bool]) -> list[int]:
 
 
 def _is_asserted(words: Words, predicate: Predicate) -> bool:
-    """Not advice (方がいい), an adverb (完璧に), a word on another noun (簡単なミス), or a piece of a word (エイヤ)."""
+    """Not advice (方がいい), an adverb (完璧に), a word on another noun (簡単なミス), or a piece of a word."""
     own, after = words[predicate.start : predicate.end], words[predicate.end :]
     before = spell(words[: predicate.start])
     is_advice = own[0].key in ("良い", "行く", "駄目") and _ADVICE.search(before)

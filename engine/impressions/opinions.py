@@ -11,7 +11,7 @@ from engine.impressions.polarity import LISTED, NAMED, SIDES, side_features, sid
 from engine.search.library import Library
 from engine.search.matching import ObjectMatches
 from engine.search.question import Question
-from engine.search.search import MarkedTalk, mentions_of
+from engine.search.search import SearchedTalk, search
 from engine.search.table import SentenceTable
 from engine.search.terms import subject_of
 from engine.text.conversation import Conversation, Quote, Said, Utterance
@@ -19,7 +19,7 @@ from engine.text.vocabulary import Vocabulary
 
 _MENTIONS_READ = 600
 _PLAIN, _WITHOUT_VERDICT = 0.1, 0.42  # the least chance of a remark that says 便利 of X, and of one with no verdict
-_WHOLE = 0.75  # of X; less is a part of another name, as in generic-lens
+_WHOLE = 0.75  # of X; less is a part of another name, as in kumo-sync
 _MOST_FOR_A_SIDE = 4
 
 
@@ -37,13 +37,13 @@ class _Remark(NamedTuple):
     label: str
 
 
-def gather(library: Library, name: str) -> MarkedTalk | None:
+def gather(library: Library, name: str) -> SearchedTalk | None:
     """None if it never came up."""
-    talk = mentions_of(library, Question(name, ""), _MENTIONS_READ)
+    talk = search(library, Question(name, ""), mentions=_MENTIONS_READ)
     return talk if talk and talk.x.best >= NAMED else None
 
 
-def choose(talk: MarkedTalk) -> list[Opinion]:
+def choose(talk: SearchedTalk) -> list[Opinion]:
     """By how many voice each, with near-synonyms counted together."""
     return opinions_in(talk.table, talk.x)
 

@@ -1,18 +1,17 @@
-"""Whether a sentence praises the object or complains of it, from what the ranking knows of each sentence."""
+"""Whether a sentence praises the object or complains of it, from its kind, its words and where the object stands."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.impressions.sentence_kinds import kind_chances, kind_inputs
+from engine.impressions.sentence_kinds import kind_chances
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import Forest, forest_in
 from engine.search.matching import ObjectMatches
 from engine.search.table import SentenceTable
 from engine.text.analysis import ANALYSER_VERSION
 from engine.text.sentiment import tones
-from engine.why.ranker import shipped_model
 
 WEIGHTS = WeightsFile("sides.npz", ANALYSER_VERSION, features=1)
 SIDES = (1, -1)  # praise, complaint
@@ -36,7 +35,7 @@ def side_model() -> Forest:
 
 def side_features(table: SentenceTable, x: ObjectMatches) -> SideFeatures:
     is_implied = x.in_entry & x.under_heading & (x.said == 0)  # a survey's row is about its question
-    # The AI of 広聴AI names something else.
+    # The AI of 議事録AI names something else.
     opens = x.token & ~table.next_token(x.token, -1)
     is_named = (
         (x.said >= NAMED) & (table.highest(opens & ~table.next_token(table.of_kind("noun"), -1)) > 0)
@@ -65,7 +64,7 @@ def side_features(table: SentenceTable, x: ObjectMatches) -> SideFeatures:
         "adjectives_after": table.total(table.of_kind("adjective") & is_after),
         "same_speaker_before": table.shifted(table.voice + 1.0, -1) == table.voice + 1,
     } | {kind: table.highest(table.of_kind(kind)) for kind in _PRESENT}
-    complaint, praise, dislike, like, explanation = kind_chances(kind_inputs(table), shipped_model().kinds).T
+    complaint, praise, dislike, like, explanation = kind_chances(table).T
     sign = np.where(table.denied, -1, 1) * ~x.token
     listed, expected = table.polarity[table.word] * sign, tones()[table.rows][table.word] * sign
     nouns_so_far = np.cumsum(others & is_after)

@@ -6,17 +6,20 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats
+from engine.models import WeightsFile, loaded_once
 from engine.models.trees import sigmoid
-from engine.search.search import SearchedTalk
-from engine.search.table import Columns, SentenceTable, at
+from engine.search.table import SentenceTable
+from engine.text.analysis import ANALYSER_VERSION
 from engine.text.sentiment import tones
 
 BUCKETS = 32_749  # a prime spreads them best
 _EDGE, _APART = crc32(b"edge"), crc32(b"apart")
+WEIGHTS = WeightsFile("kinds.npz", ANALYSER_VERSION, features=1)
+KINDS = ("complaint", "praise", "dislike", "like", "explanation")
 
 
 def wording(table: SentenceTable) -> csr_array:
-    """Sentences × buckets."""
+    """Sentences × buckets: hashed n-grams, with everything that names a thing masked."""
     masked, own = table.symbols.T
     before, after = np.roll(masked, 1), np.roll(masked, -1)
     before[table.start] = after[table.start + table.size - 1] = _EDGE
@@ -35,9 +38,6 @@ def wording(table: SentenceTable) -> csr_array:
     return csr_array((values.astype(np.float32).ravel(), buckets.ravel(), starts), (len(table), BUCKETS))
 
 
-KINDS = ("complaint", "praise", "dislike", "like", "explanation")
-
-
 def kind_inputs(table: SentenceTable) -> tuple[csr_array, Floats]:
     tone = tones()[table.rows][table.word] * np.where(table.denied, -1, 1)
     meanings = table.meanings(table.of_kind("content") & ~table.of_kind("name"))
@@ -45,33 +45,12 @@ def kind_inputs(table: SentenceTable) -> tuple[csr_array, Floats]:
     return wording(table), np.column_stack([meanings, *extremes]).astype(np.float32)
 
 
-def kind_chances(inputs: tuple[csr_array, Floats], weights: Floats) -> Floats:
+def kind_chances(table: SentenceTable) -> Floats:
     """Sentences × kinds."""
-    return sigmoid(inputs[0] @ weights[:BUCKETS] + inputs[1] @ weights[BUCKETS:])
+    (grams, rest), weights = kind_inputs(table), _weights()
+    return sigmoid(grams @ weights[:BUCKETS] + rest @ weights[BUCKETS:])
 
 
-def kinds(talk: SearchedTalk, weights: Floats) -> Columns:
-    table, side = talk.table, talk.impression.polarity
-    complaint, praise, dislike, like, explanation = kind_chances(kind_inputs(table), weights).T
-    good = np.clip(0.5 + side, 0, 1)
-    concrete_for, concrete_against = (
-        good * praise + (1 - good) * complaint,
-        good * complaint + (1 - good) * praise,
-    )
-    bare_for, bare_against = good * like + (1 - good) * dislike, good * dislike + (1 - good) * like
-    net = concrete_for + bare_for - concrete_against - bare_against
-    yield "concrete_for", concrete_for
-    yield "concrete_against", concrete_against
-    yield "bare_for", bare_for
-    yield "bare_against", bare_against
-    yield "explanation", explanation
-    yield "concrete_share", concrete_for / (concrete_for + bare_for)
-    yield "in_message", table.in_utterance(net) - net
-    yield "before", table.around(net, 2, 0) - net
-    yield "after", table.around(net, 0, 2) - net
-    yield "around", table.around(net, 8, 8) / table.around(np.ones(len(table)), 8, 8)
-    yield "at_last_mention", at(net, table.previous(talk.x.mention))
-    yield "near_mentions", table.around(net * talk.x.mention, 8, 8)
-    yield "of_mentions", (net * talk.x.mention).sum() / (2 + talk.x.mention.sum())
-    yield "best_mention", (concrete_for * talk.x.mention * talk.x.cover).max()
-    yield "near_x", concrete_for * np.minimum(table.around(talk.x.said * talk.x.cover, 3, 1), 1)
+@loaded_once
+def _weights() -> Floats:
+    return np.asarray(WEIGHTS.read()["weights"], np.float32)

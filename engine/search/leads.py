@@ -1,6 +1,6 @@
 """Leads: the best-ranked quotes that naze does not claim to be reasons, each with where it was said."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +16,34 @@ from engine.text.terms import STOP_WORDS
 LEADS = 3
 _CAME_UP = 0.55  # how fully the talk must cover the object
 _SAME_TALK = 12 * 3600  # seconds
+_ANSWER_WITHIN = 3  # utterances
 
 
 class Lead(NamedTuple):
     quote: Quote
     opening: Said | None  # what its thread began with, or what it follows on in a timeline
     is_thread: bool
+
+
+class Match(NamedTuple):
+    lead: Lead
+    response: Said | None  # what another person said to it, if it asks
+
+
+class Found(NamedTuple):
+    matches: list[Match]
+    came_up: bool  # most of what was asked did, in one discussion
+
+
+def found_in(talk: SearchedTalk, quoter: Quoter, best_first: list[int], is_shown: Callable[[Said], bool]) -> Found:
+    """The best leads that an earlier reply has not shown, each with the response to it."""
+    leads = leads_of(talk, quoter, best_first, set(sentences_shown(talk, is_shown)))
+    return Found([Match(lead, _response(talk, lead.quote.said, best_first)) for lead in leads], came_up(talk))
+
+
+def sentences_shown(talk: SearchedTalk, is_shown: Callable[[Said], bool]) -> list[int]:
+    table = talk.table
+    return [at for at in range(len(table)) if is_shown(Said(table.utterance_at(at), table.text(at)))]
 
 
 def leads_of(talk: SearchedTalk, quoter: Quoter, ranked: Iterable[int], shown: set[int]) -> list[Lead]:
@@ -72,3 +94,16 @@ def _opening(talk: SearchedTalk, at: int, is_thread: bool) -> Said | None:
     says_something = np.minimum(table.total(table.of_kind("content"))[earlier], 3) / 3
     best = int(earlier[np.argmax(likeness + says_something)])
     return Said(table.utterance_at(best), table.text(best)) if is_thread or likeness.any() else None
+
+
+def _response(talk: SearchedTalk, said: Said, candidates: list[int]) -> Said | None:
+    table = talk.table
+    at = next(at for at in candidates if table.utterance_at(at) == said.utterance)
+    if not table.in_chat[at] or not said.text.rstrip().endswith(("?", "？", "か", "か。", "っけ")):
+        return None
+    later = table.utterance - table.utterance[at]
+    is_near = (table.discussion == table.discussion[at]) & (later > 0) & (later <= _ANSWER_WITHIN)
+    answers = np.flatnonzero(is_near & (table.voice != table.voice[at]) & table.is_quotable)
+    if not len(answers):
+        return None
+    return Said(utterance := table.utterance_at(int(answers[0])), utterance.text)

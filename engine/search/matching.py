@@ -15,13 +15,16 @@ from engine.text.background import background
 from engine.text.sentiment import Expression
 from engine.text.words import GRAMMAR, Pos
 
-_INSIDE_A_NAME = 0.7  # reflect in reflect.ValueOf
+_INSIDE_A_NAME = 0.7  # billing in billing.Invoice
 _ONLY_PIECES = 0.8
 _IMPLIED = 0.8  # by the channel, the heading, or the sentence next door
 _HALF_DISTANCE = 12  # sentences over which a part's presence halves
 _WEAKEST_MENTION = 0.25
 _PASSAGE = (2, 3)  # sentences before and after a mention
 _LONGEST_PASSAGE = 8
+_SOUND, PARAPHRASE = 0.85, 0.75
+_UNRELATED = 0.35  # the likeness of two word vectors that have nothing to do with each other
+_WIDE_MARKS = re.compile("[！？（）：，…～\u3000]")  # no pair holds one, and without them most text is normal already
 
 
 class ObjectMatches:
@@ -115,11 +118,6 @@ class ImpressionMatches:
                 self.token[runs[agrees]] = True
                 self.first_token[runs[agrees, 0]] = True
         return says, denies
-
-
-_SOUND, PARAPHRASE = 0.85, 0.75
-_UNRELATED = 0.35  # the likeness of two word vectors that have nothing to do with each other
-_WIDE_MARKS = re.compile("[！？（）：，…～\u3000]")  # no pair holds one, and without them most text is normal already
 
 
 class TermMatches:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from engine.saliency.mentions import DEMONSTRATIVES
-from engine.search.search import MarkedTalk
+from engine.search.search import SearchedTalk
 from engine.text.conversation import Quote, Said
 from engine.text.words import MARKS, PARTICLES, Pos
 
@@ -15,7 +15,9 @@ POINTERS = DEMONSTRATIVES | {"其の", "此の", "そんな", "そう"}
 
 
 class Quoter:
-    def __init__(self, talk: MarkedTalk, chances: Mapping[int, float] | None = None, shown: Iterable[int] = ()) -> None:
+    def __init__(
+        self, talk: SearchedTalk, chances: Mapping[int, float] | None = None, shown: Iterable[int] = ()
+    ) -> None:
         """`chances` are those of giving a ground, by sentence. No quote takes in a neighbour that is `shown`."""
         self._table, self._names_object = talk.table, talk.x.mention
         self._chances = chances or {}

@@ -1,15 +1,19 @@
-"""Marks on sentences, widened step by step to the talk around them."""
+"""How much of the question each sentence holds: by itself, in its message, and with the talk around it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
+from engine.search.matching import bigram_matches
+from engine.search.search import SearchedTalk
 from engine.search.table import SentenceTable
+from engine.search.terms import names_channel
 
 _REACH = 8  # utterances
 _STEP = 0.75  # what is left of a word after each utterance
 _BEFORE, _AFTER, _HEADING, _CHANNEL = 0.6, 0.4, 0.5, 0.5
+_MOST = 400  # sentences
 
 
 class Scopes(NamedTuple):
@@ -25,6 +29,43 @@ class Scopes(NamedTuple):
     context: Floats  # all of those, and the channel's name
     discussion: Floats
     subject: Floats  # BM25 over its discussion, which grows as the term recurs
+
+    def weighted(self, weights: Floats) -> "Scopes":
+        """By sentence: the share of the terms' weight that each scope holds."""
+        shares = weights / weights.sum() if weights.sum() else np.full(len(weights), np.nan)
+        return Scopes(*(shares @ marks for marks in self))
+
+
+class Relevance:
+    """The question's match by its words as written, by their stand-ins too, and by its character pairs."""
+
+    def __init__(self, talk: SearchedTalk) -> None:
+        table = talk.table
+        self.by_channel = _by_channel(talk)
+        self.exact_terms = scopes_of(table, talk.matches.exact, self.by_channel)
+        self.loose_terms = scopes_of(table, talk.matches.loose, self.by_channel)
+        self.exact, self.loose = self.exact_terms.weighted(talk.idf), self.loose_terms.weighted(talk.idf)
+        pairs = bigram_matches(table, talk.question)
+        self.bigrams = scopes_of(table, pairs).weighted(np.log((len(table) + 20) / (pairs.sum(axis=1) + 1)))
+        # This is BM25's allowance for length, for a word that occurs once.
+        self._brevity = 1 / (0.7 + 0.3 * table.in_utterance(table.size.astype(float)) / 40)
+        self.score: Floats = self.merit(self.exact) + self.merit(self.loose) + self.merit(self.bigrams)
+
+    def merit(self, held: Scopes) -> Floats:
+        return np.asarray(held.message * self._brevity + 1.5 * held.context)
+
+
+def best_matching(table: SentenceTable, scores: Floats) -> Ints:
+    """The sentences worth a closer look, in order. Every answer of a survey is among them, since those are counted."""
+    sentences = np.flatnonzero(table.is_quotable & (table.total(table.of_kind("content")) > 0))
+    best = sentences[np.argsort(-scores[sentences], kind="stable")[:_MOST]]
+    return np.union1d(best, sentences[table.in_entry[sentences]])
+
+
+def _by_channel(talk: SearchedTalk) -> Floats:
+    names, channel = np.unique([u.origin.name if u.ts else "" for u in talk.table.utterances], return_inverse=True)
+    named = np.array([[names_channel(term.text, name) for name in names.tolist()] for term in talk.terms], np.float32)
+    return named[:, channel[talk.table.utterance]]
 
 
 def scopes_of(table: SentenceTable, marks: Floats, by_channel: Floats | float = 0.0) -> Scopes:

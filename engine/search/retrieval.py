@@ -2,6 +2,9 @@
 
 An utterance scores for each term that it holds, and for each that its context does: its neighbours, its thread's first
 message or its document's title, and its channel's name. Every count is taken within the audience.
+
+Counting how often things are said together, as the evidence paper does, needs a fair sample of an object's mentions
+instead of the best matches. That is the one option here.
 """
 
 from collections.abc import Sequence
@@ -13,6 +16,7 @@ from engine.arrays import Floats, Ints
 from engine.search.library import Library
 from engine.search.terms import SearchTerm, names_channel
 from engine.store.documents.document import TITLE
+from engine.store.index.tokens import AnyOf
 from engine.store.search.query import (
     LOT,
     NO_PLACES,
@@ -38,30 +42,39 @@ _RAREST = 9.0
 _NEIGHBOURS = 5  # matching utterances on each side
 _CONTEXT_WEIGHT, _FROM_HEADING, _FROM_CHANNEL = 1.5, 0.7, 0.5
 _HALF_PAUSE = 1200e6  # microseconds
+_BEST_SHARE = 5 / 6  # of a sample of mentions
 _STORE = SIZE + 1  # a further column of a place
+
+
+class MentionSample(NamedTuple):
+    anchor: AnyOf  # what a mention of the object holds
+    size: int
 
 
 class Retrieved(NamedTuple):
     stretches: list[Conversation]
     idf: Floats  # by term
     counts: Ints  # terms × (spellings, sounds, paraphrases): the utterances that hold them
+    unread: int | None  # mentions, if they were sampled
 
 
-def retrieve(library: Library, terms: Sequence[SearchTerm]) -> Retrieved:
+def retrieve(library: Library, terms: Sequence[SearchTerm], sample: MentionSample | None = None) -> Retrieved:
     shares = np.array([background().share(term.key) for term in terms])
-    is_looked_up = shares <= max(_TOO_COMMON, shares.min(initial=1))
+    is_looked_up = shares <= (1 if sample else max(_TOO_COMMON, shares.min(initial=1)))
     wanted = [
         group if looks else ()
         for term, looks in zip(terms, is_looked_up, strict=True)
         for group in (term.spellings, term.sounds, term.paraphrases)
     ]
+    wanted += [sample.anchor] if sample else []
     found = dict(library.from_each(lambda store: store.match(library.audience, wanted, library.period)))
-    counts = sum((np.reshape(own.counts, (-1, 3)) for own in found.values()), np.zeros((len(terms), 3), int))
+    every = sum((np.array(own.counts, int) for own in found.values()), np.zeros(len(wanted), int))
+    counts = every[: 3 * len(terms)].reshape(-1, 3)
     total = sum(own.utterances for own in found.values())
     # A word that nobody wrote is as rare as its stand-ins.
     held = np.where(is_looked_up, np.where(counts[:, 0] > 0, counts[:, 0], counts[:, 1:].sum(axis=1)), total * shares)
     idf = np.clip(-np.log((held + 0.5 + _PRIOR * shares) / (total + _PRIOR)), 0.5, _RAREST)
-    places = _best_places(list(found.values()), terms, idf)
+    places = _best_places(list(found.values()), terms, idf, sample)
     stores = list(found)
 
     def read(store: Searchable) -> list[Conversation]:
@@ -69,23 +82,39 @@ def retrieve(library: Library, terms: Sequence[SearchTerm]) -> Retrieved:
             library.audience, places[places[:, _STORE] == stores.index(store), :_STORE], Reach(), library.period
         )
 
-    return Retrieved([stretch for _, own in library.from_each(read) for stretch in own], idf, counts)
+    stretches = [stretch for _, own in library.from_each(read) for stretch in own]
+    return Retrieved(stretches, idf, counts, int(every[-1]) - len(places) if sample else None)
 
 
-def _best_places(found: list[Matches], terms: Sequence[SearchTerm], idf: Floats) -> Ints:
-    places, own = _table(found, len(terms))
+def _best_places(found: list[Matches], terms: Sequence[SearchTerm], idf: Floats, sample: MentionSample | None) -> Ints:
+    places, held = _table(found, len(terms) + bool(sample))
     if not len(places):
         return places
+    own = held[:, : len(terms)]  # a sample's anchor is the last column
     context = own + _from_neighbours(places, own) + _from_headings(places, own) + _from_channels(places, found, terms)
     scores = (own + _CONTEXT_WEIGHT * context / (context + 1)) @ idf
     # Among equals, newer messages come first, and documents by lot.
-    order = np.lexsort((places[:, LOT], -places[:, POSITION] * is_message(places), -scores.round(4)))
+    order = np.lexsort((places[:, LOT], -places[:, POSITION] * is_message(places)))
+    if sample:
+        mentions = order[held[order, -1] > 0]
+        near = (context[mentions] > 0) @ idf  # how much of the question is said around each
+        return np.asarray(places[_sampled(mentions, scores[mentions] * (near > near.min(initial=np.inf)), sample.size)])
+    order = order[np.argsort(-scores[order].round(4), kind="stable")]
     cost = np.where(is_message(places[order]), 1 / _MESSAGES_READ, 1 / _LINES_READ)
     # People are counted over all of a survey's rows on the subject, however few of the question's words each holds.
     named = np.minimum(context, 1) @ (idf * [term.is_object for term in terms])
     is_row = (~is_message(places) & (places[:, SIZE] <= _ROW_SIZE) & (named >= 0.75 * named.max()))[order]
     is_read = (np.cumsum(cost) <= 1) | (is_row & (np.cumsum(is_row) <= _MOST_ROWS))
     return np.asarray(places[order[is_read]])
+
+
+def _sampled(mentions: Ints, scores: Floats, size: int) -> Ints:
+    """Mostly the best of the mentions that have a score, then an even sample of the others."""
+    if len(mentions) <= size:
+        return mentions
+    best = np.argsort(-scores.round(4), kind="stable")[: min(int(size * _BEST_SHARE), np.count_nonzero(scores))]
+    others, room = np.delete(mentions, best), size - len(best)
+    return np.append(mentions[best], others[np.arange(room) * len(others) // room])
 
 
 def _table(found: list[Matches], terms: int) -> tuple[Ints, Floats]:

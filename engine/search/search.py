@@ -1,4 +1,4 @@
-"""The talk that was read for a question, with the question marked on it."""
+"""The one way into search: from a question to the talk that was read for it, and where it matches there."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,20 +10,43 @@ from engine.search.library import Library
 from engine.search.matching import ImpressionMatches, ObjectMatches, TermMatches
 from engine.search.numbered import NumberMatches
 from engine.search.question import Question
-from engine.search.retrieval import retrieve
+from engine.search.retrieval import MentionSample, retrieve
 from engine.search.table import SentenceTable
 from engine.search.terms import Impression, SearchTerm, Subject, impression_of, search_terms, subject_of
-from engine.store.search.sampling import Query
+
+_PAPER_MENTIONS = 300
 
 
 @dataclass(frozen=True)
-class MarkedTalk:
+class SearchedTalk:
     question: Question
     impression: Impression
+    subject: Subject
+    terms: list[SearchTerm]
+    idf: Floats  # by term
+    counts: Ints  # see Retrieved
     table: SentenceTable
-    x: ObjectMatches
-    y: ImpressionMatches
-    unread: int  # mentions of X
+    left_out: int | None  # mentions of X, if they were sampled
+
+    @cached_property
+    def x(self) -> ObjectMatches:
+        return ObjectMatches(self.table, self.subject)
+
+    @cached_property
+    def y(self) -> ImpressionMatches:
+        return ImpressionMatches(self.table, self.impression)
+
+    @cached_property
+    def matches(self) -> TermMatches:
+        return TermMatches(self.table, self.terms)
+
+    @cached_property
+    def unread(self) -> int:
+        """Mentions of X. Where they were not sampled, this is an estimate."""
+        if self.left_out is not None:
+            return self.left_out
+        held = [count for term, count in zip(self.terms, self.counts[:, 0].tolist(), strict=True) if term.is_object]
+        return max(0, min(held, default=0) - int(self.x.mention.sum()))
 
     @cached_property
     def counted(self) -> Flags:
@@ -48,15 +71,6 @@ class MarkedTalk:
         """The mentions near Y are read first, so each passage without Y also stands for unread ones."""
         return np.where(self.passage_has_y, 1.0, 1 + self.unread / max(1, int((~self.passage_has_y).sum())))
 
-
-@dataclass(frozen=True)
-class SearchedTalk(MarkedTalk):
-    subject: Subject
-    terms: list[SearchTerm]
-    idf: Floats
-    counts: Ints  # see Retrieved
-    matches: TermMatches
-
     @cached_property
     def numbers(self) -> NumberMatches:
         return NumberMatches(self.table, self.question)
@@ -78,40 +92,26 @@ class SearchedTalk(MarkedTalk):
             for stretch in self.table.stretches
         )
         table = SentenceTable([stretch for stretch in stretches if stretch.utterances or id(stretch.heading) in kept])
-        x, y = ObjectMatches(table, self.subject), ImpressionMatches(table, self.impression)
-        return replace(self, table=table, x=x, y=y, matches=TermMatches(table, self.terms))
+        return replace(self, table=table)
 
 
-def search(library: Library, question: Question) -> SearchedTalk | None:
-    """The discussions that best match the whole question. None if no word of it came up."""
-    subject, impression = (
-        subject_of(question.object, library.vocabulary),
-        impression_of(question.impression, library.vocabulary),
-    )
+def search(library: Library, question: Question, *, mentions: int = 0) -> SearchedTalk | None:
+    """The discussions that best match the whole question. None if no word of it came up.
+
+    For counting, ask for the talk around that many `mentions` of the object instead. None if it has none.
+    """
+    subject = subject_of(question.object, library.vocabulary)
+    impression = impression_of(question.impression, library.vocabulary)
     terms = search_terms(question, subject, impression, library.vocabulary)
-    if not terms:
+    if not terms and not mentions:
         return None
-    stretches, idf, counts = retrieve(library, terms)
-    if not len(table := SentenceTable(stretches)):
-        return None
-    x, y = ObjectMatches(table, subject), ImpressionMatches(table, impression)
-    mentions = min(
-        (count for term, count in zip(terms, counts[:, 0].tolist(), strict=True) if term.is_object), default=0
+    stretches, idf, counts, unread = retrieve(
+        library, terms, MentionSample(subject.anchor, mentions) if mentions else None
     )
-    unread = max(0, mentions - int(x.mention.sum()))
-    return SearchedTalk(
-        question, impression, table, x, y, unread, subject, terms, idf, counts, TermMatches(table, terms)
-    )
+    talk = SearchedTalk(question, impression, subject, terms, idf, counts, SentenceTable(stretches), unread)
+    return talk if len(talk.table) and (not mentions or talk.x.mention.any()) else None
 
 
-def mentions_of(library: Library, question: Question, limit: int = 300) -> MarkedTalk | None:
-    """The talk around the object's mentions, as the paper reads it. None if the object never came up."""
-    subject, impression = (
-        subject_of(question.object, library.vocabulary),
-        impression_of(question.impression, library.vocabulary),
-    )
-    stretches, unread = library.sample(Query(subject.anchor, (*subject.hints, *impression.hints), limit))
-    table = SentenceTable(stretches)
-    if not len(table) or not (x := ObjectMatches(table, subject)).mention.any():
-        return None
-    return MarkedTalk(question, impression, table, x, ImpressionMatches(table, impression), unread)
+def mentions_of(library: Library, question: Question) -> SearchedTalk | None:
+    """The talk that the evidence paper's counts are taken over."""
+    return search(library, question, mentions=_PAPER_MENTIONS)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Flags, Floats, Ints
-from engine.discussions.segmentation import run_starts
+from engine.discussions.segmentation import discussions_in
 from engine.search.word_features import BITS, TRAITS, WordFinder, traits_of
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Utterance
@@ -32,9 +32,10 @@ class SentenceTable:
             said = [u for u in (stretch.heading, *stretch.utterances) if u and u.sentences]
             if said and said[0] is stretch.heading:
                 headings.append(len(self.utterances))
-            is_timeline = bool(said) and bool(said[-1].ts) and not said[-1].thread
-            openings += [len(self.utterances) + at for at in (run_starts(said) if is_timeline else [0][: len(said)])]
-            self.utterances += said
+            is_chat = bool(said) and bool(said[-1].ts)
+            for discussion in [own.utterances for own in discussions_in(said)] if is_chat else filter(None, [said]):
+                openings.append(len(self.utterances))
+                self.utterances += discussion
             lengths.append(len(said))
         self.sentences = [sentence for utterance in self.utterances for sentence in utterance.sentences]
         self.utterance = _spread([len(utterance.sentences) for utterance in self.utterances])

@@ -35,6 +35,15 @@ _TELLING = 7.0
 _CAMEL_CASE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+")
 _DIGITS = "〇一二三四五六七八九"
 _POWERS = {"十": 10, "百": 100, "千": 1000}
+_MUCH_FEELING = re.compile("^(不満|不安|苦情|人気)(?:の声)?が(?:多い|高い|強い|大きい)$")  # says no more than the noun
+_EASE = {"易い": ("難い", "辛い"), "難い": ("易い",), "辛い": ("易い",)}
+_GIVING_UP = frozenset({"止める", "辞める", "避ける", "控える", "捨てる"})
+_SEARCHED = CONTENT | {Pos.LIGHT_VERB, Pos.NUMBER, Pos.ADVERBIAL_NOUN, Pos.ADVERB, Pos.SUFFIX, Pos.SYMBOL}
+_EMPTY = frozenset(
+    "事 物 方 為 所 訳 様 理由 原因 言う 思う 遣る 出来る 行く 来る 見る 呉れる 貰う 置く 過ぎる".split()
+)
+_NEIGHBOURS, _LEAST_LIKENESS = 5, 0.62
+_TOO_COMMON = 0.004  # share of sentences; such a stand-in would match everywhere
 
 
 @dataclass(frozen=True)
@@ -58,11 +67,6 @@ class Subject:
         telling = [(key,) for part in parts for key in part.pieces if background().idf(key) > _TELLING]
         return (*whole, *telling)
 
-    @property
-    def hints(self) -> tuple[AnyOf, ...]:
-        is_plain = len(self.parts) == 1 and not self.parts[0].pieces
-        return () if is_plain else tuple(part.spellings for part in self.parts)
-
 
 def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
     words = vocabulary.rewrite(next(iter(parses(text)), ()))
@@ -81,7 +85,7 @@ def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
 
 
 def names_channel(word: str, channel: str) -> bool:
-    """In #golang nobody says Go, nor 予算 in #2_来期予算."""
+    """In #nodejs nobody says Node, nor 予算 in #2_来期予算."""
     name, word = unicodedata.normalize("NFKC", channel).casefold(), word.casefold()
     if word.isascii():
         return re.search(rf"(?<![a-z0-9]){re.escape(word)}(?:lang|js|s)?(?![a-z])", name) is not None
@@ -112,7 +116,7 @@ def _part(words: Words, vocabulary: Vocabulary) -> Part:
     ]
     pieces = list(spellings[0])
     if all(word.pos in LATIN | {Pos.SPACE, Pos.NUMBER} for word in words):
-        # VS Code and VSCode; vim lsp and vim-lsp.
+        # VS Code and VSCode; kumo sync and kumo-sync.
         pieces = [piece for key in pieces for piece in name_parts(key) or (key,)]
         spellings += [tuple(pieces), ("".join(pieces),), ("-".join(pieces),), humps(text)]
     idfs = {key: min(background().idf(key), _RAREST) for key in pieces} or {text: _RAREST}
@@ -120,11 +124,6 @@ def _part(words: Words, vocabulary: Vocabulary) -> Part:
     shares = {key: idf**2 / squares for key, idf in idfs.items()} if len(idfs) > 1 else {}
     weight = max(idfs.values()) * (1 if is_noun else 0.4)
     return Part(text, tuple(keys for keys in dict.fromkeys(spellings) if keys), shares, weight, is_noun)
-
-
-_MUCH_FEELING = re.compile("^(不満|不安|苦情|人気)(?:の声)?が(?:多い|高い|強い|大きい)$")  # says no more than the noun
-_EASE = {"易い": ("難い", "辛い"), "難い": ("易い",), "辛い": ("易い",)}
-_GIVING_UP = frozenset({"止める", "辞める", "避ける", "控える", "捨てる"})
 
 
 @dataclass(frozen=True)
@@ -138,11 +137,6 @@ class Impression:
     is_listed: bool
     is_general: bool  # like 評判が悪い, for which any complaint is a ground; unlike 遅い
     meaning: Floats
-
-    @property
-    def hints(self) -> tuple[AnyOf, ...]:
-        wordings = tuple(expression.keys for expression in (self.core, *self.synonyms))
-        return wordings[:1], wordings, *(((aspect,),) for aspect in self.aspects)
 
 
 def impression_of(text: str, vocabulary: Vocabulary) -> Impression:
@@ -207,14 +201,6 @@ def _polarity(words: Words, negated: bool) -> float:
     return (-leaning if leaning < -0.5 else -0.8) if negated else leaning
 
 
-_SEARCHED = CONTENT | {Pos.LIGHT_VERB, Pos.NUMBER, Pos.ADVERBIAL_NOUN, Pos.ADVERB, Pos.SUFFIX, Pos.SYMBOL}
-_EMPTY = frozenset(
-    "事 物 方 為 所 訳 様 理由 原因 言う 思う 遣る 出来る 行く 来る 見る 呉れる 貰う 置く 過ぎる".split()
-)
-_NEIGHBOURS, _LEAST_LIKENESS = 5, 0.62
-_TOO_COMMON = 0.004  # share of sentences; such a stand-in would match everywhere
-
-
 @dataclass(frozen=True)
 class SearchTerm:
     text: str
@@ -258,7 +244,7 @@ def _term(words: Words, at: int, is_object: bool, same_impression: AnyOf) -> Sea
     spellings: list[tuple[str, ...]] = [(word.key,)]
     sounds = [*like_sounds(word.surface, word.reading)] if word.pos in NOUNS else []
     if word.pos in LATIN and (parts := name_parts(word.key) or humps(word.surface)):
-        spellings += [parts, ("".join(parts),)]  # vim-lsp, vim lsp and vimlsp
+        spellings += [parts, ("".join(parts),)]  # kumo-sync, kumo sync and kumosync
     if len(compound) > 1:
         # A loanword's reading is not in kana, and 申請 alone is not how ビザ sounds.
         reading = "".join(w.reading for w in compound if not w.reading.isascii())

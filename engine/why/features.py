@@ -7,15 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Flags, Floats, Ints
-from engine.impressions.sentence_kinds import kinds
+from engine.impressions.sentence_kinds import kind_chances
 from engine.saliency.history import REACH, MentionHistory
 from engine.saliency.mentions import Mentions, role_of
 from engine.saliency.model import shipped_model
-from engine.search.matching import bigram_matches
-from engine.search.relevance import Scopes, scopes_of
+from engine.search.relevance import Relevance, Scopes, best_matching
 from engine.search.search import SearchedTalk
 from engine.search.table import Columns, SentenceTable, at, distances
-from engine.search.terms import names_channel
 from engine.text.analysis import words_of
 from engine.text.background import background, unit
 from engine.text.sentiment import tones
@@ -23,7 +21,6 @@ from engine.text.words import ADJECTIVES
 from engine.why.causal_patterns import syntax
 from engine.why.paper.association import association, dep, support
 
-_MOST = 400
 _SHARPNESS = 3
 
 
@@ -48,11 +45,11 @@ class CandidateSentences(NamedTuple):
         return np.asarray(weights / weights.sum())
 
 
-def candidates_of(talk: SearchedTalk, kind_weights: Floats) -> CandidateSentences:
+def candidates_of(talk: SearchedTalk) -> CandidateSentences:
     table = talk.table
-    groups = {group.__name__: group(talk) for group in GROUPS} | {"kinds": kinds(talk, kind_weights)}
+    groups = {group.__name__: group(talk) for group in GROUPS}
     columns = {f"{group}.{name}": values for group, named in groups.items() for name, values in named}
-    sentences = _best_matching(talk, np.asarray(columns["relevance.score"]))
+    sentences = best_matching(table, np.asarray(columns["relevance.score"]))
     features = np.empty((len(columns), len(sentences)), np.float32)
     for row, values in zip(features, columns.values(), strict=True):
         row[:] = values[sentences] if isinstance(values, np.ndarray) else values
@@ -66,14 +63,6 @@ def candidates_of(talk: SearchedTalk, kind_weights: Floats) -> CandidateSentence
         np.array([table.utterance_at(at).is_bot for at in sentences.tolist()], bool),
         table.rows[np.unique(table.key_number, return_index=True)[1]],
     )
-
-
-def _best_matching(talk: SearchedTalk, scores: Floats) -> Ints:
-    """And every answer of a survey, since those are counted."""
-    table = talk.table
-    sentences = np.flatnonzero(table.is_quotable & (table.total(table.of_kind("content")) > 0))
-    best = sentences[np.argsort(-scores[sentences], kind="stable")[:_MOST]]
-    return np.union1d(best, sentences[table.in_entry[sentences]])
 
 
 def _keys(talk: SearchedTalk) -> csr_array:
@@ -142,19 +131,15 @@ _COMPARED = ("near", "window", "context", "discussion", "subject")  # levels at 
 
 def relevance(talk: SearchedTalk) -> Columns:
     table, idf = talk.table, talk.idf
-    by_channel, is_object = _by_channel(talk), np.array([term.is_object for term in talk.terms])
-    exact, loose = (scopes_of(table, marks, by_channel) for marks in (talk.matches.exact, talk.matches.loose))
-    bigrams = scopes_of(table, bigram_matches(table, talk.question))
-    rarity = np.log((len(table) + 20) / (bigrams.sentence.sum(axis=1) + 1))
-    whole = {"exact": _covered(exact, idf), "loose": _covered(loose, idf), "bigrams": _covered(bigrams, rarity)}
-    x, y = _covered(loose, idf * is_object), _covered(loose, idf * ~is_object)
+    match, is_object = Relevance(talk), np.array([term.is_object for term in talk.terms])
+    exact, loose, by_channel = match.exact_terms, match.loose_terms, match.by_channel
+    whole = {"exact": match.exact, "loose": match.loose, "bigrams": match.bigrams}
+    x, y = loose.weighted(idf * is_object), loose.weighted(idf * ~is_object)
     for name, covered in (whole | {"x": x, "y": y}).items():
         yield from ((f"{name}_{level}", values) for level, values in covered._asdict().items())
     for (name, covered), level in product(whole.items(), _COMPARED):
         yield f"{name}_{level}_behind", getattr(covered, level).max() - getattr(covered, level)
-    brevity = 1 / (0.7 + 0.3 * table.in_utterance(table.size.astype(float)) / 40)  # BM25's, for a word that occurs once
-    scores = {name: covered.message * brevity + 1.5 * covered.context for name, covered in whole.items()}
-    yield from _against_the_best(table, np.sum(list(scores.values()), axis=0), scores["loose"] + whole["loose"].near)
+    yield from _against_the_best(table, match.score, match.merit(match.loose) + match.loose.near)
     together = x.window * y.near if 0 < is_object.sum() < len(idf) else whole["loose"].window  # is Y said near X?
     yield "together", together
     yield "together_discussion", table.by_discussion(together)[table.discussion]
@@ -162,18 +147,6 @@ def relevance(talk: SearchedTalk) -> Columns:
     yield "channel", idf @ by_channel / idf.sum()
     yield from _term_by_term(talk, exact, loose)
     yield from _in_meaning(talk)
-
-
-def _covered(levels: Scopes, weights: Floats) -> Scopes:
-    """By sentence: the share of the terms' weight that each level holds."""
-    shares = weights / weights.sum() if weights.sum() else np.full(len(weights), np.nan)
-    return Scopes(*(shares @ marks for marks in levels))
-
-
-def _by_channel(talk: SearchedTalk) -> Floats:
-    names, channel = np.unique([u.origin.name if u.ts else "" for u in talk.table.utterances], return_inverse=True)
-    named = np.array([[names_channel(term.text, name) for name in names.tolist()] for term in talk.terms], np.float32)
-    return named[:, channel[talk.table.utterance]]
 
 
 def _term_by_term(talk: SearchedTalk, exact: Scopes, loose: Scopes) -> Columns:
@@ -458,4 +431,45 @@ def paper(talk: SearchedTalk) -> Columns:
     yield from _summaries(table, "support", supports[keys], fresh)
 
 
-GROUPS = (asked, setting, relevance, syntax, form, aboutness, saliency, impression, tone, quality, vectors, paper)
+def kinds(talk: SearchedTalk) -> Columns:
+    table, side = talk.table, talk.impression.polarity
+    complaint, praise, dislike, like, explanation = kind_chances(table).T
+    good = np.clip(0.5 + side, 0, 1)
+    concrete_for, concrete_against = (
+        good * praise + (1 - good) * complaint,
+        good * complaint + (1 - good) * praise,
+    )
+    bare_for, bare_against = good * like + (1 - good) * dislike, good * dislike + (1 - good) * like
+    net = concrete_for + bare_for - concrete_against - bare_against
+    yield "concrete_for", concrete_for
+    yield "concrete_against", concrete_against
+    yield "bare_for", bare_for
+    yield "bare_against", bare_against
+    yield "explanation", explanation
+    yield "concrete_share", concrete_for / (concrete_for + bare_for)
+    yield "in_message", table.in_utterance(net) - net
+    yield "before", table.around(net, 2, 0) - net
+    yield "after", table.around(net, 0, 2) - net
+    yield "around", table.around(net, 8, 8) / table.around(np.ones(len(table)), 8, 8)
+    yield "at_last_mention", at(net, table.previous(talk.x.mention))
+    yield "near_mentions", table.around(net * talk.x.mention, 8, 8)
+    yield "of_mentions", (net * talk.x.mention).sum() / (2 + talk.x.mention.sum())
+    yield "best_mention", (concrete_for * talk.x.mention * talk.x.cover).max()
+    yield "near_x", concrete_for * np.minimum(table.around(talk.x.said * talk.x.cover, 3, 1), 1)
+
+
+GROUPS = (
+    asked,
+    setting,
+    relevance,
+    syntax,
+    form,
+    aboutness,
+    saliency,
+    impression,
+    tone,
+    quality,
+    vectors,
+    paper,
+    kinds,
+)

@@ -16,6 +16,9 @@ from engine.why.features import CandidateSentences, candidates_of
 WEIGHTS = WeightsFile("why.npz", ANALYSER_VERSION, features=3)
 _OTHER_SENTENCES = 0.45  # what the rest of a message adds to its best sentence
 _BOT = 0.25  # what is left of a bot's chance where people speak too
+_NAMING = 0.05
+_STEP = 1e-6
+_NO_CLAIM = 0.3  # what is left of a guess or a rebutted cause
 
 
 class Medium(IntEnum):
@@ -27,7 +30,6 @@ class Medium(IntEnum):
 
 
 class RankingModel(NamedTuple):
-    kinds: Floats
     network: Network
     gates: Floats  # by medium, weights on `gate_inputs`: positive where naze claims reasons
     floors: Floats  # by medium: the least chance of a further reason
@@ -45,8 +47,7 @@ class Scores(NamedTuple):
 @loaded_once
 def shipped_model() -> RankingModel:
     arrays = WEIGHTS.read()
-    kinds = arrays["kinds"].astype(np.float32)
-    return RankingModel(kinds, Network.from_arrays(arrays), arrays["gates"], arrays["floors"], arrays["alike"])
+    return RankingModel(Network.from_arrays(arrays), arrays["gates"], arrays["floors"], arrays["alike"])
 
 
 def scores_of(candidates: CandidateSentences, network: Network) -> Scores:
@@ -69,11 +70,6 @@ def gate_inputs(chances: Floats) -> Floats:
     """Real grounds seldom come alone, so the runners-up count as well as the best."""
     best = np.sort(chances)[::-1]
     return np.append(np.log([best[0], best[:10].sum(), min(len(best), 100)]), 1)
-
-
-_NAMING = 0.05
-_STEP = 1e-6
-_NO_CLAIM = 0.3  # what is left of a guess or a rebutted cause
 
 
 class Ranked(NamedTuple):
@@ -117,5 +113,5 @@ def _places(ranked: Ranked) -> list[tuple[int, int]]:
 
 def _scored(talk: SearchedTalk) -> Ranked | None:
     model = shipped_model()
-    candidates = candidates_of(talk, model.kinds)
+    candidates = candidates_of(talk)
     return Ranked(talk, candidates, scores_of(candidates, model.network)) if len(candidates.sentences) else None

@@ -6,7 +6,7 @@ import pytest
 from engine.digest import model as digest
 from engine.discussions import outcomes, titles
 from engine.flow import shifts
-from engine.impressions import polarity
+from engine.impressions import polarity, sentence_kinds
 from engine.models import SHIPPED
 from engine.saliency import model as saliency
 from engine.why import ranker as ranking
@@ -21,10 +21,11 @@ from training import probes
         (shifts.WEIGHTS, probes.topics_probe),
         (titles.WEIGHTS, probes.titles_probe),
         (outcomes.WEIGHTS, probes.outcomes_probe),
+        (sentence_kinds.WEIGHTS, probes.kinds_probe),
         (ranking.WEIGHTS, probes.why_probe),
         (polarity.WEIGHTS, probes.sides_probe),
     ],
-    ids=["saliency", "digest", "topics", "titles", "outcomes", "why", "sides"],
+    ids=["saliency", "digest", "topics", "titles", "outcomes", "kinds", "why", "sides"],
 )
 def test_the_shipped_weights_were_fitted_with_todays_features(weights, probe):
     advice = f"The features of {weights.name} have changed. Raise their version, and refit it."

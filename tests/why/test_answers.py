@@ -149,8 +149,8 @@ def test_a_denial_is_shown_apart(demo_store):
         ("京都", "東京都に住んでいます", False),
         ("Go", "Googleで調べた", False),
         ("VSCode", "VS Code を入れた", True),
-        ("reflect", "`reflect.ValueOf` を呼ぶ", True),
-        ("fzf", "https://example.com/someone/fzf を見た", True),
+        ("billing", "`billing.Invoice` を呼ぶ", True),
+        ("kumo", "https://example.com/someone/kumo を見た", True),
     ],
 )
 def test_what_counts_as_naming_the_object(store, name, text, comes_up):
@@ -158,9 +158,9 @@ def test_what_counts_as_naming_the_object(store, name, text, comes_up):
 
 
 def test_a_channel_implies_part_of_the_object(store):
-    library = chat_with(store, ["U1 スライスの話です"], channel="golang")
-    implied = mentions_of(library, Question("Goのスライス", "難しい")).x.best
-    assert implied > 0.85 > 0.7 > mentions_of(library, Question("Rustのスライス", "難しい")).x.best
+    library = chat_with(store, ["U1 ストリームの話です"], channel="nodejs")
+    implied = mentions_of(library, Question("Nodeのストリーム", "難しい")).x.best
+    assert implied > 0.85 > 0.7 > mentions_of(library, Question("Javaのストリーム", "難しい")).x.best
 
 
 def test_near_synonyms_and_denials_of_the_impression(store):
@@ -207,7 +207,7 @@ def test_impressions_count_people_and_join_synonyms(store):
         ("申請は紙に印刷するから面倒", ["面倒"]),
         ("申請の入力画面の配色が見にくい", ["入力画面の配色が見にくい"]),
         ("申請を取り消すのが大変です", ["取り消すのが大変"]),
-        ("申請はエイヤで出しました", []),
+        ("申請はホイヤで出しました", []),
         ("申請は課長や部長に回ります", []),
         ("申請を出したあとのランチはおいしい", []),
         ("申請より電話が便利", []),

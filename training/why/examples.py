@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
+from engine.arrays import Flags, Ints
 from engine.search.question import read_question
 from engine.search.search import search
 from engine.search.table import SentenceTable
@@ -28,17 +28,17 @@ class Example:
     was_read: Flags  # by the labeller
 
 
-def examples_of(questions: list[Labelled], data: Path, work: Path, kinds: Floats) -> list[Example]:
+def examples_of(questions: list[Labelled], data: Path, work: Path) -> list[Example]:
     """A question for which naze finds no sentence to rank has no example."""
     with ProcessPoolExecutor() as pool:
-        examples = pool.map(partial(example_of, data=data, work=work, kinds=kinds), questions, chunksize=64)
+        examples = pool.map(partial(example_of, data=data, work=work), questions, chunksize=64)
         return [example for example in examples if example]
 
 
-def example_of(labelled: Labelled, data: Path, work: Path, kinds: Floats) -> Example | None:
+def example_of(labelled: Labelled, data: Path, work: Path) -> Example | None:
     with library_for(labelled, work) as library:
         talk = search(library, read_question(labelled.question))
-    if talk is None or not len((candidates := candidates_of(talk, kinds)).sentences):
+    if talk is None or not len((candidates := candidates_of(talk)).sentences):
         return None
     spans = _spans(talk.table, candidates.sentences, _texts(data) if labelled.source == CORPUS else {})
     ground = _number_of(spans, labelled.reasons)

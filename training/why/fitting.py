@@ -21,15 +21,15 @@ CREDIT = (
 )
 
 
-def fit(examples: list[Example], kinds: Floats, out: Path) -> None:
+def fit(examples: list[Example], out: Path) -> None:
     folds = by_workspace(examples)
     names = examples[0].candidates.names
     chances = unseen_chances(examples, folds, names)
     network = fit_network(examples, list(map(label_weights, examples, chances)), names)
     ours = [(example, own) for example, own in zip(examples, chances, strict=True) if not example.labelled.is_scored]
     gates, floors = fit_gates(ours)
-    parts = {"kinds": kinds.astype(np.float16), "probe": why_probe()}
-    save(out, WEIGHTS, CREDIT, parts | network.arrays() | {"gates": gates, "floors": floors, "alike": fit_alike(ours)})
+    thresholds = {"gates": gates, "floors": floors, "alike": fit_alike(ours)}
+    save(out, WEIGHTS, CREDIT, network.arrays() | thresholds | {"probe": why_probe()})
 
 
 def by_workspace(examples: list[Example]) -> Ints:

@@ -6,19 +6,23 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from engine.arrays import Floats
-from engine.impressions.sentence_kinds import KINDS, kind_inputs
+from engine.impressions.sentence_kinds import KINDS, WEIGHTS, kind_inputs
 from engine.search.table import SentenceTable
 from engine.text.analysis import analyse
 from engine.text.conversation import Conversation, Origin, Utterance
-from training.boosting import fit_sparse
+from training.boosting import fit_sparse, save
 from training.data import LABELS, SEED, Record, read_records
+from training.probes import kinds_probe
 
+CREDIT = (
+    "model-labelled sentences of RealPersonaChat (Nagoya University), Megagon Labs' reviews and fictional talk, and "
+    "the Fukui tourism survey (福井県観光連盟), with its respondents' ratings."
+)
 _STRENGTH = 1.5
 _RATED = 2500  # rows of each kind
 
 
-def fit_kinds(data: Path) -> Floats:
+def train(data: Path, out: Path) -> None:
     labelled = read_records(LABELS / "sentence-kinds.jsonl")
     names = ("realpersonachat", "quasi_reviews")
     texts = {
@@ -35,7 +39,7 @@ def fit_kinds(data: Path) -> Floats:
         rows = [at for at, record in enumerate(of_sentence) if kind in record.get("judged", KINDS)]
         truth = np.array([list(table.sentences[at][:2]) in of_sentence[at].get(kind, ()) for at in rows])
         columns.append(fit_sparse(inputs[rows], truth, None, _STRENGTH))
-    return np.column_stack(columns)
+    save(out, WEIGHTS, CREDIT, {"weights": np.column_stack(columns).astype(np.float16), "probe": kinds_probe()})
 
 
 def _rated(data: Path) -> list[Record]:

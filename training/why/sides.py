@@ -10,7 +10,7 @@ from engine.impressions.polarity import LISTED, WEIGHTS, side_features
 from engine.models.trees import Forest
 from engine.search.library import Library
 from engine.search.question import Question
-from engine.search.search import mentions_of
+from engine.search.search import search
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from training.boosting import fit_forest, save, table_of
@@ -44,7 +44,7 @@ def _examples(work: Path) -> list[SideExample]:
     examples = []
     for labels in read_records(LABELS / "opinions.jsonl"):
         with Store(work / labels["source"]) as store:
-            talk = mentions_of(Library([store.search], OPERATOR), Question(labels["object"], ""), _READ)
+            talk = search(Library([store.search], OPERATOR), Question(labels["object"], ""), mentions=_READ)
         if talk:
             sentences, by_side = side_features(talk.table, talk.x)
             places = [

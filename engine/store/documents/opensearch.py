@@ -27,8 +27,7 @@ from engine.store.documents.document import (
 from engine.store.index.packing import UtteranceRow
 from engine.store.index.tokens import CACHE_VERSION, AnyOf, index_tokens, is_newer, stored_groups
 from engine.store.privacy.audience import Audience
-from engine.store.search.query import NO_PLACES, Matches, Reach, SourceDown
-from engine.store.search.sampling import NEAR, joined
+from engine.store.search.query import NEAR, NO_PLACES, Matches, Reach, SourceDown, joined
 from engine.text.analysis import Sentence, analyse
 from engine.text.conversation import LINES_LOOKED_BACK, Conversation, Origin, Utterance, lines_without_secrets
 from engine.text.vocabulary import Vocabulary

@@ -13,8 +13,7 @@ from engine.store.documents.document import TITLE
 from engine.store.index.tokens import AnyOf, stored_groups
 from engine.store.index.utterances import Source, Utterances, in_thread, positions_of
 from engine.store.privacy.audience import Audience, quotable, size_for, visible
-from engine.store.search.query import Matches, Reach
-from engine.store.search.sampling import joined
+from engine.store.search.query import Matches, Reach, joined
 from engine.text.conversation import Conversation, Utterance
 
 # For one word, the last stored. So common a word tells little, and older talk is found by the question's others.

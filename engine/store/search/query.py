@@ -1,6 +1,6 @@
 """What a store does for a search: list the utterances that hold some words, then read the talk around a few."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -15,6 +15,7 @@ from engine.text.conversation import Conversation
 LOT, THREAD, POSITION, SOURCE, SIZE = range(5)
 """The columns of a place. LOT is a hash of the source, by which every store orders alike; SIZE is its utterances."""
 NO_PLACES: Ints = np.empty((0, 5), np.int64)
+NEAR = 4  # lines; a store that cannot list every match prefers those this near another wanted word
 _MOST_LINES = 60_000_000  # a larger position is a message's time
 
 
@@ -47,3 +48,11 @@ class Searchable(Protocol):
 
 def is_message(places: Ints) -> Flags:
     return places[:, POSITION] > _MOST_LINES
+
+
+def joined(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Ranges of positions in order, joined where they touch."""
+    found: list[tuple[int, int]] = []
+    for first, last in spans:
+        found.append((found.pop()[0] if found and first <= found[-1][1] + 1 else first, last))
+    return found

@@ -1,7 +1,7 @@
 """The talk around one thing's mentions, or around a fair sample of them. The paper's counts need that."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,10 @@ from engine.arrays import Floats, Ints
 from engine.period import ALWAYS, Period
 from engine.store.index.tokens import AnyOf
 from engine.store.privacy.audience import Audience
-from engine.store.search.query import Reach, Searchable, is_message
+from engine.store.search.query import NEAR, Reach, Searchable, is_message
 from engine.text.conversation import Conversation
 
 _TYPICAL_PAUSE = 60_000_000  # microseconds; stands in for one utterance, where positions are times
-NEAR = 4  # utterances
 _NEAREST_SHARE = 5 / 6
 
 
@@ -73,11 +72,3 @@ def _distances(matches: Ints, others: Ints) -> Floats:
     distances = np.empty(len(order))
     distances[order] = nearest
     return distances[: len(matches)]
-
-
-def joined(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Ranges of positions in order, joined where they touch."""
-    found: list[tuple[int, int]] = []
-    for first, last in spans:
-        found.append((found.pop()[0] if found and first <= found[-1][1] + 1 else first, last))
-    return found

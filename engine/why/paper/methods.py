@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from engine.arrays import Floats
 from engine.search.library import Library
 from engine.search.question import Question
-from engine.search.search import MarkedTalk, mentions_of
+from engine.search.search import SearchedTalk, search
 from engine.why.paper.association import association, dep, evid, support
 from engine.why.paper.names import Method
 from engine.why.paper.similar import similar_objects
@@ -26,7 +26,7 @@ class PaperReason(NamedTuple):
     sentences: list[int]  # on the table, best first
 
 
-def rank_by_paper(library: Library, question: Question, talk: MarkedTalk, method: Method) -> list[PaperReason]:
+def rank_by_paper(library: Library, question: Question, talk: SearchedTalk, method: Method) -> list[PaperReason]:
     targets = _targets(library, question, talk)
     table, with_y = talk.table, set(_with_impression(talk))
     places: dict[Triple, list[int]] = defaultdict(list)
@@ -52,23 +52,25 @@ def rank_by_paper(library: Library, question: Question, talk: MarkedTalk, method
     return sorted(found, key=lambda reason: (-round(reason.score, 9), -closeness[reason.sentences[0]], reason.label))
 
 
-def _with_impression(talk: MarkedTalk) -> list[int]:
+def _with_impression(talk: SearchedTalk) -> list[int]:
     """The sentences of D_{o,i}."""
     return [int(at) for at in np.flatnonzero(talk.counted & talk.passage_has_y[talk.x.passage])]
 
 
-def _freq(talk: MarkedTalk) -> Freq:
+def _freq(talk: SearchedTalk) -> Freq:
     return freq(talk.table.sentences[at].words for at in _with_impression(talk))
 
 
-def _targets(library: Library, question: Question, talk: MarkedTalk) -> set[str]:
+def _targets(library: Library, question: Question, talk: SearchedTalk) -> set[str]:
     own = _freq(talk)
-    others = (mentions_of(library, question._replace(object=name), _SIMILAR_MATCHES) for name in similar_objects(talk))
+    others = (
+        search(library, question._replace(object=name), mentions=_SIMILAR_MATCHES) for name in similar_objects(talk)
+    )
     similar = [found for other in others if other and (found := _freq(other))]
     return {*aggregate_targets(own, similar), *individual_targets(own, similar or [background_freq(own)])}
 
 
-def _scores(talk: MarkedTalk, places: list[list[int]], method: Method) -> Floats:
+def _scores(talk: SearchedTalk, places: list[list[int]], method: Method) -> Floats:
     pairs = {(talk.x.passage[at], number) for number, sentences in enumerate(places) for at in sentences}
     rows, columns = zip(*pairs, strict=True)
     holds = csr_array((np.ones(len(pairs)), (rows, columns)), (len(talk.passage_has_y), len(places)))

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.search.search import MarkedTalk
+from engine.search.search import SearchedTalk
 from engine.text.terms import terms_of
 
 _MOST = 3
 
 
-def similar_objects(talk: MarkedTalk) -> list[str]:
+def similar_objects(talk: SearchedTalk) -> list[str]:
     """The paper had people pick among the matches. naze keeps those seen on both sides of X, or twice with や."""
     table = talk.table
     before: Counter[str] = Counter()
