@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from bot.cli import backup, demo, digest, doctor, flow, forget, import_, impressions, serve, status, why
+from bot.cli import ask, backup, demo, digest, doctor, flow, forget, import_, impressions, serve, status, why
 from engine.errors import NazeError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     import_.import_,
+    ask.ask,
     why.why,
     impressions.impressions,
     flow.flow,

@@ -83,17 +83,11 @@ def stored_talk(session: "Session", name: str, thread: str | None, period: "Peri
 
     from engine.flow.gathering import talk_to_chart, usual_talk
     from engine.period import ALWAYS
-    from engine.sources.slack.message import TS
     from engine.store.privacy.audience import OPERATOR
     from engine.text.conversation import MOST_UTTERANCES
 
-    channel = session.channel(name)
-    no_message = f"{name} has no message with the ts {thread}. A ts looks like 1584960010.342900."
-    if thread and not TS.fullmatch(thread):
-        raise NazeError(no_message)
-    talk = talk_to_chart(session.store.read, OPERATOR, channel, thread or "", period, session.settings.zone)
-    if thread and not session.store.read.thread(OPERATOR, channel, thread, last=1).utterances:
-        raise NazeError(no_message)
+    channel, ts = session.channel(name), session.thread(name, thread)
+    talk = talk_to_chart(session.store.read, OPERATOR, channel, ts, period, session.settings.zone)
     if period != ALWAYS and len(talk.utterances) > MOST_UTTERANCES:
         raise NazeError(f"That period has more than {MOST_UTTERANCES:,} messages. Choose a shorter one.")
     days = f"（{session.formatter.days_of(talk.utterances)}）" if talk.utterances else ""

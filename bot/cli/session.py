@@ -40,6 +40,16 @@ class Session:
             raise NazeError(f"The store has no channel {wanted}. `naze status` lists those it has.")
         return found[0]
 
+    def thread(self, name: str, ts: str | None) -> str:
+        """The ts, once that channel is found to have such a message."""
+        from engine.sources.slack.message import TS
+
+        if ts and not (
+            TS.fullmatch(ts) and self.store.read.thread(OPERATOR, self.channel(name), ts, last=1).utterances
+        ):
+            raise NazeError(f"{name} has no message with the ts {ts}. A ts looks like 1584960010.342900.")
+        return ts or ""
+
     def audience(self, channels: Sequence[str] | None) -> Audience:
         return OPERATOR.within(frozenset(map(self.channel, channels))) if channels else OPERATOR
 

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from bot.requests.schedules import Recurrence
 from engine.answer.answer_types import Sought
 from engine.period import ALWAYS, Period
+from engine.text.conversation import Said
+
+_TELLING = 30  # characters of a document's sentence, by which it is known again
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,12 @@ class Shown(NamedTuple):
     messages: frozenset[tuple[str, str]]  # channel and ts
     text: str
 
+    def holds(self, said: Said) -> bool:
+        utterance = said.utterance
+        if utterance.ts:
+            return (utterance.origin.channel, utterance.ts) in self.messages
+        return said.text[:_TELLING] in self.text
+
 
 @dataclass(frozen=True, kw_only=True)
 class FurtherCommand(ScopedCommand):
@@ -88,6 +97,13 @@ class FurtherCommand(ScopedCommand):
 
     continues: ScopedCommand
     shown: Shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class FurtherLeadsCommand(FurtherCommand):
+    """他には?, after a why-question."""
+
+    continues: QuestionCommand
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +143,11 @@ class NowCommand(PlaceCommand):
 @dataclass(frozen=True)
 class DigestCommand(PlaceCommand):
     """ダイジェスト 先週. In a DM, unless it names channels, it covers all that the member is in."""
+
+
+@dataclass(frozen=True)
+class DueDigestCommand(DigestCommand):
+    """A scheduled digest whose time has come."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,6 +205,11 @@ class RemarkCommand(Command):
 @dataclass(frozen=True)
 class HomeCommand(Command):
     """Opening the App Home."""
+
+
+@dataclass(frozen=True)
+class GreetCommand(Command):
+    """Inviting naze to a channel."""
 
 
 def uses_web(command: Command) -> bool:

@@ -20,10 +20,9 @@ from bot.slack.inbound.indexer import Indexer
 from bot.slack.inbound.listeners import Listeners
 from bot.slack.inbound.missed import MissedDms
 from bot.slack.inbound.transports import connect, listening, slack_route
+from bot.slack.pipeline import Pipeline
 from bot.slack.replies.queue import MOST_WAITING, ReplyQueue
-from bot.slack.replies.troubles import Troubles
-from bot.slack.responder import Responder
-from bot.slack.scheduling import DigestScheduler
+from bot.slack.scheduling import DigestScheduler, Troubles
 from bot.slack.sockets import Socket
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.stores import open_store
@@ -66,7 +65,7 @@ class Server:
                 stack.push_async_callback(self._socket.close)
             routes = [web.get("/healthz", self._health), *([slack_route(self._app, settings)] if over_http else [])]
             self.port = await stack.enter_async_context(listening(host, port, routes))
-            self.queue.open(Responder(self.context, self.indexer, self.sync, self._troubles).respond)
+            self.queue.open(Pipeline(self.context, self.indexer, self.sync, self._troubles).run)
             self._loops = [asyncio.create_task(self.indexer.run())]
             if self._socket:
                 await connect(self._app, self._socket, self._catch_up)

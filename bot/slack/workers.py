@@ -17,6 +17,7 @@ _Job = tuple[Future[Any], Callable[[], Any]]
 
 STUCK_AFTER = 900  # seconds; the slowest honest job is an LLM's, which may be given ten minutes
 _LAST_WAIT = 20  # seconds for the job in hand at shutdown
+_TRIM = getattr(ctypes.CDLL(None), "malloc_trim", None)  # only glibc has it, and only glibc needs it
 
 
 class _Abandoned(BaseException):
@@ -108,3 +109,9 @@ def _without_stop_iteration(work: Callable[[], _Result]) -> _Result:
         return work()
     except StopIteration as error:
         raise RuntimeError("An iterator was empty.").with_traceback(error.__traceback__) from error
+
+
+def release_memory() -> None:
+    """Give freed memory back to the system, or each thread would keep what its largest answer took."""
+    if _TRIM:
+        _TRIM(0)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.period import ALWAYS, DAY, Period, clock_of, day_of
 from engine.sources.slack.markup import with_names
 from engine.text.clipping import clip
-from engine.text.conversation import Utterance
+from engine.text.conversation import Quote, Utterance
 from engine.text.mrkdwn import without_backticks
 from engine.text.secrets import masked
 
@@ -48,14 +48,16 @@ class Formatter:
     people: Mapping[str, str]
     zone: tzinfo
     now: float
-    quoted: list[Utterance] = field(default_factory=list, init=False, compare=False)  # so far, for checking them
+    # Every message whose words the reply holds so far, for checking against Slack; and the quotes among them, in order.
+    cited: list[Utterance] = field(default_factory=list, init=False, compare=False)
+    shown: list[Quote] = field(default_factory=list, init=False, compare=False)
 
     def text(self, stored: str, utterance: Utterance | None = None) -> str:
         """Stored text as its readers saw it."""
         return stored if utterance and not utterance.ts else with_names(without_backticks(stored), self.people)
 
     def quote(self, stored: str, utterance: Utterance) -> str:
-        self.quoted.append(utterance)
+        self.cited.append(utterance)
         return self.text(stored, utterance)[:LONGEST_QUOTE]
 
     def cite(self, phrases: Iterable[str], messages: Sequence[Utterance]) -> None:
@@ -64,9 +66,9 @@ class Formatter:
         for phrase in phrases if messages else ():
             # By pairs of characters, since the phrase may be another form of the message's word.
             pairs = set(map("".join, pairwise(unicodedata.normalize("NFKC", phrase)))) or {phrase}
-            free = {"", *(quoted.thread for quoted in self.quoted)}
+            free = {"", *(quoted.thread for quoted in self.cited)}
             merits = [(sum(pair in text for pair in pairs), thread in free) for text, thread in texts]
-            self.quoted.append(messages[merits.index(max(merits))])
+            self.cited.append(messages[merits.index(max(merits))])
 
     def speaker(self, utterance: Utterance) -> str:
         return utterance.app_name or self.people.get(utterance.speaker, utterance.speaker)

@@ -1,11 +1,14 @@
 """The JSON shapes of the command line. Programs rely on them: keys may be added, never changed."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from bot.views.formatting import Formatter
+from engine.period import ALWAYS, day_of
 from engine.text.conversation import Said
 
 if TYPE_CHECKING:
+    from bot.requests.types import Command
     from engine.charts.graph import Graph
     from engine.digest.digest import Digest
     from engine.flow.flow import Flow
@@ -76,6 +79,24 @@ def _opinions_json(opinions: "list[Opinion]", formatter: Formatter) -> list[Json
         }
         for opinion in opinions
     ]
+
+
+def reply_json(job: str, asked: "Command", command: "Command", formatter: Formatter, names: Mapping[str, str]) -> Json:
+    """`asked` is the command as it was typed, and `command` the same with its default channels and period."""
+    period, recurrence = getattr(command, "period", ALWAYS), getattr(command, "recurrence", None)
+    since, until = (
+        day_of(min(moment, formatter.now), formatter.zone).isoformat() if period != ALWAYS else None
+        for moment in (period.start, period.end - 1e-3)
+    )
+    return {
+        "job": job,
+        "subject": getattr(command, "object", None) or " ".join(getattr(command, "terms", ())) or None,
+        "channels": [names.get(channel, channel) for channel in getattr(asked, "channels", ())],
+        "since": since,
+        "until": until,
+        "time": recurrence and f"{recurrence.minute // 60:02d}:{recurrence.minute % 60:02d}",
+        "quotes": [_quote_json(quote, formatter) for quote in formatter.shown],
+    }
 
 
 def flow_json(flow: "Flow", graph: "Graph") -> Json:

@@ -2,8 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 from bot.views.formatting import Formatter, Places
 from engine.text.conversation import Said
@@ -120,3 +120,24 @@ def digest_lines(digest: "Digest", formatter: Formatter) -> Iterator[str]:
         said, status, context = story.outcome
         if said != story.beginning or status:
             yield from _quote(said, formatter, context, lead=f"{(status or 'later').capitalize()} ")
+
+
+def reply_lines(blocks: Iterable[Mapping[str, Any]], channels: Mapping[str, str]) -> Iterator[str]:
+    """A reply's Block Kit as plain text. `channels` has the names of channels, by id."""
+
+    def inline(element: Mapping[str, Any]) -> str:
+        match element["type"]:
+            case "channel":
+                return f"#{channels.get(element['channel_id'], element['channel_id'])}"
+            case "emoji":
+                return f":{element['name']}:"
+            case "button":
+                return f"[{element['text']['text']}] "
+        return str(element["text"])
+
+    for block in blocks:
+        if block["type"] in ("rich_text", "rich_text_list"):
+            yield from reply_lines(block["elements"], channels)
+        else:
+            indent = "  > " if block["type"] == "rich_text_quote" else ""
+            yield from (indent + line for line in "".join(map(inline, block.get("elements", ()))).rstrip().split("\n"))

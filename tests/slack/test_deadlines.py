@@ -8,8 +8,7 @@ import threading
 import pytest
 
 from bot.slack import workers
-from bot.slack.replies.entries import Destination, Request
-from bot.slack.replies.serialization import dump_entry
+from bot.slack.replies.entries import Destination, Request, dump_entry
 from engine.period import DAY
 from engine.store.inbox import Inbox
 from tests.slack.harness import QUESTION, ask, health, running, settled, until
@@ -98,7 +97,7 @@ async def test_every_kind_of_request_gets_exactly_one_reply(slack, folder, caplo
 @pytest.fixture
 def search_does(monkeypatch):
     """Put a fault in the place of the search behind any question that is not about why."""
-    monkeypatch.setattr("bot.slack.replies.publisher.DEADLINE", 2)
+    monkeypatch.setattr("bot.slack.pipeline.DEADLINE", 2)
     return lambda fault: monkeypatch.setattr("engine.answer.lookup.search", lambda *_, **__: fault())
 
 

@@ -5,8 +5,8 @@ import contextlib
 
 import pytest
 
-from bot.slack.handlers import digest as handler
 from bot.slack.replies import queue
+from engine.digest import digest as digesting
 from tests.fake_slack.posts import flatten
 from tests.slack.digests import at, command, digests, discuss, notices
 from tests.slack.harness import running, settled, until
@@ -66,7 +66,7 @@ async def test_a_guest_pauses_it_its_owner_hears_once_and_it_catches_up(slack, c
         assert len(notices(slack, team.aoki)) == 2
 
 
-async def test_a_digest_of_the_channel_itself_goes_on_with_a_guest(slack, clock, team, start):
+async def test_a_choose_the_channel_itself_goes_on_with_a_guest(slack, clock, team, start):
     async with start() as server:
         await command(slack, server, team.general, "ダイジェスト 毎日 9:00")
         await slack.join(team.general, team.guest)
@@ -75,15 +75,15 @@ async def test_a_digest_of_the_channel_itself_goes_on_with_a_guest(slack, clock,
 
 
 async def test_a_guest_who_joins_while_it_is_being_made_pauses_it(slack, clock, team, start, monkeypatch):
-    loop, digest_of = asyncio.get_running_loop(), handler.digest_of
+    loop, choose = asyncio.get_running_loop(), digesting.choose
 
     def interrupted(*arguments):
-        monkeypatch.setattr(handler, "digest_of", digest_of)
+        monkeypatch.setattr(digesting, "choose", choose)
         asyncio.run_coroutine_threadsafe(slack.join(team.news, team.guest), loop).result()
-        return digest_of(*arguments)
+        return choose(*arguments)
 
     async with start() as server:
-        monkeypatch.setattr(handler, "digest_of", interrupted)
+        monkeypatch.setattr(digesting, "choose", interrupted)
         await clock.advance(server, at(4, 21, 9))
         assert not digests(slack) and len(notices(slack, team.aoki)) == 1
         await slack.leave(team.news, team.guest)
@@ -134,7 +134,7 @@ async def test_a_refused_post_is_tried_again_with_pauses(slack, clock, team, sta
 async def test_one_that_cannot_be_made_is_posted_once_it_can(slack, clock, team, start, monkeypatch):
     async with start() as server:
         with monkeypatch.context() as broken:
-            broken.setattr(handler, "digest_of", lambda *_: 1 / 0)
+            broken.setattr(digesting, "choose", lambda *_: 1 / 0)
             await clock.advance(server, at(4, 21, 9))
             await clock.advance(server, at(4, 22, 9))
         assert "エラーが起きました" in await listed(slack, server, team)

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from bot.slack.handlers import checking
+from bot.slack import confirmation
 from bot.slack.sync import synchronizer
 from engine.period import DAY
 from engine.store.channels.messages import Message
@@ -85,7 +85,7 @@ async def test_a_quoted_reply_is_checked_for_edits(slack, team, folder, no_reche
     async with running(slack, folder) as server:
         assert "台紙" in str(await stored(server, keiri))
         if is_limited:
-            monkeypatch.setattr(checking, "_PATIENCE", 0.1)
+            monkeypatch.setattr(confirmation, "_PATIENCE", 0.1)
             slack.fail("conversations.replies", retry_after=60)
             shown = (await ask(slack, team.general, team.aoki, QUESTION)).shown
             assert not marks_in(shown) and "#keiri" in shown and LEFT_OUT in shown
@@ -209,7 +209,7 @@ def judged_by(judge):
 async def test_the_judge_is_sent_nothing_that_was_taken_back_in_a_gap(
     slack, team, folder, no_rechecks, judge, monkeypatch, most
 ):
-    monkeypatch.setattr(checking, "_MOST_FOR_THE_JUDGE", most)
+    monkeypatch.setattr(confirmation, "_MOST_FOR_THE_LLM", most)
     keiri, first = await complain_in_a_thread(slack, team, folder)
     await slack.edit(keiri, first, "取り下げます")
     async with running(slack, folder, **judged_by(judge)) as server:

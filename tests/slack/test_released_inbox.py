@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.demo import LONG_THREAD
-from bot.slack.replies.serialization import dump_entry, load_entry
+from bot.slack.replies.entries import dump_entry, load_entry
 from engine.period import DAY
 from engine.store.channels.schedules import Schedule
 from engine.store.inbox import Inbox

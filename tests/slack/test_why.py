@@ -1,3 +1,7 @@
+import json
+
+import pytest
+
 from tests.fake_judge import choosing
 from tests.slack.harness import COMPLAINTS, QUESTION, ask, ask_privately, button, running, settled
 
@@ -159,3 +163,15 @@ async def test_a_judge_chooses_the_quotes_and_its_failure_is_said(slack, team, f
     assert "1. 会社のパソコンからしか申請できない" in judged.shown and "LLM が選びました" in judged.shown
     assert "LLM なしで答えました" in alone.shown and "領収書" in alone.shown
     assert QUESTION in judge.cases[0] and "k-123" not in caplog.text and "領収書" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "typed", ["なぜデプロイは遅いの?", "展示会の日程は?", "経費精算の印象", "ダイジェスト #dev 先週"]
+)
+async def test_the_terminal_gets_the_quotes_that_slack_does(slack, company, naze, typed):
+    for channel in slack.channels.values():
+        channel.members += [company.member] * (company.member not in channel.members)
+    await slack.dm(company.member, typed)
+    links = (await slack.next_post()).links
+    reply = json.loads(naze("ask", "--json", "--now", "2026-04-24T18:00", typed).stdout)
+    assert links and [quote["url"] for quote in reply["quotes"]] == links

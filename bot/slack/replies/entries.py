@@ -1,11 +1,19 @@
-"""What waits in the queue for a reply, and where that reply goes."""
+"""What waits in the queue for a reply, where that reply goes, and how the inbox keeps it.
 
-from dataclasses import dataclass
+Entries outlive an upgrade, so keys may be added, never changed. `naze forget` finds them by `person` and `channel`.
+"""
+
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
+from bot.requests.serialization import CommandRecord, from_record, to_record
 from bot.requests.types import Command
 from engine.period import Period
 from engine.store.channels.schedules import Schedule
+
+_DIGEST, _GREETING = "post_digest", "greet"  # their jobs in the inbox
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +38,11 @@ class Destination:
     def is_in_a_dm(self) -> bool:
         """With naze or, for a slash command, with anyone."""
         return self.channel.startswith("D")
+
+
+def destination_of(schedule: Schedule) -> Destination:
+    is_dm = schedule.is_personal
+    return Destination(channel=schedule.channel, person=schedule.owner, is_private=is_dm, is_dm=is_dm)
 
 
 @dataclass(frozen=True)
@@ -81,3 +94,55 @@ class Attempt(NamedTuple):
     earlier: int  # tries before this one
     posted_since: float = 0  # a reply may be in Slack from this time on, though no try is known
     is_hopeless: bool = False  # it has waited too long or been cut short too often, so only an apology is owed
+
+
+class _EntryRecord(BaseModel, frozen=True):
+    key: str
+    ask: CommandRecord | None = None
+    typed: str = ""
+    person: str = ""
+    channel: str
+    thread: str = ""
+    is_new_thread: bool = False
+    is_in_thread: bool = False
+    ts: str = ""
+    is_overheard: bool = False
+    is_private: bool = False
+    is_dm: bool = False
+    response_url: str = ""
+    is_pressed: bool = False
+    is_about_post: bool = False
+
+
+def dump_entry(entry: Entry) -> str:
+    if isinstance(entry, Request):
+        ask, typed = (None, entry.content) if isinstance(entry.content, str) else (to_record(entry.content), "")
+        record = _EntryRecord(
+            key=entry.key,
+            ask=ask,
+            typed=typed,
+            is_in_thread=entry.is_in_thread,
+            ts=entry.ts,
+            is_overheard=entry.is_overheard,
+            **vars(entry.to),
+        )
+    elif isinstance(entry, DueDigest):
+        schedules = () if entry.schedule is None else (entry.schedule,)
+        ask = CommandRecord(job=_DIGEST, channels=entry.covers, period=entry.period, schedules=schedules)
+        record = _EntryRecord(key=entry.key, ask=ask, channel=entry.channel)
+    else:
+        record = _EntryRecord(key=entry.key, ask=CommandRecord(job=_GREETING), channel=entry.channel)
+    return record.model_dump_json()
+
+
+def load_entry(body: str) -> Entry:
+    record = _EntryRecord.model_validate_json(body)
+    ask = record.ask
+    if ask and ask.job == _DIGEST:
+        return DueDigest(record.key, record.channel, ask.channels, Period(*ask.period), next(iter(ask.schedules), None))
+    if ask and ask.job == _GREETING:
+        return Invitation(record.key, record.channel)
+    to = Destination(**{field.name: getattr(record, field.name) for field in fields(Destination)})
+    return Request(
+        record.key, from_record(ask) if ask else record.typed, to, record.is_in_thread, record.ts, record.is_overheard
+    )

@@ -10,8 +10,7 @@ from enum import Enum, auto
 from bot.requests.types import Command, uses_web
 from bot.slack.api import FAILURES, error_name, retry_after
 from bot.slack.context import AppContext
-from bot.slack.replies.entries import Attempt, Entry, Request
-from bot.slack.replies.serialization import dump_entry, load_entry
+from bot.slack.replies.entries import Attempt, Entry, Request, dump_entry, load_entry
 from engine.errors import NazeError
 from engine.period import DAY
 

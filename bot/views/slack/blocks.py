@@ -32,6 +32,8 @@ class Reply:
     blocks: list[Block] = field(default_factory=list)
     picture: Picture | None = None
     asked: ScopedCommand | None = None  # what a follow-up goes on from
+    claims: bool = False  # it says that its first quote answers the question, and is no mere lead
+    judge: str | None = None  # "used" or "failed", if an LLM was asked
 
     @property
     def fallback(self) -> str:

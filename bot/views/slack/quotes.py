@@ -4,7 +4,7 @@ from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Block, link, quotation, text, with_emoji
 from engine.discussions.outcomes import Status
 from engine.text.clipping import clip
-from engine.text.conversation import Said
+from engine.text.conversation import Quote, Said
 
 _LONGEST_CONTEXT = 60
 _STATUSES = {"decided": "決定", "solved": "解決", "open": "返答待ち"}
@@ -13,6 +13,7 @@ _STATUSES = {"decided": "決定", "solved": "解決", "open": "返答待ち"}
 def quote_block(
     formatter: Formatter, said: Said, context: Said | None = None, *, width: int = 300, lead: str = ""
 ) -> Block:
+    formatter.shown.append(Quote(said, context))
     parts: list[Block | str] = [text(f"{lead} ", "bold")] if lead else []
     if context:
         other = context.utterance.speaker

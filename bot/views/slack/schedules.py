@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.requests.schedules import MOST_SCHEDULES, Recurrence, is_overdue
-from bot.requests.types import StopChosenCommand
+from bot.requests.types import Command, ListSchedulesCommand, SetScheduleCommand, StopChosenCommand
 from bot.views.formatting import Formatter
 from bot.views.recurrence import recurrence_text, time_text
 from bot.views.slack.blocks import (
@@ -59,6 +59,15 @@ def scheduled(
         blocks.append(rich(line("次のダイジェストも続きます。やめるときは ", _STOP, " で選べます。"), kept))
     blocks += [{"type": "divider"}, note("プレビュー: いま投稿すると、こうなります。"), *preview.blocks]
     return Reply(summary, blocks, preview.picture)
+
+
+def only_read(command: Command) -> Reply:
+    """For `naze ask`, which changes no schedule."""
+    if isinstance(command, SetScheduleCommand):
+        deed = f"ダイジェストを {recurrence_text(command.recurrence)} に設定"
+    else:
+        deed = "ダイジェストの設定を表示" if isinstance(command, ListSchedulesCommand) else "ダイジェストを停止"
+    return text_reply(f"Slack では、{deed}します。ここでは何も変更しません。")
 
 
 def schedule_blocks(schedules: Sequence[Schedule], audience: Audience, formatter: Formatter) -> list[Block]:

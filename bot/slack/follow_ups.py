@@ -2,33 +2,39 @@
 
 import logging
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from bot.requests.follow_ups import FollowUp, Step, read_follow_up
+from bot.requests.follow_ups import Step, overheard_request, read_follow_up
 from bot.requests.parse import PERMALINK
 from bot.requests.serialization import read_button_value
-from bot.requests.types import Command, ScopedCommand, Shown
+from bot.requests.types import Shown
+from bot.requests.understanding import STILL_ON, Earlier
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import AppContext
 from bot.slack.replies.entries import Request, message_key
 from bot.slack.replies.metadata import answers, command_in
+from engine.store.channels.messages import Message
+from engine.store.store import Store
 
 log = logging.getLogger(__name__)
 _DM_MESSAGES = 40
 
 
-class Earlier(NamedTuple):
-    command: ScopedCommand
-    time: float
-    items: list[tuple[str, str]]  # the channel and ts that each item of the answer links to
-    offered: Command | None  # by its first button
-    since: Shown  # by the replies after that answer
-    shown: Shown  # by every reply to the same question
-    is_last: bool  # nobody has said anything else since
-    is_askers: bool  # whoever follows it up has been talking to naze here
+async def is_for_naze(request: Request, received: float, app: AppContext) -> bool:
+    """One that does not mention naze must come straight after its reply, and is then held back from the evidence."""
+    if not request.is_overheard:
+        return True
+    follow_up, earlier = overheard_request(str(request.content)), await earlier_answer(request, received, app)
+    if not follow_up or not earlier or not earlier.is_last:
+        return False
+    suits_only_naze = follow_up.step in (Step.MORE, Step.DETAIL, Step.SCOPE) and follow_up.is_plain
+    if not (earlier.is_askers or suits_only_naze):  # people also ask each other the rest
+        return False
+    await app.write(_hold_as_request, request, app.store)
+    return True
 
 
-async def earlier_answer(request: Request, app: AppContext) -> Earlier | None:
+async def earlier_answer(request: Request, received: float, app: AppContext) -> Earlier | None:
     try:
         records = await _records(request, app)
     except FAILURES as error:
@@ -48,20 +54,21 @@ async def earlier_answer(request: Request, app: AppContext) -> Earlier | None:
     between = [record for record in before if float(record["ts"]) > float(own[-1]["ts"])]
     return Earlier(
         command,
-        float(answer["ts"]),
         _items(answer),
         next(map(read_button_value, _values(answer.get("blocks"), "value")), None),
         _shown(own[own.index(answer) + 1 :]),
         _shown(own[own.index(first) :]),
+        is_current=bool(request.to.thread) or received - float(answer["ts"]) < STILL_ON,
         is_last=all(record in mine and read_follow_up(record.get("text", "")) for record in between),
         is_askers=any(mention in record.get("text", "") for record in mine),
     )
 
 
-def is_meant_for_naze(follow_up: FollowUp, earlier: Earlier) -> bool:
-    """It must come straight after naze's reply. What people also ask each other must come from the asker."""
-    suits_only_naze = follow_up.step in (Step.MORE, Step.DETAIL, Step.SCOPE) and follow_up.is_plain
-    return earlier.is_last and (earlier.is_askers or suits_only_naze)
+def _hold_as_request(request: Request, store: Store) -> None:
+    to = request.to
+    with store.database.transaction():
+        if store.memberships.includes(to.channel):
+            store.messages.hold_as_request(to.channel, Message(request.ts, str(request.content), to.person, to.thread))
 
 
 async def _records(request: Request, app: AppContext) -> list[Json]:

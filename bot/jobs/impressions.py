@@ -1,0 +1,29 @@
+"""What people praise in a thing and complain of."""
+
+from collections.abc import Collection
+
+from bot.jobs.job import Job
+from bot.requests.types import ImpressionsCommand
+from bot.views.slack.blocks import Reply
+from bot.views.slack.conversation import no_opinions_reply
+from bot.views.slack.why import opinions_reply
+from engine.answer import lookup
+from engine.impressions.opinions import Opinion, choose, gather
+from engine.search.search import MarkedTalk
+
+
+class Impressions(Job[ImpressionsCommand, MarkedTalk | None, list[Opinion] | lookup.Found]):
+    name = "impressions"
+
+    def gather(self) -> MarkedTalk | None:
+        return gather(self.library(), self.command.object)
+
+    def choose(self, gathered: MarkedTalk | None, withheld: Collection[str]) -> list[Opinion] | lookup.Found:
+        """Where nobody passes a verdict, the discussions that mention the thing."""
+        opinions = choose(gathered) if gathered else []
+        return opinions or lookup.choose(lookup.gather(self.library(), self.command.object))
+
+    def show(self, choice: list[Opinion] | lookup.Found) -> Reply:
+        if isinstance(choice, lookup.Found):
+            return no_opinions_reply(choice, self.command, self.context.formatter)
+        return opinions_reply(choice, self.command, self.context.formatter)
