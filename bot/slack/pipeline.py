@@ -87,6 +87,8 @@ class Pipeline:
         if reply:
             by_dm = [notices.picture_in_dm()] if reply.picture and to.is_ephemeral else []
             await self._delivery.send(attempt.key, to, reply.followed_by(*by_dm, *notes), posted)
+        elif request.is_overheard:  # it made no sense as a request, so it was a remark after all
+            await self._app.write(self._app.store.messages.release_request, to.channel, request.ts)
 
     async def _work_out(self, request: Request, received: float) -> Reply | None:
         """The loop. It starts again if Slack corrects what was read, or the readers may now see less."""

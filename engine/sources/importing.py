@@ -74,7 +74,7 @@ class Importer:
                 report = self._export(export, identity_of(path), progress)
         else:
             report = self._documents(path, progress)
-        self.store.forget.note_import(identity_of(path))
+        self.store.forget.note_import(identity_of(path), is_shared=self.shared)
         return report
 
     def _documents(self, path: Path, progress: Progress) -> Report:

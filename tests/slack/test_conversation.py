@@ -180,3 +180,12 @@ async def test_a_dm_shows_a_status_only_inside_a_thread(slack, team, server, mon
     await slack.dm(team.aoki, QUESTION, thread=asked)
     await settled(server)
     assert {ts for _, ts, _ in slack.statuses} == {asked}
+
+
+async def test_what_naze_did_not_answer_or_was_edited_since_is_evidence(slack, team, server):
+    thread = (await ask(slack, team.general, team.aoki, QUESTION)).thread_ts
+    held = await slack.say(team.general, team.aoki, "じゃあ今日は？", thread=thread)
+    await slack.say(team.general, team.aoki, "じゃあ来週は？", thread=thread)
+    await settled(server)
+    await slack.edit(team.general, held, "鯖缶の領収書が通りません")
+    assert {"鯖缶の領収書が通りません", "じゃあ来週は？"} <= set(await stored(server, team.general))

@@ -356,3 +356,19 @@ async def test_the_free_plan_deletes_from_an_archived_channel_too(slack, team, f
     slack.now = lambda: time.time() + 300 * DAY
     async with running(slack, folder) as server:
         assert await quoted(slack, server, team.aoki) == list(MARKS[1:])
+
+
+async def test_a_backup_of_an_archived_channel_that_has_since_been_used_is_not_quoted(slack, team, folder, naze):
+    first, *_ = complain(slack, team.keiri, (3, 2, 1))
+    async with running(slack, folder) as server:
+        await slack.archive(team.keiri)
+        await settled(server)
+        naze("backup", "copy")
+        await slack.unarchive(team.keiri)
+        await slack.join(team.keiri, slack.bot_user)
+        await settled(server)
+        await slack.delete(team.keiri, first)
+        await slack.archive(team.keiri)
+    assert (await outcome(slack, team, folder))[0] == ALL[1:]
+    restore("copy")
+    assert (await outcome(slack, team, folder))[0] == []

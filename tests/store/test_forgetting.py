@@ -151,3 +151,25 @@ def test_a_restore_does_not_bring_back_what_a_corrected_file_left_out(naze):
     restore("copy")
     naze("status")
     assert not files_holding(DATA, WORD)
+
+
+@pytest.mark.parametrize("order", ORDERS[2:])
+def test_a_restore_does_not_share_what_was_imported_again_for_the_terminal(naze, order):
+    bring_in(naze, order)
+    naze("import", "--share", order.split()[1])
+    naze("backup", "copy")
+    naze("forget", *order.split())
+    bring_in(naze, order)
+    restore("copy")
+    assert "shared with Slack" not in naze("status").stdout and files_holding(DATA, WORD)
+
+
+def test_a_restore_does_not_bring_back_a_word_that_was_cut_from_an_export(naze):
+    bring_in(naze, ORDERS[2])
+    naze("backup", "copy")
+    naze("forget", "--import", "export")
+    (day := Path("export/himitsu/2024-04-01.json")).write_text(day.read_text().replace(WORD, "X"))
+    naze("import", "export")
+    restore("copy")
+    naze("status")
+    assert not files_holding(DATA, WORD)

@@ -24,6 +24,9 @@ async def reconcile_own_channels(context: AppContext) -> tuple[set[str], set[str
         barred = {channel for channel, name in listed.items() if not store.messages.name_channel(channel, name)}
         for channel in barred & known:
             store.erase.leave_channel(channel)
+        for member in store.memberships.all():
+            if member.is_archived and member.channel in listed:
+                store.forget.note_reopening(member.channel)
         for channel in listed.keys() - barred:
             store.memberships.add(channel)
         return barred
@@ -66,6 +69,7 @@ async def review_channel(context: AppContext, channel: str, *, is_in_step: bool 
             if not member.is_archived:
                 store.memberships.archive(channel, is_seen=is_in_step)
         elif member.is_archived:
+            store.forget.note_reopening(channel)
             store.memberships.lose_sight(channel)
             log.info("%s is no longer archived. naze quotes it in Slack again once it is invited back", channel)
         else:

@@ -130,6 +130,8 @@ class Messages:
                     hold = Hold.NONE
                     if export and was is Presence.IN_SLACK and message.supersedes(held):
                         presence = Presence.EXPORTED  # the export's words replace the stored ones
+                if held and hold is Hold.REQUEST and edited > position_of(held.edited):
+                    hold = Hold.NONE  # naze answers no edit, so these words were not for it
                 marks.append((presence, is_shared, hold, *place))
                 if held and export and presence is Presence.IN_SLACK and edited == position_of(held.edited):
                     continue  # or its words would pass for Slack's
@@ -181,6 +183,10 @@ class Messages:
             if self._marks(place)[0] is None:
                 self.put(channel, [message])
             connection.execute(f"UPDATE utterances SET hold = ? WHERE {_AT}", (Hold.REQUEST, *place))
+
+    def release_request(self, channel: str, ts: str) -> None:
+        release = f"UPDATE utterances SET hold = ? WHERE {_AT} AND hold = ?"
+        self._database.rows(release, (Hold.NONE, self._source(channel), position_of(ts), Hold.REQUEST))
 
     def note_missing(self, channel: str, ts: str, *, is_deleted: bool) -> None:
         """History lacks it: someone deleted it, or else Slack may have purged it. An export's span is never erased."""

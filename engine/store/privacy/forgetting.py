@@ -2,14 +2,17 @@
 
 import logging
 
+from engine.store.channels.memberships import Memberships
 from engine.store.database import Database, StoreError
 from engine.store.documents.local import LocalDocuments
 from engine.store.inventory import Inventory
 from engine.store.privacy.audience import OPERATOR
 from engine.store.privacy.erasure import Erasure
 from engine.store.privacy.ledger import Kind, Ledger, Order, fingerprint
+from engine.store.privacy.presence import Presence
 
 _log = logging.getLogger(__name__)
+_SHARED = " shared"
 
 
 class Forgetting:
@@ -36,10 +39,15 @@ class Forgetting:
             self._note_done(self.ledger.add("file", fingerprint(file), asked_as=asked_as))
             return self._erase_file(file)
 
-    def note_import(self, file: str) -> None:
+    def note_import(self, file: str, *, is_shared: bool) -> None:
         """A backup keeps a forgotten file that was imported again, unless it holds another version of it."""
         if any(order.target == fingerprint(file) for order in self.ledger.orders()):
-            self.ledger.allow_contents(file, self._contents_of(file))
+            self.ledger.allow_contents(file, self._contents_of(file) + (_SHARED if is_shared else ""))
+
+    def note_reopening(self, channel: str) -> None:
+        """A backup that has it as archived would otherwise miss whatever is deleted there from now on."""
+        with self._database.transaction() as connection:
+            connection.execute("INSERT INTO orders_done VALUES (?, 1)", (self.ledger.add("reopened", channel).token,))
 
     def undo(self, channel_or_person: str) -> bool:
         with self._database.transaction():
@@ -92,17 +100,31 @@ class Forgetting:
         ]
 
     def _unlisted(self) -> list[tuple[Kind, str, str]]:
-        listed = {order.target for order in self.ledger.orders() if not order.is_undone}
+        listed = {order.target for order in self.ledger.orders() if not order.is_undone and order.kind != "reopened"}
         return [entry for entry in self._barred() if entry[1] not in listed]
 
     def _note_done(self, order: Order) -> None:
         self._database.rows("INSERT INTO orders_done VALUES (?, ?)", (order.token, order.is_undone))
 
     def _contents_of(self, file: str) -> str:
-        """A fingerprint of its documents' checksums, or of the messages that it listed as an export."""
+        """A fingerprint of what forgetting it would erase: its documents, or the messages that only it vouches for."""
         documents = self._database.rows("SELECT lot FROM sources WHERE file = ? ORDER BY lot", (file,))
-        listings = self._database.rows("SELECT listing FROM listings WHERE file = ?", (file,))
-        return fingerprint(repr((documents, sorted(set(listings)))))
+        messages = self._database.rows(
+            "SELECT channel, position, text FROM exports JOIN sources USING (channel)"
+            " JOIN utterances ON source = sources.id AND position BETWEEN first AND last"
+            f" WHERE exports.file = ? AND presence >= {Presence.EXPORTED} ORDER BY channel, position",
+            (file,),
+        )
+        return fingerprint(repr((documents, messages)))
+
+    def _erase_unless_imported_again(self, file: str, order: Order) -> int:
+        if self._contents_of(file) != order.name.removesuffix(_SHARED):
+            return self._erase_file(file)
+        if not order.name.endswith(_SHARED):
+            self._database.rows("UPDATE sources SET shared = 0 WHERE file = ?", (file,))
+            for (channel,) in self._database.rows("SELECT channel FROM exports WHERE file = ? AND is_shared", (file,)):
+                Memberships(self._database).stop_sharing(channel)
+        return 0
 
     def _erase_file(self, file: str) -> int:
         self._database.rows("DELETE FROM listings WHERE file = ?", (file,))
@@ -113,10 +135,15 @@ class Forgetting:
         if order.is_undone:
             self._erase.allow_again(order.target)
             return 0
+        if order.kind == "reopened":
+            memberships = Memberships(self._database)
+            if any(member.channel == order.target and member.is_archived for member in memberships.all()):
+                memberships.archive(order.target, is_seen=False)
+            return 0
         if order.kind == "person":
             return self._erase.forget_person(order.target)
         if order.kind == "channel":
             return self._erase.forget_channel(order.target, order.name)
         files = [held.file for held in self._documents.files(OPERATOR)] + [*Inventory(self._database).exports()]
         named = (file for file in files if fingerprint(file) == order.target)
-        return sum(self._erase_file(file) for file in named if self._contents_of(file) != order.name)
+        return sum(self._erase_unless_imported_again(file, order) for file in named)

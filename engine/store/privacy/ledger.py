@@ -9,7 +9,7 @@ from engine.store.database import Database
 from engine.store.migrations import LEDGER
 
 FILE_NAME = "forgotten.sqlite3"  # not naze.sqlite3*, which a restore removes
-Kind = Literal["person", "channel", "file"]
+Kind = Literal["person", "channel", "file", "reopened"]  # the last is an archived channel that came into use again
 
 
 class Order(NamedTuple):
