@@ -9,16 +9,16 @@ from bot.views.slack.conversation import no_opinions_reply
 from bot.views.slack.why import opinions_reply
 from engine.answer import lookup
 from engine.impressions.opinions import Opinion, choose, gather
-from engine.search.search import MarkedTalk
+from engine.search.search import SearchedTalk
 
 
-class Impressions(Job[ImpressionsCommand, MarkedTalk | None, list[Opinion] | lookup.Found]):
+class Impressions(Job[ImpressionsCommand, SearchedTalk | None, list[Opinion] | lookup.Found]):
     name = "impressions"
 
-    def gather(self) -> MarkedTalk | None:
+    def gather(self) -> SearchedTalk | None:
         return gather(self.library(), self.command.object)
 
-    def choose(self, gathered: MarkedTalk | None, withheld: Collection[str]) -> list[Opinion] | lookup.Found:
+    def choose(self, gathered: SearchedTalk | None, withheld: Collection[str]) -> list[Opinion] | lookup.Found:
         """Where nobody passes a verdict, the discussions that mention the thing."""
         opinions = choose(gathered) if gathered else []
         return opinions or lookup.choose(lookup.gather(self.library(), self.command.object))
