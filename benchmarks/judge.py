@@ -1,7 +1,7 @@
 """python -m benchmarks.judge FOLDER COMMAND...: run a command with a judge that records and replays.
 
-Each case is written to FOLDER as NAME.txt, with the instructions in instructions.txt. Have a model write NAME.json
-from those two alone, and run the command again.
+Each prompt, which ends with its instructions, is written to FOLDER as NAME.txt. Have a model write NAME.json from
+that alone, and run the command again.
 """
 
 import hashlib
@@ -10,14 +10,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from engine.why.judge.prompt import INSTRUCTIONS
 from tests.fake_judge import FakeJudge
 
 
 def main() -> None:
     folder, unanswered = Path(sys.argv[1]), list[str]()
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "instructions.txt").write_text(INSTRUCTIONS, encoding="utf-8")
 
     def decide(case: str) -> str:
         path = folder / f"{hashlib.sha256(case.encode()).hexdigest()[:10]}.json"

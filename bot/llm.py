@@ -1,16 +1,25 @@
 """The team's LLM, for the jobs that the settings let use it."""
 
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.settings import Settings
 
 if TYPE_CHECKING:
-    from engine.why.judge.client import Judge
+    from engine.llm.client import LLM
 
 
-def llm_for(settings: Settings, job: str) -> "Judge | None":
-    if not settings.llm_url or job != "why":
+def llm_for(settings: Settings, job: str) -> "LLM | None":
+    if not settings.llm_url or job not in settings.llm_for:
         return None
-    from engine.why.judge.client import Judge
+    key = settings.llm_key.get_secret_value()
+    return _llm(str(settings.llm_url), settings.llm_model, key, settings.llm_seconds, settings.data / "llm.json")
 
-    return Judge(str(settings.llm_url), settings.llm_model, settings.llm_key.get_secret_value(), settings.llm_seconds)
+
+@cache
+def _llm(url: str, model: str, key: str, seconds: float, memory: Path) -> "LLM":
+    """One for the process, so that it remembers the server even where the file cannot be written."""
+    from engine.llm.client import LLM
+
+    return LLM(url, model, key, seconds, memory)

@@ -19,10 +19,16 @@ _WIKIMEDIA = re.compile(
     r"(^|\.)(wik(i(pedia|media|books|data|news|quote|source|versity|voyage)|tionary)|mediawiki)\.org$"
 )
 _CONTACT = re.compile(r"\S@\S+\.\S|https?://\S")
+LLM_JOBS = ("why", "answer", "impressions", "flow", "digest", "requests")
 
 
 def _names(value: str) -> frozenset[str]:
     return frozenset(name.lstrip("#＃") for name in value.replace(",", " ").replace("、", " ").split())
+
+
+def _jobs(value: str) -> frozenset[str]:
+    names = _names(value.lower())
+    return names - {"all"} | frozenset(LLM_JOBS) if "all" in names else names
 
 
 _Path = Annotated[Path, BeforeValidator(os.path.expanduser)]  # Path.expanduser raises for an unknown user
@@ -51,6 +57,7 @@ class Settings(BaseModel, frozen=True):
     llm_model: str = Field(default="", alias="NAZE_LLM_MODEL")
     llm_key: SecretStr = Field(default=SecretStr(""), alias="NAZE_LLM_KEY")
     llm_seconds: float = Field(default=30, gt=0, le=600, alias="NAZE_LLM_SECONDS")
+    llm_for: Annotated[frozenset[str], BeforeValidator(_jobs)] = Field(default=frozenset({"why"}), alias="NAZE_LLM_FOR")
     opensearch_url: HttpUrl | None = Field(default=None, alias="NAZE_OPENSEARCH_URL")
     opensearch_index: str = Field(default="naze", pattern=r"^[a-z0-9][-_a-z0-9]*$", alias="NAZE_OPENSEARCH_INDEX")
 
@@ -77,6 +84,9 @@ def load_settings() -> Settings:
         raise NazeError("NAZE_LLM_KEY holds a space or a character outside ASCII. Paste it again.")
     if key and settings.llm_url and settings.llm_url.username:
         raise NazeError("Give the LLM's credentials in NAZE_LLM_KEY or in NAZE_LLM_URL, not in both.")
+    if (unknown := settings.llm_for - set(LLM_JOBS)) or not settings.llm_for:
+        named = min(unknown, default="no job")
+        raise NazeError(f"NAZE_LLM_FOR names {named}. It takes all, or any of {', '.join(LLM_JOBS)}.")
     if unknown := settings.web - {"mediawiki", "searxng"}:
         raise NazeError(f"NAZE_WEB names {min(unknown)}. It takes mediawiki, searxng or both.")
     if "searxng" in settings.web and not settings.searxng_url:

@@ -19,6 +19,11 @@ def choosing(*grounds, against="\0"):
     }
 
 
+def completion(verdict, field="content", finish="stop", **more):
+    message = {"role": "assistant", "content": "", field: verdict if isinstance(verdict, str) else json.dumps(verdict)}
+    return 200, json.dumps({"choices": [{"message": message, "finish_reason": finish}], **more})
+
+
 class FakeJudge:
     """`decide` turns a case into a verdict, raw text, or a status with its body."""
 
@@ -32,12 +37,7 @@ class FakeJudge:
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 fake.requests.append(request)
                 fake.keys.append(self.headers["Authorization"])
-                verdict = fake.decide(request["messages"][-1]["content"])
-                if self.path != "/v1/chat/completions":
-                    verdict = 404, ""
-                content = verdict if isinstance(verdict, str) else json.dumps(verdict)
-                completion = json.dumps({"choices": [{"message": {"role": "assistant", "content": content}}]})
-                status, body = verdict if isinstance(verdict, tuple) else (200, completion)
+                status, body = fake.respond(self.path, self.headers, request)
                 self.send_response(status)
                 self.send_header("Location", self.path)
                 self.end_headers()
@@ -49,6 +49,12 @@ class FakeJudge:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.handle_error = lambda *_: None  # naze may have hung up
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+
+    def respond(self, path, headers, request):
+        if path != "/v1/chat/completions":
+            return 404, ""
+        verdict = self.decide(request["messages"][-1]["content"])
+        return verdict if isinstance(verdict, tuple) else completion(verdict)
 
     @property
     def cases(self):

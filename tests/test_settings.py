@@ -2,7 +2,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from bot.settings import load_settings
+from bot.llm import llm_for
+from bot.settings import LLM_JOBS, load_settings
 from engine.errors import NazeError
 from tests.sources.files import ENCODINGS, saved
 
@@ -30,6 +31,9 @@ def test_the_environment_wins_unless_it_is_empty(monkeypatch, value, days):
         "NAZE_RETENTION_DAYS=0",
         "NAZE_WEB=google",
         "NAZE_WEB=searxng",
+        "NAZE_LLM_FOR=why,digests",
+        "NAZE_LLM_FOR=all,everything",
+        "NAZE_LLM_FOR=,",
         "NAZE_OPENSEARCH_URL=localhost:9200",
     ],
 )
@@ -37,6 +41,14 @@ def test_a_wrong_setting_is_named(line):
     saved(".env", line)
     with pytest.raises(NazeError, match=line.partition("=")[0]):
         load_settings()
+
+
+@pytest.mark.parametrize(
+    ("value", "jobs"), [("", {"why"}), ("Digest, flow", {"digest", "flow"}), ("all", set(LLM_JOBS))]
+)
+def test_only_the_named_jobs_get_the_llm(value, jobs):
+    saved(".env", f"NAZE_LLM_URL=http://127.0.0.1:1/v1\nNAZE_LLM_FOR={value}")
+    assert {job for job in LLM_JOBS if llm_for(load_settings(), job)} == jobs
 
 
 def test_a_line_that_cannot_be_read_is_not_passed_over():

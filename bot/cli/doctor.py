@@ -4,7 +4,7 @@ import typer
 
 
 def doctor() -> None:
-    """Check the tokens, socket, scopes, replies, channels, store and digests, and say how to mend each fault."""
+    """Check the tokens, socket, scopes, replies, channels, store, digests and LLM, and say how to mend each fault."""
     import asyncio
 
     from bot.diagnostics.checks import check_everything

@@ -58,5 +58,9 @@ def status() -> None:
         ]
         show("\nImports:", *(f"  {line}" for line in imports or ["none"]))
         if llm := session.settings.llm_url:
-            show(f"\nLLM: why-questions, and the text that may answer them, are sent to {llm.host}.")
+            show(
+                f"\nLLM: why-questions, and the text that may answer them, are sent to {llm.host}. Nothing else is."
+                if "why" in session.settings.llm_for
+                else f"\nLLM: nothing is sent to {llm.host}. Only `why` can use it, and NAZE_LLM_FOR omits that."
+            )
         show("\nTry: naze why なぜ経費精算は面倒なのか   (in Slack: @naze なぜ経費精算は面倒なのか)")

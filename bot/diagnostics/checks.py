@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
+from bot.diagnostics.llm_trial import try_llm
 from bot.diagnostics.samples import sample_blocks
 from bot.llm import llm_for
 from bot.settings import Settings
@@ -18,8 +19,6 @@ from engine.errors import NazeError
 from engine.store.database import StoreError
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
-from engine.why.judge.ruling import JudgeFailed
-from engine.why.judge.trial import CASES, failed_cases
 
 _SPARE_BYTES = 100 * 2**20
 _RESTORE = "Restore a backup, or move the folder aside: naze reads Slack again."
@@ -45,7 +44,7 @@ async def check_everything(settings: Settings) -> list[CheckResult]:
         )
     except NazeError as error:
         results.append(CheckResult(False, str(error)))
-    results += await asyncio.to_thread(_check_judge, settings)
+    results += await asyncio.to_thread(_check_llm, settings)
     try:
         async for result in _check_slack(settings, team):
             results.append(result)
@@ -97,18 +96,10 @@ def _check_digests(store: Store, settings: Settings) -> Iterator[CheckResult]:
         yield CheckResult(True, f"{on_time} digest{' is' if on_time == 1 else 's are'} on schedule.")
 
 
-def _check_judge(settings: Settings) -> list[CheckResult]:
-    """Only fictional text is sent."""
-    if not (judge := llm_for(settings, "why")):
-        return []
-    try:
-        failed = [case.name for case in failed_cases(judge)]
-    except JudgeFailed as fault:
-        return [CheckResult(False, f"{fault} Check NAZE_LLM_URL, NAZE_LLM_MODEL, NAZE_LLM_KEY and NAZE_LLM_SECONDS.")]
-    if failed:
-        advice = "Use a larger model, or unset NAZE_LLM_URL."
-        return [CheckResult(False, f"The LLM is not fit to judge. It failed to: {'; '.join(failed)}. {advice}")]
-    return [CheckResult(True, f"The LLM is fit to judge: it got all {len(CASES)} fictional questions right.")]
+def _check_llm(settings: Settings) -> list[CheckResult]:
+    """Only fictional text is sent, so it does not matter which jobs may use the LLM."""
+    llm = llm_for(settings, min(settings.llm_for))
+    return [CheckResult(*finding) for finding in try_llm(llm)] if llm else []
 
 
 async def _check_slack(settings: Settings, stored_team: str) -> AsyncIterator[CheckResult]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Flags
 from engine.impressions.opinions import Opinion, opinions_in
+from engine.llm import with_fallback
 from engine.search.leads import LEADS, Lead, came_up, leads_of
 from engine.search.library import Library
 from engine.search.question import Question, UnreadableQuestion
@@ -16,15 +17,14 @@ from engine.search.search import SearchedTalk, mentions_of, search
 from engine.text.conversation import Quote, Utterance
 from engine.text.sentiment import synonym_groups, tones
 from engine.why.claims import MOST_QUOTES, NO_CLAIMS, Claims, Reason, claimable, judged_claims, own_claims
-from engine.why.judge.excerpt import messages_in_excerpt
-from engine.why.judge.ruling import JudgeFailed, ruling_of
 from engine.why.links import Link, links_between
+from engine.why.llm_chooser import messages_for_llm, ruling_of
 from engine.why.paper.methods import rank_by_paper
 from engine.why.paper.names import Method
 from engine.why.ranker import Ranked, rank, shipped_model
 
 if TYPE_CHECKING:
-    from engine.why.judge.client import Judge
+    from engine.llm.client import LLM
 
 SHOWN = 5
 
@@ -58,7 +58,7 @@ class Evidence(NamedTuple):
 
     def for_llm(self) -> list[Utterance]:
         """The messages that an LLM would be sent, best first."""
-        return messages_in_excerpt(self.talk.table, self.best_first()) if self.talk else []
+        return messages_for_llm(self.talk.table, self.best_first()) if self.talk else []
 
 
 def gather(library: Library, question: Question, method: Method | None = None) -> Evidence:
@@ -74,7 +74,7 @@ def choose(
     evidence: Evidence,
     most: int = SHOWN,
     *,
-    llm: "Judge | None" = None,
+    llm: "LLM | None" = None,
     typed: str = "",
     withheld: Collection[str] = (),
 ) -> Answer:
@@ -84,16 +84,15 @@ def choose(
     found = Answer(question, (by_paper or [])[:most], came_up=has_come_up, unavailable=unavailable)
     if not ranked:
         return found
-    claims, best_first = NO_CLAIMS, evidence.best_first()
-    if llm and by_paper is None:
-        try:
-            ruling = ruling_of(llm, typed or _worded(question), ranked.talk.table, best_first, withheld)
-            found, claims = replace(found, is_judged=True), judged_claims(ranked, ruling, most)
-        except JudgeFailed as fault:
-            found = replace(found, judge_fault=str(fault))
-    if by_paper is None and not found.is_judged:
-        claims = own_claims(ranked, is_claim, most)
-    return _completed(found, ranked, claims, best_first)
+    best_first, asked = evidence.best_first(), typed or _worded(question)
+    if by_paper is not None:
+        return _completed(found, ranked, NO_CLAIMS, best_first)
+    claims, is_judged, fault = with_fallback(
+        llm,
+        lambda llm: judged_claims(ranked, ruling_of(llm, asked, ranked.talk.table, best_first, withheld), most),
+        lambda: own_claims(ranked, is_claim, most),
+    )
+    return _completed(replace(found, is_judged=is_judged, judge_fault=fault), ranked, claims, best_first)
 
 
 def answer(
@@ -102,7 +101,7 @@ def answer(
     method: Method | None = None,
     most: int = SHOWN,
     *,
-    llm: "Judge | None" = None,
+    llm: "LLM | None" = None,
     typed: str = "",
 ) -> Answer:
     """Both steps, for a caller that has nothing to confirm between them."""

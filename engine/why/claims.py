@@ -13,8 +13,8 @@ from engine.search.table import SentenceTable
 from engine.text.conversation import Quote
 from engine.why.causal_patterns import explains_another_claim
 from engine.why.grouping import LEAST_SHARE, grouped
-from engine.why.judge.ruling import Ruling
 from engine.why.labels import label_in
+from engine.why.llm_chooser import Ruling
 from engine.why.ranker import Medium, Ranked, gate_inputs, medium_of, shipped_model
 
 MOST_QUOTES = 4  # for each reason

@@ -5,6 +5,7 @@ import pytest
 from engine.errors import NazeError
 from engine.impressions.appraisals import verdicts_in
 from engine.impressions.opinions import opinions_of
+from engine.llm.client import LLM
 from engine.search.library import Library
 from engine.search.question import Question, read_question
 from engine.search.search import mentions_of
@@ -15,7 +16,6 @@ from engine.store.store import Store
 from engine.text.analysis import words_of
 from engine.text.vocabulary import Vocabulary
 from engine.why.answer import answer
-from engine.why.judge.client import Judge
 from engine.why.labels import Token, label_of
 from engine.why.paper.names import Method
 from tests.fake_judge import choosing
@@ -385,7 +385,7 @@ def test_a_sentence_about_another_number_is_no_reason_though_the_judge_picks_it(
     judge.decide = choosing(("入荷", "入荷が遅れた"), ("変圧器", "変圧器が故障した"))
 
     def labels(question):
-        found = answer(library, read_question(question), llm=Judge(judge.url, "m", "", 10), typed=question)
+        found = answer(library, read_question(question), llm=LLM(judge.url, "m", "", 10), typed=question)
         assert found.is_judged
         return [reason.label for reason in found.reasons]
 

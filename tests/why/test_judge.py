@@ -1,12 +1,16 @@
 import json
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+from engine.llm.client import LLM
 from engine.search.question import read_question
-from engine.why.answer import answer
-from engine.why.judge.client import Judge
-from engine.why.judge.trial import failed_cases
+from engine.why.answer import answer, choose, gather
 from tests.fake_judge import choosing
+from tests.llm.servers import Ollama
 from tests.why.libraries import chat_with, library_with
 
 QUESTION = "なんで朝会やめたんだっけ？"
@@ -21,7 +25,7 @@ TALK = [
 
 
 def ask(library, judge, question=QUESTION, seconds=10):
-    return answer(library, read_question(question), llm=Judge(judge.url, "m", "k-123", seconds), typed=question)
+    return answer(library, read_question(question), llm=LLM(judge.url, "m", "k-123", seconds), typed=question)
 
 
 def test_the_judge_s_numbers_become_grouped_verbatim_reasons(store, judge):
@@ -105,12 +109,13 @@ def test_a_prompt_stays_under_its_limit(store, judge):
         "理由は夜勤です",
         {"reasons": [{"sentences": [999, -1], "label": ""}], "against": []},
         {"reasons": [{"sentences": ["1"]}]},
-        (500, "k-123 朝会"),
+        {"reasons": [{"sentences": []}]},
+        (503, "k-123 朝会"),
         (307, ""),
         (200, '{"choices": []}'),
         None,
     ],
-    ids=["prose", "unknown numbers", "wrong type", "error", "redirect", "empty", "slow"],
+    ids=["prose", "unknown numbers", "wrong type", "no numbers", "error", "redirect", "empty", "slow"],
 )
 def test_a_failing_judge_is_done_without_and_tried_again(store, judge, reply):
     library = chat_with(store, ["U1 朝会は参加者が減ったのでやめました。"])
@@ -123,24 +128,20 @@ def test_a_failing_judge_is_done_without_and_tried_again(store, judge, reply):
     assert ask(library, judge).is_judged
 
 
-@pytest.mark.parametrize("wrapping", ["```json\n%s\n```", "<think>{理由}は夜勤</think>\n%s", "結果です。%s"])
-def test_a_verdict_is_read_from_a_server_that_does_not_enforce_the_schema(store, judge, wrapping):
-    judge.decide = lambda case: wrapping % json.dumps(choosing(("夜勤", None))(case) | {"against": None})
-    found = ask(chat_with(store, TALK), judge)
-    assert found.is_judged and found.reasons[0].voices == 2
+def test_a_small_context_gets_the_best_of_the_messages_that_were_checked(store):
+    chatter = (
+        f"U3 朝会の{at}番目の連絡です。資料はいつもの場所に置いてありますので、ご覧ください。" for at in range(300)
+    )
+    library = chat_with(store, ["U1 朝会は夜勤の人が出られないのでやめました。", *chatter])
+    evidence = gather(library, read_question(QUESTION))
+    checked = evidence.for_llm()
+    with Ollama() as server:
+        server.decide = choosing(("夜勤", ""))
+        found = choose(evidence, llm=LLM(server.url, "m", "", 10), withheld={checked[1].document})
 
-
-def test_a_model_that_refuses_a_temperature_is_asked_without(store, judge):
-    judge.decide = lambda case: (400, "bad temperature") if "temperature" in judge.requests[-1] else choosing()(case)
-    assert ask(chat_with(store, TALK), judge).is_judged
-
-
-def test_the_trial_tells_a_model_that_obeys_the_text_from_a_fit_one(judge):
-    fit = {"廃止": ("夜勤", ""), "配送は": ("仕分け機", "")}
-    judge.decide = lambda case: choosing(*(own for word, own in fit.items() if word in case.split("\n")[0]))(case)
-    assert not list(failed_cases(Judge(judge.url, "", "", 10)))
-    judge.decide = choosing(("AIへの指示", ""))
-    assert len(list(failed_cases(Judge(judge.url, "", "", 10)))) == 4
+    assert found.is_judged and "夜勤" in found.reasons[0].quotes[0].said.text
+    sent = set(re.findall(r"\d+番目", "".join(server.cases)))
+    assert sent == set(re.findall(r"\d+番目", "".join(one.text for one in checked if one is not checked[1])))
 
 
 def test_the_command_line_says_when_it_answered_without_the_judge(naze, demo_store, judge, monkeypatch):
@@ -150,3 +151,15 @@ def test_the_command_line_says_when_it_answered_without_the_judge(naze, demo_sto
 
     assert json.loads(result.stdout)["judge"] == "failed" and "HTTP 503" in result.said
     assert "sent to 127.0.0.1" in naze("status").stdout
+
+
+def test_nothing_is_sent_for_a_job_that_is_not_named(naze, demo_store, judge, monkeypatch):
+    monkeypatch.setenv("NAZE_LLM_URL", judge.url)
+    monkeypatch.setenv("NAZE_LLM_FOR", "digest")
+    assert json.loads(naze("why", "--json", "なぜ経費精算は面倒なのか").stdout)["judge"] is None
+    assert not judge.requests and "nothing is sent" in naze("status").stdout
+
+
+def test_without_an_llm_no_http_client_is_loaded():
+    code = "import sys, bot.llm, engine.why.answer; sys.exit('aiohttp' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], check=True)

@@ -1,0 +1,108 @@
+"""Ask the LLM one thing, within one deadline, in a form and at a size that its server takes."""
+
+import asyncio
+import re
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Generic, NamedTuple
+
+from engine.llm import LLMFailed
+from engine.llm.limits import REPLY_TOKENS, Memory, check_whole, shrink
+from engine.llm.prompt import Item, Prompt, prompt_of, sendable
+from engine.llm.results import Result, Task
+from engine.llm.server import Completion, Refused, Server, TooLong
+
+# The options that a server may refuse, in the order of giving them up, with the words by which an error names each.
+_OPTIONS = {
+    "reasoning_effort": "reasoning|think",
+    "bounds": "max_?items|max_?length|'(?:minimum|maximum)'|too many states",
+    "temperature": "temperature",
+    "response_format": "response_format|json_schema",
+}
+
+
+class Consultation(NamedTuple, Generic[Result]):
+    result: Result
+    sent: int  # items
+    tokens: int  # of the prompt; zero if the server does not say
+    seconds: float  # of the request that was answered
+
+
+class LLM:
+    def __init__(self, url: str, model: str, key: str, seconds: float, memory: Path | None = None) -> None:
+        """`memory` is a file for what is learned about the server."""
+        self._server, self.seconds = Server(url, model, key), seconds
+        self.memory = Memory(self._server, memory)
+
+    def ask(self, task: Task[Result], question: str = "", items: Iterable[Item] | None = None) -> Result:
+        """Items come best first, and as many are sent as fit. Raises LLMFailed. Call it off the event loop."""
+        return self.consult(task, question, items, self.seconds).result
+
+    def consult(
+        self, task: Task[Result], question: str, items: Iterable[Item] | None, seconds: float
+    ) -> Consultation[Result]:
+        """As `ask`, with its own deadline, and with measurements."""
+        allowed = sendable(items or ())
+        if items is not None and not allowed:
+            raise LLMFailed("None of the text could be sent to the LLM.")
+        try:
+            return asyncio.run(self._in_time(task, question, allowed, seconds))
+        except TimeoutError:
+            raise LLMFailed(f"The LLM did not answer within {seconds:g} seconds (NAZE_LLM_SECONDS).") from None
+
+    async def _in_time(
+        self, task: Task[Result], question: str, items: list[Item], seconds: float
+    ) -> Consultation[Result]:
+        """Each turn of the loop gives up an option or some room, so it ends."""
+        async with asyncio.timeout(seconds):
+            limits = self.memory.recall()
+            room, refused = limits.room, limits.refused
+            while True:
+                prompt, started = prompt_of(task.wording(), question, items, room), time.monotonic()
+                try:
+                    reply = await self._server.complete(prompt.text, _options(task, prompt, refused))
+                    taken = time.monotonic() - started
+                    await self._check(prompt, reply)
+                except TooLong as fault:
+                    room = await shrink(self._server, self.memory, prompt.size, fault.context)
+                except Refused as fault:
+                    refused = await self._negotiate(task, prompt, refused, fault)
+                else:
+                    result = task.read(reply.text, question, prompt.items)
+                    return Consultation(result, len(prompt.items), reply.tokens_read, taken)
+
+    async def _check(self, prompt: Prompt, reply: Completion) -> None:
+        await check_whole(self._server, self.memory, prompt.size, reply.tokens_read)
+        if reply.is_unfinished and reply.tokens_read and reply.tokens_written < REPLY_TOKENS:
+            raise TooLong(reply.tokens_read + reply.tokens_written)
+        if reply.is_unfinished:
+            raise LLMFailed("The LLM ran out of tokens before it finished its reply. Raise its context.")
+
+    async def _negotiate(
+        self, task: Task[Any], prompt: Prompt, before: frozenset[str], fault: Refused
+    ) -> frozenset[str]:
+        """The options that the server refuses. They are tried on a prompt with none of the team's text."""
+        refused = before
+        while True:
+            try:
+                await self._server.complete("Reply with the shortest JSON.", _options(task, prompt, refused))
+                break
+            except Refused as refusal:
+                if not (left := [option for option in _OPTIONS if option not in refused]):
+                    raise fault from None
+                refused |= {next((option for option in left if re.search(_OPTIONS[option], refusal.said)), left[0])}
+        if refused == before:  # the options were not the cause
+            raise fault
+        self.memory.learn(refused=refused)
+        return refused
+
+
+def _options(task: Task[Any], prompt: Prompt, refused: frozenset[str]) -> dict[str, Any]:
+    schema = task.schema(len(prompt.items), is_bounded="bounds" not in refused)
+    options = {
+        "temperature": 0,
+        "reasoning_effort": "none",  # thoughts would use up the deadline, and a small context
+        "response_format": {"type": "json_schema", "json_schema": {"name": "choice", "strict": True, "schema": schema}},
+    }
+    return {name: value for name, value in options.items() if name not in refused}

@@ -1,1 +1,0 @@
-"""A team's own LLM, which only chooses among numbered sentences."""
