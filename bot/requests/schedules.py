@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta, tzinfo
-from itertools import count
+from itertools import takewhile
 from typing import NamedTuple
 
 import jpholiday
@@ -16,6 +16,7 @@ from engine.store.channels.schedules import Schedule
 DAILY, WORKDAYS = "daily", "workdays"
 MOST_SCHEDULES = 10  # in one channel or DM
 _USUAL_TIME = Clock(9 * 60)
+_LONGEST_GAP = timedelta(14)  # between two due times; Golden Week has lasted ten days
 _OVERDUE_AFTER = 3600  # seconds
 _WEEKDAY = rf"[{WEEKDAYS}](?:曜日?)?"
 _DAYS = re.compile(
@@ -46,22 +47,25 @@ class Recurrence(NamedTuple):
     def of(cls, schedule: Schedule) -> "Recurrence":
         return cls(schedule.days, schedule.minute)
 
-    def is_on(self, day: date) -> bool:
-        if self.days == WORKDAYS:
-            return day.weekday() < 5 and not jpholiday.is_holiday(day)
-        return self.days == DAILY or WEEKDAYS[day.weekday()] in self.days
-
     def latest(self, now: float, zone: tzinfo) -> float:
         """The last due time at or before now."""
-        return next(due for due in self._dues(now, zone, -1) if due <= now)
+        return max(takewhile(lambda due: due <= now, self._due_times(day_of(now, zone) - _LONGEST_GAP, zone)))
 
     def following(self, now: float, zone: tzinfo) -> float:
-        return next(due for due in self._dues(now, zone, 1) if due > now)
+        return next(due for due in self._due_times(day_of(now, zone), zone) if due > now)
 
-    def _dues(self, now: float, zone: tzinfo, step: int) -> Iterator[float]:
-        for day in (day_of(now, zone) + timedelta(days) for days in count(0, step)):
-            if self.is_on(day):
-                yield datetime.combine(day, time(*divmod(self.minute, 60)), zone).timestamp()
+    def _due_times(self, day: date, zone: tzinfo) -> Iterator[float]:
+        """From this day on, and once a day, though the end of summer time repeats an hour."""
+        from apscheduler.triggers.cron import CronTrigger  # slow to import
+
+        names = {DAILY: WEEKDAYS, WORKDAYS: WEEKDAYS[:5]}.get(self.days, self.days)
+        weekdays = ",".join(str(WEEKDAYS.index(name)) for name in names)  # APScheduler also counts from Monday
+        trigger = CronTrigger(day_of_week=weekdays, hour=self.minute // 60, minute=self.minute % 60, timezone=zone)
+        while True:
+            due = trigger.get_next_fire_time(None, datetime.combine(day, time(), zone))
+            if self.days != WORKDAYS or not jpholiday.is_holiday(due.date()):
+                yield due.timestamp()
+            day = due.date() + timedelta(1)
 
 
 def owed_period(schedule: Schedule, now: float, zone: tzinfo) -> Period | None:

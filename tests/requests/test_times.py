@@ -1,6 +1,7 @@
 """A time or a period is read whole, or refused by name."""
 
-from datetime import date
+from datetime import date, datetime
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -100,3 +101,30 @@ def test_a_question_s_object_holds_no_piece_of_its_period(when):
 def test_a_question_with_an_undated_period_is_refused():
     with pytest.raises(UnreadableQuestion, match="上期"):
         read_question("上期 なぜ離職が多かったの")
+
+
+def due_times(recurrence, since, zone, count):
+    """Each is also the latest one until the next is due."""
+    times = [datetime.fromisoformat(since).replace(tzinfo=zone).timestamp()]
+    for _ in range(count):
+        times.append(recurrence.following(times[-1], zone))
+    for due, following in pairwise(times[1:]):
+        assert recurrence.latest(due, zone) == recurrence.latest(following - 1, zone) == due
+    return [f"{datetime.fromtimestamp(due, zone):%m-%d %H:%M %Z}" for due in times[1:]]
+
+
+@pytest.mark.parametrize(
+    ("minute", "since", "expected"),
+    [
+        (9 * 60, "2026-03-07", ["03-07 09:00 EST", "03-08 09:00 EDT", "03-09 09:00 EDT"]),
+        (150, "2026-03-07", ["03-07 02:30 EST", "03-08 03:30 EDT", "03-09 02:30 EDT"]),  # 2:30 is skipped
+        (90, "2026-10-31", ["10-31 01:30 EDT", "11-01 01:30 EDT", "11-02 01:30 EST"]),  # 1:30 comes twice
+    ],
+)
+def test_a_daily_digest_is_due_once_a_day_across_summer_time(minute, since, expected):
+    assert due_times(Recurrence("daily", minute), since, ZoneInfo("America/New_York"), 3) == expected
+
+
+def test_only_workdays_skip_japanese_holidays():
+    assert due_times(Recurrence("workdays", 540), "2019-04-26", TOKYO, 2) == ["04-26 09:00 JST", "05-07 09:00 JST"]
+    assert due_times(Recurrence("月木", 540), "2026-05-01", TOKYO, 2) == ["05-04 09:00 JST", "05-07 09:00 JST"]
