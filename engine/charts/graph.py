@@ -87,10 +87,9 @@ class Graph:
 
 def smooth(curve: Floats, sigma: float = 0) -> Floats:
     """By default, so that a talk of any length has a few dozen bends."""
-    sigma = sigma or max(1.0, len(curve) / 60)
-    reach = round(4 * sigma)
-    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)  # scipy.ndimage would slow a command's start
-    return np.convolve(np.pad(curve, reach, "symmetric"), bell / bell.sum(), "valid") if len(curve) else curve
+    from scipy.ndimage import gaussian_filter1d  # slow to import
+
+    return np.asarray(gaussian_filter1d(curve.astype(float), sigma or max(1.0, len(curve) / 60)))
 
 
 def term_lines(saliency: Saliency, words: Sequence[str], vocabulary: Vocabulary = NO_VOCABULARY) -> list[Line]:

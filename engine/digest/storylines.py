@@ -3,23 +3,19 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats
 from engine.discussions.key_terms import Rarity
-from engine.discussions.segmentation import Discussion, discussions_in, telling_words
+from engine.discussions.segmentation import Discussion, cut_at_pauses, discussions_in, telling_words
 from engine.text.conversation import Utterance
 
 _SAME_SUBJECT = 0.7
-_LONG_PAUSE = 3 * 3600  # seconds
-_LONGEST_RUN = 60  # messages
 _MOST_JOINED = 300  # the largest discussions; a smaller one would not change the news
 _TO_ALL = ("@channel", "@here", "@everyone")
 
@@ -49,33 +45,21 @@ class Storyline:
 
 def parts_in(talks: Iterable[Sequence[Utterance]]) -> list[Discussion]:
     """The channels' largest discussions, the largest first. A run that rambles on is cut at its pauses."""
-    discussions = (discussion for talk in talks for discussion in discussions_in(talk))
-    parts = (part for whole in discussions for part in ([whole] if whole.is_thread else _cut(whole.utterances)))
+    parts = (part for talk in talks for whole in discussions_in(talk) for part in cut_at_pauses(whole))
     longest = heapq.nlargest(2 * _MOST_JOINED, parts, key=lambda part: sum(len(u.text) for u in part.utterances))
     return sorted(longest, key=lambda part: -_characters(part.utterances))[:_MOST_JOINED]  # without links and code
 
 
-def _cut(run: tuple[Utterance, ...]) -> Iterator[Discussion]:
-    pauses = np.diff([utterance.time or 0 for utterance in run])
-    # The longest pause of each stretch, so that talk that never lets up is cut too.
-    longest = (
-        np.flatnonzero(pauses == maximum_filter1d(pauses, _LONGEST_RUN)).tolist()
-        if len(run) > _LONGEST_RUN
-        else list[int]()
-    )
-    apart = [at for before, at in pairwise([-_LONGEST_RUN, *longest]) if at - before > 1]
-    starts = sorted({0, len(run), *(int(at) + 1 for at in (*apart, *np.flatnonzero(pauses > _LONG_PAUSE)))})
-    return (Discussion(run[start:end], is_thread=False) for start, end in pairwise(starts))
-
-
 def storylines_of(parts: Sequence[Discussion], likeness: Floats) -> tuple[list[Storyline], Floats]:
     """Each part joins the larger one that it is most like, if it is likely enough. And the storylines' likeness."""
-    main_of: list[int] = []
-    groups: dict[int, list[Discussion]] = {}
-    for at, larger in enumerate(np.tril(likeness, -1)):
-        main_of.append(main_of[larger.argmax()] if larger.max() >= _SAME_SUBJECT else at)
-        groups.setdefault(main_of[at], []).append(parts[at])
-    return [Storyline(tuple(group)) for group in groups.values()], likeness[np.ix_(list(groups), list(groups))]
+    import networkx as nx  # slow to import, and the views import this module too
+
+    larger = np.tril(likeness, -1)
+    graph = nx.empty_graph(len(parts))
+    graph.add_edges_from((at, int(row.argmax())) for at, row in enumerate(larger) if row.max() >= _SAME_SUBJECT)
+    groups = sorted(map(sorted, nx.connected_components(graph)))
+    mains = [group[0] for group in groups]
+    return [Storyline(tuple(parts[at] for at in group)) for group in groups], likeness[np.ix_(mains, mains)]
 
 
 def importance_features(storylines: Sequence[Storyline]) -> dict[str, list[float]]:

@@ -1,6 +1,7 @@
 """The one place that cuts talk into discussions: threads, and runs of a timeline on one subject.
 
-A run ends after a pause, unless the talk picks up its own words again.
+A run ends after a pause, unless the talk picks up its own words again. Search takes these discussions as they are.
+A digest cuts long runs further with `cut_at_pauses`, and a flow adds its topic shifts with `segment_starts`.
 """
 
 from collections import defaultdict
@@ -9,6 +10,8 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from engine.models import clear_on_reload
 from engine.period import DAY
@@ -19,6 +22,8 @@ from engine.text.words import NOUNS
 
 _PAUSE = 30 * 60  # seconds; anything sooner is taken for a reply
 _SILENCE = 2 * DAY  # and anything later for a new start
+_LONG_PAUSE = 3 * 3600
+_LONGEST_RUN = 60  # messages
 _LOOKED_BACK = 6  # messages
 _TELLING = 0.75  # a word's weight
 
@@ -60,6 +65,42 @@ def run_starts(timeline: Sequence[Utterance]) -> list[int]:
     return starts
 
 
+def cut_at_pauses(discussion: Discussion) -> list[Discussion]:
+    """A run that rambles on, cut at its long pauses. A thread stays whole."""
+    if discussion.is_thread:
+        return [discussion]
+    run = discussion.utterances
+    pauses = np.diff([utterance.time or 0 for utterance in run])
+    cuts = set(np.flatnonzero(pauses > _LONG_PAUSE).tolist())
+    if len(run) > _LONGEST_RUN:  # Talk that never lets up is cut at each pause that is the longest around.
+        from scipy.ndimage import maximum_filter1d  # slow to import
+
+        longest = np.flatnonzero(pauses == maximum_filter1d(pauses, _LONGEST_RUN)).tolist()
+        cuts.update(at for before, at in pairwise([-_LONGEST_RUN, *longest]) if at - before > 1)
+    bounds = [0, *(at + 1 for at in sorted(cuts)), len(run)]
+    return [Discussion(run[start:end], is_thread=False) for start, end in pairwise(bounds)]
+
+
+def segment_starts(utterances: Sequence[Utterance], shifts: Sequence[int]) -> list[int]:
+    """Where discussions start in talk that is ordered `as_slack_shows`, given where its wording suggests a shift.
+
+    On a timeline a thread stays whole, since its ends are surer than any shift.
+    """
+    if not is_timeline(utterances):
+        return [0, *shifts]
+    starts, inside, loose, at = {0}, set[int](), [], 0
+    for _, own in groupby(utterances, place_of):
+        end = at + len(list(own))
+        if end - at >= _SMALLEST_BLOCK:
+            starts |= {at, end}
+            inside.update(range(at - 1, end + 2))
+        else:
+            loose.append(at)
+        at = end
+    runs = (loose[run] for run in run_starts([utterances[at] for at in loose]))
+    return sorted({*starts, *runs, *(shift for shift in shifts if shift not in inside)} - {len(utterances)})
+
+
 def telling_words(utterance: Utterance) -> set[str]:
     return {
         word.key
@@ -99,18 +140,3 @@ def as_slack_shows(conversation: Conversation) -> Conversation:
 
 def is_timeline(utterances: Sequence[Utterance]) -> bool:
     return len(set(map(place_of, utterances))) > 1
-
-
-def on_timeline(utterances: Sequence[Utterance], shifts: list[int]) -> list[int]:
-    """Where stretches start, given where the wording alone suggests a shift. A thread's ends are surer."""
-    starts, inside, loose, at = {0}, set[int](), [], 0
-    for _, own in groupby(utterances, place_of):
-        end = at + len(list(own))
-        if end - at >= _SMALLEST_BLOCK:
-            starts |= {at, end}
-            inside.update(range(at - 1, end + 2))
-        else:
-            loose.append(at)
-        at = end
-    runs = (loose[run] for run in run_starts([utterances[at] for at in loose]))
-    return sorted({*starts, *runs, *(shift for shift in shifts if shift not in inside)} - {len(utterances)})

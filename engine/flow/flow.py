@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from engine.discussions.key_terms import Rarity, member_names
 from engine.discussions.outcomes import Outcome, outcome_of
-from engine.discussions.segmentation import as_slack_shows, is_timeline, on_timeline
+from engine.discussions.segmentation import as_slack_shows, is_timeline, segment_starts
 from engine.discussions.titles import Setting, Title, main_terms, titles_of
 from engine.flow.bag_of_words import Bags, bags_of
 from engine.flow.shifts import find_shifts
@@ -83,8 +83,7 @@ def flow_of(conversation: Conversation, members: Iterable[str] = (), channel: Ra
         return Flow(conversation, saliency, [], [])
     people = member_names({*members, *(utterance.speaker for utterance in utterances)})
     bags = bags_of(utterances, people)
-    shifts = find_shifts(utterances, bags, saliency)
-    starts = on_timeline(utterances, shifts) if is_timeline(utterances) else [0, *shifts]
+    starts = segment_starts(utterances, find_shifts(utterances, bags, saliency))
     spans = list(pairwise([*starts, len(utterances)]))
     spoken = [utterance.in_own_words() for utterance in utterances]
     setting = Setting(people, channel or Rarity(), Rarity(spoken[start:end] for start, end in spans))

@@ -57,17 +57,16 @@ def _name_chances(titles: Sequence[list[Title]]) -> Floats:
 
 def link(similarity: Floats, most: int) -> Ints:
     """A group number for each stretch, by average linkage."""
-    groups, likeness = np.arange(len(similarity)), similarity.astype(float)
-    np.fill_diagonal(likeness, -np.inf)
-    for left in range(len(groups), 1, -1):
-        kept, joining = sorted(divmod(int(likeness.argmax()), len(groups)))
-        if likeness[kept, joining] < (SAME_SUBJECT if left <= most else _RELATED):
-            break
-        sizes = np.bincount(groups)[[kept, joining]]
-        likeness[kept] = likeness[:, kept] = np.average(likeness[[kept, joining]], axis=0, weights=sizes)
-        likeness[joining] = likeness[:, joining] = -np.inf
-        groups[groups == joining] = kept
-    return np.unique(groups, return_inverse=True)[1]
+    if (count := len(similarity)) == 1:
+        return np.zeros(1, int)
+    from scipy.cluster.hierarchy import cut_tree, linkage  # slow to import
+    from scipy.spatial.distance import squareform
+
+    top = float(similarity.max())
+    merges = linkage(squareform(top - similarity.astype(float), checks=False), "average")
+    likeness, left = top - merges[:, 2], count - np.arange(count - 1)
+    merged = int((likeness >= np.where(left <= most, SAME_SUBJECT, _RELATED)).cumprod().sum())
+    return np.asarray(cut_tree(merges, [count - merged]).ravel()) if merged else np.arange(count)
 
 
 def joined(spans: list[Span]) -> list[Span]:
