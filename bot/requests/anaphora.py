@@ -11,8 +11,7 @@ from typing import NamedTuple, TypeGuard
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.types import Command, ImpressionsCommand, SearchCommand, WhyCommand
 from engine.discussions.key_terms import salient_terms
-from engine.search.phrasing import without_ending
-from engine.search.question import Question
+from engine.search.question import Question, names_a_thing, without_ending
 from engine.text.analysis import words_of
 from engine.text.conversation import Conversation
 from engine.text.fillers import without_fillers
@@ -22,7 +21,7 @@ from engine.text.terms import STOP_WORDS, Term, terms_of
 from engine.text.words import ADJECTIVES, CONTENT, NOUNS, Pos, Words, spell
 
 POINTER = (
-    r"(?:(?:[こそあ]れ(?!から|まで|ぞれ|ほど|で[もは]|なら|とも|以外|だけ|じゃ)ら?|[こそ]っち|[こそ]ちら|アレ|コレ|ソレ|そこ(?!まで)"
+    r"(?:(?:[こそあ]れ(?!から|まで|ぞれ|ほど|で[もは]|なら|とも|以[外上]|だけ|じゃ)ら?|[こそ]っち|[こそ]ちら|アレ|コレ|ソレ|そこ(?!まで)"
     r"|(?:[こそあ]の|上の|↑の?|さっきの|今の|例の)(?:件|話題?|問題|案|やつ|機能|方法|やり方|方針|ツール|仕様|変更|対応)"
     r"(?![一-龠ァ-ヶ]))|(?i:\b(?:it|this|that)\b))"
 )
@@ -57,7 +56,7 @@ def names_something(text: str) -> bool:
     >>> [names_something(text) for text in ("それ", "その案", "延期した", "遅い", "朝会をやめた")]
     [False, False, False, False, True]
     """
-    return any(term.pos not in (Pos.VERB, Pos.NA_ADJECTIVE) for term in terms_of(words_of(without_pointer(text))))
+    return names_a_thing(without_pointer(text))
 
 
 def unpointed(question: Question) -> Question:

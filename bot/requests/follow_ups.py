@@ -9,9 +9,8 @@ from typing import NamedTuple, TypeGuard
 from bot.requests.anaphora import without_pointer
 from bot.requests.intents import asks_for_help, asks_for_news
 from bot.requests.keywords import keywords
-from bot.requests.parse import CHANNEL, in_japanese_periods
+from bot.requests.parse import CHANNEL, typed_text
 from bot.requests.periods import SPAN, span_in
-from bot.requests.small_talk import sentences_of, typed_text
 from bot.requests.types import (
     Command,
     DigestCommand,
@@ -26,7 +25,7 @@ from bot.requests.types import (
 )
 from engine.answer.answer_types import sought_in
 from engine.period import ALWAYS
-from engine.search.phrasing import WHY
+from engine.text.normalisation import WHY, sentences_of
 from engine.text.secrets import masked
 
 _LINK = re.compile("<#[^<>]*>")
@@ -125,7 +124,7 @@ def read_follow_up(markup: str) -> FollowUp | None:
     """Quick enough for a listener."""
     if len(markup) > _LONGEST or "<@" in markup or "\0" in markup:
         return None
-    sentences = sentences_of(in_japanese_periods(typed_text(_LINK.sub("#\ue000", markup))))
+    sentences = sentences_of(typed_text(_LINK.sub("#\ue000", markup)))
     leads_in = len(sentences) == 2 and (_CORRECTION.match(sentences[0]) or _DETAIL.fullmatch(sentences[0]))
     if len(sentences) != 1 and not leads_in:
         return None

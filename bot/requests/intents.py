@@ -104,14 +104,6 @@ _NEWS_WORDS = re.compile(
     r"\b(?:new|happen\w*|going|decided?|miss(?:ed)?|catch|updates?|summar\w+|recap|tl;?dr|channel|while|away|recently|important)\b",
     re.IGNORECASE,
 )
-ENGLISH_PERIODS = {
-    "today": "今日",
-    "yesterday": "昨日",
-    "this week": "今週",
-    "last week": "先週",
-    "this month": "今月",
-    "last month": "先月",
-}
 
 
 def asks_for_help(text: str) -> bool:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from bot.requests.anaphora import POINTER, lacks_subject, names_something, readings, unpointed, without_pointer
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.intents import (
-    ENGLISH_PERIODS,
     OUTCOME,
     THIS_TALK,
     about_naze,
@@ -24,7 +23,6 @@ from bot.requests.intents import (
 from bot.requests.keywords import keywords
 from bot.requests.periods import COUNTED_BACK, PERIOD, SPAN, VAGUE, read_period, read_span, span_in
 from bot.requests.schedules import UnreadTime, read_recurrence
-from bot.requests.small_talk import remark_in, sentences_of, typed_text
 from bot.requests.times import CLOCK, PART_OF_DAY, in_figures
 from bot.requests.types import (
     Command,
@@ -52,7 +50,9 @@ from engine.search.question import (
     is_why_question,
     read_question,
 )
+from engine.sources.slack.markup import plain_text
 from engine.text.conversation import conversation_of
+from engine.text.normalisation import normalised, sentences_of, small_talk_in
 from engine.text.secrets import masked
 
 _MOST_CHANNELS = 20
@@ -80,7 +80,15 @@ _PERIOD_IN_SEARCH = re.compile(
     rf"(?:^|(?<=[ 、,]))(?P<recent>(?=昨日|先週|先月))?(?P<period>{SPAN.pattern})"
     r"(?:(?=[ 、,]|$)|(?<=[週月間度])で(?![きは])|(?P<joined>(?(recent)(?:の|に|(?=[^ぁ-ん]))|(?!))))"
 )
-_ENGLISH_PERIOD = re.compile(rf"\b({'|'.join(ENGLISH_PERIODS)})\b(?:'s)?", re.IGNORECASE | re.ASCII)
+_ENGLISH_PERIODS = {
+    "today": "今日",
+    "yesterday": "昨日",
+    "this week": "今週",
+    "last week": "先週",
+    "this month": "今月",
+    "last month": "先月",
+}
+_ENGLISH_PERIOD = re.compile(rf"(?<![-\w])({'|'.join(_ENGLISH_PERIODS)})(?![-\w])(?:'s)?", re.IGNORECASE | re.ASCII)
 _EMOJI_ONLY = re.compile(r"\s*(?:(?::[-+\w]+:|[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f])\s*)+")
 _ASKS = re.compile(
     r"誰|だれ|いつ|どこ|どう|どれ|どの|どんな|いくら|何|なに|教え|おしえ|知り|知って|探し|調べ|詳し|くわし|結論|っけ$|[すたん]か$|かな$"
@@ -125,6 +133,12 @@ _NO_NEW_SCHEDULE = re.compile(f"{PERIOD}|[変か]え|変更")  # without its day
 _AHEAD = re.compile("明日|来[週月年]")
 _LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?" + _PLEASE, re.IGNORECASE)
 
+_COMMAND_SPELLINGS = {
+    r"(?i)[ダだタ][イいィ][ジじシヂ][ェエぇえ]?[スす][トと]?|ダイジェクト|\bd[ia]{1,2}ge?st\b": "ダイジェスト",
+    r"(?:まとめ|要約|ダイジェスト)[はを、 ]*(?:もう)?送(?:らなくて(?:いい|大丈夫)|らないで|るのを?やめて)"
+    r"(?:よ|です|ください)?(?=[!。]|$)": "ダイジェスト 停止",
+}
+
 
 class _Setting(NamedTuple):
     today: date
@@ -138,7 +152,7 @@ def parse_command(markup: str, today: date, zone: tzinfo, *, in_thread: bool = F
     channels = tuple(dict.fromkeys(CHANNEL.findall(markup)))
     if len(markup) > _LONGEST_MESSAGE or len(channels) > _MOST_CHANNELS:
         raise ParseError(ParseProblem.TOO_LONG)
-    text = in_japanese_periods(typed_text(PERMALINK.sub(" ", CHANNEL.sub(" ", markup))))
+    text = typed_text(PERMALINK.sub(" ", CHANNEL.sub(" ", markup)))
     if unlinked := _UNKNOWN_CHANNEL.search(text):
         meant = parse_command(_UNKNOWN_CHANNEL.sub(" ", text), today, zone)
         raise ParseError(ParseProblem.CHANNEL, unlinked[0].strip(), type(meant))
@@ -146,17 +160,15 @@ def parse_command(markup: str, today: date, zone: tzinfo, *, in_thread: bool = F
     if not sentences:
         if link:
             return _at(link, FlowCommand())
-        if remark := remark_in(text) or (Remark.ASSENT if _EMOJI_ONLY.fullmatch(markup) else None):
-            return RemarkCommand(remark)
+        if kind := small_talk_in(text):
+            return RemarkCommand(Remark[kind.upper()])
+        if _EMOJI_ONLY.fullmatch(markup):
+            return RemarkCommand(Remark.ASSENT)
         return DigestCommand(channels=channels) if channels else HelpCommand()
     command = _of_sentences(sentences, _Setting(today, zone, (link[1],) if link else channels, in_thread or bool(link)))
     if isinstance(command, WhyCommand) and command.typed and len(text) <= LONGEST_QUESTION:
         command = replace(command, typed=masked(text))
     return _at(link, command) if link else command
-
-
-def in_japanese_periods(text: str) -> str:
-    return _ENGLISH_PERIOD.sub(lambda found: ENGLISH_PERIODS[found[1].lower()], text)
 
 
 def _at(link: re.Match[str], command: Command) -> Command:
@@ -349,3 +361,11 @@ def _schedule(words: str, setting: _Setting) -> SetScheduleCommand:
     if not recurrence:
         raise ParseError(ParseProblem.SCHEDULE, words, DigestCommand)
     return SetScheduleCommand(recurrence=recurrence, channels=setting.channels)
+
+
+def typed_text(markup: str) -> str:
+    """A Slack message as plain text, with commands and periods in their usual spelling."""
+    text = normalised(plain_text(markup))
+    for pattern, usual in _COMMAND_SPELLINGS.items():
+        text = re.sub(pattern, usual, text)
+    return _ENGLISH_PERIOD.sub(lambda found: _ENGLISH_PERIODS[found[1].lower()], text)

@@ -4,16 +4,19 @@ import re
 from typing import NamedTuple
 
 from engine.errors import NazeError
-from engine.search.phrasing import TRAILING, WHY, asking_part, split_why_last, without_ending, without_opener
 from engine.text.analysis import words_of
-from engine.text.predicates import predicate_at
+from engine.text.normalisation import WHY, normalised, sentences_of
+from engine.text.predicates import predicate_at, predicates_of, tensed
 from engine.text.secrets import masked
 from engine.text.sentiment import carries_meaning
 from engine.text.sounds import KANA_NAME, KATAKANA_RUN
+from engine.text.terms import terms_of
 from engine.text.words import ADJECTIVES, GRAMMAR, LATIN, NOUNS, PARTICLES, VERBS, Pos, Words, spell
 
 LONGEST_QUESTION = 200
 
+_REASON = "理由|原因|根拠|要因|きっかけ|経緯|決め手|(?:(?<=[たる])|(?<=何か)|(?<=なにか))(?:背景|目的|狙い|事情|意図)"
+_TRAILING = "?!。.…〜~ 、,"
 _BRACKETED = re.compile(r"[「『“\"]([^「」『』“”\"]+)[」』”\"]")
 _WHY_WORD = re.compile(rf"[、, ]*{WHY}(?:に(?=[^ぁ-ん]))?[、, ]*")
 _TOPIC_BEFORE_WHY = re.compile(rf"(?<=[一-龠])って(?=[、, ]*{WHY})")  # MeCab would find a verb in 出張って
@@ -47,6 +50,34 @@ _FEELING = re.compile(
 _ENGLISH = re.compile(r"why,? (?:(?:is|are|was|were|do|does|did) )?(?:the )?(.+)", re.IGNORECASE)
 _LINKING = frozenset({"に", "で", "と", "へ", "から", "、", ",", " "})
 
+_PLEASE = (
+    r"(?:を|について|が|は|って|とは)?[、 ]?(?:[0-9一二三四五いく]+[つ個])?"
+    r"(?:何|なに|なん|教え|おしえ|知り|しり|知って|ある|あり|わか|分か|まとめ|調べ|探し|挙げ|ご存"
+    r"|ご教|お教え|お聞かせ|聞かせ|伺|説明|ください|下さい|お願い).{0,14}"
+)
+_WHY_LAST = re.compile(
+    rf"(?:の|ん)?(?:は|って)?[、, ]*{WHY}(?:な?[のん]|で?す|でした|でしょう|だろう|だ|かな|かしら|っけ|[かねよ])"
+    rf"*(?:{_PLEASE})?$"
+    rf"|(?:(?:の|ん)?(?:には|は|って)?[、, ]*(?:何|なに|なん)か)?"
+    rf"(?P<of>の?)(?P<reason>{_REASON}|わけ)(?:{_PLEASE}|は|って|とは)?$"
+)
+_PURPOSE = re.compile(rf"(?:の件)?、[^、]{{1,20}}たい(?:ので|から)、?(?={_REASON})")  # what the asker wants it for
+_ASKS = re.compile(rf"{WHY}|{_REASON}")
+_OPENER = re.compile(
+    r"^(?:(?:教えて|ところで|そもそも|ちなみに|"
+    r"みんな(?!の)[がは]?|そういえば|結局|いまだに|未だに|最近(?!の)は?|このごろ)[、,:! ]*)+"
+)
+_DEGREE = re.compile(r"[こそあ]んなにも?|[こそあ]れほど|[こそあ]こまで|いつも|一体(?!感)|いったい")
+_CLOSER = re.compile(rf"(?<=[のうす]か){_PLEASE}$")
+_HEARSAY = re.compile(
+    r"(?:と|って)(?:よく)?(?:(?:言わ|いわ|思わ|呼ば|さ|評さ)れ(?:る|て(?:い?る|い?ます|いた)|ます|た|がち)|感じる|思う|言う|言ってる|聞いた|聞く)$"
+)
+_ENDING = re.compile("(?<=[いるた])ん$|(?:(?:な?[んの])?でした|な?[んの]だった)っけ$")
+_AFTER_NAME = re.compile("(?<=[」』])な[のん](?:です|でしょう|だろう)?か?$")  # MeCab would join な to a hiragana name
+_KEPT_ENDINGS = frozenset(
+    {"ない", "ず", "べし", "た", "れる", "られる", "てる", "たい", "せる", "させる", "ちゃう", "ます", "そう"}
+)
+
 
 class Question(NamedTuple):
     object: str
@@ -58,9 +89,9 @@ class UnreadableQuestion(NazeError):
 
 
 def is_why_question(text: str) -> bool:
-    text = asking_part(text)
+    text = _asking_part(text)
     is_english = re.match(r"(?i)why\b", text)
-    return bool(is_english or _WHY_WORD.search(text) or split_why_last(text)[0] != text or _explicit(text))
+    return bool(is_english or _WHY_WORD.search(text) or _split_why_last(text)[0] != text or _explicit(text))
 
 
 def read_question(text: str) -> Question:
@@ -70,7 +101,7 @@ def read_question(text: str) -> Question:
     """
     if len(text) > LONGEST_QUESTION:
         raise UnreadableQuestion(f"The question is longer than {LONGEST_QUESTION} characters. Shorten it.")
-    plain = asking_part(text := masked(text))  # it is repeated in the reply, and may go to the Web
+    plain = _asking_part(text := masked(text))  # it is repeated in the reply, and may go to the Web
     if question := _explicit(plain):
         return question
     if (english := _ENGLISH.fullmatch(plain)) and _has_words(english[1]):
@@ -84,6 +115,23 @@ def read_question(text: str) -> Question:
     if is_why_question(text) and _has_words(whole := spell(without_ending(before + after))):
         return Question(_object(words_of(whole)), "")
     raise UnreadableQuestion(f"Cannot find what “{text.strip()}” asks about. Ask なぜXはYなのか?, or write 「X」「Y」.")
+
+
+def names_a_thing(text: str) -> bool:
+    return any(term.pos not in (Pos.VERB, Pos.NA_ADJECTIVE) for term in terms_of(words_of(text)))
+
+
+def _asking_part(text: str) -> str:
+    """The sentence that asks. 「なんで?」 and 「なんで遅いの?」 ask about the sentence before."""
+    sentences = [sentence.strip(_TRAILING) for sentence in sentences_of(normalised(text))]
+    at = next((at for at, sentence in enumerate(sentences) if _ASKS.search(sentence)), None)
+    if at is None:
+        return "。".join(sentences)
+    if not at or names_a_thing(_WHY_WORD.sub("", said := _split_why_last(sentences[at])[0])):
+        return sentences[at]
+    if not said:
+        return f"{sentences[at - 1]}の{sentences[at]}"
+    return f"{spell(without_ending(sentences[at - 1]))}、{sentences[at]}"
 
 
 def _is_subject(text: str) -> bool:
@@ -107,8 +155,8 @@ def _explicit(text: str) -> Question | None:
 
 def _without_why(text: str) -> tuple[str, str, bool]:
     """What stands before the why and after it, and whether it asks for a noun's reason, as in 障害の原因."""
-    text, reason_of = split_why_last(without_opener(_TOPIC_BEFORE_WHY.sub("、", text)))
-    before, *after = (without_opener(part) for part in _WHY_WORD.split(text, maxsplit=1))
+    text, reason_of = _split_why_last(_without_opener(_TOPIC_BEFORE_WHY.sub("、", text)))
+    before, *after = (_without_opener(part) for part in _WHY_WORD.split(text, maxsplit=1))
     return before, "".join(after), bool(reason_of)
 
 
@@ -136,7 +184,7 @@ def _split(before: str, after: str, of_noun: bool) -> Question | None:
     if felt := _FEELING.fullmatch(spell(words)):
         return Question(felt["object"], felt["impression"])
     at = _divide(words)
-    return Question(_object(words[:at]), spell(words[at:]).strip(TRAILING)) if at else None
+    return Question(_object(words[:at]), spell(words[at:]).strip(_TRAILING)) if at else None
 
 
 def _divide(words: Words) -> int:
@@ -170,4 +218,28 @@ def _object(words: Words) -> str:
         words = words[:-1]
     if len(words) > 2 and words[-1].key == "言う" and words[-2].key in ("と", "って"):  # Xというのは
         words = words[:-2]
-    return spell(words).strip(TRAILING)
+    return spell(words).strip(_TRAILING)
+
+
+def _split_why_last(text: str) -> tuple[str, str]:
+    """Without a closing のはなぜ or 理由は; and の理由 or the like, if a noun stood before that."""
+    found = _WHY_LAST.search(text := _PURPOSE.sub("の", text))
+    return (text[: found.start()], found["reason"] if found["of"] else "") if found else (text, "")
+
+
+def _without_opener(text: str) -> str:
+    return _OPENER.sub("", _CLOSER.sub("", _DEGREE.sub("", text))).strip(_TRAILING)
+
+
+def without_ending(text: str) -> Words:
+    """Drop のでしょうか, と言われる and the like, and leave the predicate in its plain form."""
+    text = _ENDING.sub("", re.sub('[「」『』“”"]', "", _AFTER_NAME.sub("", text)).strip(_TRAILING))
+    words = words_of(text)
+    while words and words[-1].pos in GRAMMAR and words[-1].key not in _KEPT_ENDINGS:
+        words = words[:-1]
+    if (shorter := _HEARSAY.sub("", spell(words))) != spell(words):
+        return without_ending(shorter)
+    last = predicates_of(words)[-1:]
+    if last and last[0].end == len(words) and any(word.key == "ます" for word in words[last[0].start :]):
+        return words_of(spell(words[: last[0].start]) + tensed(words, last[0]))
+    return words

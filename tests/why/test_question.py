@@ -1,5 +1,9 @@
+from datetime import UTC, date
+
 import pytest
 
+from bot.requests.anaphora import lacks_subject, without_context
+from bot.requests.parse import parse_command
 from engine.search.question import UnreadableQuestion, is_why_question, read_question
 
 QUESTIONS = """
@@ -39,7 +43,7 @@ Why is 稟議 slow? | 稟議 slow | -
 お疲れ様です。なぜ経費精算は面倒なのでしょうか？よろしくお願いします | 経費精算 | 面倒
 最近なんでデプロイ遅いの :thinking_face: | デプロイ | 遅い
 なぜ今月は売上が落ちたのか知ってる？ | 売上 | 落ちた
-申請ってなんでめんどくさいん(笑) | 申請 | めんどくさい
+申請ってなんでめんどくさいん(笑) | 申請 | 面倒
 デプロイが遅い。なんで？🤔 | デプロイ | 遅い
 決済エラーの原因は？ | 決済エラー | -
 値上げの理由を3つ教えて | 値上げ | -
@@ -85,12 +89,27 @@ Why is 稟議 slow? | 稟議 slow | -
 朝会を始めた目的は？ | 朝会 | 始めた
 Azureを選んだ決め手は？ | Azure | 選んだ
 ナゼＣ＃は便利なん | C# | 便利
+なして稟議は遅いんやろ | 稟議 | 遅い
+横からすみません、そもそも朝会ってなぜやめたんでしたっけ | 朝会 | やめた
+経費精算なんですけど、なんで面倒なの | 経費精算 | 面倒
+なぜ朝会は、人が多いので、長いの | 朝会 | 人が多いので、長い
+なぜビルドは…遅いの | ビルド | 遅い
+なぜtoday-botは遅いの | today-bot | 遅い
+なぜこれ以上会議を増やさないの | これ以上会議 | 増やさない
 """
+ROWS = [line.split(" | ") for line in QUESTIONS.strip().splitlines()]
 
 
-@pytest.mark.parametrize(("text", "x", "y"), [line.split(" | ") for line in QUESTIONS.strip().splitlines()])
+@pytest.mark.parametrize(("text", "x", "y"), ROWS)
 def test_questions_as_people_type_them(text, x, y):
     assert is_why_question(text) and read_question(text) == (x, y.strip("-"))
+
+
+@pytest.mark.parametrize(("text", "x", "y"), ROWS)
+def test_slack_reads_them_alike(text, x, y):
+    command = parse_command(text, date(2026, 4, 22), UTC)
+    command = without_context(command) if lacks_subject(command) else command
+    assert (command.object, command.impression) == (x, y.strip("-"))
 
 
 def test_an_english_why_is_not_the_object():
