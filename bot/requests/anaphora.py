@@ -4,7 +4,7 @@ Such a command's object is empty. Saliency says what それ is, and a bare な�
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeGuard
 
@@ -13,6 +13,7 @@ from bot.requests.types import Command, ImpressionsCommand, SearchCommand, WhyCo
 from engine.discussions.key_terms import salient_terms
 from engine.search.question import Question, names_a_thing, without_ending
 from engine.text.analysis import words_of
+from engine.text.clauses import BECAUSE, BUT, Clause, clauses_of
 from engine.text.conversation import Conversation
 from engine.text.fillers import without_fillers
 from engine.text.negation import NEGATIVES
@@ -42,7 +43,6 @@ _HEDGE = re.compile(
     "(?<=[いるた])の(?:が|は)?(?:困る|つらい|しんどい).*|かも.*|っぽい.*|みたい(?:です|だ|ね|$).*|"
     "(?:ん?じゃないか|のではないか?|かな?)?(?:と(?:思|おも)|(?:ような|な)?(?:気|予感)が[しす]).*"
 )
-_CAUSES, _CONCESSIONS = ("から", "ので", "んで", "ため"), ("けど", "けれど", "が", "のに")
 _MARKS = ("は", "って", "が", "を", "も")  # the likeliest to mark what a clause is about come first
 _DECIDES = re.compile("にし[たま]|方がいい|ほうがいい|べき|やめ|止め|見送|延期|中止|なくな|になり|になっ")
 
@@ -109,11 +109,6 @@ def _predicate(command: AboutSomething) -> str:
     return command.detail if isinstance(command, SearchCommand) else ""
 
 
-class _Clause(NamedTuple):
-    words: Words
-    joint: str  # what ends it
-
-
 class _Claim(NamedTuple):
     question: Question  # its object may be empty
     has_cause: bool
@@ -123,7 +118,7 @@ class _Claim(NamedTuple):
 def last_claim(talk: Conversation, subjects: Sequence[str]) -> Question:
     """The first subject stands in where the claim names none."""
 
-    def doubts(claim: _Claim) -> tuple[bool, ...]:
+    def rank(claim: _Claim) -> tuple[bool, ...]:
         """One that gives a cause is an answer, and one that names what is salient is the point."""
         x = claim.question.object
         return not claim.is_notable, not x, claim.has_cause, not any(subject in x for subject in subjects)
@@ -131,7 +126,7 @@ def last_claim(talk: Conversation, subjects: Sequence[str]) -> Question:
     for utterance in reversed(talk.utterances[-_LAST_SAID:]):
         sentences = (spell(sentence.words) for sentence in utterance.in_own_words().sentences)
         if claims := [claim for sentence in sentences if (claim := _claim(sentence))]:
-            x, y = min(claims, key=doubts).question
+            x, y = min(claims, key=rank).question
             return Question(x or next((one for one in subjects if one not in y), subjects[0]), y)
     return Question(subjects[0], "")
 
@@ -139,37 +134,33 @@ def last_claim(talk: Conversation, subjects: Sequence[str]) -> Question:
 def _claim(sentence: str) -> _Claim | None:
     if _ASKS.search(sentence):
         return None
-    clauses = list(_clauses(without_fillers(words_of(_APOLOGY.sub("", _ASIDE.sub("", sentence))))))
-    has_cause = any(clause.joint in _CAUSES for clause in clauses)
+    said = without_fillers(words_of(_APOLOGY.sub("", _ASIDE.sub("", sentence))))
+    clauses = _statements(said)
+    has_cause = any(clause.joint in BECAUSE for clause in clauses)
     # The main clause is the last, unless the sentence trails off into its cause.
-    for at in sorted(range(len(clauses)), key=lambda at: (clauses[at].joint in _CAUSES, -at)):
-        text = spell(clauses[at].words)
+    for at in sorted(range(len(clauses)), key=lambda at: (clauses[at].joint in BECAUSE, -at)):
+        start, end, joint = clauses[at]
+        text = spell(said[start:end]).strip("、,…。 ").removesuffix(joint if joint in BECAUSE | BUT else "")
         words = without_ending(_HEDGE.sub("", text)) if not _COURTESY.search(text) else ()
         if not (last := next((one for one in predicates_of(words)[-1:] if one.end == len(words)), None)):
             continue
         x, y = _divided(words, last)
-        topics = (phrase for clause in reversed(clauses[:at]) for phrase in _topics(clause.words))
+        topics = (phrase for clause in reversed(clauses[:at]) for phrase in _topics(said[clause.start : clause.end]))
         if any(word.pos in CONTENT and word.key not in STOP_WORDS for word in words):
             is_verdict = any(word.pos in ADJECTIVES or word.key in NEGATIVES for word in words[last.start :])
             return _Claim(Question(x or next(topics, ""), y), has_cause, is_verdict or bool(_DECIDES.search(text)))
     return None
 
 
-def _clauses(words: Words) -> Iterator[_Clause]:
-    start = 0
-    for at, word in enumerate(words[1:], 1):
-        before = words[at - 1]
-        joint = before.surface + word.surface if before.pos is Pos.NOMINALIZER else word.surface
-        is_joined = word.pos is Pos.CONJUNCTIVE or before.pos is Pos.NOMINALIZER or joint == "ため"
-        is_pause = word.surface in ("、", ",", "…") and (before.conjugation or before.pos is Pos.CONJUNCTIVE)
-        if is_joined and joint in (*_CAUSES, *_CONCESSIONS, "し") and spell(words[at + 1 : at + 2]) not in ("は", "の"):
-            yield _Clause(words[start : at - (before.pos is Pos.NOMINALIZER)], joint)
-        elif is_pause:
-            yield _Clause(words[start:at], "")
-        else:
-            continue
-        start = at + 1
-    yield _Clause(words[start:], "")
+def _statements(words: Words) -> list[Clause]:
+    """A clause runs on into the next, as 撮って貼る does, unless a cause, a contrast or a pause ends it."""
+    statements: list[Clause] = []
+    is_open = False
+    for clause in clauses_of(words):
+        statements.append(clause._replace(start=statements.pop().start) if is_open else clause)
+        is_pause = any(word.surface in ("、", ",", "…") for word in words[clause.end - 1 : clause.end + 1])
+        is_open = not is_pause and clause.joint not in BECAUSE | BUT
+    return statements
 
 
 def _divided(words: Words, last: Predicate) -> Question:

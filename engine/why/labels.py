@@ -11,6 +11,7 @@ from engine.search.quotes import POINTERS
 from engine.search.search import SearchedTalk
 from engine.text.analysis import words_of
 from engine.text.background import background
+from engine.text.clauses import BECAUSE, BUT, Clause, clauses_of
 from engine.text.clipping import width_of
 from engine.text.negation import NEGATIVES, denied
 from engine.text.predicates import predicates_of, tensed
@@ -22,8 +23,6 @@ _COMFORTABLE, _WIDEST = 26, 42  # full-width characters
 _AS_GOOD = 0.8  # in merit; a clause far below the best is beside the point
 _DEPENDENT = PARTICLES | {Pos.AUXILIARY, Pos.LIGHT_VERB, Pos.SUFFIX, Pos.NA_SUFFIX, Pos.ADJECTIVE_SUFFIX, Pos.COUNTER}
 _UNFINISHED = re.compile(r"(?:の?こと|もの|ところ|とか|ため|よう|場合|とき|時|ので|\?)$")
-_BECAUSE = frozenset({"から", "ので", "んで", "ため", "し", "せいで", "おかげで"})
-_BUT = frozenset({"けど", "けれど", "けども", "けれども", "が", "のに", "ものの"})
 _OPENING = re.compile(
     r"^(?:(?:あと|後|まあ|まぁ|でも|ただ|ただし|また|そして|それに|しかも|だから|なので|つまり|ちなみに|そもそも|とりあえず|要は|"
     r"なんか|何か|なにより|何より|やっぱり?|やはり|確かに|たしかに|正直|実際|実は|結局|特に|とくに|逆に|基本的に|個人的には?|いや|"
@@ -34,30 +33,20 @@ _OPENING = re.compile(
 _CLOSING = re.compile(
     r"(?:(?:[なだの]|ん[だで]す?|です|でした|だった|っす)*"
     r"(?:[かよねなぁ]*(?:と|って)(?:ふと)?(?:思|おも)(?:う|った|ってる|っている|い|って|ってい)(?:ます|ました)?|(?:よう|みたい)な?(?:気がする|気がします|感じ)?"
-    r"|気が(?:する|します|して)|(?:という|って|っていう)?(?:印象|感じ|イメージ)(?:が?あ(?:る|ります))?|らしい|っぽい|くさい(?<=るくさい)|と聞いた|わけ|はず|と(?:いう|か)|って(?:いう)?)"
+    r"|気が(?:する|します|して)|(?:という|って|っていう)?(?:印象|感じ|イメージ)(?:が?あ(?:る|ります))?|らしい|っぽい|と聞いた|わけ|はず|と(?:いう|か)|って(?:いう)?)"
     r")$"
-)
-# What follows a cause that its writer denies: からではない, せいではない, からというわけではない.
-_NOT_THE_CAUSE = re.compile(
-    r"では|じゃ|[はも](?:な[いくか]|あり)|[^、。]{0,12}(?:わけ|訳)(?:では|じゃ|でも)(?:な|あり)"
 )
 _ASKS = re.compile(r"(?:です|でしょう|だろう)?か(?![らも])")
 _RHETORICAL = re.compile(r"(?:な?[のん](?:では|じゃ)|じゃ)(?:ない|ありません)$")
 _WISHED = re.compile(r"(?:だっ)?たらな|はず(?:だった|でした|なのに)")
 _WONDERED = re.compile(r"な?[のん](?:です|でしょう|だろう)?か(?![らも])")
 _BRACKETS = {"(": ")", "「": "」", "『": "』", "[": "]", "【": "】"}
-_BREAKS = frozenset({" ", "…", ".", "→", ":", "!", "?", "。", "/", "―", "—"})
 
 
 class Token(NamedTuple):
     word: Word
     is_object: bool
     is_impression: bool
-
-
-class _Clause(NamedTuple):
-    tokens: tuple[Token, ...]
-    joint: str  # what ends it: から, けど, て, or nothing
 
 
 def label_in(talk: SearchedTalk, sentences: Ints) -> str:
@@ -74,14 +63,17 @@ def label_of(tokens: Sequence[Token], side: float, shared: frozenset[str] = froz
 
     `side` is the impression's polarity. `shared` holds keys that others who give this reason also use.
     """
-    clauses = _clauses(_without_asides(tuple(tokens)))
+    tokens = _without_asides(tuple(tokens))
+    clauses = clauses_of(_words(tokens))
     runs = [clauses[at : at + length] for length in (1, 2, 3) for at in range(len(clauses) - length + 1)]
     options = [
-        (_merit(run, kept, side, shared), run[-1].joint, _words(kept)) for run in runs if (kept := _trimmed(run))
+        (_merit(run, tokens, kept, side, shared), run[-1].joint, _words(kept))
+        for run in runs
+        if (kept := _trimmed(tokens[run[0].start : run[-1].end], run[-1].joint))
     ]
     best = max((merit for merit, _, _ in options), default=0)
     for merit, joint, words in sorted(options, key=lambda option: -option[0]):
-        if merit >= max(0, best - _AS_GOOD) and joint not in _BUT and (label := _plain(words)):
+        if merit >= max(0, best - _AS_GOOD) and joint not in BUT and (label := _plain(words)):
             return label
     return ""
 
@@ -103,67 +95,10 @@ def _without_asides(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
     return tuple(kept)
 
 
-def _clauses(tokens: tuple[Token, ...]) -> list[_Clause]:
-    words = _words(tokens)
-    inside_predicate = {at for p in predicates_of(words) for at in range(p.start, p.end - 1)}
-    clauses, start, depth = [], 0, 0
-    for at, word in enumerate(words):
-        depth += (word.surface in "「『") - (word.surface in "」』" and depth > 0) if word.surface else 0
-        joint = _joint(words, at) if not depth and at not in inside_predicate else None
-        if joint is not None:
-            if any(w.pos not in GRAMMAR for w in words[start : at + 1]):
-                clauses.append(_Clause(tokens[start : at + 1], joint))
-            elif clauses:
-                clauses[-1] = _Clause(clauses[-1].tokens + tokens[start : at + 1], clauses[-1].joint)
-            start = at + 1
-    return [*clauses, _Clause(tokens[start:], "")] if any(w.pos not in GRAMMAR for w in words[start:]) else clauses
-
-
-def _joint(words: Words, at: int) -> str | None:
-    """What joins the clause that ends here to the next; None inside a clause. A condition stays with its result."""
-    word, before = words[at], words[at - 1] if at else words[at]
-    after = words[at + 1] if at + 1 < len(words) else None
-    is_after_predicate = before.pos in VERBS | {Pos.ADJECTIVE, Pos.ADJECTIVE_SUFFIX, Pos.AUXILIARY, Pos.FINAL}
-    is_cause = word.key == "から" or (word.surface == "で" and before.surface in ("せい", "おかげ"))
-    if is_cause and _NOT_THE_CAUSE.match(spell(words[at + 1 :])):
-        return None
-    if word.pos is Pos.CONJUNCTIVE and word.key not in ("と", "ば", "ながら", "たって"):
-        continues = after is not None and (after.pos is Pos.PARTICLE or after.key in ("欲しい", "良い"))
-        is_particle = spell(words[max(0, at - 2) : at]) in (
-            "とし",
-            "につい",
-            "によっ",
-            "にとっ",
-            "に対し",
-            "を通し",
-            "を通じ",
-        )
-        return None if word.key == "て" and (continues or is_particle) else word.surface
-    if (
-        before.pos is Pos.NOMINALIZER
-        and word.surface in ("で", "に")
-        and not (after and after.key in ("は", "も", "有る"))
-    ):
-        is_purpose = word.surface == "に" and words[at - 2].pos in VERBS and after is not None and after.pos in NOUNS
-        return None if is_purpose else before.surface + word.surface  # 返すのに時間がかかる
-    if word.surface == "で" and before.surface in ("せい", "おかげ") and at > 1 and words[at - 2].surface != "の":
-        return before.surface + "で"
-    if word.key == "為" and is_after_predicate and not (after and after.key in ("に", "の")):
-        return "ため"
-    if word.surface in ("、", ","):
-        is_condition = before.surface in ("たら", "なら", "だら", "に")
-        return "" if before.pos is Pos.INTERJECTION or (is_after_predicate and not is_condition) else None
-    if word.pos is Pos.SYMBOL and word.key.startswith("w"):  # laughter
-        return ""
-    is_inside_name = after is not None and before.surface.isascii() and after.surface.isascii()
-    return "" if word.pos is Pos.LINK or (word.surface in _BREAKS and not is_inside_name) else None
-
-
-def _trimmed(run: Sequence[_Clause]) -> tuple[Token, ...]:
+def _trimmed(tokens: tuple[Token, ...], joint: str) -> tuple[Token, ...]:
     """Nothing, if what is left would say something that the writer did not."""
-    tokens = tuple(token for clause in run for token in clause.tokens)
-    tokens = _without_opening(_after_explained(tokens) if run[-1].joint in _BECAUSE else tokens)
-    if not (kept := _without_closing(tokens, run[-1].joint)):
+    tokens = _without_opening(_after_explained(tokens) if joint in BECAUSE else tokens)
+    if not (kept := _without_closing(tokens, joint)):
         return ()
     words, dropped = _words(kept), _words(tokens[len(kept) :])
     if words[-1].key in NEGATIVES and _ASKS.match(spell(dropped)):  # 遅いのではないか says 遅い
@@ -236,7 +171,7 @@ def _without_closing(tokens: tuple[Token, ...], joint: str) -> tuple[Token, ...]
         elif (
             (is_noise and last.key not in ("たり", "だけ", "ばかり", "しか") and not is_choice)
             or is_polite
-            or (joint in _BECAUSE and last.surface in ("ため", "為", "せい", "おかげ"))
+            or (joint in BECAUSE and last.surface in ("ため", "為", "せい", "おかげ"))
         ):
             tokens = tokens[:-1]
         elif cut := _before_verdict(tokens):
@@ -270,14 +205,17 @@ def _word_at(words: Words, offset: int) -> int:
     return len(words) if offset == 0 else 0
 
 
-def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, shared: frozenset[str]) -> float:
+def _merit(
+    run: Sequence[Clause], sentence: Sequence[Token], tokens: tuple[Token, ...], side: float, shared: frozenset[str]
+) -> float:
+    """`tokens` are what trimming left of this run of the sentence's clauses."""
     words = _words(tokens)
     fresh = {
         t.word
         for t in tokens
         if t.word.pos in CONTENT and t.word.key not in STOP_WORDS and not (t.is_object or t.is_impression)
     }
-    is_cause = run[-1].joint in _BECAUSE and any(t.word.pos in NOUNS and not t.is_object for t in tokens)
+    is_cause = run[-1].joint in BECAUSE and any(t.word.pos in NOUNS and not t.is_object for t in tokens)
     information = sum(background().weight(word.key) ** 0.5 * (1.5 if word.key in shared else 1) for word in fresh)
     predicates = predicates_of(words)
     is_denied = denied(words)
@@ -290,12 +228,13 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
         (min(information, 3) + 0.15 * information if fresh or is_cause else -5)
         + 0.5 * max(-2, min(leaning, 2))
         - 0.5 * side * lacks
-        + 0.9 * (joint in _BECAUSE)
+        + 0.9 * (joint in BECAUSE)
         + 0.5 * any(token.is_impression for token in tokens)
-        - 1.5 * (len(run) > 1 and _only_restates(run[-1], fresh) and run[-2].joint in _BECAUSE)
-        - 1.2 * (joint in _BUT)
+        - 1.5
+        * (len(run) > 1 and _only_restates(sentence[run[-1].start : run[-1].end], fresh) and run[-2].joint in BECAUSE)
+        - 1.2 * (joint in BUT)
         - 0.5 * (joint in ("て", "で"))
-        - 1.2 * sum(link in _BUT or not link for link in inner)
+        - 1.2 * sum(link in BUT or not link for link in inner)
         - 0.3 * len(inner)
         - 1.0 * any(word.key in ("何故", "か") or word.surface == "なん" for word in words)
         + 0.8 * bool(predicates and predicates[-1].end == len(words))
@@ -304,9 +243,9 @@ def _merit(run: Sequence[_Clause], tokens: tuple[Token, ...], side: float, share
     )
 
 
-def _only_restates(clause: _Clause, fresh: set[Word]) -> bool:
+def _only_restates(clause: Sequence[Token], fresh: set[Word]) -> bool:
     """「Xが余計に面倒」 adds a word, and no ground."""
-    return sum(token.word in fresh for token in clause.tokens) <= any(token.is_impression for token in clause.tokens)
+    return sum(token.word in fresh for token in clause) <= any(token.is_impression for token in clause)
 
 
 def _plain(words: Words) -> str:
