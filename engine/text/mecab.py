@@ -91,7 +91,7 @@ def _words(output: str) -> list[Word]:
 
 
 def _with_names_joined(words: list[Word]) -> list[Word]:
-    """MeCab spells out a hiragana name that it does not know, as い, ど and ばた, and may take a particle with it."""
+    """MeCab spells out an unknown hiragana name a letter or two at a time, and may take a particle with it."""
     joined: list[Word] = []
     for is_letters, run in groupby(
         words, lambda word: word.pos is Pos.SYMBOL and bool(_HIRAGANA.fullmatch(word.surface))

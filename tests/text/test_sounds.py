@@ -12,7 +12,7 @@ def finds(asked, written):
 
 @pytest.mark.parametrize(
     "names",
-    [("Slack", "スラック"), ("Figma", "フィグマ"), ("Haskell", "ハスケル"), ("公聴", "広聴")],
+    [("Slack", "スラック"), ("Figma", "フィグマ"), ("Haskell", "ハスケル"), ("保証", "補償")],
 )
 def test_a_name_is_found_by_its_sound_both_ways(names):
     assert finds(*names) and finds(*reversed(names))
@@ -24,4 +24,4 @@ def test_other_words_are_not(names):
 
 
 def test_an_unknown_hiragana_name_is_one_word_apart_from_its_particle():
-    assert [word.surface for word in words_of("これがいどばたです")][1:3] == ["が", "いどばた"]
+    assert [word.surface for word in words_of("これがむずわぐです")][1:3] == ["が", "むずわぐ"]
