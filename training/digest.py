@@ -7,8 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Floats
-from engine.digest.model import WEIGHTS, DigestModel
-from engine.digest.storylines import Storyline, importance_features
+from engine.digest.storylines import WEIGHTS, DigestModel, Storyline, importance_features
 from training.boosting import fit_forest, save, table_of
 from training.probes import digest_probe
 from training.subjects import Week

@@ -19,7 +19,7 @@ from engine.digest.storylines import Storyline, importance_features, pair_inputs
 from engine.discussions.features import cue_words
 from engine.discussions.outcomes import outcome_features
 from engine.discussions.segmentation import Discussion, said_by_people
-from engine.discussions.titles import Setting
+from engine.discussions.titles import TitleContext
 from engine.discussions.titles import candidates_of as candidates_of_title
 from engine.flow.bag_of_words import bags_of
 from engine.flow.shifts import shift_features
@@ -69,7 +69,7 @@ def topics_probe() -> Floats:
     return _means(buckets * values, *shift_features(utterances, bags, saliency).values())
 
 
-def _parts() -> tuple[list[Discussion], Setting]:
+def _parts() -> tuple[list[Discussion], TitleContext]:
     said = said_by_people(_talk().utterances)
     return period_parts([ChannelTalk(said, said)], frozenset())
 

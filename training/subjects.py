@@ -16,7 +16,7 @@ from engine.digest.storylines import Storyline, pair_inputs, storylines_of
 from engine.digest.trends import usual_period
 from engine.discussions.key_terms import Rarity, member_names
 from engine.discussions.segmentation import Discussion, said_by_people
-from engine.discussions.titles import Setting
+from engine.discussions.titles import TitleContext
 from engine.flow.gathering import usual_talk
 from engine.models.trees import sigmoid
 from engine.period import Period
@@ -34,7 +34,7 @@ class Subject:
     workspace: str
     messages: list[Utterance]
     opening: Utterance
-    setting: Setting
+    setting: TitleContext
     titles: list[str]
     outcome: list[str] = field(default_factory=list)  # the ts of each message that states it
     status: str = ""  # decided, open or neither; empty if it was not labelled
@@ -52,7 +52,7 @@ class Week(NamedTuple):
     workspace: str
     parts: list[Discussion]
     pairs: Floats  # their `pair_inputs`
-    setting: Setting
+    setting: TitleContext
     stories: list[Record]  # the editor's, each with its `names` as text
 
     def rank_of(self, storyline: Storyline) -> int | None:
@@ -79,7 +79,7 @@ def chats(data: Path) -> Iterator[Segmented]:
         talk, starts = conversation_in(record), [topic["start"] for topic in record["topics"]]
         workspace = "vim-jp" if record["id"].startswith("slack") else "chats"
         members, parts = member_names(u.speaker for u in talk.utterances), _parts(talk, starts)
-        setting = Setting(members, Rarity(), Rarity(parts))
+        setting = TitleContext(members, Rarity(), Rarity(parts))
         subjects = [
             Subject(workspace, part, part[0], setting, topic["terms"])
             for part, topic in zip(parts, record["topics"], strict=True)
@@ -98,7 +98,9 @@ def discussions(work: Path) -> Iterator[Segmented]:
         starts = [sum(u.ts < topic["start"] for u in talk.utterances) for topic in labels["topics"]]
         parts = _parts(talk, starts)
         subjects = [
-            Subject(labels["workspace"], part, part[0], Setting(members, usual, Rarity(parts)), _titles(topic, whole))
+            Subject(
+                labels["workspace"], part, part[0], TitleContext(members, usual, Rarity(parts)), _titles(topic, whole)
+            )
             for part, topic in zip(parts, labels["topics"], strict=True)
         ]
         ending = (labels["outcome"], labels.get("status", ""))

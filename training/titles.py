@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Floats
-from engine.discussions.titles import WEIGHTS, Candidates, TitleModel, candidates_of
+from engine.discussions.titles import WEIGHTS, TitleCandidates, TitleModel, candidates_of
 from training.boosting import fit_forest, save, table_of
 from training.probes import titles_probe
 from training.subjects import Subject
@@ -22,7 +22,7 @@ _CHAT_WEIGHT = 0.3  # small talk is most of the labels, and least like a team's
 
 class TitleExample(NamedTuple):
     subject: Subject
-    candidates: Candidates
+    candidates: TitleCandidates
     fits: Floats
 
 

@@ -140,7 +140,7 @@ _COMMAND_SPELLINGS = {
 }
 
 
-class _Setting(NamedTuple):
+class _RequestContext(NamedTuple):
     today: date
     zone: tzinfo
     channels: tuple[str, ...]
@@ -165,7 +165,9 @@ def parse_command(markup: str, today: date, zone: tzinfo, *, in_thread: bool = F
         if _EMOJI_ONLY.fullmatch(markup):
             return RemarkCommand(Remark.ASSENT)
         return DigestCommand(channels=channels) if channels else HelpCommand()
-    command = _of_sentences(sentences, _Setting(today, zone, (link[1],) if link else channels, in_thread or bool(link)))
+    command = _of_sentences(
+        sentences, _RequestContext(today, zone, (link[1],) if link else channels, in_thread or bool(link))
+    )
     if isinstance(command, WhyCommand) and command.typed and len(text) <= LONGEST_QUESTION:
         command = replace(command, typed=masked(text))
     return _at(link, command) if link else command
@@ -178,7 +180,7 @@ def _at(link: re.Match[str], command: Command) -> Command:
     return replace(command, channels=(link[1],), thread=parent[1] if parent else f"{link[2]}.{link[3]}")
 
 
-def _of_sentences(sentences: list[str], setting: _Setting) -> Command:
+def _of_sentences(sentences: list[str], setting: _RequestContext) -> Command:
     """One sentence asks. The others may give its period, or the subject that it leaves out."""
     periods = [sentence for sentence in sentences[1:] if _PERIOD_APART.fullmatch(sentence)]
     sentences = [sentence for sentence in sentences if sentence not in periods] or periods
@@ -213,7 +215,7 @@ def _weight(command: Command, sentence: str) -> int:
     return 0 if command == HelpCommand() and not asks_for_help(sentence) else 4 + isinstance(command, WhyCommand)
 
 
-def _command(text: str, setting: _Setting) -> Command:
+def _command(text: str, setting: _RequestContext) -> Command:
     if setting.in_thread and (terms := asks_of_this_thread(text)) is not None:
         return FlowCommand(channels=setting.channels, terms=terms[:MOST_TOPICS])
     if is_why_question(text):
@@ -227,7 +229,7 @@ def _command(text: str, setting: _Setting) -> Command:
     return _digest(text, setting) or _named(text, setting) or _in_own_words(text, setting)
 
 
-def _why(text: str, setting: _Setting) -> WhyCommand:
+def _why(text: str, setting: _RequestContext) -> WhyCommand:
     text, period = _without_period(_PERIOD_APART, text, setting, WhyCommand)
     try:
         asked = read_question(text)
@@ -240,7 +242,7 @@ def _why(text: str, setting: _Setting) -> WhyCommand:
     )
 
 
-def _named(text: str, setting: _Setting) -> Command | None:
+def _named(text: str, setting: _RequestContext) -> Command | None:
     periods = [found["period"] for found in _PERIOD_IN_COMMAND.finditer(text)]
     rest = _PERIOD_IN_COMMAND.sub(" ", text).strip(" 、,")
     if flow := _FLOW.fullmatch(re.sub(r" (?:お願いします|お願い|ください|教えて|見せて)$", "", " ".join(rest.split()))):
@@ -253,7 +255,7 @@ def _named(text: str, setting: _Setting) -> Command | None:
     return None
 
 
-def _in_own_words(text: str, setting: _Setting) -> Command:
+def _in_own_words(text: str, setting: _RequestContext) -> Command:
     today, zone, channels, in_thread = setting
     is_outcome = OUTCOME.search(text) and (THIS_TALK.search(text) or not keywords(text))
     asked = text.rpartition("ので")[2]  # 10時から会議なので要点だけ
@@ -283,14 +285,16 @@ def _in_own_words(text: str, setting: _Setting) -> Command:
     return HelpCommand()
 
 
-def _span(text: str, setting: _Setting, meant: type[Command]) -> Period | None:
+def _span(text: str, setting: _RequestContext, meant: type[Command]) -> Period | None:
     period = span_in(text, setting.today, setting.zone, meant)
     if not period and not setting.in_thread and (vague := VAGUE.search(text)):
         raise ParseError(ParseProblem.UNREAD_PERIOD, vague[0], meant)
     return period
 
 
-def _without_period(pattern: re.Pattern[str], text: str, setting: _Setting, meant: type[Command]) -> tuple[str, Period]:
+def _without_period(
+    pattern: re.Pattern[str], text: str, setting: _RequestContext, meant: type[Command]
+) -> tuple[str, Period]:
     narrowing = [found for found in pattern.finditer(text) if _narrows(found, meant)]
     period = _span(" ".join(found["period"] for found in narrowing), setting, meant)
     for found in reversed(narrowing):
@@ -310,7 +314,7 @@ def _narrows(found: re.Match[str], meant: type[Command]) -> bool:
     return is_dated and not is_open and not re.search(UNDATED, re.sub(f"^{PERIOD}", "", span))
 
 
-def _digest(text: str, setting: _Setting) -> Command | None:
+def _digest(text: str, setting: _RequestContext) -> Command | None:
     """None if the word is only part of another command, as in 週報ダイジェストの印象."""
     if not (found := _DIGEST.fullmatch(text)):
         return None
@@ -336,7 +340,7 @@ def _digest(text: str, setting: _Setting) -> Command | None:
     return _digest_in_a_sentence(words, span, setting)
 
 
-def _digest_in_a_sentence(words: str, span: str, setting: _Setting) -> Command:
+def _digest_in_a_sentence(words: str, span: str, setting: _RequestContext) -> Command:
     """朝のダイジェスト、平日9時に送ってくれる. Where a word could change the meaning, it asks again."""
     if _HOW.search(words):
         raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)
@@ -353,7 +357,7 @@ def _digest_in_a_sentence(words: str, span: str, setting: _Setting) -> Command:
     raise ParseError(ParseProblem.SCHEDULE, span, DigestCommand)
 
 
-def _schedule(words: str, setting: _Setting) -> SetScheduleCommand:
+def _schedule(words: str, setting: _RequestContext) -> SetScheduleCommand:
     try:
         recurrence = read_recurrence(words, setting.today, setting.zone)
     except UnreadTime as error:

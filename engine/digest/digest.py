@@ -6,14 +6,13 @@ from datetime import tzinfo
 from typing import NamedTuple
 
 from engine.digest.gathering import ChannelTalk, DigestReader
-from engine.digest.model import shipped_model
-from engine.digest.ranking import Choice, Moved, apart, ranked
+from engine.digest.ranking import RankedStoryline, TrendMessages, apart, ranked
 from engine.digest.stories import Story, Storyteller
-from engine.digest.storylines import Storyline, pair_inputs, parts_in, storylines_of
+from engine.digest.storylines import Storyline, pair_inputs, parts_in, shipped_model, storylines_of
 from engine.digest.trends import FEWEST_EARLIER, Trend, trends_in
 from engine.discussions.key_terms import Rarity, member_names
 from engine.discussions.segmentation import Discussion
-from engine.discussions.titles import Setting, Title
+from engine.discussions.titles import Title, TitleContext
 from engine.models.trees import sigmoid
 from engine.period import Period
 from engine.store.privacy.audience import Audience
@@ -52,7 +51,7 @@ def digest_of(store: Store, audience: Audience, channels: Sequence[str], period:
 def choose(gathered: PeriodTalk, zone: tzinfo) -> Digest:
     period, talks, members, reader = gathered
     found = (
-        Moved(trend, _naming(trend, talk, period))
+        TrendMessages(trend, _naming(trend, talk, period))
         for talk in talks
         for trend in trends_in(talk.counted, period, members, zone, len(talks))
         if trend.rarity >= _DISTINCTIVE
@@ -74,9 +73,9 @@ def choose(gathered: PeriodTalk, zone: tzinfo) -> Digest:
     return Digest(period, stories + fading, current, [message for message in usual if since <= (message.time or 0)])
 
 
-def period_parts(talks: Sequence[ChannelTalk], members: frozenset[str]) -> tuple[list[Discussion], Setting]:
+def period_parts(talks: Sequence[ChannelTalk], members: frozenset[str]) -> tuple[list[Discussion], TitleContext]:
     parts, usual = parts_in(talk.current for talk in talks), Rarity.in_channels(talk.counted for talk in talks)
-    return parts, Setting(members, usual, Rarity(part.utterances for part in parts))
+    return parts, TitleContext(members, usual, Rarity(part.utterances for part in parts))
 
 
 def _naming(trend: Trend, talk: ChannelTalk, period: Period) -> list[Utterance]:
@@ -91,15 +90,15 @@ def _in_order(messages: Iterable[Utterance]) -> list[Utterance]:
     return sorted(messages, key=lambda message: message.time or 0)
 
 
-def _told(teller: Storyteller, choices: Iterable[Choice], most: int) -> list[Story]:
+def _told(teller: Storyteller, choices: Iterable[RankedStoryline], most: int) -> list[Story]:
     """Those that come out with one title are one story."""
-    told: dict[str, tuple[Choice, list[Title]]] = {}
+    told: dict[str, tuple[RankedStoryline, list[Title]]] = {}
     for choice in choices:
         if titles := teller.titles_of(*choice):
             first, titles = told.setdefault(key := titles[0].text.casefold(), (choice, titles))
             if first is not choice and not set(map(id, first.storyline.told)) & set(map(id, choice.storyline.told)):
                 whole = Storyline(first.storyline.discussions + choice.storyline.discussions)
-                told[key] = Choice(whole, first.trends + choice.trends), titles
+                told[key] = RankedStoryline(whole, first.trends + choice.trends), titles
         if len(told) == most:
             break
     return [teller.story_of(*choice, titles) for choice, titles in told.values()]

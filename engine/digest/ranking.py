@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
-from engine.digest.model import shipped_model
-from engine.digest.storylines import Storyline, importance_features
+from engine.digest.storylines import Storyline, importance_features, shipped_model
 from engine.digest.trends import Trend
 from engine.discussions.outcomes import is_only_thanks
 from engine.discussions.segmentation import Discussion, telling_words
@@ -19,20 +18,20 @@ _MOVING = 0.2  # what a new or rising subject adds to that
 _ASIDE = 0.25  # the share of a trend's messages that may touch the talk around them
 
 
-class Moved(NamedTuple):
+class TrendMessages(NamedTuple):
     trend: Trend
     messages: list[Utterance]  # those that name it
 
 
-class Choice(NamedTuple):
+class RankedStoryline(NamedTuple):
     storyline: Storyline
     trends: list[Trend]  # those that it holds much of, the strongest first
 
 
-def ranked(storylines: list[Storyline], likeness: Floats, moved: list[Moved]) -> Iterator[Choice]:
+def ranked(storylines: list[Storyline], likeness: Floats, moved: list[TrendMessages]) -> Iterator[RankedStoryline]:
     """A trend marks the storyline that holds it. One that is scattered, or runs beside other talk, is a story too."""
     holder = {id(message): at for at, storyline in enumerate(storylines) for message in storyline.messages}
-    choices, loose, asides = [Choice(storyline, []) for storyline in storylines], [], set()
+    choices, loose, asides = [RankedStoryline(storyline, []) for storyline in storylines], [], set()
     for own in moved:
         hosts = Counter(holder.get(id(message), -1) for message in own.messages)
         [(main, held)] = hosts.most_common(1)
@@ -66,20 +65,22 @@ def _is_discussed(storyline: Storyline) -> bool:
     return is_late_reply or (len(messages) > 2 and len({message.voice for message in messages}) > 1)
 
 
-def apart(moved: list[Moved]) -> list[Choice]:
+def apart(moved: list[TrendMessages]) -> list[RankedStoryline]:
     """A storyline for each trend, unless an earlier one has its word or half of its messages."""
     seen: set[object] = set()
     choices = []
     for trend, messages in moved:
         if trend.key not in seen and 2 * len(seen & set(map(id, messages))) < len(messages):
             choices.append(
-                Choice(Storyline((Discussion(tuple(messages), is_thread=False),), is_discussion=False), [trend])
+                RankedStoryline(
+                    Storyline((Discussion(tuple(messages), is_thread=False),), is_discussion=False), [trend]
+                )
             )
         seen |= {trend.key, *map(id, messages)}
     return choices
 
 
-def _is_aside(moved: Moved, around: list[Utterance]) -> bool:
+def _is_aside(moved: TrendMessages, around: list[Utterance]) -> bool:
     """It is in no thread, is the smaller part of the talk around it, and shares almost no word with that."""
     own = set(map(id, moved.messages))
     others = [message for message in around if id(message) not in own]

@@ -9,7 +9,7 @@ from engine.digest.storylines import Storyline
 from engine.digest.trends import FEWEST_MESSAGES, Movement, Trend
 from engine.discussions.outcomes import Outcome, outcome_of
 from engine.discussions.quoting import passage, sentence_merit
-from engine.discussions.titles import Setting, Title, main_terms, titles_of
+from engine.discussions.titles import Title, TitleContext, main_terms, titles_of
 from engine.text.conversation import Said, Utterance
 
 _MOST_TERMS = 4
@@ -44,7 +44,7 @@ class Story:
 
 
 class Storyteller:
-    def __init__(self, reader: DigestReader, setting: Setting, *, has_past: bool) -> None:
+    def __init__(self, reader: DigestReader, setting: TitleContext, *, has_past: bool) -> None:
         """Without a past to compare with, every story is new."""
         self._reader, self._setting, self._has_past = reader, setting, has_past
 

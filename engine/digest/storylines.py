@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,6 +14,9 @@ from scipy.sparse import csr_array
 from engine.arrays import Floats
 from engine.discussions.key_terms import Rarity
 from engine.discussions.segmentation import Discussion, cut_at_pauses, discussions_in, telling_words
+from engine.models import WeightsFile, loaded_once
+from engine.models.trees import Forest, forest_in
+from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Utterance
 
 _SAME_SUBJECT = 0.7
@@ -21,6 +25,8 @@ _TO_ALL = ("@channel", "@here", "@everyone")
 
 _SHORT = 20  # added to each squared length, so that two short remarks do not join over one word
 _OTHER_CHANNEL = 12  # hours apart that two channels count as, at least
+
+WEIGHTS = WeightsFile("digest.npz", ANALYSER_VERSION, features=2)
 
 
 @dataclass(frozen=True)
@@ -125,3 +131,14 @@ def _products(rows: Iterable[Mapping[str, float]]) -> Floats:
         ends.append(len(values))
     table = csr_array((np.array(values), np.array(columns, int), np.array(ends)), (len(ends) - 1, len(numbers) + 1))
     return np.asarray((table @ table.T).toarray())
+
+
+class DigestModel(NamedTuple):
+    joining: Floats  # weights on `pair_inputs`: the log odds that two discussions are one story
+    importance: Forest  # on `importance_features`: the chance that an editor would tell a storyline
+
+
+@loaded_once
+def shipped_model() -> DigestModel:
+    arrays = WEIGHTS.read()
+    return DigestModel(arrays["joining"], forest_in(arrays, "importance"))

@@ -1,4 +1,4 @@
-"""The sentence that best shows what a topic was about."""
+"""How well a sentence reads as a quote, and the neighbours that it needs."""
 
 import math
 from itertools import pairwise

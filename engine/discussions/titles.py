@@ -131,7 +131,7 @@ def _bracketed(words: Words, terms: list[Term]) -> Iterator[Phrase]:
                 yield Phrase(text, inside, start, end)
 
 
-class Setting(NamedTuple):
+class TitleContext(NamedTuple):
     """The talk around a discussion."""
 
     members: frozenset[str]
@@ -150,7 +150,7 @@ class Title(NamedTuple):
     chance: float
 
 
-class Candidates(NamedTuple):
+class TitleCandidates(NamedTuple):
     phrases: list[Phrase]
     columns: dict[str, Floats]
     heads: Floats  # the vector of each one's last noun
@@ -182,7 +182,7 @@ def shipped_model() -> TitleModel:
     return TitleModel(arrays["naming"], forest_in(arrays, "forest"))
 
 
-def titles_of(messages: Sequence[Utterance], setting: Setting) -> list[Title]:
+def titles_of(messages: Sequence[Utterance], setting: TitleContext) -> list[Title]:
     """The best first. None for talk that names nothing, as greetings do."""
     if not (found := candidates_of(messages, setting)):
         return []
@@ -212,7 +212,7 @@ def main_terms(titles: Sequence[Title], most: int, leading: dict[str, str] | Non
     return chosen
 
 
-def candidates_of(messages: Sequence[Utterance], setting: Setting) -> Candidates | None:
+def candidates_of(messages: Sequence[Utterance], setting: TitleContext) -> TitleCandidates | None:
     read = [messages[at] for at in sorted({*np.linspace(0, len(messages) - 1, _MOST_READ).astype(int).tolist()})]
     uses: dict[str, list[_Use]] = defaultdict(list)
     holding: dict[str, set[int]] = defaultdict(set)
@@ -260,7 +260,7 @@ def candidates_of(messages: Sequence[Utterance], setting: Setting) -> Candidates
     columns["promise_rank"] = np.arange(len(kept), dtype=np.float32)
     columns["rivals"] = np.full(len(kept), len(uses), np.float32)
     phrases = [_commonest(uses[text]) for text in kept]
-    return Candidates(phrases, columns, np.array([own[-1] for own in word_vectors]), vectors)
+    return TitleCandidates(phrases, columns, np.array([own[-1] for own in word_vectors]), vectors)
 
 
 def _commonest(uses: list[_Use]) -> Phrase:
@@ -309,7 +309,7 @@ def _use(uses: list[_Use], messages: list[Utterance]) -> dict[str, float]:
 
 
 def _words(
-    keys: list[str], holding: dict[str, set[int]], weights: dict[str, float], setting: Setting, messages: int
+    keys: list[str], holding: dict[str, set[int]], weights: dict[str, float], setting: TitleContext, messages: int
 ) -> dict[str, float]:
     """What its nouns tell wherever they occur: 回転寿司 gains from each 寿司."""
     told, idfs = [weights[key] for key in keys], [min(background().idf(key), _RAREST) for key in keys]

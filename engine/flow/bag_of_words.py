@@ -15,7 +15,7 @@ _OTHER_THAN_NOUNS = 0.4
 
 
 @dataclass(frozen=True)
-class Bags:
+class BagsOfWords:
     """Each content word of each utterance once, in order of speech."""
 
     keys: list[str]
@@ -25,7 +25,7 @@ class Bags:
     meanings: Floats  # by utterance: its words' vectors, summed by weight
 
 
-def bags_of(utterances: Sequence[Utterance], ignored: frozenset[str]) -> Bags:
+def bags_of(utterances: Sequence[Utterance], ignored: frozenset[str]) -> BagsOfWords:
     numbers: dict[str, int] = {}
     is_noun: dict[str, bool] = {}
     where: list[int] = []
@@ -47,4 +47,4 @@ def bags_of(utterances: Sequence[Utterance], ignored: frozenset[str]) -> Bags:
     speaking, starts = np.unique(utterance_of, return_index=True)
     if len(speaking):
         meanings[speaking] = np.add.reduceat(vectors[key_of], starts)
-    return Bags(list(numbers), utterance_of, key_of, weight, meanings)
+    return BagsOfWords(list(numbers), utterance_of, key_of, weight, meanings)

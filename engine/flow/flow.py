@@ -1,4 +1,4 @@
-"""A conversation's flow: its stretches, and the topics that they belong to."""
+"""A conversation's flow: its segments, and the topics that they belong to."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,8 +10,8 @@ from typing import NamedTuple
 from engine.discussions.key_terms import Rarity, member_names
 from engine.discussions.outcomes import Outcome, outcome_of
 from engine.discussions.segmentation import as_slack_shows, is_timeline, segment_starts
-from engine.discussions.titles import Setting, Title, main_terms, titles_of
-from engine.flow.bag_of_words import Bags, bags_of
+from engine.discussions.titles import Title, TitleContext, main_terms, titles_of
+from engine.flow.bag_of_words import BagsOfWords, bags_of
 from engine.flow.shifts import find_shifts
 from engine.flow.topics import Span, joined, link, representative, similarities
 from engine.saliency.model import Saliency, saliency_of
@@ -19,13 +19,13 @@ from engine.text.conversation import Conversation, Said, Utterance
 
 FEWEST_UTTERANCES = 10  # for a chart
 MOST_TOPICS = 7
-_TERMS = 3  # for each stretch and topic
+_TERMS = 3  # for each segment and topic
 _FURTHER_TERMS = 12
-_NAMELESS = 0.1  # a stretch with no likelier title is greetings or small talk
-_MOST_TITLED = 120  # the longest stretches; a shorter one would not be seen on the chart
+_NAMELESS = 0.1  # a segment with no likelier title is greetings or small talk
+_MOST_TITLED = 120  # the longest segments; a shorter one would not be seen on the chart
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     start: int
     end: int
     topic: int
@@ -51,7 +51,7 @@ class Topic:
 class Flow:
     conversation: Conversation
     saliency: Saliency
-    stretches: list[Stretch]
+    stretches: list[Segment]
     topics: list[Topic]  # the largest named ones, in order of appearance
 
     @property
@@ -86,15 +86,15 @@ def flow_of(conversation: Conversation, members: Iterable[str] = (), channel: Ra
     starts = segment_starts(utterances, find_shifts(utterances, bags, saliency))
     spans = list(pairwise([*starts, len(utterances)]))
     spoken = [utterance.in_own_words() for utterance in utterances]
-    setting = Setting(people, channel or Rarity(), Rarity(spoken[start:end] for start, end in spans))
+    setting = TitleContext(people, channel or Rarity(), Rarity(spoken[start:end] for start, end in spans))
     groups = _groups(spoken, bags, spans, setting)
     largest = sorted(groups, key=lambda group: -_size(group.spans))[:MOST_TOPICS]
     topics = [_topic(group, conversation, saliency, bags) for group in sorted(largest)]
-    return Flow(conversation, saliency, _stretches(spans, groups), topics)
+    return Flow(conversation, saliency, _segments(spans, groups), topics)
 
 
-def _groups(spoken: list[Utterance], bags: Bags, spans: list[Span], setting: Setting) -> list[_Group]:
-    """No two share a title, and each stretch of a group speaks of its title."""
+def _groups(spoken: list[Utterance], bags: BagsOfWords, spans: list[Span], setting: TitleContext) -> list[_Group]:
+    """No two share a title, and each segment of a group speaks of its title."""
 
     def titled(own: list[Span]) -> list[Title]:
         return titles_of([utterance for start, end in own for utterance in spoken[start:end]], setting)
@@ -118,12 +118,12 @@ def _groups(spoken: list[Utterance], bags: Bags, spans: list[Span], setting: Set
 
 
 def _is_about(title: Title, own: list[Title]) -> bool:
-    """The stretch could have been titled by one of the title's terms."""
+    """The segment could have been titled by one of the title's terms."""
     names = [term.text.casefold() for term in title.terms]
     return any(name in other.text.casefold() for other in own if other.chance >= 0.25 * own[0].chance for name in names)
 
 
-def _topic(group: _Group, conversation: Conversation, saliency: Saliency, bags: Bags) -> Topic:
+def _topic(group: _Group, conversation: Conversation, saliency: Saliency, bags: BagsOfWords) -> Topic:
     names = main_terms(group.titles, _TERMS)
     terms = [saliency.mentions.keys.index(key) for key in names]
     mentions, likely = saliency.mentions, main_terms(group.titles, _FURTHER_TERMS)
@@ -134,18 +134,18 @@ def _topic(group: _Group, conversation: Conversation, saliency: Saliency, bags: 
     return Topic(group.titles[0].text, terms, list(names.values()), further, group.spans, quote)
 
 
-def _stretches(spans: list[Span], groups: list[_Group]) -> list[Stretch]:
+def _segments(spans: list[Span], groups: list[_Group]) -> list[Segment]:
     """Topics are numbered in order of appearance. Each run of nameless talk has a number of its own."""
     named = {span: group for group in groups for span in group.spans}
     gaps = pairwise([0, *(bound for span in sorted(named) for bound in span), spans[-1][1]])
     numbers: dict[object, int] = {}
-    stretches = []
+    segments = []
     for span in (span for span in gaps if span[0] < span[1]):
         titles = named[span].titles if span in named else []
         title = titles[0].text if titles else ""
         number = numbers.setdefault(title or span, len(numbers))
-        stretches.append(Stretch(*span, number, title, list(main_terms(titles, _TERMS).values())))
-    return stretches
+        segments.append(Segment(*span, number, title, list(main_terms(titles, _TERMS).values())))
+    return segments
 
 
 def _size(spans: Sequence[Span]) -> int:

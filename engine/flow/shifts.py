@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, diags_array
 
 from engine.arrays import Flags, Floats
 from engine.discussions.features import Columns, cue_words, nearby, shifted, with_neighbours
-from engine.flow.bag_of_words import Bags
+from engine.flow.bag_of_words import BagsOfWords
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import Forest, forest_in
 from engine.saliency.model import Saliency
@@ -27,7 +27,7 @@ WEIGHTS = WeightsFile("topics.npz", ANALYSER_VERSION, features=2)
 _LONG_MESSAGE = 24  # words
 _USUAL_THREAD = 25  # messages
 _WORTH_WEIGHING = 0.3
-_SHORTEST = 4  # utterances in a stretch
+_SHORTEST = 4  # utterances in a segment
 # The training talk has no chairperson, so the trees never learn what one says.
 _NEXT_ITEM = re.compile(
     r"(?:それでは|では|じゃあ)?、?(?:次[には]|続いて|続きまして|最後[には]|次の(?:議題|件))[^。]{0,24}"
@@ -64,7 +64,7 @@ def with_cues(columns: dict[str, Floats], cue_scores: Floats) -> dict[str, Float
     )
 
 
-def find_shifts(utterances: Sequence[Utterance], bags: Bags, saliency: Saliency) -> list[int]:
+def find_shifts(utterances: Sequence[Utterance], bags: BagsOfWords, saliency: Saliency) -> list[int]:
     if len(utterances) < 2 * _SHORTEST:
         return []
     model = shipped_model()
@@ -107,7 +107,7 @@ def is_meeting(utterances: Sequence[Utterance]) -> bool:
     return len(utterances) >= _SHORTEST_MEETING and filled >= _FILLED * len(utterances)
 
 
-def section_starts(bags: Bags, shifts: list[int]) -> list[int]:
+def section_starts(bags: BagsOfWords, shifts: list[int]) -> list[int]:
     """The shifts under which the words are likeliest, if each section draws them from a distribution of its own.
 
     With a uniform prior on those, a section of n words out of V has the chance Γ(V) / Γ(n + V) · Π count!.
@@ -130,7 +130,7 @@ def section_starts(bags: Bags, shifts: list[int]) -> list[int]:
     return starts[len(bounds) - 1][1:]
 
 
-def shift_features(utterances: Sequence[Utterance], bags: Bags, saliency: Saliency) -> dict[str, Floats]:
+def shift_features(utterances: Sequence[Utterance], bags: BagsOfWords, saliency: Saliency) -> dict[str, Floats]:
     """One value for each utterance, about the gap just before it."""
     index = np.arange(len(utterances), dtype=float)
     columns = {"from_start": np.minimum(index, 15), "to_end": np.minimum(index[::-1], 15)}
@@ -154,7 +154,7 @@ def _valley(name: str, values: Floats) -> Columns:
     yield f"{name}_below_usual", values - nearby(values, 12).mean(axis=1)
 
 
-def _cohesion(bags: Bags) -> Columns:
+def _cohesion(bags: BagsOfWords) -> Columns:
     """How alike in meaning the talk is on the two sides."""
     count = len(bags.meanings)
     damped = bags.meanings / np.sqrt(np.maximum(np.linalg.norm(bags.meanings, axis=1, keepdims=True), 1))
@@ -174,7 +174,7 @@ def _cohesion(bags: Bags) -> Columns:
     yield from with_neighbours("leans_ahead", ahead - back, (-2, -1, 1, 2))
 
 
-def _chains(bags: Bags) -> Columns:
+def _chains(bags: BagsOfWords) -> Columns:
     """Repeated words tie utterances together; at a shift few ties cross, some end, and others begin."""
     count = len(bags.meanings)
     order = np.lexsort((bags.utterance, bags.key))
@@ -205,7 +205,7 @@ def _chains(bags: Bags) -> Columns:
     yield "ended_after", nearby(ended, 5)[:, 5:].sum(axis=1)
 
 
-def _sides(bags: Bags) -> Columns:
+def _sides(bags: BagsOfWords) -> Columns:
     """How many of their words the two sides share. Long messages hold enough words for this to beat their vectors."""
     count = len(bags.meanings)
     weight = bags.weight[bags.key] * np.log1p(count / np.bincount(bags.key)[bags.key])

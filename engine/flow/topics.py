@@ -1,4 +1,4 @@
-"""Which stretches are about the same subject. Real topics interleave and return."""
+"""Which segments make one topic, and the sentence that best shows it. Real topics interleave and return."""
 
 import math
 from collections import defaultdict
@@ -9,14 +9,14 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.discussions.quoting import passage, sentence_merit
 from engine.discussions.titles import Title
-from engine.flow.bag_of_words import Bags
+from engine.flow.bag_of_words import BagsOfWords
 from engine.saliency.mentions import Mentions
 from engine.text.analysis import Sentence
 from engine.text.background import background, unit
 from engine.text.conversation import Conversation, Said
 
 SAME_SUBJECT = 0.5
-_RELATED = 0.25  # enough to join two stretches, where there are more topics than can be shown
+_RELATED = 0.25  # enough to join two segments, where there are more topics than can be shown
 _NAME_SHARE = 0.5
 
 Span = tuple[int, int]
@@ -24,8 +24,8 @@ Span = tuple[int, int]
 _CONSIDERED = 30
 
 
-def similarities(bags: Bags, spans: Sequence[tuple[int, int]], titles: Sequence[list[Title]]) -> Floats:
-    """Between each two stretches, from their likely titles, their words and their meanings."""
+def similarities(bags: BagsOfWords, spans: Sequence[tuple[int, int]], titles: Sequence[list[Title]]) -> Floats:
+    """Between each two segments, from their likely titles, their words and their meanings."""
     counts = np.array(
         [
             np.bincount(bags.key[slice(*np.searchsorted(bags.utterance, span))], minlength=len(bags.keys))
@@ -41,7 +41,7 @@ def similarities(bags: Bags, spans: Sequence[tuple[int, int]], titles: Sequence[
 
 
 def _name_chances(titles: Sequence[list[Title]]) -> Floats:
-    """Stretches × terms."""
+    """Segments × terms."""
     numbers: dict[str, int] = defaultdict(lambda: len(numbers))
     cells = [
         (row, numbers[term.key], title.chance)
@@ -56,7 +56,7 @@ def _name_chances(titles: Sequence[list[Title]]) -> Floats:
 
 
 def link(similarity: Floats, most: int) -> Ints:
-    """A group number for each stretch, by average linkage."""
+    """A group number for each segment, by average linkage."""
     if (count := len(similarity)) == 1:
         return np.zeros(1, int)
     from scipy.cluster.hierarchy import cut_tree, linkage  # slow to import
@@ -77,7 +77,7 @@ def joined(spans: list[Span]) -> list[Span]:
 
 
 def representative(
-    conversation: Conversation, mentions: Mentions, bags: Bags, spans: list[tuple[int, int]], terms: list[int]
+    conversation: Conversation, mentions: Mentions, bags: BagsOfWords, spans: list[tuple[int, int]], terms: list[int]
 ) -> Said:
     """A readable sentence that names the topic, is typical of it, and comes early."""
     inside = np.concatenate([np.arange(*span) for span in spans])

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from engine.digest import model as digest
+from engine.digest import storylines as digest
 from engine.discussions import outcomes, titles
 from engine.flow import shifts
 from engine.impressions import polarity, sentence_kinds
