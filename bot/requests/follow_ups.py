@@ -98,9 +98,8 @@ _OPINIONS = re.compile(
     "評判|印象|反応|感想|(?:反対|賛成|みんな)の?(?:意見|声)?|(?:良い|いい|よい|悪い)(?:点|ところ|とこ|意見)|メリット|デメリット|不満"
 )
 
-# A question, a topic left open (じゃあ勤怠は), a condition (先週だと), or a request (絞って).
-_ASKS = re.compile(r"(?:\?|[かは]|[だや]と|なら|たら|て|ください|下さい|お願い(?:します)?)[。! ]*$")
-_STATES = re.compile(r"(?:[るもたねよ]|ない|[まで]す)[。! ]*$")
+# A sentence that states, or that sets a colleague a deadline.
+_REMARK = re.compile(r"(?:(?:[るたねよ]|ない|(?<!お願いし)ます|です|(?<![他か]に)も)|(?:中|まで)に[^?]*)[。! ]*$")
 
 
 class Step(Enum):
@@ -206,5 +205,4 @@ def overheard_request(markup: str) -> FollowUp | None:
     text = typed_text(markup)
     if follow_up.step is Step.SUBJECT and not follow_up.is_plain:
         return follow_up if text.endswith("?") else None
-    is_command = follow_up.step not in (Step.SUBJECT, Step.SCOPE) and not _STATES.search(text)  # もっと詳しく
-    return follow_up if is_command or _ASKS.search(text) else None
+    return None if _REMARK.search(text) else follow_up

@@ -103,8 +103,8 @@ def flow_json(flow: "Flow", graph: "Graph") -> Json:
     return {
         "id": flow.conversation.id,
         "topics": [
-            {"start": stretch.start, "topic": stretch.topic, "title": stretch.title, "terms": stretch.terms}
-            for stretch in flow.stretches
+            {"start": segment.start, "topic": segment.topic, "title": segment.title, "terms": segment.terms}
+            for segment in flow.segments
         ],
         "plotted": [line.words[0] if line.numeral else line.name for line in graph.lines],
         "saliency": [

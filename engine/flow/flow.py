@@ -51,7 +51,7 @@ class Topic:
 class Flow:
     conversation: Conversation
     saliency: Saliency
-    stretches: list[Segment]
+    segments: list[Segment]
     topics: list[Topic]  # the largest named ones, in order of appearance
 
     @property

@@ -45,7 +45,7 @@ def test_a_chairperson_s_next_item_is_a_shift():
     budget = ["予算を確認します", "予算は足ります", "広告の予算は?", "予算内です", "わかりました"]
     hiring = ["次に採用の話です", "採用は二人です", "面接はいつ?", "採用の面接は来週です", "はい"]
     office = ["最後に移転です", "移転は春です", "移転先はどこ?", "駅前に移転します", "以上です"]
-    assert [stretch.start for stretch in flow_of(talk(budget + hiring + office)).stretches] == [0, 5, 10]
+    assert [segment.start for segment in flow_of(talk(budget + hiring + office)).segments] == [0, 5, 10]
 
 
 def test_greetings_names_links_emoji_and_code_are_never_topics():
@@ -74,7 +74,7 @@ def test_any_length_works_and_shows_seven_topics_at_most(demo_store, length):
         for u in demo_store.read.timeline(OPERATOR, o.channel, replies=True).utterances
     ]
     flow = flow_of(Conversation(tuple((said * 30)[:length])))
-    assert len(flow.topics) <= MOST_TOPICS and sum(stretch.end - stretch.start for stretch in flow.stretches) == length
+    assert len(flow.topics) <= MOST_TOPICS and sum(segment.end - segment.start for segment in flow.segments) == length
 
 
 def test_labels_never_overlap_and_odd_names_break_nothing(thread, monkeypatch):

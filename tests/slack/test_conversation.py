@@ -153,12 +153,26 @@ async def test_a_question_about_what_someone_said_quotes_only_them(slack, team, 
 
 
 @pytest.mark.parametrize(
-    "remark", ["あと交通費の二重入力も", "じゃあ今日やってみる", "次やってみる", "じゃあ先週の分も", "他にもある"]
+    "remark",
+    [
+        "あと交通費の二重入力も",
+        "じゃあ今日やってみる",
+        "次やってみる",
+        "じゃあ先週の分も",
+        "他にもある",
+        "じゃあ今日中にお願いします",
+    ],
 )
 async def test_a_remark_after_an_answer_gets_no_reply_and_stays(slack, team, server, remark):
     answer = await ask(slack, team.general, team.aoki, QUESTION)
     await slack.say(team.general, team.aoki, remark, thread=answer.thread_ts)
     assert remark in await stored(server, team.general) and slack.posts == [answer]
+
+
+@pytest.mark.parametrize("typed", ["先週で", "今月だけ", "他にも", "じゃあ勤怠はどう", "先週でお願いします"])
+async def test_a_follow_up_needs_no_question_mark(slack, team, server, typed):
+    answer = await ask(slack, team.general, team.aoki, QUESTION)
+    assert (await say(slack, team.general, team.aoki, typed, answer.thread_ts)).thread_ts == answer.thread_ts
 
 
 async def test_a_follow_up_is_kept_but_is_no_evidence_after_any_sync(slack, team, folder, tmp_path):
