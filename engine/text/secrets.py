@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from engine.text.analysis import words_of
 from engine.text.sentences import URL, Span
-from engine.text.words import Pos
+from engine.text.words import Pos, spell
 
 MASK = "●●●●"
 
@@ -49,7 +49,8 @@ _KEY = (  # everyday words among programmers
     r"トークン|シークレット|秘密鍵|(?:アクセス|ライセンス|マスター|プロダクト|(?<![ァ-ー]))キー"
     r"|token|secret|(?:api|account|access|private|(?<![a-z]))key"
 )
-_NAME = rf"(?:(?P<password>{_PASSWORD})|(?P<short>(?<![ァ-ー])パス|(?<![a-z])(?:pass|pwd|pin))|{_KEY})"
+_SHORT = r"(?<![ァ-ー])パス|(?<![a-z])(?:pass|pwd|pin)|(?<!by)(?<!com)pass(?= ?[:=])"  # パス is also a path
+_NAME = rf"(?:(?P<password>{_PASSWORD})|(?P<short>{_SHORT})|{_KEY})"
 _LABEL = re.compile(
     rf"{_NAME}(?![a-z]|\d\d)(?(password)|(?![ァ-ー]))(?:_[a-z]{{1,12}}){{0,3}}(?:\d(?=[:=]))?", re.IGNORECASE
 )
@@ -58,37 +59,38 @@ _JOINT = (
     r"|って|なら|初期値|こちら|これ|以下|です|いま|今|現在|まだ|ずっと){1,12}"
 )
 _EDGE = r"[!#-&*+\--9?-Z^_a-z]"
-_VALUE = rf"\d{{3,4}}(?: \d{{3,4}}){{1,4}}(?![!-~])|{_EDGE}[!#-&(-;=?-_a-~]{{1,198}}{_EDGE}=*"
+_INNER = r"""(?:[!#-&(-;=?-_a-~]|<(?![/@#]|http)|(?<=\w)[>'"](?=[0-9A-Za-z]))"""  # but no tag, link or closing quote
+_VALUE = rf"\d{{3,4}}(?: \d{{3,4}}){{1,4}}(?![!-~])|[〇零一二三四五六七八九]{{3,20}}|{_EDGE}{_INNER}{{1,198}}{_EDGE}=*"
 _NEXT_VALUE = re.compile(rf"(?P<joint>{_JOINT})(?P<value>{_VALUE})")
 _NEXT_PHRASE = re.compile(  # in quotation marks, between spaces, or in kana
     r"""(?:.{0,30}?新し[^\s。は]{1,4}(?=は))?"""
     r"""(?:["』」】]?[はを:=→】 ]{1,4}?\s?[`「『"]((?<=[「『])[^」』\n]{2,99}|(?<=[`"])[^`"\n]{2,99})[`」』"]"""
     r"|[は:=→】]\s{1,3}([ぁ-ー一-龥\d]{2,20})(?= )"
-    r"|[は:=→】]\s{0,3}(?P<kana>[ぁ-ー]{2,20}?\d{0,8})(?=です|だよ|でお|[\s。!]|$))"
+    r"|[は:=→】]\s{0,3}(?P<kana>[ぁ-ー]{2,20}\d{0,8}))"
 )
 _WORD = re.compile(rf"{URL}|(?P<value>{_VALUE})")
 _CELLS = {rule: re.compile(rf"(?:^|{re.escape(rule)}) *((?: *[^{rule} \r`])*)", re.MULTILINE) for rule in "|\t,/"}
 _CELLS[" "] = re.compile(r"([^\s`]+)")
 _REACH = 200  # characters after a password's label, or after the last value that it led to
 _NEAR = 30  # the same for a key
-_GIVES = re.compile(r"[はを:=→⇒「】\]>|\t]|is |(?:[^ -~]|PW)\s+$")
+_GIVES = re.compile(r"[はをがも:=→⇒「】\]>|\t]|って|is |(?:[^ -~]|PW)\s+$")
 _NAMES_IT = re.compile(r"[\s`」]{0,2}(?:が|という|って|←|\()[^\s。、]{0,10}")
-_ACCOUNT = re.compile("(?<![A-Za-z])ID|ユーザ|アカウント")  # after which パス is no path
 _SETTING = re.compile("(?i:secret|api_?key|(?<=_)token)|(?<=_)KEY|TOKEN")
 _PROSE = re.compile(r"""^[\t#$]|^ *[-*・•]|[ぁ-ん]{3}|[はをが。:=;{}."]""")
-_PLAIN = re.compile(r"[\w!#$%&*+?@^-]{4,}")
+_PLAIN = re.compile(r"[\w!#$%&*+/=?@^-]{4,}")
 _NUMBER = re.compile(r"(?:[A-Z]+-)?[\d ]+")
-_TOKEN = re.compile(r"[\w+/=-]{20,}")
 _NAMING = (Pos.NOUN, Pos.PROPER, Pos.PERSON, Pos.NUMBER, Pos.SUFFIX)
 _OPENS = re.compile(r"""(?:[はを:→⇒、。]|(?<!の)で|\n[-・•*]|[^ -~\n]\n+|\bis| /)[ \t\u3000`*「『]*\Z""")
-# A value is stated unless its sentence goes on to use it as a name: Slackに貼らないで.
-_STATED = re.compile(
-    r"""[ \t\u3000`"'」』”]*+(?:(?![にでへのやがはもをとしァ-ー一-龥A-Za-z\d(\[=/+]|か(?![なも])|まで)"""
-    r"|で(?:す|し|入|ログ|お|ど|開|[。!\n]|$)|に(?:し|変|設定|な|統一)|を(?:入|使|設定)|の(?:まま|はず)"
-    r"|と(?:な|思)|\([^\x00-~])"
+# What shows that a word is no value. An ending that is not listed leaves it masked, so a gap here leaks nothing.
+_USED_AS = re.compile(
+    r"""[ \t\u3000`"'」』”]*+(?:(?P<place>(?:の[^\s、。]{1,10}?|経由|上|内)?(?:に|へ|から|を|(?P<means>で))[はも]?"""
+    r"(?:貼|送|書|載|置|残|届|見|聞|伝え|まとめ|あ[りるっ]|入って|保[存管]|管理|共有|記[載録]|取得|参照|確認|連絡|通知"
+    r"|生成|発行|ハッシュ|(?:変更|再?設定)でき))|(?P<verb>す[るれべ]|し[たてまな]|さ[れせ]|化)"
+    r"|(?P<latin>[A-Za-z\d\[=/+]|\((?![^\x00-~]))|(?P<subject>[はがもやァ-ー一-龥]|の(?!まま|はず)|まで))"
 )
 _NO_SECRET = re.compile(
     r"https?:.*|1password\d*|bitwarden|keepass\w*|lastpass|string|text|str|none|null|true|false|required|\d{1,2}:\d\d"
+    r"|slack|teams|notion|google|chrome|github|vault|sms|bcrypt"
     r"|--.*|\$(?-i:[A-Z_]+|[a-z_]+)|\$[{(].*|%\w+%|[*x.●-]+|.*\.env\b.*|[~.]*/.*/.*|@(?-i:[UW][0-9A-Z]{8,})"
     r"|(?:sha|aes|rsa|base|oauth|argon|pbkdf|wpa|fido|windows|iphone|ios|android|office|microsoft|ed|utf)-?[\d.]+\w{0,2}"
     r"|(?:(?:19|20)\d\d[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?/\d\d?)(?:\(.*)?|メール|デフォルト|ランダム|なし|必須|不要|別途",
@@ -96,8 +98,12 @@ _NO_SECRET = re.compile(
 )
 _PATH_OR_ADDRESS = re.compile(
     r"^[~./#]|^\w:\\|\.[a-z]\w{0,3}$|^[^A-Z]*/[^A-Z]*/|^v?\d+(?:\.\d+)+$|::|^\d+\.\d+[a-z]*$|\d:\d\d|-\d+\.[\d.]+$"
+    r"|^(?:bin|build|config|dist|lib|src|tmp)$"
 )
-_QUANTITY = re.compile(r"\d{1,4}(?: ?(?:文字|桁|バイト|ビット)|[年件円個回人名日時分秒])")
+_QUANTITY = re.compile(  # The 日 of 日曜 and the 人 of 人事 count nothing.
+    r"\d{1,4} ?(?:文字|桁|バイト|ビット|[件円])"
+    r"|(?:\d{1,4}[年個回人名]|\d{1,3}[日時分秒])(?:[以間後前毎目程分度]|(?![一-龥]))"
+)
 
 
 def masked(text: str) -> str:
@@ -139,20 +145,42 @@ def _next_to(labels: list[re.Match[str]], text: str) -> Iterator[Span]:
     for label in labels:
         if match := _NEXT_VALUE.match(text, label.end()):
             value, joint = match["value"], match["joint"]
-            is_stated = _STATED.match(text, match.end()) or (
-                re.search("[:=→⇒】]", joint) and text[match.end()].isspace()
-            )
+            use = _use_of(text, *match.span("value"))
+            is_assigned = re.search("[は:=→⇒】]", joint) and text[match.end() : match.end() + 1].isspace()
+            is_stated = use in (None, "subject") or (use == "latin" and is_assigned)
             is_given = is_stated and "::" not in joint and _GIVES.search(label[0] + joint)
-            is_setting = is_given and re.search("[:=]", joint) and _SETTING.search(text, label.start(), label.end())
-            is_login = label["short"] and _ACCOUNT.search(text, max(0, label.start() - _NEAR), label.start())
-            least = 4 if label["short"] else 8
-            is_likely = len(value) >= least and _is_mixed(value) and not _PATH_OR_ADDRESS.search(value)
-            if is_likely or is_setting or ((label["password"] or is_login) and (is_given or _is_mixed(value))):
+            is_setting = re.search("[:=]", joint) and _SETTING.search(text, label.start(), label.end())
+            is_path = _PATH_OR_ADDRESS.search(value)
+            # An everyday word, such as パス or token, gives a value only where the sentence does no more with it.
+            is_short = label["short"] and not is_path and "/" not in value and not set(joint) & {"を", "も"}
+            is_bare = use != "subject" and not text.startswith(":", match.end())
+            is_likely = _is_mixed(value) and (
+                label["password"] or (len(value) >= (4 if label["short"] else 8) and not is_path)
+            )
+            if is_likely or (is_given and (label["password"] or (is_bare and (is_short or is_setting)))):
                 yield match.span("value")
         if label["password"] and (match := _NEXT_PHRASE.match(text, label.end())):
-            is_noun = not match["kana"] or words_of(match["kana"])[-1].pos in _NAMING
-            if is_noun and (_STATED.match(text, match.end()) or match[match.lastindex or 0].isascii()):
-                yield match.span(match.lastindex or 0)
+            start, end = match.span(match.lastindex or 0)
+            if match["kana"]:
+                end = start + len(_leading_noun(match["kana"]))
+            use = _use_of(text, start, end)
+            if end - start > 1 and (not use or (not match["kana"] and (use == "subject" or text[start:end].isascii()))):
+                yield start, end
+
+
+def _leading_noun(kana: str) -> str:
+    """The ひまわり of ひまわりでよろしく. There is none in いらないです."""
+    ends = (Pos.PARTICLE, Pos.AUXILIARY, Pos.FINAL)
+    words = tuple(takewhile(lambda word: word.pos not in ends or word.surface == "の", words_of(kana)))
+    return spell(words) if words and words[-1].pos in _NAMING else ""
+
+
+def _use_of(text: str, start: int, end: int) -> str | None:
+    """How the sentence goes on to use a word, as a group of `_USED_AS`; or None if it only states the word."""
+    use = _USED_AS.match(text, end)
+    if not use or (use["means"] and text[start].islower()):  # Unlike Boxで共有, himawariで共有 names no place.
+        return None
+    return use.lastgroup
 
 
 def _within_reach(labels: list[re.Match[str]], text: str) -> Iterator[Span]:
@@ -162,14 +190,14 @@ def _within_reach(labels: list[re.Match[str]], text: str) -> Iterator[Span]:
         value, (start, end), is_label = word["value"], word.span(), False
         while ahead and ahead[-1].start() < end:
             label = ahead.pop()
-            is_label |= label.end() > start and (label.end() >= end or text[label.end()] in ":=")
+            is_label |= label.end() > start and (label.end() >= end or text[label.end()] in ":=>")
             if label["password"] and (value or label.start() < start):  # not a part of an address
                 passwords_end = label.end() + _REACH
             keys_end = label.end() + _NEAR
         is_named_next = ahead and ahead[-1]["password"] and _NAMES_IT.fullmatch(text, end, ahead[-1].start())
         if not value or is_label or _PATH_OR_ADDRESS.search(value):
             continue
-        is_stated = is_named_next or _STATED.match(text, end)
+        is_stated = is_named_next or not _use_of(text, start, end)
         is_opened = is_named_next or _OPENS.search(text, max(0, start - 8), start)
         is_given = is_stated and is_opened and _PLAIN.fullmatch(value) and not text.startswith(":", end)
         is_likely = _is_mixed(value) and (
@@ -178,7 +206,7 @@ def _within_reach(labels: list[re.Match[str]], text: str) -> Iterator[Span]:
         if (start <= passwords_end or is_named_next) and (is_given or is_likely):
             passwords_end = end + _REACH
             yield start, end
-        elif start <= keys_end and _TOKEN.fullmatch(value) and is_likely:
+        elif start <= keys_end and len(value) >= 20 and _PLAIN.fullmatch(value) and is_likely:
             keys_end = end + _NEAR
             yield start, end
 
@@ -199,7 +227,9 @@ def _in_columns(text: str) -> Iterator[Span]:
 
 def _is_mixed(value: str) -> bool:
     """A number, or letters with digits or with the signs that a password policy asks for."""
-    return value.replace(" ", "").isdigit() or bool(re.search("[A-Za-z]", value) and re.search(r"\d|\w[!@#$%&]", value))
+    return value.replace(" ", "").isnumeric() or bool(
+        re.search("[A-Za-z]", value) and re.search(r"\d|\w[!@#$%&]", value)
+    )
 
 
 def _looks_random(value: str | None) -> bool:
