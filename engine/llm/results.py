@@ -17,7 +17,7 @@ from pydantic_core import CoreSchema, core_schema
 from engine.llm import LLMFailed
 from engine.llm.prompt import Item
 from engine.text.analysis import words_of
-from engine.text.negation import denied
+from engine.text.negation import may_be_denied
 from engine.text.secrets import masked
 from engine.text.words import spell
 
@@ -39,8 +39,7 @@ def verbatim(span: str, text: str) -> str:
     edges = [0, *accumulate(len(word.surface) for word in words)]
     if start - 1 not in edges or end not in edges:
         return ""
-    cut = edges.index(end)
-    return span.strip("、。 ") if denied(words[:cut]) == denied(words)[:cut] else ""
+    return "" if may_be_denied(words, edges.index(end)) else span.strip("、。 ")
 
 
 @dataclass

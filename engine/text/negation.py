@@ -38,6 +38,23 @@ def denied(words: Words) -> list[bool]:
     return [len(places) % 2 == 1 for places in denials(words)]
 
 
+def may_be_denied(words: Words, end: int) -> bool:
+    """Whether what follows may deny the words before `end`. It errs toward yes: any denial in their clause counts.
+
+    >>> from engine.text.analysis import words_of
+    >>> [may_be_denied(words_of(text), 2) for text in ("承認する気配がない", "承認するので進まない")]
+    [True, False]
+    """
+    if denied(words[:end]) != denied(words)[:end]:
+        return True
+    for at in range(max(end - 1, 0), len(words)):  # The span's last word may itself end the clause.
+        if at >= end and denies(words, at):
+            return True
+        if _ends_clause(words, at) or words[at].key == "しか":  # するしかない asserts
+            break
+    return False
+
+
 def denies(words: Words, at: int) -> bool:
     """Whether this word is a negative that denies, unlike that of a duty, a rhetorical question or a surprise."""
     if words[at].key not in NEGATIVES:
@@ -53,6 +70,17 @@ def is_obligation(words: Words, at: int) -> bool:
         and all(word.pos not in CONTENT for word in words[start + 1 : at])
         for start in starts
     )
+
+
+def _ends_clause(words: Words, at: int) -> bool:
+    """At a comma, a full stop or a conjunctive particle, unless the predicate goes on: していない, ことは、ない."""
+    word, following = words[at], words[at + 1 : at + 2]
+    if word.pos is Pos.CONJUNCTIVE:
+        carries_on = {Pos.PARTICLE, Pos.AUXILIARY, *([Pos.LIGHT_VERB] if word.key == "て" else [])}
+        return not any(after.pos in carries_on or after.key in NEGATIVES for after in following)
+    if word.pos is Pos.NOMINALIZER and spell(following) == "で":  # ので, unlike のではない and のでもない
+        return spell(words[at + 2 : at + 3]) not in ("は", "も")
+    return word.surface in ("。", "!", "?") or (word.surface in ("、", ",") and words[at - 1].key not in ("は", "も"))
 
 
 def _ends_scope(word: Word) -> bool:
