@@ -11,7 +11,7 @@ from engine.why.llm_chooser import FIND_GROUNDS, Verdict
 if TYPE_CHECKING:
     from engine.llm.client import LLM
 
-_PATIENCE = 4  # deadlines; finding the context takes up to three long requests
+_PATIENCE = 4  # deadlines; a slow server is still measured, so that its seconds can be reported
 _TALK = (
     "月曜の朝会、来月からやめることにしました",
     "朝会の議事録は共有フォルダにあります",
@@ -55,8 +55,8 @@ def try_llm(llm: "LLM") -> Iterator[tuple[bool, str]]:
         Item(at, text, "Talk in #general", at // len(_TALK), f"U{at % 3}", at)
         for at, text in enumerate((*_TALK, *chatter))
     )
-    llm.memory.forget()
     try:
+        llm.measure(_PATIENCE * llm.seconds)
         full = llm.consult(FIND_GROUNDS, _FULL_SIZE.question, talk, _PATIENCE * llm.seconds)
         yield True, _reach(llm.memory.recall().context, full.sent / len(talk), full.tokens)
         is_quick = full.seconds <= llm.seconds

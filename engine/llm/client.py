@@ -3,16 +3,17 @@
 import asyncio
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 from pathlib import Path
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from engine.llm import LLMFailed
-from engine.llm.limits import REPLY_TOKENS, Memory, check_whole, shrink
+from engine.llm.limits import REPLY_TOKENS, Memory, check_whole, measure, shrink
 from engine.llm.prompt import Item, Prompt, prompt_of, sendable
 from engine.llm.results import Result, Task
 from engine.llm.server import Completion, Refused, Server, TooLong
 
+_Done = TypeVar("_Done")
 # The options that a server may refuse, in the order of giving them up, with the words by which an error names each.
 _OPTIONS = {
     "reasoning_effort": "reasoning|think",
@@ -46,37 +47,38 @@ class LLM:
         allowed = sendable(items or ())
         if items is not None and not allowed:
             raise LLMFailed("None of the text could be sent to the LLM.")
-        try:
-            return asyncio.run(self._in_time(task, question, allowed, seconds))
-        except TimeoutError:
-            raise LLMFailed(f"The LLM did not answer within {seconds:g} seconds (NAZE_LLM_SECONDS).") from None
+        return _within(seconds, self._answered(task, question, allowed))
 
-    async def _in_time(
-        self, task: Task[Result], question: str, items: list[Item], seconds: float
-    ) -> Consultation[Result]:
+    def measure(self, seconds: float) -> None:
+        """Forget what was learned, and find out whether the server cuts long prompts."""
+        _within(seconds, measure(self._server, self.memory))
+
+    async def _answered(self, task: Task[Result], question: str, items: list[Item]) -> Consultation[Result]:
         """Each turn of the loop gives up an option or some room, so it ends."""
-        async with asyncio.timeout(seconds):
-            limits = self.memory.recall()
-            room, refused = limits.room, limits.refused
-            while True:
-                prompt, started = prompt_of(task.wording(), question, items, room), time.monotonic()
-                try:
-                    reply = await self._server.complete(prompt.text, _options(task, prompt, refused))
-                    taken = time.monotonic() - started
-                    await self._check(prompt, reply)
-                except TooLong as fault:
-                    room = await shrink(self._server, self.memory, prompt.size, fault.context)
-                except Refused as fault:
-                    refused = await self._negotiate(task, prompt, refused, fault)
-                else:
-                    result = task.read(reply.text, question, prompt.items)
-                    return Consultation(result, len(prompt.items), reply.tokens_read, taken)
+        limits = self.memory.recall()
+        room, refused = limits.room, limits.refused
+        while True:
+            prompt, started = prompt_of(task.wording(), question, items, room), time.monotonic()
+            try:
+                reply = await self._server.complete(prompt.text, _options(task, prompt, refused))
+                taken = time.monotonic() - started
+                await self._check(prompt, reply)
+            except TooLong as fault:
+                room = await shrink(self._server, self.memory, prompt.size, fault.context)
+            except Refused as fault:
+                refused = await self._negotiate(task, prompt, refused, fault)
+            else:
+                result = task.read(reply.text, question, prompt.items)
+                return Consultation(result, len(prompt.items), reply.tokens_read, taken)
 
     async def _check(self, prompt: Prompt, reply: Completion) -> None:
         await check_whole(self._server, self.memory, prompt.size, reply.tokens_read)
-        if reply.is_unfinished and reply.tokens_read and reply.tokens_written < REPLY_TOKENS:
-            raise TooLong(reply.tokens_read + reply.tokens_written)
-        if reply.is_unfinished:
+        limits, total = self.memory.recall(), reply.tokens_read + reply.tokens_written
+        # A server that cuts also drops the prompt's start when the reply fills the context.
+        has_shifted = bool(limits.cut_to and limits.context and total > limits.context)
+        if (reply.is_unfinished or has_shifted) and reply.tokens_read and reply.tokens_written < REPLY_TOKENS:
+            raise TooLong(limits.context if has_shifted else total)
+        if reply.is_unfinished or has_shifted:
             raise LLMFailed("The LLM ran out of tokens before it finished its reply. Raise its context.")
 
     async def _negotiate(
@@ -96,6 +98,17 @@ class LLM:
             raise fault
         self.memory.learn(refused=refused)
         return refused
+
+
+def _within(seconds: float, work: Awaitable[_Done]) -> _Done:
+    async def timed() -> _Done:
+        async with asyncio.timeout(seconds):
+            return await work
+
+    try:
+        return asyncio.run(timed())
+    except TimeoutError:
+        raise LLMFailed(f"The LLM did not answer within {seconds:g} seconds. Check NAZE_LLM_SECONDS.") from None
 
 
 def _options(task: Task[Any], prompt: Prompt, refused: frozenset[str]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from engine.llm.server import Refused, Server, TooLong
 
 REPLY_TOKENS = 400  # of the context are kept for the reply
 _KEPT_FOR = 7 * 86_400  # seconds; the server may have been changed since
+_FULL_PROMPT = 12_000  # tokens; more than most tokenizers need
 _FEWEST_CUT = 500  # tokens; no context is smaller
 _SPARSE = 0.2  # tokens a byte; most tokenizers need more
 _DENSE = 0.5  # and few need more than this
@@ -71,31 +72,49 @@ async def check_whole(server: Server, memory: Memory, size: int, tokens: int) ->
     """Raises TooLong if a prompt of `size` bytes, of which the server read `tokens`, was cut."""
     limits = memory.recall()
     if not _is_at(tokens, limits.cut_to) and _looks_cut(size, tokens, limits):
-        letters = 5 * tokens // 2  # each is a token, and a cut keeps at least half of the context
-        counted = await _count(server, " ".join(random.choices(string.ascii_lowercase, k=letters)))
-        if _FEWEST_CUT <= counted < letters:
-            memory.learn(cut_to=counted, whole_below=letters // 2)
-        else:
-            memory.learn(whole_below=max(limits.whole_below, letters // 2))
+        await _probe(server, memory, 5 * tokens // 2)  # a cut keeps at least half of the context
     if _is_at(tokens, memory.recall().cut_to):
-        # Newer versions of Ollama keep half of the context, and two or three tokens more.
-        context = _round_near(tokens) or tokens
-        raise TooLong(2 * context if tokens > context else context)
+        raise TooLong(_context_of(tokens))
+
+
+async def measure(server: Server, memory: Memory) -> None:
+    """Learn afresh whether the server cuts, without waiting for its answer to a cut prompt, which may ramble."""
+    memory.forget()
+    await _probe(server, memory, _FULL_PROMPT)
+    if cut_to := memory.recall().cut_to:
+        await _learn_room(server, memory, _context_of(cut_to))
 
 
 async def shrink(server: Server, memory: Memory, size: int, context: int | None) -> int:
     """The room in bytes for the next try, after a prompt of `size` bytes did not fit."""
     limits = memory.recall()
     if context and not (limits.context and abs(context - limits.context) <= _SLACK):
-        sampled = await _count(server, _SAMPLE) / len(_SAMPLE.encode())
-        room = int((context - REPLY_TOKENS) / (sampled if sampled > _SPARSE / 2 else _DENSE))
-        memory.learn(room=room, context=context)
-        return min(room, size * 9 // 10)
+        return min(await _learn_room(server, memory, context), size * 9 // 10)
     room = size * 3 // 4 if context else size // 2
     # A prompt far below the known room was unusually dense, or met the count of a cut by chance.
     if not (context and limits.room and size < limits.room * 3 // 4):
         memory.learn(room=room)
     return room
+
+
+async def _learn_room(server: Server, memory: Memory, context: int) -> int:
+    sampled = await _count(server, _SAMPLE) / len(_SAMPLE.encode())
+    room = int((context - REPLY_TOKENS) / (sampled if sampled > _SPARSE / 2 else _DENSE))
+    memory.learn(room=room, context=context)
+    return room
+
+
+async def _probe(server: Server, memory: Memory, letters: int) -> None:
+    """Each letter is at least a token in any tokenizer, and random ones are in no cache."""
+    counted = await _count(server, " ".join(random.choices(string.ascii_lowercase, k=letters)))
+    cut = {"cut_to": counted} if _FEWEST_CUT <= counted < letters else {}
+    memory.learn(whole_below=max(memory.recall().whole_below, letters // 2), **cut)
+
+
+def _context_of(cut_to: int) -> int:
+    """Newer versions of Ollama keep half of the context, and two or three tokens more."""
+    context = _round_near(cut_to) or cut_to
+    return 2 * context if cut_to > context else context
 
 
 def _looks_cut(size: int, tokens: int, limits: Limits) -> bool:

@@ -104,7 +104,12 @@ class Task(Generic[Result]):
         """Some servers ignore the schema, so the prompt shows its shape too."""
         schema = self._inlined()
         return "\n".join(
-            [self.instructions, "", f"Reply only in JSON of this shape: {_shape(schema)}", *_notes(schema)]
+            [
+                self.instructions,
+                "",
+                f"Reply only with one line of JSON in this shape: {_shape(schema)}",
+                *_notes(schema),
+            ]
         )
 
     def schema(self, items: int, *, is_bounded: bool) -> _Schema:

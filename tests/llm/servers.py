@@ -35,7 +35,7 @@ class Caching(Counting):
     """Leaves out of its count the part of a prompt that it had cached."""
 
     def answer(self, prompt, tokens, request):
-        return super().answer(prompt, tokens // 4, request)
+        return super().answer(prompt, tokens // 4 if "Question" in prompt else tokens, request)
 
 
 class Ollama(Counting):

@@ -97,6 +97,15 @@ def test_what_was_learned_expires_and_a_damaged_file_is_passed_over(tmp_path, mo
         assert ask(server, file).sent == len(TALK)
 
 
+def test_a_reply_that_pushed_the_prompt_out_of_the_context_is_not_used(tmp_path):
+    with Ollama() as server:
+        ask(server, tmp_path / "llm.json")
+        usage = {"prompt_tokens": 3300, "completion_tokens": 5000}
+        server.answer = lambda prompt, *_: completion(server.decide(prompt), usage=usage)
+        with pytest.raises(LLMFailed, match="ran out of tokens"):
+            ask(server, tmp_path / "llm.json")
+
+
 def test_a_context_that_holds_nothing_is_named():
     with Ollama(512) as server, pytest.raises(LLMFailed, match="context is too small"):
         ask(server)
@@ -150,7 +159,8 @@ def test_doctor_reports_the_context_and_the_seconds_and_measures_afresh(naze, mo
         monkeypatch.setenv("NAZE_LLM_URL", server.url)
         report = " ".join(naze("doctor", fails=True).stdout.split())  # Slack is not set up
         assert "ok The LLM's context is 4,096 tokens" in report and "ok The LLM took 0." in report
-        assert "ok The LLM is fit" in report and len(server.cases[0]) > 10_000
+        assert "ok The LLM is fit" in report
+        assert all(server.tokens(case) < 4096 for case in server.cases if "Question" in case)
         server.context = 16384
         assert "holds a full-size case" in naze("doctor", fails=True).stdout
 

@@ -51,7 +51,7 @@ def test_numbers_come_back_as_keys_and_only_verbatim_spans_stand(judge):
         "",
         "Tell the stories.",
         "",
-        "Reply only in JSON of this shape: "
+        "Reply only with one line of JSON in this shape: "
         '{"stories": [{"title": string, "outcome": integer | null, "messages": [integer, ...]}, ...]}',
         "  - title: its name",
     ]
