@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from engine.llm.client import LLM
 
 _PATIENCE = 4  # deadlines; a slow server is still measured, so that its seconds can be reported
+_RAISE = "A full-size case needs 16,384 (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: -c). Run this again after a change."
 _TALK = (
     "月曜の朝会、来月からやめることにしました",
     "朝会の議事録は共有フォルダにあります",
@@ -55,6 +56,7 @@ def try_llm(llm: "LLM") -> Iterator[tuple[bool, str]]:
         Item(at, text, "Talk in #general", at // len(_TALK), f"U{at % 3}", at)
         for at, text in enumerate((*_TALK, *chatter))
     )
+    full = None
     try:
         llm.measure(_PATIENCE * llm.seconds)
         full = llm.consult(FIND_GROUNDS, _FULL_SIZE.question, talk, _PATIENCE * llm.seconds)
@@ -65,6 +67,8 @@ def try_llm(llm: "LLM") -> Iterator[tuple[bool, str]]:
         verdicts = {_FULL_SIZE: full.result}
         verdicts |= {case: llm.ask(FIND_GROUNDS, case.question, talk[: len(_TALK)]) for case in _CASES}
     except LLMFailed as fault:
+        if not full and (context := llm.memory.recall().context):
+            yield True, f"The LLM's context is {context:,} tokens. {_RAISE}"
         yield False, str(fault)
         return
     if failed := [case.name for case, verdict in verdicts.items() if _first(verdict) != case.ground]:
@@ -81,10 +85,7 @@ def _first(verdict: Verdict) -> int | None:
 def _reach(context: int | None, share: float, tokens: int) -> str:
     if share < 1:
         size = f"{context:,} tokens" if context else "small"
-        return (
-            f"The LLM's context is {size}, so naze sends it the best {share:.0%} of a full-size case. For all of it, "
-            "raise the context to 16,384 (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: -c), and run this again."
-        )
+        return f"The LLM's context is {size}, so naze sent it only the best {share:.0%} of the case. {_RAISE}"
     if tokens:
         return f"The LLM's context holds a full-size case, of {tokens:,} tokens."
     return "The LLM took a full-size case. Its server counts no tokens, so naze cannot see whether it cuts a prompt."

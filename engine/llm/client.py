@@ -79,7 +79,7 @@ class LLM:
         if (reply.is_unfinished or has_shifted) and reply.tokens_read and reply.tokens_written < REPLY_TOKENS:
             raise TooLong(limits.context if has_shifted else total)
         if reply.is_unfinished or has_shifted:
-            raise LLMFailed("The LLM ran out of tokens before it finished its reply. Raise its context.")
+            raise LLMFailed("The LLM ran out of tokens before it finished. Raise its context, or use a better model.")
 
     async def _negotiate(
         self, task: Task[Any], prompt: Prompt, before: frozenset[str], fault: Refused

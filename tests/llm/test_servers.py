@@ -174,3 +174,10 @@ def test_doctor_finds_an_unfit_llm(judge, decide, fault):
     judge.decide = decide
     *_, (is_fine, message) = try_llm(LLM(judge.url, "m", "", 10))
     assert not is_fine and fault in message
+
+
+def test_doctor_reports_the_context_even_if_the_reply_is_of_no_use():
+    with Ollama() as server:
+        server.decide = lambda _: "わかりません"
+        (_, context), (is_fine, _) = try_llm(LLM(server.url, "m", "", 10))
+    assert "4,096 tokens" in context and not is_fine
