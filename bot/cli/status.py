@@ -22,7 +22,7 @@ def status() -> None:
             state = "imported" if not held.is_member else "archived" if held.is_archived else state
             withheld = f"; {held.withheld:,} for the terminal only" if held.withheld else ""
             show(f"  #{held.name} ({held.channel}): {counted(held.messages, 'message')}{span}; {state}{withheld}")
-            if held.is_archived_unseen and held.withheld:
+            if held.is_archived_unseen and held.withheld == held.messages:
                 show(
                     "    It was archived while naze was not listening, so some of its messages may have been deleted. "
                     "To quote it in Slack, export it from Slack and run: naze import --share EXPORT"
