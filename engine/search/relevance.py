@@ -23,10 +23,8 @@ class Scopes(NamedTuple):
     near: Floats  # or in the sentences beside it, in the same message
     window: Floats  # five sentences before it to three after
     message: Floats
-    before: Floats  # in earlier messages, fading
-    after: Floats
     heading: Floats  # in its thread's first message, or its document's title
-    context: Floats  # all of those, and the channel's name
+    context: Floats  # in those, in earlier and later messages, fading, and in the channel's name
     discussion: Floats
     subject: Floats  # BM25 over its discussion, which grows as the term recurs
 
@@ -41,9 +39,9 @@ class Relevance:
 
     def __init__(self, talk: SearchedTalk) -> None:
         table = talk.table
-        self.by_channel = _by_channel(talk)
-        self.exact_terms = scopes_of(table, talk.matches.exact, self.by_channel)
-        self.loose_terms = scopes_of(table, talk.matches.loose, self.by_channel)
+        by_channel = _by_channel(talk)
+        self.exact_terms = scopes_of(table, talk.matches.exact, by_channel)
+        self.loose_terms = scopes_of(table, talk.matches.loose, by_channel)
         self.exact, self.loose = self.exact_terms.weighted(talk.idf), self.loose_terms.weighted(talk.idf)
         pairs = bigram_matches(table, talk.question)
         self.bigrams = scopes_of(table, pairs).weighted(np.log((len(table) + 20) / (pairs.sum(axis=1) + 1)))
@@ -84,8 +82,6 @@ def scopes_of(table: SentenceTable, marks: Floats, by_channel: Floats | float = 
         near=_with_neighbours(table, marks),
         window=window.clip(max=1),
         message=message,
-        before=before.clip(max=1),
-        after=after.clip(max=1),
         heading=heading,
         context=context / (context + 1),
         discussion=discussion,

@@ -80,10 +80,6 @@ class SearchedTalk:
         """By token: a content word that the question does not already hold."""
         return np.asarray(self.table.of_kind("content") & ~self.x.token & ~self.y.token & ~self.matches.token[1])
 
-    @cached_property
-    def meanings(self) -> Floats:
-        return self.table.meanings(self.fresh)
-
     def without(self, sentences: Flags) -> "SearchedTalk":
         """As if the messages and lines that hold only such sentences had not been written."""
         kept = {id(self.table.utterances[at]) for at in self.table.utterance[~sentences].tolist()}

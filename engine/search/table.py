@@ -20,6 +20,9 @@ _SHORTEST_COPY = 20  # characters; two people may well write the same short sent
 _LONGEST_ANSWER = 80  # and a survey's respondents the same short answer
 ENTRY_LINES = 3  # a match is read with this many lines on each side, so a shorter stretch is a whole document
 
+Columns = Iterator[tuple[str, Floats | Ints | Flags | float]]
+"""Each column has a value for every sentence of the table, or one value for the whole question."""
+
 
 class SentenceTable:
     """`word`, `sentence_of` and `kinds` run over tokens; `utterance` and `stretch` run over sentences."""
@@ -212,10 +215,6 @@ class SentenceTable:
     def _in_row(self) -> Flags:
         return np.array([utterance.origin.is_row for utterance in self.utterances], bool)[self.utterance]
 
-    @cached_property
-    def meaning(self) -> Floats:
-        return self.meanings(self.of_kind("content"))
-
     def meanings(self, counted: Flags) -> Floats:
         """A unit vector for each sentence, from its counted tokens."""
         tokens = np.flatnonzero(counted & (self.rows >= 0)[self.word])
@@ -228,18 +227,3 @@ class SentenceTable:
 
 def _spread(counts: list[int]) -> Ints:
     return np.repeat(np.arange(len(counts)), np.array(counts, int))
-
-
-Columns = Iterator[tuple[str, Floats | Ints | Flags | float]]
-"""Each column has a value for every sentence of the table, or one value for the whole question."""
-
-
-def at(values: Floats | Ints | Flags, places: Ints) -> Floats:
-    """The values at other sentences; NaN where the place is −1."""
-    return np.where(places >= 0, values[places], np.nan)
-
-
-def distances(table: SentenceTable, flags: Flags, name: str) -> Columns:
-    """How far each sentence is from the flagged ones."""
-    for side, places in (("since", table.previous(flags)), ("until", table.following(flags))):
-        yield f"{name}_sentences_{side}", np.abs(at(table.index, places) - table.index)

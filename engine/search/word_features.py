@@ -8,7 +8,6 @@ from zlib import crc32
 import numpy as np
 
 from engine.models import clear_on_reload
-from engine.saliency.mentions import DEMONSTRATIVES
 from engine.store.index.tokens import tokens_of
 from engine.text.analysis import names_inside
 from engine.text.background import background
@@ -25,21 +24,16 @@ _BY_KEY = {
     "negation": " ".join(NEGATIVES),
     "reason": "理由 原因 要因 背景 経緯 目的 意図",
     "saying": "思う 言う 疑う 聞く",
-    "ability": "出来る 可能 済む",
-    "need": "必要 要る べし 必須 掛かる",
     "excess": "過ぎる 毎回 一々 度 態々 何度 勝手",
     "regret": "仕舞う ちゃう",
-    "favour": "呉れる 貰う",
     "wish": "たい 欲しい 予定 積もり 見る",
     "past": "た",
     "polite": "です ます",
     "guess": "思う 知れる 多分 らしい みたい 筈",
     "self": "私 僕 俺 自分 家 個人",
-    "pointer": " ".join(DEMONSTRATIVES) + " 其の 此の 彼の",
     "request": "下さる 願う 頂く 宜しく 致す",
     "thanks": "有り難う 成る程 了解 承知",
     "comparison": "より 比べる 方 違う 逆",
-    "only": "だけ しか ばかり さえ",
     "inquiry": "何故 どう 何 何処 何れ どんな 何方",
     "also": "も",
     "topic": "は って",
@@ -47,8 +41,6 @@ _BY_KEY = {
     "instance": "たり など や",
     "doubting": "か っけ",
     "asking": "?",
-    "quoting": "「 『 >",
-    "bullet": "・ • -",
 }
 _CONJUNCTIVES = {"because": "から", "and": "て", "besides": "し", "but": "けれど が", "when": "と ば"}
 _BY_POS = {
@@ -57,8 +49,6 @@ _BY_POS = {
     "verb": {Pos.VERB},
     "adjective": ADJECTIVES,
     "number": {Pos.NUMBER},
-    "conjunction": {Pos.CONJUNCTION},
-    "interjection": {Pos.INTERJECTION},
     "nominalizer": {Pos.NOMINALIZER},
     "link": {Pos.LINK},
     "symbol": {Pos.SYMBOL, Pos.SPACE},

@@ -17,38 +17,28 @@ _CONSTRUCTIONS = {
         "cause_then_claim": r"c[^bn?]{0,9}Y",  # 項目が多いので申請は面倒
         "state_then_claim": r"&[^bnv]{0,5}Y",  # 項目が多くて面倒
         "claim_then_cause": r"Y[^nvc]{0,4}[hr]t.*[nv]",  # 面倒なのは紙で出すからだ
-        "claim_and_then_cause": r"Y[^b]*[nv][^nv]{0,4}c",
         "verdict_on_clause": r"h[gt][^nv]{0,4}Y",  # 紙で出すのが面倒
-        "gives_reason": r"r[tg][^?]*[nv]",
         "ends_on_cause": r"c[^nvXY?]*\n",
         "claim_of_object": r"X[tg.]{0,3}Y",
         "claim_of_other": r"n[tg]\.{0,2}Y",
         "claim_supposed": r"Y[.!]{0,2}w",  # 評価が良くても
-        "claim_conceded": r"Y[^nv]{0,4}b",  # 便利だけど
         "claim_then_result": r"Y[^nv]{0,3}c[^Y]*[nv]",  # 面倒なので後回しにする
         "claim_asked": r"Y[^nv]{0,6}\?",
         "cause_denied": r"[cr][.&tg]{1,4}!",  # 古いからではない
-        "view_rebutted": r"s[^v]{0,6}b",  # 〜と思っていたが, 〜と言う人もいるが
         "ends_on_denial": r"b[^b]*![^nv]*\n",
         "object_is_topic": r"X[tg]",
     }.items()
 }
-_OTHER_CLAIM = re.compile(r"c[^bn?\n]{0,9}[XY][tg][^nc\n]{0,3}E|[XY][tg]\.{0,2}E\.{0,2}[hr]t")  # E is another verdict
 _JOINS_CAUSE = ("cause_then_claim", "state_then_claim", "claim_then_cause", "verdict_on_clause")
-_TAKES_BACK = ("claim_supposed", "claim_asked", "cause_denied", "claim_of_other", "ends_on_denial")
+_ONLY_TAKES_BACK = ("claim_supposed", "claim_asked", "ends_on_denial")  # these are no features by themselves
+_TAKES_BACK = (*_ONLY_TAKES_BACK, "cause_denied", "claim_of_other")
 
 
 def syntax(talk: SearchedTalk) -> Columns:
-    table, shapes = talk.table, _shapes(talk, {})
-    found = {}
-    for name, pattern in _CONSTRUCTIONS.items():
-        found[name] = holds = _holding(talk, pattern, shapes)
-        yield name, holds
-        if name in ("claim_asked", "claim_of_object", "claim_of_other"):
-            yield f"all_{name}", float(holds @ talk.x.cover)
-            yield f"after_{name}", table.around(holds, 3, 0) - holds
-        elif name in ("ends_on_denial", "cause_denied"):
-            yield f"next_{name}", table.shifted(holds, 1)
+    shapes = _shapes(talk)
+    found = {name: _holding(talk, pattern, shapes) for name, pattern in _CONSTRUCTIONS.items()}
+    yield from ((name, holds) for name, holds in found.items() if name not in _ONLY_TAKES_BACK)
+    yield from ((f"all_{name}", float(found[name] @ talk.x.cover)) for name in ("claim_asked", "claim_of_object"))
     # The network is too small to find this conjunction by itself, and it is the clearest ground there is.
     joins = np.any([found[name] for name in _JOINS_CAUSE], axis=0) & ~np.any(
         [found[name] for name in _TAKES_BACK], axis=0
@@ -59,21 +49,11 @@ def syntax(talk: SearchedTalk) -> Columns:
     yield "best_stated", float(stated.max())
 
 
-def explains_another_claim(talk: SearchedTalk) -> Flags:
-    """By sentence. 紙で出すから経費精算は面倒 says why it is 面倒, and not why it closes on the 25th."""
-    table = talk.table
-    if talk.impression.is_listed:
-        return np.zeros(len(table), bool)
-    is_verdict = (table.polarity[table.word] != 0) & ~talk.x.token & ~talk.y.token & ~talk.matches.token.any(axis=0)
-    explains = _holding(talk, _OTHER_CLAIM, _shapes(talk, {"E": is_verdict}))
-    return np.asarray(explains & (table.in_utterance(talk.y.voiced) == 0))
-
-
-def _shapes(talk: SearchedTalk, further: dict[str, Flags]) -> str:
+def _shapes(talk: SearchedTalk) -> str:
     """A line for each sentence."""
     table = talk.table
     is_node = table.of_kind("de") & table.next_token(table.of_kind("nominalizer"), -1)
-    letters = further | {
+    letters = {
         "X": talk.x.token | talk.matches.token[1],
         "Y": talk.y.token | talk.matches.token[0],
         "c": table.of_kind("because", "owing") | is_node,

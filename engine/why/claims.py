@@ -8,10 +8,8 @@ import numpy as np
 from engine.arrays import Flags, Ints
 from engine.search.naming import names_object
 from engine.search.quotes import Quoter
-from engine.search.search import SearchedTalk
 from engine.search.table import SentenceTable
 from engine.text.conversation import Quote
-from engine.why.causal_patterns import explains_another_claim
 from engine.why.grouping import LEAST_SHARE, grouped
 from engine.why.labels import label_in
 from engine.why.llm_chooser import Ruling
@@ -20,8 +18,6 @@ from engine.why.ranker import Medium, Ranked, gate_inputs, medium_of, shipped_mo
 MOST_QUOTES = 4  # for each reason
 _FEWEST_EXPECTED = 0.45  # grounds; the gates are set on large stores, and would pass one doubtful sentence
 _SURE_COUNTER = 0.3
-_NEAR_X = 0.12  # about what is left of a mention six messages earlier
-_ABOUT_X = 0.5  # of the fullest match for X in any discussion
 _CAUSE = re.compile("から|せい|ため|原因|理由")
 _REBUTTED = re.compile(
     r"(?:それは|[そこ]れ、|のは|説は|[がど]、?(?:実際|実)?は?|^)(?:完全な|ただの)?"
@@ -49,20 +45,13 @@ NO_CLAIMS = Claims([], [], [], set())
 
 
 def claimable(ranked: Ranked) -> Flags:
-    """By candidate. One that is too weak to matter is not read closely."""
-    flags: Flags = ranked.scores.ground < LEAST_SHARE * ranked.scores.ground.max()
-    flags[~flags] = may_claim(ranked.talk, ranked.candidates.sentences[~flags])
+    """By candidate: no guess, rebutted cause or row that says the opposite. One too weak to matter is not read."""
+    talk, sentences, chances = ranked.talk, ranked.candidates.sentences, ranked.scores.ground
+    flags = np.ones(len(sentences), bool)
+    for row in np.flatnonzero(chances >= LEAST_SHARE * chances.max()).tolist():
+        at = sentences[row]
+        flags[row] = not (_is_withdrawn(talk.table, at) or (talk.denies_y[at] and talk.table.in_entry[at]))
     return flags
-
-
-def may_claim(talk: SearchedTalk, sentences: Ints) -> Flags:
-    """Not a guess, a rebutted cause, a row that says the opposite, or a remark from a discussion of something else."""
-    table, weights = talk.table, talk.idf * [term.is_object for term in talk.terms]
-    covered = weights @ table.by_discussion(talk.matches.loose)
-    is_named = table.by_discussion(talk.x.cover + talk.x.mention) >= 0.8 * talk.x.best
-    is_about = ((covered >= _ABOUT_X * covered.max()) | is_named)[table.discussion[sentences]]
-    is_withdrawn = np.array([_is_withdrawn(table, at) for at in sentences.tolist()], bool)
-    return np.asarray(is_about & ~is_withdrawn & ~(talk.denies_y & table.in_entry)[sentences])
 
 
 def _is_withdrawn(table: SentenceTable, at: int) -> bool:
@@ -75,11 +64,8 @@ def _is_withdrawn(table: SentenceTable, at: int) -> bool:
 def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:
     """None unless the best is likely to be right. A quotation is not its poster's claim, so at most a lead."""
     (talk, candidates, scores), model = ranked, shipped_model()
-    is_astray = explains_another_claim(talk)[candidates.sentences] | (
-        candidates.column("relevance.x_context") < _NEAR_X
-    )
     is_about = (names_object(talk) & ~talk.numbers.is_other)[candidates.sentences]
-    chances = scores.ground * is_claim * is_about * ~is_astray * (candidates.column("setting.is_quotation") == 0)
+    chances = scores.ground * is_claim * is_about * ~talk.table.is_quotation[candidates.sentences]
     medium = medium_of(candidates, int(chances.argmax()))
     if chances.sum() < _FEWEST_EXPECTED or gate_inputs(chances) @ model.gates[medium] <= 0:
         return NO_CLAIMS

@@ -13,12 +13,11 @@ from engine.search.search import SearchedTalk
 from engine.text.analysis import ANALYSER_VERSION
 from engine.why.features import CandidateSentences, candidates_of
 
-WEIGHTS = WeightsFile("why.npz", ANALYSER_VERSION, features=3)
+WEIGHTS = WeightsFile("why.npz", ANALYSER_VERSION, features=4)
 _OTHER_SENTENCES = 0.45  # what the rest of a message adds to its best sentence
 _BOT = 0.25  # what is left of a bot's chance where people speak too
-_NAMING = 0.05
 _STEP = 1e-6
-_NO_CLAIM = 0.3  # what is left of a guess or a rebutted cause
+_NO_CLAIM = 0.15  # what is left of a guess or a rebutted cause
 
 
 class Medium(IntEnum):
@@ -82,9 +81,7 @@ class Ranked(NamedTuple):
         return dict(zip(self.candidates.sentences.tolist(), self.scores.own.tolist(), strict=True))
 
     def best_first(self, is_claim: Flags) -> list[int]:
-        """Where nothing looks like a ground, a sentence that holds the question's words is the better lead."""
-        naming = self.candidates.column("relevance.loose_sentence") * ~self.candidates.is_bot
-        merits = (self.scores.ground + _NAMING * naming) * np.where(is_claim, 1, _NO_CLAIM)
+        merits = self.scores.ground * np.where(is_claim, 1, _NO_CLAIM)
         numbers = self.talk.numbers
         is_own, is_other = numbers.is_own[self.candidates.sentences], numbers.is_other[self.candidates.sentences]
         if is_own.any() and is_other.any():  # 第3工場 comes after all that names 第2工場

@@ -21,7 +21,27 @@ def fictional_cases() -> list[Record]:
         written
         + [case for own in sets for case in _composed(own, draw)]
         + [case for own in sets for case in _alone(own)]
+        + [case for own in read_records(LABELS / "fictional-decisions.jsonl") for case in _decided(own)]
     )
+
+
+def _decided(sentences: Record) -> Iterator[Record]:
+    """A decision's cause may follow it as a sentence of its own. Not every sentence that follows is one."""
+    question, decision, cause, aside = (sentences[name] for name in ("question", "decision", "cause", "aside"))
+    talks: list[tuple[list[str], list[list[int]]]] = [
+        ([decision + cause], [[0]]),
+        ([decision, cause, aside], [[1]]),
+        ([decision + aside], []),
+    ]
+    for texts, reasons in talks:
+        asked = {"question": question, "reasons": reasons, "counter": []}
+        yield {
+            "subject": question,
+            "kind": "chat",
+            "title": "",
+            "texts": [("A", text) for text in texts],
+            "questions": [asked],
+        }
 
 
 def _alone(sentences: Record) -> Iterator[Record]:
