@@ -8,8 +8,9 @@ from bot.requests.types import DetailCommand, FurtherCommand, SearchCommand
 from bot.views.formatting import Formatter
 from bot.views.slack import conversation as view
 from bot.views.slack.blocks import Reply
-from engine.answer.lookup import Found, choose, gather
+from engine.answer.lookup import choose, gather
 from engine.period import Period
+from engine.search.leads import Found
 from engine.search.search import SearchedTalk
 from engine.text.conversation import Utterance
 

@@ -9,21 +9,22 @@ from bot.views.slack.conversation import no_opinions_reply
 from bot.views.slack.why import opinions_reply
 from engine.answer import lookup
 from engine.impressions.opinions import Opinion, choose, gather
+from engine.search.leads import Found
 from engine.search.search import SearchedTalk
 
 
-class Impressions(Job[ImpressionsCommand, SearchedTalk | None, list[Opinion] | lookup.Found]):
+class Impressions(Job[ImpressionsCommand, SearchedTalk | None, list[Opinion] | Found]):
     name = "impressions"
 
     def gather(self) -> SearchedTalk | None:
         return gather(self.library(), self.command.object)
 
-    def choose(self, gathered: SearchedTalk | None, withheld: Collection[str]) -> list[Opinion] | lookup.Found:
+    def choose(self, gathered: SearchedTalk | None, withheld: Collection[str]) -> list[Opinion] | Found:
         """Where nobody passes a verdict, the discussions that mention the thing."""
         opinions = choose(gathered) if gathered else []
         return opinions or lookup.choose(lookup.gather(self.library(), self.command.object))
 
-    def show(self, choice: list[Opinion] | lookup.Found) -> Reply:
-        if isinstance(choice, lookup.Found):
+    def show(self, choice: list[Opinion] | Found) -> Reply:
+        if isinstance(choice, Found):
             return no_opinions_reply(choice, self.command, self.context.formatter)
         return opinions_reply(choice, self.command, self.context.formatter)

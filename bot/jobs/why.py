@@ -11,11 +11,12 @@ from bot.search import with_web
 from bot.views.slack import why as view
 from bot.views.slack.blocks import Reply
 from bot.views.slack.conversation import further_reply
-from engine.answer.lookup import Found, further_leads
+from engine.search.leads import Found
 from engine.search.question import Question
 from engine.text.clipping import clip
 from engine.text.conversation import Utterance
 from engine.why.answer import Answer, Evidence, choose, gather
+from engine.why.further_leads import further_leads
 
 log = logging.getLogger(__name__)
 _LABEL_WIDTH = 37  # of a quote that stands in for a label in the picture

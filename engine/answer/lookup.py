@@ -12,9 +12,6 @@ from engine.search.quotes import Quoter
 from engine.search.relevance import Relevance, best_matching
 from engine.search.search import SearchedTalk, search
 from engine.text.conversation import Quote, Said, Utterance
-from engine.why.further_leads import further_leads
-
-__all__ = ["Found", "choose", "further_leads", "gather"]
 
 # What these add to the match of a sentence's message and the talk around it.
 _NAMING, _SPELLING, _ASKING, _FITTING, _RECENT = 0.5, 0.5, -0.1, 0.35, 0.3

@@ -7,7 +7,6 @@ from typing import TypeVar
 from engine.period import ALWAYS, Period
 from engine.store.privacy.audience import Audience
 from engine.store.search.query import Searchable, SourceDown
-from engine.store.search.sampling import Query, Sample, sample
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 
 _Result = TypeVar("_Result")
@@ -28,8 +27,3 @@ class Library:
                     yield store, ask(store)
             except SourceDown:
                 self.unavailable.append(store.name)
-
-    def sample(self, query: Query) -> Sample:
-        query = query._replace(period=self.period)
-        found = [own for _, own in self.from_each(lambda store: sample(store, self.audience, query))]
-        return Sample([stretch for own in found for stretch in own.stretches], sum(own.unread for own in found))

@@ -5,9 +5,9 @@ import pytest
 from engine.sources.decoding import LARGEST_FILE, LONGEST_RECORD
 from engine.store.index.parallel import in_parallel
 from engine.store.privacy.audience import OPERATOR, Audience
-from engine.store.search.sampling import Query, sample
 from tests.slack.harness import COMPLAINTS, QUESTION
 from tests.sources.files import json_lines, quotes_in, saved, workbook, zipped
+from tests.store.sampling import Query, sample
 
 TABLE = "番号,本文\n1,猫が眠る。\n"
 RECORD = json_lines({"id": "a", "text": "猫が眠る。"})

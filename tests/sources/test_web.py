@@ -19,12 +19,12 @@ from engine.sources.web.cache import PageCache
 from engine.sources.web.fetching import LARGEST_PAGE, LONGEST_TEXT
 from engine.sources.web.guard import is_public
 from engine.store.privacy.audience import Audience
-from engine.store.search.sampling import Query
 from engine.text.analysis import words_of
 from engine.why.web import Web, with_pages
 from tests.slack.harness import COMPLAINTS, QUESTION
 from tests.sources.fake_web import HANG, FakeWeb, Response, article, as_json, redirect
 from tests.sources.files import quotes_in
+from tests.store.sampling import Query, sample
 from tests.why.libraries import library_with
 
 TEXT = "経費精算は領収書を貼るので面倒です。"
@@ -63,7 +63,11 @@ def read(site, tmp_path, monkeypatch):
         web = Web(backends or [SearXNG(site.url)], PageCache(tmp_path / "cache"), "it@example.com", PATIENT)
         web = replace(web, **{"resolver": LoopbackResolver()} | options)
         with with_pages(library or Library([], Audience()), web, Question(*question)) as found:
-            stretches = found.sample(ABOUT_IT).stretches
+            stretches = [
+                s
+                for _, own in found.from_each(lambda one: sample(one, found.audience, ABOUT_IT))
+                for s in own.stretches
+            ]
         return {s.utterances[0].url: "".join(u.text for u in s.utterances) for s in stretches}, found.unavailable
 
     return run

@@ -14,14 +14,17 @@ from opensearchpy import OpenSearch, OpenSearchException
 from opensearchpy.client import IndicesClient
 
 from engine.period import Period
+from engine.search.library import Library
+from engine.search.question import Question
+from engine.search.search import search
 from engine.store.documents.document import Document, FileSummary
 from engine.store.documents.opensearch import OpenSearchDocuments
 from engine.store.privacy.audience import OPERATOR, Audience
-from engine.store.search.sampling import Query, Sample, sample
 from engine.store.store import Store
 from engine.text.analysis import analyse
 from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 from tests.sources.files import saved
+from tests.store.sampling import Query, Sample, sample
 
 CAT = Query((("猫",),))
 MEMBER = Audience(shared_documents=True)
@@ -36,7 +39,9 @@ def vocabulary():
 @pytest.fixture
 def sqlite(tmp_path, vocabulary):
     with Store(tmp_path / "data", vocabulary) as store:
-        yield SimpleNamespace(documents=store.documents, find=partial(sample, store.search), settings={})
+        yield SimpleNamespace(
+            documents=store.documents, search=store.search, find=partial(sample, store.search), settings={}
+        )
 
 
 @pytest.fixture
@@ -44,7 +49,7 @@ def opensearch(vocabulary):
     url, index = os.environ["NAZE_TEST_OPENSEARCH_URL"], f"test-{uuid.uuid4().hex}"
     cluster = OpenSearchDocuments(url, index, vocabulary)
     settings = {"NAZE_OPENSEARCH_URL": url, "NAZE_OPENSEARCH_INDEX": index}
-    yield SimpleNamespace(documents=cluster, find=partial(sample, cluster), settings=settings)
+    yield SimpleNamespace(documents=cluster, search=cluster, find=partial(sample, cluster), settings=settings)
     OpenSearch(url).indices.delete(index=index, ignore_unavailable=True)
 
 
@@ -59,6 +64,10 @@ def put(shelf, *documents, file="file", shared=False):
 
 def texts(shelf, query=CAT, audience=OPERATOR):
     return sorted("".join(u.text for u in stretch.utterances) for stretch in shelf.find(audience, query).stretches)
+
+
+def mentions(shelf, impression, limit):
+    return search(Library([shelf.search], OPERATOR), Question("猫", impression), mentions=limit)
 
 
 def test_an_empty_store_holds_nothing(shelf):
@@ -144,12 +153,12 @@ def test_each_file_keeps_its_own_copy_of_a_document(shelf):
     assert texts(shelf) == [A.text]
 
 
-def test_past_the_limit_matches_near_a_hint_come_first_and_the_rest_are_counted(shelf):
+def test_past_the_limit_mentions_near_the_impression_come_first_and_the_rest_are_counted(shelf):
     put(shelf, *(Document(str(number), "猫がいる。") for number in range(40)), Document("near", "猫だ。\n走る。"))
-    query = CAT._replace(hints=((("走る",),), ()), limit=3)
+    talk = mentions(shelf, "走る", 3)
 
-    assert texts(shelf, query) == ["猫がいる。", "猫がいる。", "猫だ。\n走る。"]
-    assert shelf.find(OPERATOR, query).unread == 38
+    assert sorted(u.text.strip() for u in talk.table.utterances) == ["猫がいる。", "猫がいる。", "猫だ。", "走る。"]
+    assert talk.unread == 38
 
 
 @pytest.mark.parametrize("vocabulary", [Vocabulary(synonyms=[["猫", "犬"]])])
@@ -183,10 +192,10 @@ def test_both_stores_choose_the_same_passages(sqlite, opensearch):
     for shelf in (sqlite, opensearch):
         put(shelf, *documents)
 
-    for hints in [(), ((),), ((("走る",),), (("雨",), ("眠る",)))]:
+    for impression in ("", "走る", "雨で眠る"):
         for limit in (7, 100, 10_000):
-            query = CAT._replace(hints=hints, limit=limit)
-            assert opensearch.find(OPERATOR, query) == sqlite.find(OPERATOR, query)
+            ours, theirs = (mentions(shelf, impression, limit) for shelf in (sqlite, opensearch))
+            assert (ours.table.stretches, ours.unread) == (theirs.table.stretches, theirs.unread)
 
 
 @pytest.mark.opensearch

@@ -25,12 +25,12 @@ from engine.store.documents.opensearch import OpenSearchDocuments
 from engine.store.index import rebuild
 from engine.store.index.tokens import CACHE_VERSION
 from engine.store.privacy.audience import OPERATOR, Audience
-from engine.store.search.sampling import Query, sample
 from engine.store.store import Store
 from engine.text.vocabulary import NO_VOCABULARY
 from tests.fake_slack import FakeSlack
 from tests.slack.harness import files_holding, running, stored
 from tests.sources.files import saved
+from tests.store.sampling import Query, sample
 
 FORMAT_1, FORMAT_2 = (Path(__file__).parent / name for name in ("format1", "format2"))
 GENERAL, MEMBER = "C00000001", Audience(frozenset({"C00000001"}), shared_documents=True)

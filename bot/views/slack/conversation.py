@@ -10,8 +10,8 @@ from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Reply, buttons, line, note, rich, text, text_reply
 from bot.views.slack.quotes import quote_block
 from bot.views.slack.why import opening_block
-from engine.answer.lookup import Found
 from engine.period import ALWAYS
+from engine.search.leads import Found
 from engine.text.clipping import clip
 from engine.text.conversation import Said, Utterance
 
