@@ -72,10 +72,10 @@ def test_everything_is_found_after_the_upgrade(released):
         assert [(u.text, u.speaker, u.reactions, bool(u.thread)) for u in talk] == [
             ("経費精算は 領収書を台紙に貼らないといけない から面倒です 😭", "U00000001", 2, False),
             ("承認が3段階もあるので経費精算は面倒だ", "U00000002", 0, True),
-            ("合言葉は zanzibar.quokka で、琥珀色の金庫に入れました", "U00000003", 0, False),
+            ("合言葉は ●●●● で、琥珀色の金庫に入れました", "U00000003", 0, False),
             ("締切は 月曜です", "U00000002", 0, False),
         ]
-        assert found(store.search, "quokka") == [talk[2].text] and not found(store.search, "金曜")
+        assert found(store.search, "金庫") == [talk[2].text] and not found(store.search, "金曜")
         assert found(store.search, "小鉢", MEMBER) == ["小鉢も選べます。"]
         for private in ("翡翠", "倉庫"):
             assert found(store.search, private) and not found(store.search, private, MEMBER)
