@@ -24,6 +24,7 @@ ROOMY = {
     "OpenAI with an efficient tokenizer": partial(servers.OpenAI, rate=0.3),
     "Azure v1": partial(servers.Azure, "/openai/v1/"),
     "an Azure deployment": partial(servers.Azure, "/openai/deployments/m?api-version=2024-10-21"),
+    "a whole address": partial(servers.Azure, "/openai/deployments/m/chat/completions?api-version=2024-10-21"),
     "Anthropic": servers.Anthropic,
     "Gemini 400": partial(servers.Gemini, 400),
     "Gemini 500": partial(servers.Gemini, 500),
