@@ -1,6 +1,6 @@
 """What a team might use instead: BM25 over fugashi's words, and TextTiling over multilingual MiniLM.
 
-`python -m benchmarks.peers FOLDER index|why|flow …` answers as naze does, so that score.py can score them.
+`python -m benchmarks.peers FOLDER import|why|flow …` answers as naze does, so that `evaluation` can score them.
 """
 
 import json
@@ -99,7 +99,7 @@ def flow(path: Path) -> None:
 if __name__ == "__main__":
     work, job = Path(sys.argv[1]), sys.argv[2]
     {
-        "index": lambda: index(work, Path(sys.argv[-1])),
+        "import": lambda: index(work, Path(sys.argv[-1])),
         "why": lambda: why(work),
         "flow": lambda: flow(Path(sys.argv[-1])),
     }[job]()

@@ -32,6 +32,7 @@ from engine.store.channels.messages import Message
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from engine.text.conversation import conversation_of
+from evaluation.data import WORKSPACES, read_cases
 from training.data import Record, read_records
 
 Rows = Iterator[tuple[str, str, str]]  # the work, the measurement, and how it compares
@@ -55,9 +56,7 @@ class Bench:
     def __init__(self, data: Path, work: Path) -> None:
         self._data, self._work = data, work
         self._texts = [record["text"] for path in sorted((data / "corpus").iterdir()) for record in read_records(path)]
-        self._questions = [
-            record["question"] for record in read_records(data / "why/questions.jsonl")
-        ] + WORST_QUESTIONS
+        self._questions = [case["question"] for case in read_cases("why") if case["reasons"]] + WORST_QUESTIONS
         self._peers = [sys.executable, "-m", "benchmarks.peers", str(work / "bm25")]
 
     def corpus(self) -> Rows:
@@ -68,7 +67,7 @@ class Bench:
             f"{cost.cpu:.1f} s of CPU, {cost.wall:.1f} s, {cost.memory / MEBIBYTE:,.0f} MiB",
             f"{cost.cpu / floor:.2f}× the floor",
         )
-        peer = cost_of([*self._peers, "index", self._data / "corpus"])
+        peer = cost_of([*self._peers, "import", self._data / "corpus"])
         yield (
             "Import, bm25s",
             f"{peer.cpu:.1f} s of CPU, {peer.memory / MEBIBYTE:,.0f} MiB",
@@ -105,7 +104,7 @@ class Bench:
         peer = _fastest(lambda: tile([u["text"] for u in said[:1000]]))
         yield "Flow analysis, 1,000 utterances", f"{short:.3f} s", f"{peer / short:.0f}× faster than MiniLM"
         yield "Flow analysis, 10,000 utterances", f"{long:.2f} s", f"{long / short:.1f}× as long"
-        yield "Flow, MiniLM TextTiling", f"{peer:.1f} s for 1,000; {self._score('topics', self._peers)}", ""
+        yield "Flow, MiniLM TextTiling", f"{peer:.1f} s for 1,000; {self._score('topics:chats', self._peers)}", ""
 
     def start(self) -> Rows:
         environment = with_store(self._work / "demo")
@@ -130,11 +129,7 @@ class Bench:
             )
 
     def serve(self) -> Rows:
-        asked = [
-            record["question"]
-            for path in sorted(self._data.glob("slack/*"))
-            for record in read_records(self._data / f"why/{path.stem.removesuffix('-export')}.jsonl")
-        ]
+        asked = [case["question"] for workspace in WORKSPACES for case in read_cases(f"slack-{workspace}")]
         small, large = (
             asyncio.run(served(self._workspace(channels, messages, 365), channels, asked[::3]))
             for channels, messages in ((20, 15_000), (500, 1_000_000))
@@ -209,11 +204,12 @@ class Bench:
         yield "One arriving message, at utterance 10,000", f"{1000 * late:.1f} ms", f"{late / early:.2f}× that at 100"
 
     def _score(self, task: str, command: list[str]) -> str:
-        arguments = [sys.executable, str(self._data.parent / "score.py"), task]
+        arguments = [sys.executable, "-m", "evaluation", str(self._data), task, "--json"]
         output = subprocess.run(
             arguments, env=os.environ | {"NAZE": shlex.join(command)}, capture_output=True, check=True
         ).stdout
-        return ", ".join(f"{name} {value:.2f}" for name, value in list(json.loads(output).items())[:3])
+        figures = list(json.loads(output)["figures"].items())[:3]
+        return ", ".join(f"{name} {figure['naze']['value']:.2f}" for name, figure in figures)
 
 
 def _fastest(work: Callable[[], object]) -> float:

@@ -4,7 +4,6 @@ python -m benchmarks.web DATA
 """
 
 import argparse
-import gzip
 import json
 import os
 import subprocess
@@ -15,16 +14,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from evaluation.data import read_cases, read_rows
 from tests.sources.fake_web import HANG, FakeWeb, article
 
 Json = dict[str, Any]
 _RESULTS = 40
 _TARGET_SECONDS = 10
-
-
-def _read(path: Path) -> list[Json]:
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def _search(web: FakeWeb, documents: list[Json], words: list[str]) -> list[str]:
@@ -54,18 +49,18 @@ def _is_labelled(quote: Json, question: Json, documents: list[Json]) -> bool:
     return any(
         "".join(source["text"][start:end].split()) in "".join(quote["text"].split())
         for reason in question["reasons"]
-        for name, start, end in reason["sentences"]
+        for name, start, end in reason
         if name == source["id"]
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds corpus/ and why/")
+    parser.add_argument("data", type=Path, help="the folder that holds corpus/")
     parser.add_argument("--questions", type=int, default=10, help="how many of the labelled questions to ask")
     options = parser.parse_args()
-    documents = [document for path in sorted(options.data.glob("corpus/*.jsonl.gz")) for document in _read(path)]
-    questions = _read(options.data / "why/questions.jsonl")[: options.questions]
+    documents = [document for path in sorted(options.data.glob("corpus/*.jsonl.gz")) for document in read_rows(path)]
+    questions = [case for case in read_cases("why") if case["reasons"]][: options.questions]
     times, answered, right = [], 0, 0
     with FakeWeb() as web:
         web.search = lambda words: _search(web, documents, words)

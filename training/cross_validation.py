@@ -1,4 +1,4 @@
-"""Fit a model for each fold of the scored cases. Its folder also gets the cases that it never saw, for `--labels`."""
+"""Fit a model for each fold of the scored cases. Its folder also gets the cases that it never saw, for `--only`."""
 
 from pathlib import Path
 

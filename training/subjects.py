@@ -45,7 +45,7 @@ class Segmented(NamedTuple):
     conversation: Conversation
     starts: list[int]
     subjects: list[Subject]
-    record: Record  # as score.py reads it, if it is one of its conversations
+    record: Record  # its labels, if it is a scored conversation
 
 
 class Week(NamedTuple):

@@ -1,4 +1,4 @@
-"""Conversations with their topics labelled, in the form that score.py reads."""
+"""Conversations with their topics labelled."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -10,7 +10,7 @@ from training.data import LABELS, Record, read_records, read_scored
 
 
 def labelled_conversations(data: Path) -> list[Record]:
-    """score.py's conversations, marked `is_scored`, and then ours."""
+    """The scored conversations, marked `is_scored`, and then ours."""
     chats = {record["id"]: record["utterances"] for record in read_records(data / "flow/chats.jsonl.gz")}
     timelines = _timelines(data)
     records = [record | {"is_scored": True} for record in read_scored(data / "flow/topics.jsonl")]
