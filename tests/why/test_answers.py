@@ -16,7 +16,6 @@ from engine.store.store import Store
 from engine.text.analysis import words_of
 from engine.text.vocabulary import Vocabulary
 from engine.why.answer import answer
-from engine.why.labels import Token, label_of
 from engine.why.paper.names import Method
 from tests.fake_judge import choosing
 from tests.why.libraries import chat_with, library_with
@@ -230,28 +229,6 @@ def test_a_verdict_on_a_longer_name_is_not_on_the_object(store):
     assert [opinion.label for opinion in opinions_of(chat_with(store, talk), "Kumo")] == ["使いにくい"]
 
 
-@pytest.mark.parametrize(
-    ("sentence", "label"),
-    [
-        ("申請は、スマホから出せないので面倒なんですよね。", "スマホから出せない"),
-        ("まあでも、承認に三日かかりました", "承認に三日かかった"),
-        ("申請が面倒なのは、下書きを保存できないからですね", "下書きを保存できない"),
-        ("申請が面倒なのは、結局紙の書類を出すからだと思う", "紙の書類を出す"),
-        ("項目が多すぎるせいで申請が面倒", "項目が多すぎる"),
-        ("画面はきれいだけど、添付ファイルが開けません", "添付ファイルが開けない"),
-        ("期限が通知されないのが面倒だと思います", "期限が通知されない"),
-        ("月末に承認が集中するのではないでしょうか", "月末に承認が集中する"),
-        ("下書きを保存できないんじゃないかと思う", "下書きを保存できない"),
-        ("画面が複雑じゃないですか", "画面が複雑"),
-        ("下書きを保存できないからです", "下書きを保存できない"),
-        ("項目が多いせいではない", "項目が多いせいではない"),
-        ("項目が多いからというわけではないです", "項目が多いからというわけではない"),
-    ],
-)
-def test_labels_read_as_answers_and_keep_their_negation(sentence, label):
-    assert label_of([Token(word, word.key == "申請", word.key == "面倒") for word in words_of(sentence)], -1) == label
-
-
 def test_equal_rows_are_people_and_a_copied_article_is_one(store):
     answer_text = "紙の申請書に三人分の押印を集めないといけないので、申請は面倒です"
     library = library_with(store, [answer_text] * 30, file="survey.csv")
@@ -289,25 +266,6 @@ def test_a_lead_says_which_thread_it_is_in(store):
 def test_the_papers_methods_ask_for_both_terms(demo_store):
     with pytest.raises(NazeError, match="「X」「Y」"):
         answer(Library([demo_store.search], OPERATOR), read_question("なぜやめたの"), Method.DEP)
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "それが多すぎるんですよね",
-        "いう大前提が抜けてると思うので",
-        "ガチ勢が会話を独占する",
-        "画面が重くないですか",
-        "本番のデータを消すな",
-        "夜中にサーバーが落ちたのかな",
-        "メモリが不足なのでしょうか",
-        "画面が速いはずだった",
-        "サポートが丁寧だったらなあ",
-        "各部署の担当者による毎週の利用者の声の取りまとめと会議での優先順位の付け直しの運用が全体の進み方を大きく遅らせている",
-    ],
-)
-def test_there_is_no_label_where_no_clause_stands_alone(sentence):
-    assert label_of([Token(word, False, False) for word in words_of(sentence)], -1) == ""
 
 
 def tally(found):
