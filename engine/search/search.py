@@ -10,6 +10,7 @@ from engine.search.library import Library
 from engine.search.matching import ImpressionMatches, ObjectMatches, TermMatches
 from engine.search.numbered import NumberMatches
 from engine.search.question import Question
+from engine.search.respelling import respelled
 from engine.search.retrieval import MentionSample, retrieve
 from engine.search.table import SentenceTable
 from engine.search.terms import Impression, SearchTerm, Subject, impression_of, search_terms, subject_of
@@ -95,7 +96,9 @@ def search(library: Library, question: Question, *, mentions: int = 0) -> Search
     """The discussions that best match the whole question. None if no word of it came up.
 
     For counting, ask for the talk around that many `mentions` of the object instead. None if it has none.
+    A misspelt name is searched for as it was written, and the result's `question` has that spelling.
     """
+    question = respelled(library, question)
     subject = subject_of(question.object, library.vocabulary)
     impression = impression_of(question.impression, library.vocabulary)
     terms = search_terms(question, subject, impression, library.vocabulary)

@@ -30,6 +30,7 @@ from engine.text.terms import STOP_WORDS, nouns_of, terms_of
 from engine.text.vocabulary import Keys, Vocabulary, parses
 from engine.text.words import CONTENT, GRAMMAR, LATIN, NOUNS, VERBS, Pos, Word, Words, spell
 
+KANJI = re.compile("[一-龠]")
 _RAREST = 11.0  # an idf; past it, the background counts only tell what our corpora happened to cover
 _TELLING = 7.0
 _CAMEL_CASE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+")
@@ -243,6 +244,8 @@ def _term(words: Words, at: int, is_object: bool, same_impression: AnyOf) -> Sea
     compound = next((words[t.start : t.end] for t in nouns_of(words) if t.start <= at < t.end), (word,))
     spellings: list[tuple[str, ...]] = [(word.key,)]
     sounds = [*like_sounds(word.surface, word.reading)] if word.pos in NOUNS else []
+    if is_object and len(compound) == 1 and word.pos not in (Pos.PROPER, Pos.PERSON) and KANJI.search(word.surface):
+        sounds = []  # with no other word to say so, 公園 is not 講演
     if word.pos in LATIN and (parts := name_parts(word.key) or humps(word.surface)):
         spellings += [parts, ("".join(parts),)]  # kumo-sync, kumo sync and kumosync
     if len(compound) > 1:

@@ -67,7 +67,7 @@ def gather(library: Library, question: Question, method: Method | None = None) -
     talk = search(library, question)
     ranked = rank(talk) if talk else None
     is_claim = claimable(ranked) if ranked else np.zeros(0, bool)
-    return Evidence(question, talk, ranked, is_claim, by_paper, list(library.unavailable))
+    return Evidence(talk.question if talk else question, talk, ranked, is_claim, by_paper, list(library.unavailable))
 
 
 def choose(
