@@ -23,7 +23,6 @@ from engine.text.analysis import analyse_each, words_of
 from engine.text.background import background
 from engine.text.homographs import homographs
 from engine.text.sounds import katakana, like_sounds
-from engine.text.terms import terms_of
 from engine.text.vocabulary import Keys, parses
 from engine.text.words import GRAMMAR, NOUNS, VERBS, Pos, Word, Words, spell
 
@@ -62,14 +61,17 @@ def _names(phrase: str) -> Iterator[tuple[str, Callable[[], _Guesses]]]:
         if is_known != [True]:  # a compound of real words is likely meant, unless only its voicing is off
             yield name, partial(_slips, name, in_voicing_only=all(is_known))
     for name in _HIRAGANA_NAME.findall(phrase):
-        if words_of(name)[-1].pos not in VERBS | GRAMMAR - {Pos.SYMBOL}:  # however MeCab cuts it
+        words = words_of(name)  # MeCab cuts it anyhow, so leave out only what reads as a predicate
+        if "ー" in name or words[0].pos in NOUNS or words[-1].pos not in VERBS | GRAMMAR - {Pos.SYMBOL}:
             yield name, partial(_homophones, (Word(name, name, name, Pos.PROPER),))
-    words = next(iter(parses(phrase)), ())
-    for term in terms_of(words):
-        for run in sorted(_runs(words[term.start : term.end]), key=len, reverse=True):
-            is_long = not spell(run).isascii() and len(_reading(run)) >= _SHORTEST_READING
-            if is_long and not _is_ordinary(run) and not all(map(_is_loanword, run)):
-                yield spell(run), partial(_homophones, run)
+    for run in sorted(_runs(next(iter(parses(phrase)), ())), key=len, reverse=True):
+        is_name = all(word.pos in _IN_A_NAME for word in run) and any(word.pos in NOUNS for word in run)
+        if (
+            is_name
+            and len(_reading(run)) >= _SHORTEST_READING
+            and not (_is_ordinary(run) or all(map(_is_loanword, run)))
+        ):
+            yield spell(run), partial(_homophones, run)
 
 
 def _as_typed(library: Library, name: str) -> AnyOf:

@@ -6,7 +6,7 @@ The asker's words are seldom the writer's, so everything here has other spelling
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -74,7 +74,8 @@ def subject_of(text: str, vocabulary: Vocabulary) -> Subject:
     if not words:
         return Subject(())
     if len(words) > 1 and KANA_NAME.fullmatch(text) and len(loanword := words_of(katakana(text))) == 1:
-        words = vocabulary.rewrite(loanword)  # プリンタ for ぷりんた
+        part = _part(vocabulary.rewrite(loanword), vocabulary)  # プリンタ for ぷりんた, or the name as it is
+        return Subject((replace(part, spellings=part.spellings + _part(words, vocabulary).spellings),))
     spans = [(term.start, term.end) for term in terms_of(words)]
     for at, word in enumerate(words):
         is_free = not any(start <= at < end for start, end in spans)

@@ -36,6 +36,8 @@ def searched_for(library, name):
         ("星空便", "ほしぞらびん"),
         ("ほしぞらびん", "星空便"),
         ("ホシゾラビン", "星空便"),
+        ("健康新断", "健康診断"),
+        ("かわばた", "川端"),
         ("齋藤さん", "斉藤さん"),
         ("ダッシュボート", "ダッシュボード"),
         ("オンボーデング", "オンボーディング"),
@@ -51,6 +53,11 @@ def test_a_misspelt_name_is_answered_as_the_written_one_is(store, typed, written
 
     assert found.question.object == written and found.came_up
     assert found == answer(library, Question(written, "便利"))
+
+
+@pytest.mark.parametrize("written", ["くもぼーど", "クモボード"])
+def test_a_hiragana_name_is_found_in_either_kana(store, written):
+    assert answer(chat_with(store, talk_of(written)), Question("くもぼーど", "便利")).came_up
 
 
 def test_other_questions_and_impressions_find_it_too(store):
