@@ -35,13 +35,13 @@ _IN_A_NAME = NOUNS | {Pos.PREFIX, Pos.SUFFIX, Pos.ADVERBIAL_NOUN}
 _ORDINARY = 11.5  # idf; a commoner word means itself
 _SHORTEST_READING = 4  # kana
 _MOST_WORDS, _MOST_READINGS, _MOST_SEARCHES, _MOST_READ = 4, 64, 6, 200
-_GUESSES_AT_ONCE = 200  # OpenSearch takes 1,024 clauses
+_MOST_NAMES, _GUESSES_AT_ONCE = 24, 100  # OpenSearch takes 1,024 clauses, and counts each key twice
 
 _Guesses = tuple[Iterable[Keys], Callable[[Words], bool]]  # what to look up, and whether some words found there fit
 
 
 def respelled(library: Library, question: Question) -> Question:
-    names = [name for phrase in question for name in _names(phrase)]
+    names = [name for phrase in question for name in _names(phrase)][:_MOST_NAMES]
     if not names:
         return question
     # The period is left out, since a spelling that was written at another time is no mistake.
@@ -85,7 +85,8 @@ def _only_spelling(library: Library, guesses: Iterable[Keys], fits: Callable[[Wo
     wanted = [groups[at : at + _GUESSES_AT_ONCE] for at in range(0, len(groups), _GUESSES_AT_ONCE)]
 
     def runs_in(store: Searchable) -> Counter[Words]:
-        places = np.unique(np.vstack([NO_PLACES, *store.match(library.audience, wanted).places]), axis=0)
+        matches = (store.match(library.audience, [some]).places[0] for some in wanted)
+        places = np.unique(np.vstack([NO_PLACES, *matches]), axis=0)
         read = store.read(library.audience, places[:: len(places) // _MOST_READ + 1], Reach(0, 0))
         sentences = (sentence for stretch in read for said in stretch.utterances for sentence in said.sentences)
         return Counter(run for sentence in sentences for run in _runs(sentence.words))
