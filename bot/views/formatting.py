@@ -29,6 +29,7 @@ class Places(NamedTuple):
     same_talk: str
     reply: str
     parent: str
+    parent_and_reply: str
     timeline: str
 
 
@@ -39,6 +40,7 @@ JAPANESE = Places(
     same_talk="同じ会話",
     reply="スレッドの返信",
     parent="スレッドの最初の投稿",
+    parent_and_reply="スレッドの最初の投稿と、その返信",
     timeline="チャンネルでの発言",
 )
 
@@ -118,9 +120,10 @@ class Formatter:
         if lead.opening:
             opening = clip(" ".join(self.quote(lead.opening.text, lead.opening.utterance).split()), 40)
             return (places.thread_of if lead.is_thread else places.talk_after).format(opening)
-        if not (utterance := lead.quote.said.utterance).ts:
+        if not (utterance := lead.as_said[0].said.utterance).ts:
             return ""
-        return places.reply if utterance.thread else places.parent if lead.is_thread else places.timeline
+        parent = places.parent_and_reply if lead.also else places.parent
+        return places.reply if utterance.thread else parent if lead.is_thread else places.timeline
 
     def source(self, utterance: Utterance) -> str:
         """Who said it, where and when. A name is plain text, so nobody is pinged."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from engine.digest.digest import Digest
     from engine.flow.flow import Flow
     from engine.impressions.opinions import Opinion
+    from engine.search.leads import Lead
     from engine.text.conversation import Quote
     from engine.why.answer import Answer
 
@@ -34,6 +35,11 @@ def _quote_json(quote: "Quote", formatter: Formatter) -> Json:
     return said_json(quote.said, formatter) | {"context": quote.context and said_json(quote.context, formatter)}
 
 
+def _lead_json(lead: "Lead", formatter: Formatter) -> Json:
+    best, *also = (_quote_json(quote, formatter) for quote in lead.quotes)
+    return best | {"discussion": formatter.discussion(lead) or None, "also": also}
+
+
 def answer_json(answer: "Answer", formatter: Formatter) -> Json:
     reasons = [
         {
@@ -50,10 +56,7 @@ def answer_json(answer: "Answer", formatter: Formatter) -> Json:
         "reasons": reasons,
         "counter": answer.counter and _quote_json(answer.counter, formatter),
         "came_up": answer.came_up,
-        "mentions": [
-            _quote_json(lead.quote, formatter) | {"discussion": formatter.discussion(lead) or None}
-            for lead in answer.leads
-        ],
+        "mentions": [_lead_json(lead, formatter) for lead in answer.leads],
         "impressions": _opinions_json(answer.opinions, formatter),
         "unavailable": answer.unavailable,
         "judge": "failed" if answer.judge_fault else "used" if answer.is_judged else None,

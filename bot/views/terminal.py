@@ -24,6 +24,7 @@ _PLACES = Places(
     same_talk="In the same talk",
     reply="A reply in a thread",
     parent="A thread's first message",
+    parent_and_reply="A thread's first message, and a reply",
     timeline="In the channel",
 )
 
@@ -59,17 +60,17 @@ def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Ite
         for quote in reason.quotes[:_QUOTES]:
             yield from _quote(quote.said, formatter, quote.context)
     if not answer.reasons:
-        never = (
-            ""
-            if answer.came_up
-            else f" {x} never came up{' there' if scope else ''}{' in those words' if answer.leads else ''}."
-        )
-        yield f"No reasons that naze is sure of.{never}" if answer.leads else f"No reasons found.{never}"
+        never = f"{x} never came up{' there' if scope else ''}"
+        if answer.leads:
+            yield "No reasons that naze is sure of." + ("" if answer.came_up else f" {never} in those words.")
+        else:
+            yield f"No reasons found. {f'{x} came up, but nobody seems to have said why' if answer.came_up else never}."
     if answer.leads:
         yield "\nLeads, which may or may not give a reason:"
     for lead, discussion in zip(answer.leads, formatter.discussions(answer.leads, _PLACES), strict=True):
         yield f"\n - {discussion}" if discussion else ""
-        yield from _quote(lead.quote.said, formatter, lead.quote.context)
+        for quote in lead.as_said:
+            yield from _quote(quote.said, formatter, quote.context)
     if answer.counter:
         yield "\nAgainst:"
         yield from _quote(answer.counter.said, formatter, answer.counter.context)

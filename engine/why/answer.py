@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Flags
 from engine.impressions.opinions import Opinion, opinions_in
 from engine.llm import with_fallback
-from engine.search.leads import LEADS, Lead, came_up, leads_of
+from engine.search.leads import LEADS, Lead, came_up, leads_of, worth_showing
 from engine.search.library import Library
 from engine.search.question import Question, UnreadableQuestion
 from engine.search.quotes import Quoter
@@ -137,7 +137,8 @@ def _completed(found: Answer, ranked: Ranked, claims: Claims, best_first: list[i
         found = replace(found, reasons=claims.reasons, links=links, counter=counter, came_up=True)
     if len(found.reasons) < LEADS:
         shown = {*claims.against, *claims.shown}
-        found = replace(found, leads=leads_of(talk, Quoter(talk, ranked.chances), best_first, shown))
+        likely = worth_showing(talk, best_first, ranked.candidates.sentences, ranked.scores.ground)
+        found = replace(found, leads=leads_of(talk, Quoter(talk, ranked.chances), likely, shown))
     if found.came_up and not found.reasons:
         others = (
             o

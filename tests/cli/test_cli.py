@@ -17,7 +17,7 @@ def test_the_demo_runs_all_three_jobs_and_leaves_the_store_alone(naze, tmp_path)
     run = naze("demo")
     assert all(
         part in run.stdout
-        for part in ("fictional", "領収書", "No reasons that naze is sure of", "ノベルティ", "New: 決済エラー")
+        for part in ("fictional", "領収書", "nobody seems to have said why", "ノベルティ", "New: 決済エラー")
     )
     assert (tmp_path / "naze-demo.png").read_bytes().startswith(b"\x89PNG") and "naze-demo.png" in run.stderr
     assert not (tmp_path / "data").exists()

@@ -33,6 +33,14 @@ async def test_a_thread_goes_on_without_a_mention(slack, company):
     assert not [text for text in await stored(company.server, company.dev) if "他には" in text or "じゃあ経費" in text]
 
 
+async def test_further_leads_repeat_neither_message_of_an_earlier_lead(slack, company):
+    first = await ask(slack, company.dev, company.member, "なぜ経費精算は高いのか")
+    more = await say(slack, company.dev, company.member, "他には？", first.thread_ts)
+
+    assert "手がかり" in first.text and len(first.links) > 3 and more.links
+    assert len({*first.links, *more.links}) == len(first.links) + len(more.links)
+
+
 async def test_short_questions_in_a_thread_keep_its_subject(slack, company):
     thread = (await ask(slack, company.dev, company.member, "デプロイの評判は？")).thread_ts
     why = await say(slack, company.dev, company.member, "なんで？", thread)

@@ -60,7 +60,7 @@ async def test_no_reasons_says_whether_the_object_came_up(slack, team, server):
     came_up = await ask(slack, team.general, team.aoki, "なぜ社員食堂は人気なのか")
     never = await ask(slack, team.general, team.aoki, "なぜ複合機はうるさいのか")
 
-    assert "はっきりとは分かりませんでした" in came_up.shown and "何時まで" in came_up.shown and came_up.links
+    assert "「社員食堂」の話は出ていますが、理由までは" in came_up.shown and not came_up.links
     assert "「複合機」についての発言は見つかりませんでした" in never.shown
 
 

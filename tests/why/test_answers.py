@@ -48,7 +48,7 @@ def test_every_reason_in_the_demo_is_a_real_one(demo_store, question, grounds):
 )
 def test_talk_without_grounds_gives_no_reasons(demo_store, question):
     found = ask(Library([demo_store.search], OPERATOR), question)
-    assert not found.reasons and found.leads
+    assert not found.reasons and found.came_up
 
 
 @pytest.mark.parametrize("question", ["なぜデプロイは危険なのか", "なぜ経費精算は高いのか"])
@@ -252,17 +252,6 @@ def test_a_lead_needs_a_telling_word_of_the_question(demo_store):
     assert not (found.reasons or found.leads or found.came_up)
 
 
-def test_a_lead_says_which_thread_it_is_in(store):
-    parent = Message("1700000000.000100", "複合機の入れ替えについて相談です", "U1")
-    store.messages.put("C1", [parent, Message("1700000060.000100", "業者は来週来ます", "U2", parent.ts)])
-    found = ask(Library([store.search], OPERATOR), "なぜ複合機は高いのか")
-    assert found.came_up and not found.reasons
-    assert {(lead.opening and lead.opening.text, lead.is_thread) for lead in found.leads} == {
-        (None, True),
-        (parent.text, True),
-    }
-
-
 def test_the_papers_methods_ask_for_both_terms(demo_store):
     with pytest.raises(NazeError, match="「X」「Y」"):
         answer(Library([demo_store.search], OPERATOR), read_question("なぜやめたの"), Method.DEP)
@@ -326,12 +315,12 @@ def test_a_form_s_heading_is_no_further_reason(store):
                 "会議室は防音で外の声が聞こえないので快適です。",
             ],
         ),
-        ("なぜ社用車は人気なのか", ["社用車を来月に車検へ出します。", "社用車の鍵は総務にあります。"]),
+        ("なぜ社用車は人気なのか", ["社用車は人気らしいですね。", "人気の社用車の鍵は総務にあります。"]),
     ],
 )
 def test_an_answer_shows_no_line_of_a_document_twice(store, question, lines):
     found = ask(library_with(store, ["\n".join(lines)]), question)
-    shown = quoted(found) + " ".join(lead.quote.said.text for lead in found.leads)
+    shown = quoted(found) + " ".join(quote.said.text for lead in found.leads for quote in lead.quotes)
     assert max(map(shown.count, lines)) == 1
 
 

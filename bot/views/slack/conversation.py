@@ -8,7 +8,7 @@ from bot.requests.follow_ups import subject_of
 from bot.requests.types import ImpressionsCommand, QuestionCommand, Remark, ScopedCommand, SearchCommand
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Reply, buttons, line, note, rich, text, text_reply
-from bot.views.slack.quotes import quote_block
+from bot.views.slack.quotes import lead_block, quote_block
 from bot.views.slack.why import opening_block
 from engine.period import ALWAYS
 from engine.search.leads import Found
@@ -59,8 +59,7 @@ def _matches(headline: str, found: Found, command: ScopedCommand, formatter: For
     blocks = [opening_block(headline, command, formatter)]
     discussions = formatter.discussions([match.lead for match in found.matches])
     for (lead, response), discussion in zip(found.matches, discussions, strict=True):
-        answered = [quote_block(formatter, response, width=160, lead="返答")] if response else []
-        blocks.append(rich(*([line(discussion)] if discussion else []), quote_block(formatter, *lead.quote), *answered))
+        blocks.append(lead_block(formatter, lead, discussion, response))
     return Reply(headline, blocks)
 
 

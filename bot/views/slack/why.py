@@ -26,10 +26,9 @@ from bot.views.slack.blocks import (
     rich,
     text,
 )
-from bot.views.slack.quotes import quote_block
+from bot.views.slack.quotes import lead_block, quote_block
 from engine.impressions.opinions import Opinion
 from engine.period import ALWAYS
-from engine.search.leads import Lead
 from engine.search.question import Question
 from engine.text.analysis import words_of
 from engine.text.clipping import clip
@@ -50,7 +49,10 @@ def headline(answer: Answer) -> str:
     missing = f"「{answer.question.object}」についての発言は見つかりませんでした。"
     if answer.leads:
         return f"{missing}近い話題の発言を、手がかりとして挙げます。"
-    return f"{sought}になる発言は見つかりませんでした。" if answer.came_up else missing
+    if answer.came_up:
+        unexplained = f"「{answer.question.object}」の話は出ていますが、理由までは語られていないようです。"
+        return f"{sought}は見つかりませんでした。{unexplained}"
+    return missing
 
 
 def _sought(question: Question) -> str:
@@ -78,7 +80,7 @@ def answer_reply(answer: Answer, command: WhyCommand, formatter: Formatter, *, o
     blocks += [_reason(at, reason, formatter, 1) for at, reason in enumerate(answer.reasons, 1)]
     if answer.leads and answer.reasons:
         blocks.append(rich(line(text("ほかの手がかり", "bold"), "（理由かどうかは不確かです）")))
-    blocks += map(partial(_lead, formatter), answer.leads, formatter.discussions(answer.leads))
+    blocks += map(partial(lead_block, formatter), answer.leads, formatter.discussions(answer.leads))
     if answer.counter:
         blocks.append(rich(line(text("反対の声", "bold")), quote_block(formatter, *answer.counter)))
     choices: list[tuple[str, str, Command]] = []
@@ -156,7 +158,3 @@ def opening_block(sentence: str, command: ScopedCommand, formatter: Formatter) -
 def _reason(rank: int, reason: Reason, formatter: Formatter, quotes: int) -> Block:
     heading = line(text(f"{rank}. {reason.label}", "bold"), voices(reason))
     return rich(heading, *(quote_block(formatter, *quote) for quote in reason.quotes[:quotes]))
-
-
-def _lead(formatter: Formatter, lead: Lead, discussion: str) -> Block:
-    return rich(*([line(discussion)] if discussion else []), quote_block(formatter, *lead.quote))
