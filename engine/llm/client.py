@@ -56,7 +56,7 @@ class LLM:
     async def _answered(self, task: Task[Result], question: str, items: list[Item]) -> Consultation[Result]:
         """Each turn of the loop gives up an option or some room, so it ends."""
         limits = self.memory.recall()
-        room, refused = limits.room, limits.refused
+        room, refused, is_guessed = limits.room, limits.refused, False
         while True:
             prompt, started = prompt_of(task.wording(), question, items, room), time.monotonic()
             try:
@@ -65,9 +65,12 @@ class LLM:
                 await self._check(prompt, reply)
             except TooLong as fault:
                 room = await shrink(self._server, self.memory, prompt.size, fault.context)
+                is_guessed = not fault.context
             except Refused as fault:
                 refused = await self._negotiate(task, prompt, refused, fault)
             else:
+                if is_guessed:  # only now, since a server that is failing may refuse every size
+                    self.memory.learn(room=room)
                 result = task.read(reply.text, question, prompt.items)
                 return Consultation(result, len(prompt.items), reply.tokens_read, taken)
 

@@ -92,7 +92,7 @@ async def shrink(server: Server, memory: Memory, size: int, context: int | None)
         return min(await _learn_room(server, memory, context), size * 9 // 10)
     room = size * 3 // 4 if context else size // 2
     # A prompt far below the known room was unusually dense, or met the count of a cut by chance.
-    if not (context and limits.room and size < limits.room * 3 // 4):
+    if context and not (limits.room and size < limits.room * 3 // 4):
         memory.learn(room=room)
     return room
 

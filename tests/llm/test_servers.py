@@ -60,6 +60,15 @@ def test_each_server_answers_from_a_whole_prompt_and_the_next_question_is_one_re
         assert ask(server, tmp_path / "llm.json").sent == first.sent and len(server.requests) == 1
 
 
+def test_a_server_that_refused_every_size_is_asked_in_full_once_it_recovers(tmp_path):
+    with servers.Proxy() as server:
+        server.answer = lambda *_: (413, "Request Entity Too Large")
+        with pytest.raises(LLMFailed):
+            ask(server, tmp_path / "llm.json")
+        del server.answer
+        assert ask(server, tmp_path / "llm.json").sent > 40
+
+
 @pytest.mark.parametrize("server", [Ollama, partial(Ollama, keeps=2050), LlamaCpp])
 def test_most_of_a_small_context_is_used_and_no_text_is_kept(server, tmp_path):
     with server() as server:
