@@ -21,13 +21,15 @@ def impressions(
     from bot.views.json import opinions_json
     from bot.views.terminal import opinion_lines, show, warn
     from engine.impressions.opinions import opinions_of
-    from engine.search.question import LONGEST_QUESTION
+    from engine.search.question import LONGEST_QUESTION, Question
+    from engine.search.respelling import respelled
     from engine.sources.decoding import storable
 
     if not 0 < len(name := storable(name).strip()) <= LONGEST_QUESTION:
         raise NazeError(f"Name an object in 1 to {LONGEST_QUESTION} characters.")
     with open_session() as session:
         library = library_of(session.store, session.settings, session.audience(channels), session.period(since, until))
+        name = respelled(library, Question(name, "")).object
         opinions, formatter = opinions_of(library, name), session.formatter
     for source in library.unavailable:
         warn(f"{source} could not be reached, so this list comes from the other sources.")

@@ -1,6 +1,7 @@
 """Any other question, what its answer left out, and the talk around a quote."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from bot.jobs.job import Job
 from bot.requests.follow_ups import subject_of
@@ -29,7 +30,8 @@ class Search(Job[SearchCommand, SearchedTalk | None, Found]):
         return choose(gathered, self.command.sought, is_wanted=_by_author(self.command, self.context.formatter))
 
     def show(self, choice: Found) -> Reply:
-        return view.search_reply(choice, self.command, self.context.formatter)
+        searched = replace(self.command, object=self.respelled(self.command.words), detail="")
+        return view.search_reply(choice, searched, self.context.formatter)
 
 
 class Further(Job[FurtherCommand, SearchedTalk | None, Found]):

@@ -1,6 +1,7 @@
 """What people praise in a thing and complain of."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from bot.jobs.job import Job
 from bot.requests.types import ImpressionsCommand
@@ -25,6 +26,7 @@ class Impressions(Job[ImpressionsCommand, SearchedTalk | None, list[Opinion] | F
         return opinions or lookup.choose(lookup.gather(self.library(), self.command.object))
 
     def show(self, choice: list[Opinion] | Found) -> Reply:
+        searched = replace(self.command, object=self.respelled(self.command.object))
         if isinstance(choice, Found):
-            return no_opinions_reply(choice, self.command, self.context.formatter)
-        return opinions_reply(choice, self.command, self.context.formatter)
+            return no_opinions_reply(choice, searched, self.context.formatter)
+        return opinions_reply(choice, searched, self.context.formatter)

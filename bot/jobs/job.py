@@ -12,6 +12,8 @@ from bot.settings import Settings
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import Reply
 from engine.search.library import Library
+from engine.search.question import Question
+from engine.search.respelling import respelled
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 from engine.text.conversation import Utterance
@@ -61,6 +63,10 @@ class Job(ABC, Generic[_Command, _Gathered, _Choice]):
     @property
     def waits_on_a_server(self) -> bool:
         return self.uses_llm or uses_web(self.command)
+
+    def respelled(self, words: str) -> str:
+        """As they are searched for, so that the asker can see a wrong guess."""
+        return respelled(self.library(), Question(words, "")).object
 
     def library(self) -> Library:
         """The stores, narrowed to the command's channels and period."""

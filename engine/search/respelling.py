@@ -21,7 +21,7 @@ from engine.store.index.tokens import AnyOf
 from engine.store.search.query import NO_PLACES, Reach, Searchable
 from engine.text.analysis import analyse_each, words_of
 from engine.text.background import background
-from engine.text.homographs import homographs
+from engine.text.mecab import homographs
 from engine.text.sounds import katakana, like_sounds
 from engine.text.vocabulary import Keys, parses
 from engine.text.words import GRAMMAR, NOUNS, VERBS, Pos, Word, Words, spell

@@ -4,7 +4,7 @@ import csv
 import re
 import threading
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -52,6 +52,8 @@ _POS = {
     "助詞-終助詞": Pos.FINAL,
 }
 _CLASS, _FORM, _READING, _LEMMA, _WRITTEN_BASE, _KANA_BASE = 4, 5, 6, 7, 10, 18
+_PARSES = 60
+_KANA = 17  # the field with the sound as it is written, voiced in a compound
 _KATAKANA = re.compile("[ァ-ヶー]{3,}")
 _HIRAGANA = re.compile("[ぁ-ん]+")
 SPACE = Word(" ", " ", " ", Pos.SPACE)
@@ -78,6 +80,15 @@ def tag(texts: Iterable[str]) -> list[list[Word]]:
         parse = _tagger().parse
         outputs = [parse(text) if len(text) <= _LONGEST_INPUT else _in_pieces(parse, text) for text in safe]
     return list(map(_words, outputs))
+
+
+@lru_cache(maxsize=1 << 12)
+def homographs(surface: str) -> list[tuple[Word, str]]:
+    """Every word with that spelling, and its sound in katakana. Not people's names, which can be read in any way."""
+    with _LOCK:
+        lines = _tagger().nbest(surface, _PARSES).split("\n")
+    entries = ((_word(line), line.split(",")) for line in dict.fromkeys(lines) if line.startswith(f"{surface}\t"))
+    return [(word, fields[_KANA]) for word, fields in entries if len(fields) > _KANA and word.pos is not Pos.PERSON]
 
 
 def _in_pieces(parse: Callable[[str], str], text: str) -> str:

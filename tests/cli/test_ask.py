@@ -67,3 +67,10 @@ def test_each_line_gets_a_reply_and_no_schedule_is_set(naze, demo_folder, demo_s
 )
 def test_a_place_that_does_not_exist_is_refused(naze, demo_store, options, message):
     assert message in naze("ask", *options, "流れ", fails=True).said
+
+
+@pytest.mark.parametrize("text", ["なぜ経費清算は面倒なの?", "経費清算の締め日は?", "経費清算の印象"])
+def test_the_reply_shows_the_spelling_that_was_searched_for(naze, demo_store, text):
+    reply = naze("ask", *NOW, text).stdout
+
+    assert "「経費精算" in reply.splitlines()[0] and "清算" not in reply
