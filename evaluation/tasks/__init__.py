@@ -3,6 +3,7 @@
 from evaluation.data import WORKSPACES
 from evaluation.task import Task
 from evaluation.tasks.answer import Answer
+from evaluation.tasks.chats import Chats
 from evaluation.tasks.digest import Digest
 from evaluation.tasks.impressions import Impressions
 from evaluation.tasks.judge import Judge
@@ -21,6 +22,8 @@ TASKS: dict[str, type[Task]] = {
     "impressions": Impressions,
     "survey": Survey,
     "why": Why,
+    "chats:documents": Chats,
+    "chats:threads": Chats,
     "digest": Digest,
     "topics:chats": Topics,
     "topics:threads": Topics,

@@ -22,12 +22,16 @@ class Why(Task):
     def load(self) -> list[Row]:
         return read_cases("why")
 
+    @property
+    def texts(self) -> dict[str, str]:
+        return self.data.corpus
+
     def run(self) -> list[Row]:
         return self.naze.why(self.naze.store("corpus", self.data.path("corpus")), self.questions)
 
     def baseline(self) -> list[Row]:
         """BM25 over sentences."""
-        texts = self.data.corpus
+        texts = self.texts
         spans: list[tuple[str, slice]] = []
 
         def sentences() -> Iterator[list[str]]:
