@@ -43,7 +43,7 @@ class Steps:
         self._talk.fit_folds(self._work)
 
     def why_folds(self) -> None:
-        cross_validation.fit_why_folds(self._examples, self._data, self._work)
+        cross_validation.fit_why_folds(self._examples, self._work)
 
     def digest_fold(self) -> None:
         self._talk.fit(cross_validation.folder_in(self._work, "without-dd2030"), without="dd2030")
@@ -59,13 +59,13 @@ class Steps:
     @cached_property
     def _examples(self) -> list[Example]:
         fill_stores(self._data, self._work)
-        return examples_of(labelled_questions(self._data), self._data, self._work)
+        return examples_of(labelled_questions(), self._data, self._work)
 
 
 def main() -> None:
     known = [name for name in vars(Steps) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/, slack/ and why/")
+    parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/ and slack/")
     parser.add_argument("steps", nargs="*", default=known[:6], help=f"of {', '.join(known)}; the first six by default")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()

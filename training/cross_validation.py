@@ -2,28 +2,25 @@
 
 from pathlib import Path
 
-from training.data import read_records, write_records
+from evaluation.data import WORKSPACES, read_cases
 from training.why.examples import Example
 from training.why.fitting import by_workspace, fit
-from training.why.questions import CORPUS, WORKSPACES
+from training.why.questions import CORPUS
 
 
-def fit_why_folds(examples: list[Example], data: Path, work: Path) -> None:
+def fit_why_folds(examples: list[Example], work: Path) -> None:
     """Each leaves out one workspace, and a third of the questions on documents."""
     folds = by_workspace(examples).tolist()
     fold_of = {
         e.labelled.question: fold for e, fold in zip(examples, folds, strict=True) if e.labelled.source == CORPUS
     }
-    scored = read_records(data / "why/questions.jsonl")
-    baseless = (data / "why/baseless.txt").read_text(encoding="utf-8").splitlines()
+    scored = [case["question"] for case in read_cases("why")]
     for fold, workspace in enumerate(WORKSPACES):
         unseen = (workspace, CORPUS)
         known = [e for e, own in zip(examples, folds, strict=True) if own != fold or e.labelled.source not in unseen]
         fit(known, folder := folder_in(work, f"without-{workspace}"))
-        write_records(folder / "questions.jsonl", [r for r in scored if fold_of.get(r["question"], 0) == fold])
-        (folder / "baseless.txt").write_text(
-            "\n".join(q for q in baseless if fold_of.get(q, 0) == fold), encoding="utf-8"
-        )
+        questions = (question for question in scored if fold_of.get(question, 0) == fold)
+        (folder / "questions.txt").write_text("\n".join(questions), encoding="utf-8")
 
 
 def folder_in(work: Path, name: str) -> Path:

@@ -19,11 +19,6 @@ def read_records(path: Path) -> list[Record]:
     return [json.loads(line) for line in data.splitlines() if line.strip()]
 
 
-def read_scored(path: Path) -> list[Record]:
-    """The scored cases are not part of the project, so a refit goes on without them."""
-    return read_records(path) if path.exists() else []
-
-
 def write_records(path: Path, records: list[Record]) -> None:
     lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
     path.write_text("".join(lines), encoding="utf-8")

@@ -6,14 +6,17 @@ from pathlib import Path
 from engine.sources.slack.export import open_export
 from engine.sources.slack.markup import without_entities
 from engine.sources.slack.message import read_message
-from training.data import LABELS, Record, read_records, read_scored
+from evaluation.command import Naze
+from evaluation.data import Data
+from evaluation.tasks.topics import Topics
+from training.data import LABELS, Record, read_records
 
 
 def labelled_conversations(data: Path) -> list[Record]:
     """The scored conversations, marked `is_scored`, and then ours."""
     chats = {record["id"]: record["utterances"] for record in read_records(data / "flow/chats.jsonl.gz")}
     timelines = _timelines(data)
-    records = [record | {"is_scored": True} for record in read_scored(data / "flow/topics.jsonl")]
+    records = [record | {"is_scored": True} for record in Topics(Data(data), Naze(data), "chats").cases]
     for labels in read_records(LABELS / "topics.jsonl"):
         if "chat" in labels:
             name, utterances = f"chat-{labels['chat']}", chats[labels["chat"]]

@@ -60,7 +60,8 @@ def _answers(store: Store, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
     leads = answer(library, read_question(_WITHOUT_REASONS))
     yield "leads", why.answer_reply(leads, command, formatter, offers_web=False)
     yield "more quotes", why.quotes_reply(found, command, formatter)
-    yield "the picture of reasons", why.graph_reply(found, [reason.label for reason in found.reasons], b"")
+    labels = [reason.label or reason.quotes[0].said.text for reason in found.reasons]
+    yield "the picture of reasons", why.graph_reply(found, labels, b"")
     opinions = opinions_of(library, question.object) or []
     yield "impressions", why.opinions_reply(opinions, ImpressionsCommand(object=question.object), formatter)
 

@@ -56,7 +56,8 @@ def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Ite
     for rank, reason in enumerate(answer.reasons, 1):
         spoken = {quote.said.utterance.is_spoken for quote in reason.quotes}
         unit = ("voice",) if len(spoken) > 1 else ("person", "people") if True in spoken else ("document",)
-        yield f"\n{rank}. {reason.label}{'  ' if reason.label else ''}({counted(reason.voices, *unit)})"
+        voices = counted(reason.voices, *unit)
+        yield f"\n{rank}. {reason.label}  ({voices})" if reason.label else f"\n{rank}. From {voices}"
         for quote in reason.quotes[:_QUOTES]:
             yield from _quote(quote.said, formatter, quote.context)
     if not answer.reasons:

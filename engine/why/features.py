@@ -29,6 +29,7 @@ class CandidateSentences(NamedTuple):
     features: Floats
     keys: csr_array  # unit vectors of the words that the question does not hold
     utterance: Ints
+    discussion: Ints
     voice: Ints
     is_bot: Flags
     key_rows: Ints  # by column of `keys`: its word vector
@@ -61,6 +62,7 @@ def candidates_of(talk: SearchedTalk) -> CandidateSentences:
         features.T,
         _keys(talk)[sentences],
         table.utterance[sentences],
+        table.discussion[sentences],
         table.voice[sentences],
         np.array([table.utterance_at(at).is_bot for at in sentences.tolist()], bool),
         table.rows[np.unique(table.key_number, return_index=True)[1]],

@@ -14,10 +14,8 @@ from engine.why.features import CandidateSentences
 _MOST_COMPARED = 1500  # sentences
 _SAME_GROUND = 0.53  # the chance at which a sentence is counted as giving a reason
 _REPEATS = 0.48  # and that at which it is too alike to be a reason of its own
-_BESIDE_BEST = 0.3  # a reason's least chance, against the best
-_SUPPORT = 0.5  # of a reason's least chance: enough for a further voice, which its likeness vouches for
+SUPPORT = 0.5  # of a reason's least chance: enough for a further voice, which its likeness vouches for
 _A_WHOLE_VOICE = 0.5  # the chance from which a row counts in full
-LEAST_SHARE = _BESIDE_BEST * _SUPPORT  # of the best chance; a sentence below it takes no part
 _UNRELATED = 0.25  # the likeness of two word vectors that have nothing to do with each other
 _PAIRS = (
     "長い 短い|強い 弱い|高い 低い|高い 安い|多い 少ない|大きい 小さい|広い 狭い|早い 遅い|重い 軽い|"
@@ -45,11 +43,10 @@ def grouped(
 ) -> list[Group]:
     """Best first: by how many give the ground if `by_count`, else mostly by how surely it is one.
 
-    The likeliest sentence always makes a reason. Weak ones are left out, never added to fill the list.
+    A group starts from a sentence whose chance reaches the `floor`.
     A sentence that `doubts` the claim is not counted as agreeing with another.
     """
-    floor = np.clip(floor, _BESIDE_BEST * chances.max(), chances.max())
-    rows = np.argsort(-chances, kind="stable")[: min(_MOST_COMPARED, int((chances >= _SUPPORT * floor).sum()))]
+    rows = np.argsort(-chances, kind="stable")[: min(_MOST_COMPARED, int((chances >= SUPPORT * floor).sum()))]
     chance, voice = chances[rows], candidates.voice[rows]
     sentence = candidates.sentences[rows]
     passage = table.passage[sentence]

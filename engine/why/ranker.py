@@ -1,6 +1,5 @@
 """The default ranking: a small network gives each sentence its chance of being a ground, and of speaking against."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -20,18 +19,8 @@ _STEP = 1e-6
 _NO_CLAIM = 0.15  # what is left of a guess or a rebutted cause
 
 
-class Medium(IntEnum):
-    """Chances mean different things in each: a corpus has far more sentences that could pass for a ground."""
-
-    CHAT = 0
-    DOCUMENT = 1
-    ENTRY = 2
-
-
 class RankingModel(NamedTuple):
     network: Network
-    gates: Floats  # by medium, weights on `gate_inputs`: positive where naze claims reasons
-    floors: Floats  # by medium: the least chance of a further reason
     alike: Floats  # weights on `likeness_inputs`: the log odds that two sentences give the same ground
 
 
@@ -46,7 +35,7 @@ class Scores(NamedTuple):
 @loaded_once
 def shipped_model() -> RankingModel:
     arrays = WEIGHTS.read()
-    return RankingModel(Network.from_arrays(arrays), arrays["gates"], arrays["floors"], arrays["alike"])
+    return RankingModel(Network.from_arrays(arrays), arrays["alike"])
 
 
 def scores_of(candidates: CandidateSentences, network: Network) -> Scores:
@@ -57,18 +46,6 @@ def scores_of(candidates: CandidateSentences, network: Network) -> Scores:
     np.maximum.at(best, message, own)
     others = np.where(own == best[message], np.bincount(message, own)[message] - own, 0)
     return Scores(own, 1 - (1 - own) * np.exp(-_OTHER_SENTENCES / (1 - own / 2) * others), counter)
-
-
-def medium_of(candidates: CandidateSentences, row: int) -> Medium:
-    if candidates.column("setting.is_chat")[row]:
-        return Medium.CHAT
-    return Medium.ENTRY if candidates.column("setting.is_entry")[row] else Medium.DOCUMENT
-
-
-def gate_inputs(chances: Floats) -> Floats:
-    """Real grounds seldom come alone, so the runners-up count as well as the best."""
-    best = np.sort(chances)[::-1]
-    return np.append(np.log([best[0], best[:10].sum(), min(len(best), 100)]), 1)
 
 
 class Ranked(NamedTuple):

@@ -345,3 +345,48 @@ def test_a_quote_does_not_run_on_into_another_number_s_sentence(store):
     found = answer(chat_with(store, [said]), read_question("なぜ第2工場は止まったのか"))
     quotes = [quote.said.text for reason in found.reasons for quote in reason.quotes]
     assert quotes == ["第2工場が止まったのは、変圧器が故障したからです。"]
+
+
+CAMPING = [
+    "キャンプは荷物が多くて大変です",
+    "テントを張るのに時間がかかって、キャンプは大変でした",
+    "キャンプ、帰ってからの片付けが大変ですよね",
+    "雨が降るとキャンプは道具が濡れて大変",
+    "キャンプは虫が多くて大変でした",
+    "キャンプって火起こしが大変なんですよ",
+]
+
+
+def test_what_many_people_say_in_passing_is_answered_in_threads_as_in_documents(store, tmp_path):
+    talks = [
+        ["週末は何をしていましたか", "キャンプに行きました", "いいですね", said, "そうなんですね"] for said in CAMPING
+    ]
+    store.messages.name_channel("C1", "random")
+    for number, talk in enumerate(talks):
+        times = [f"{1700000000 + 86400 * number + 60 * turn}.000100" for turn in range(len(talk))]
+        turns = enumerate(zip(times, talk, strict=True))
+        store.messages.put(
+            "C1", [Message(ts, said, f"U{number}{at % 2}", times[0] * bool(at)) for at, (ts, said) in turns]
+        )
+    with Store(tmp_path / "documents") as other:
+        libraries = [Library([store.search], OPERATOR), library_with(other, map("\n".join, talks))]
+        for library in libraries:
+            reasons = ask(library, "なぜキャンプは大変なのか").reasons
+            assert len(reasons) >= 3 and all(reason.quotes[0].said.text in CAMPING for reason in reasons)
+
+
+def test_a_sure_reason_is_not_padded_with_doubtful_ones(demo_store):
+    found = ask(Library([demo_store.search], OPERATOR), "なんでデプロイって遅いの?")
+    assert found.reasons and "サーバー移行" not in quoted(found)
+
+
+def test_a_neighbours_reason_for_another_thing_is_not_claimed(store):
+    library = chat_with(store, ["A 第3工場は設備が古いので生産が遅い", "C B棟は空調が壊れているから暑い"])
+    found = ask(library, "なぜ第三工場は遅いのか")
+    assert found.came_up and "B棟" not in quoted(found)
+
+
+def test_a_bot_that_states_the_cause_is_a_lead_and_no_reason(store):
+    talk = ["B1 Issue #12: 画像を毎回変換し直すため、デプロイが遅い", "A デプロイ遅いですね", "C あとで見ます"]
+    found = ask(chat_with(store, talk), "なぜデプロイは遅いのか")
+    assert not found.reasons and "画像" in found.leads[0].quote.said.text

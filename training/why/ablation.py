@@ -3,10 +3,11 @@
 import numpy as np
 
 from engine.arrays import Floats
+from evaluation.data import WORKSPACES
 from training.data import SEED
 from training.why.examples import Example
 from training.why.fitting import by_workspace, unseen_chances
-from training.why.questions import CORPUS, SURVEYS, WORKSPACES
+from training.why.questions import CORPUS, SURVEYS
 from training.why.weighting import label_weights
 
 _GROUPS = {

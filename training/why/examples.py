@@ -13,7 +13,8 @@ from engine.search.question import read_question
 from engine.search.search import search
 from engine.search.table import SentenceTable
 from engine.why.features import CandidateSentences, candidates_of
-from training.data import read_records
+from evaluation.data import Data
+from evaluation.threads import ChatThreads
 from training.why.questions import CORPUS, Labelled, Span
 from training.why.stores import library_for
 
@@ -40,7 +41,7 @@ def example_of(labelled: Labelled, data: Path, work: Path) -> Example | None:
         talk = search(library, read_question(labelled.question))
     if talk is None or not len((candidates := candidates_of(talk)).sentences):
         return None
-    spans = _spans(talk.table, candidates.sentences, _texts(data) if labelled.source == CORPUS else {})
+    spans = _spans(talk.table, candidates.sentences, labelled, data)
     ground = _number_of(spans, labelled.reasons)
     was_read = _number_of(spans, [labelled.read]) >= 0 if labelled.read else np.ones(len(spans), bool)
     documents = {document for document, _, _ in labelled.grounds if labelled.source != CORPUS}
@@ -55,16 +56,22 @@ def example_of(labelled: Labelled, data: Path, work: Path) -> Example | None:
 
 
 @cache
-def _texts(data: Path) -> dict[str, str]:
-    return {record["id"]: record["text"] for path in data.glob("corpus/*.jsonl.gz") for record in read_records(path)}
+def _corpus(data: Path) -> tuple[dict[str, str], ChatThreads]:
+    texts = Data(data).corpus
+    return texts, ChatThreads(texts)
 
 
-def _spans(table: SentenceTable, sentences: Ints, texts: dict[str, str]) -> list[Span]:
+def _spans(table: SentenceTable, sentences: Ints, labelled: Labelled, data: Path) -> list[Span]:
+    texts, threads = _corpus(data)
     spans = []
     for at in sentences.tolist():
         utterance, (start, end, _) = table.utterance_at(at), table.sentences[at]
-        line = max(0, texts.get(utterance.document, "").find(utterance.text))
-        spans.append((utterance.document.partition("#")[0], line + start, line + end))
+        document, line = utterance.document.partition("#")[0], 0
+        if labelled.as_threads:
+            document, line = threads.line_of(document)
+        elif labelled.source == CORPUS:
+            line = max(0, texts[document].find(utterance.text))
+        spans.append((document, line + start, line + end))
     return spans
 
 

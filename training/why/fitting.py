@@ -1,4 +1,4 @@
-"""Fit the ranking, and set its thresholds on scores for workspaces that the fit never saw."""
+"""Fit the ranking. Where a whole message is labelled, a fit that never saw it says which sentence counts."""
 
 from pathlib import Path
 
@@ -6,12 +6,13 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.why.ranker import WEIGHTS, scores_of
+from evaluation.data import WORKSPACES
 from training.boosting import save
 from training.probes import why_probe
 from training.why.examples import Example
+from training.why.likeness import fit_alike
 from training.why.network import fit_network
-from training.why.questions import WORKSPACES, folds_of
-from training.why.thresholds import fit_alike, fit_gates
+from training.why.questions import folds_of
 from training.why.weighting import label_weights
 
 CREDIT = (
@@ -27,9 +28,7 @@ def fit(examples: list[Example], out: Path) -> None:
     chances = unseen_chances(examples, folds, names)
     network = fit_network(examples, list(map(label_weights, examples, chances)), names)
     ours = [(example, own) for example, own in zip(examples, chances, strict=True) if not example.labelled.is_scored]
-    gates, floors = fit_gates(ours)
-    thresholds = {"gates": gates, "floors": floors, "alike": fit_alike(ours)}
-    save(out, WEIGHTS, CREDIT, network.arrays() | thresholds | {"probe": why_probe()})
+    save(out, WEIGHTS, CREDIT, network.arrays() | {"alike": fit_alike(ours), "probe": why_probe()})
 
 
 def by_workspace(examples: list[Example]) -> Ints:

@@ -14,7 +14,7 @@ from training.data import SEED
 from training.why.examples import Example
 
 _HIDDEN, _MEMBERS = 64, 4  # that many networks are averaged
-_EPOCHS, _BATCH, _RATE, _DECAY, _DROPPED = 8, 16, 3e-3, 0.3, 0.15
+_EPOCHS, _BATCH, _RATE, _DECAY, _DROPPED = 16, 16, 3e-3, 0.3, 0.15
 _SUMMARY = 0.7  # its scale against a row's own inputs
 _LISTWISE = 4.0  # against the loss that keeps the chances calibrated
 _LENGTHS = (16, 400)  # lists are padded to one of these, since JAX compiles once for each shape

@@ -2,8 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 import networkx as nx
 import numpy as np
@@ -13,12 +12,13 @@ from engine.period import ALWAYS, DAY, Period
 from engine.search.question import read_question
 from engine.search.terms import impression_of
 from engine.text.vocabulary import NO_VOCABULARY
-from training.data import LABELS, SEED, Record, read_records, read_scored
+from evaluation.data import WORKSPACES, read_cases
+from evaluation.threads import is_chat
+from training.data import LABELS, SEED, Record, read_records
 from training.why.fictional import fictional_cases
 
 Span = tuple[str, int, int]  # a document and offsets into it
 WHOLE = 10**9  # the end of a span that takes in a whole message or row
-WORKSPACES = ("dd2030", "haskell-jp", "vim-jp")
 CORPUS, SURVEYS, FICTIONAL = "corpus", "surveys", "fictional"
 _UNRELATED = {
     -1.0: "危ない 高い うるさい 遅い 重い 古い 汚い 狭い ダサい つまらない 怖い 壊れやすい 寒い 不親切".split(),
@@ -35,11 +35,12 @@ class Labelled:
     reasons: list[list[Span]]  # grouped by ground, if `is_grouped`
     counter: list[Span] = field(default_factory=list)
     read: list[Span] = field(default_factory=list)  # what the labeller saw, if not everything
-    is_scored: bool = False  # one of score.py's questions
+    is_scored: bool = False  # one of the evaluation's cases
     is_grouped: bool = True
     is_altered: bool = False  # made from a labelled question so that it has no ground
     period: Period = ALWAYS
     case: int = -1  # which survey, or which fictional case
+    as_threads: bool = False  # asked of the corpus's chats, imported as Slack threads
 
     @property
     def grounds(self) -> list[Span]:
@@ -50,9 +51,9 @@ def fictional_ts(at: int) -> str:
     return f"{1_800_000_000 + 120 * at}.000100"
 
 
-def labelled_questions(data: Path) -> list[Labelled]:
-    questions = [*_scored(data), *_ours()]
-    made = (alter(question) for question in questions for alter in (_altered, _mistimed))
+def labelled_questions() -> list[Labelled]:
+    questions = [*_scored(), *_ours()]
+    made = (alter(question) for question in questions for alter in (_altered, _mistimed, _as_threads))
     return questions + [question for own in made for question in own]
 
 
@@ -81,18 +82,14 @@ def folds_of(questions: list[Labelled], count: int) -> Ints:
     return folds
 
 
-def _scored(data: Path) -> Iterator[Labelled]:
+def _scored() -> Iterator[Labelled]:
     for workspace in WORKSPACES:
-        for record in read_scored(data / f"why/{workspace}.jsonl"):
-            reasons = [[_span("/".join(ground))] for ground in record["grounds"]]
+        for record in read_cases(f"slack-{workspace}"):
+            reasons = [[_span(ground)] for ground in record["grounds"]]
             yield Labelled(record["question"], workspace, reasons, is_scored=True, is_grouped=False)
-    for record in read_scored(data / "why/questions.jsonl"):
-        reasons = [reason["sentences"] for reason in record["reasons"]]
-        read = [*record["related"], *record["other"], *record["counter"]]
-        yield _labelled(record | {"reasons": reasons, "read": read}, CORPUS, is_scored=True)
-    if (baseless := data / "why/baseless.txt").exists():
-        for question in baseless.read_text(encoding="utf-8").splitlines():
-            yield Labelled(question, CORPUS, [], is_scored=True)
+    for record in read_cases("why"):
+        read = [span for kind in ("related", "other", "counter") for span in record.get(kind, [])]
+        yield _labelled(record | {"read": read}, CORPUS, is_scored=True)
 
 
 def _ours() -> Iterator[Labelled]:
@@ -139,6 +136,13 @@ def _mistimed(labelled: Labelled) -> Iterator[Labelled]:
         times = [float(message.rpartition("/")[2]) for message, _, _ in labelled.grounds]
         period = draw.choice([Period(end=min(times) - DAY), Period(start=max(times) + DAY)])
         yield Labelled(labelled.question, labelled.source, [], is_altered=True, period=period)
+
+
+def _as_threads(labelled: Labelled) -> Iterator[Labelled]:
+    """Many people give a reason in passing in Slack too, which the three workspaces seldom show."""
+    in_chats = [own for group in labelled.reasons if (own := [span for span in group if is_chat(span[0])])]
+    if labelled.source == CORPUS and (in_chats or not labelled.reasons):
+        yield replace(labelled, reasons=in_chats, as_threads=True)
 
 
 def _labelled(record: Record, source: str, *, is_scored: bool = False) -> Labelled:

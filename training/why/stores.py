@@ -13,16 +13,20 @@ from engine.store.channels.messages import Message
 from engine.store.documents.document import Document
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
+from evaluation.data import WORKSPACES, Data
+from evaluation.threads import ChatThreads
 from training.data import LABELS, Record, read_records
 from training.why.fictional import fictional_cases
-from training.why.questions import CORPUS, FICTIONAL, SURVEYS, WORKSPACES, Labelled, fictional_ts
+from training.why.questions import CORPUS, FICTIONAL, SURVEYS, Labelled, fictional_ts
 
+_THREADS = "threads"
 _COPIES = 6  # a third of the surveys are blown up, since a large one must be read like a small one
 
 
 def fill_stores(data: Path, work: Path) -> None:
     """Importing again stores nothing new, so the folder can be kept between runs."""
     files = {name: [data / f"slack/{name}-export.zip"] for name in WORKSPACES}
+    files[_THREADS] = [ChatThreads(Data(data).corpus).write_export(work / "threads-export.zip")]
     for name, paths in (files | {CORPUS: sorted(data.glob("corpus/*.jsonl.gz"))}).items():
         with Store(work / name) as store:
             for path in paths:
@@ -48,6 +52,7 @@ def _survey_store(number: int) -> str:
 def library_for(labelled: Labelled, work: Path) -> Iterator[Library]:
     if labelled.source != FICTIONAL:
         name = _survey_store(labelled.case) if labelled.source == SURVEYS else labelled.source
+        name = _THREADS if labelled.as_threads else name
         yield Library([_opened(work / name).search], OPERATOR, period=labelled.period)
         return
     with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:

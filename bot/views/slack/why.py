@@ -156,5 +156,5 @@ def opening_block(sentence: str, command: ScopedCommand, formatter: Formatter) -
 
 
 def _reason(rank: int, reason: Reason, formatter: Formatter, quotes: int) -> Block:
-    heading = line(text(f"{rank}. {reason.label}", "bold"), voices(reason))
+    heading = line(text(f"{rank}. {reason.label}" if reason.label else f"理由{rank}", "bold"), voices(reason))
     return rich(heading, *(quote_block(formatter, *quote) for quote in reason.quotes[:quotes]))
