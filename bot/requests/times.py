@@ -1,6 +1,7 @@
-"""Times of day as members type them (9:00, 十八時, 午後3時半, 5:00 PM, 9:00 UTC), and the numerals in times."""
+"""Times of day as members type them (9:00, 十八時, 午後3時半, 5:00 PM), and the spelling of dates and times."""
 
 import re
+import unicodedata
 from datetime import date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
@@ -36,6 +37,55 @@ CLOCK = re.compile(
     re.IGNORECASE,
 )
 
+_KANA_DAYS = ("げつ", "か", "すい", "もく", "きん", "ど", "にち")
+_READINGS = {
+    "おと[とつ]い": "一昨日", "おととし": "一昨年", "きのう": "昨日", "きょう(?![みりだゆ])": "今日", "けさ": "今朝",
+    "ゆうべ": "昨夜", "せんしゅう": "先週", "こんしゅう": "今週", "せんげつ": "先月", "こんげつ": "今月",
+    "まいにち": "毎日", "まいしゅう": "毎週", "まいつき": "毎月", "(?:まい|毎)あさ": "毎朝", "へいじつ": "平日",
+    "かくしゅう": "隔週", "げつまつ": "月末", "いがい": "以外", r"(?<=\d)じ(?![かゃ])": "時",
+    **{f"{day}ようび?": f"{name}曜" for day, name in zip(_KANA_DAYS, WEEKDAYS, strict=True)},
+}  # fmt: skip
+_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ"))}
+_ENGLISH_DAYS = "mon tues? wed(?:nes)? thu(?:rs?)? fri sat(?:ur)? sun".split()
+_ENGLISH_MONTHS = "january february march april may june july august september october november december".split()
+_ENGLISH_NUMBERS = "one two three four five six seven eight nine ten".split()
+_ENGLISH = {
+    **{word: str(number) for number, word in enumerate(_ENGLISH_NUMBERS, 1)},
+    **{word: f"{number}月" for number, word in enumerate(_ENGLISH_MONTHS, 1)},
+    **{f"{day}(?:days?)?": f"{name}曜" for day, name in zip(_ENGLISH_DAYS, WEEKDAYS, strict=True)},
+    **{
+        rf"(?:past|last) (\d+) {unit}s?": rf"直近\1{name}"
+        for unit, name in {"hour": "時間", "day": "日", "week": "週間", "month": "か月"}.items()
+    },
+    "today": "今日", "yesterday": "昨日", "this morning": "今朝", "last night": "昨夜", "weekend": "週末",
+    "this week": "今週", "last week": "先週", "this month": "今月", "last month": "先月",
+    "this year": "今年", "last year": "去年", "last(?= .曜| 週末)": "この前の", "since (.+)": r"\1から",
+    "(?:every |each )?(?:week|work|business )days?": "平日", "(?:every|each) ?day|daily": "毎日",
+    "(?:every|each) week|weekly": "毎週", "(?:every|each) month|monthly": "毎月", "(?:every|each) morning": "毎朝",
+    "(?:every|each)(?= .曜)": "毎週", "morning": "朝", r"the (\d+)(?:st|nd|rd|th)(?! .曜)": r"\1日",
+    r"at (\d\d?)(?![\d:.]| ?[ap]\.?m)": r"\1時", "and": "と", "at|on|in|of|over|the": " ",
+}  # fmt: skip
+_SPELLINGS = [
+    *((re.compile(f"{kana}|{kana.translate(_KATAKANA)}"), usual) for kana, usual in _READINGS.items()),
+    *((re.compile(f"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE), usual) for words, usual in _ENGLISH.items()),
+]
+
+
+def in_usual_spelling(text: str) -> str:
+    """Dates and times in kana, in English or with kanji numerals, as the grammar reads them.
+
+    >>> in_usual_spelling("ﾏｲｱｻ九時"), in_usual_spelling("since Monday")
+    ('毎朝9時', '月曜から')
+    """
+    text = unicodedata.normalize("NFKC", text)
+    for pattern, usual in _SPELLINGS:
+        text = pattern.sub(usual, text)
+    return in_figures(text).strip()
+
+
+def hours_of(part_of_day: str) -> range:
+    return next(held for names, held in _HOURS.items() if re.fullmatch(names, part_of_day))
+
 
 def in_figures(text: str) -> str:
     """Only what counts time is changed.
@@ -68,11 +118,17 @@ def read_clock(found: re.Match[str], today: date, zone: tzinfo) -> Clock | None:
     parts = [_HALVES.get(part[0].lower(), part) for part in (found["part"], found["half"]) if part]
     hours = {hour % 12 + later for later in (0, 12, 24)} if parts and hour <= 12 else {hour}
     for part in parts:
-        hours &= set(next(held for names, held in _HOURS.items() if re.fullmatch(names, part)))
+        hours &= set(hours_of(part))
     shift = _minutes_ahead(zone, found["zone"] or found["zone_after"], today)
     if not hours or hour > 23 or minute > 59 or shift is None or (found["zone"] and found["zone_after"]):
         return None
     return Clock(min(hours) % 24 * 60 + minute + shift, min(hours) >= 24)
+
+
+def may_be_afternoon(found: re.Match[str]) -> bool:
+    """Whether a match of CLOCK, such as 5時, is as likely to mean 17:00."""
+    is_bare = not (found["noon"] or found["part"] or found["half"] or found["minute"])
+    return is_bare and 1 <= _number(found["hour"]) <= 7
 
 
 def _number(numeral: str) -> int:

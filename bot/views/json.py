@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from bot.views.formatting import Formatter
+from bot.views.recurrence import recurrence_text
 from engine.period import ALWAYS, day_of
 from engine.text.conversation import Said
 
@@ -98,6 +99,7 @@ def reply_json(job: str, asked: "Command", command: "Command", formatter: Format
         "since": since,
         "until": until,
         "time": recurrence and f"{recurrence.minute // 60:02d}:{recurrence.minute % 60:02d}",
+        "schedule": recurrence and recurrence_text(recurrence),
         "quotes": [_quote_json(quote, formatter) for quote in formatter.shown],
     }
 

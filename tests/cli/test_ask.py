@@ -36,6 +36,7 @@ def test_every_command_that_reads_has_a_job():
             {"job": "digest", "channels": ["dev"], "since": "2026-04-20", "until": "2026-04-22"},
         ),
         ("ダイジェスト 先週", {"job": "digest", "channels": [], "since": "2026-04-13", "until": "2026-04-19"}),
+        ("ダイジェスト 月末 18時", {"job": "schedule", "time": "18:00", "schedule": "毎月末日 18:00"}),
         ("ダイジェスト 平日 9:00", {"job": "schedule", "time": "09:00", "quotes": []}),
         ("ありがとう", {"job": "chat", "subject": None}),
         ("会議室を予約して", {"job": "declined"}),

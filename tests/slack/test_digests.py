@@ -72,3 +72,17 @@ async def test_a_digest_cannot_cover_what_its_readers_may_not_see(slack, company
 
 async def test_an_unreadable_schedule_gets_examples(slack, team, server):
     assert "毎週月曜 10:00" in (await command(slack, server, team.general, "ダイジェスト ときどき 25時")).shown
+
+
+async def test_a_monthly_digest_covers_the_month_since_the_last(slack, clock, dev, folder):
+    async with running(slack, folder) as server:
+        set_ = await command(slack, server, dev, "ダイジェスト 月末 18時")
+        assert "毎月末日 18:00" in set_.shown and "次回は 4/30 18:00" in set_.shown
+    async with running(slack, folder) as server:
+        assert "毎月末日 18:00" in (await command(slack, server, dev, "ダイジェスト 一覧")).shown
+        await clock.advance(server, at(4, 30, 17))
+        assert not digests(slack)
+        await clock.advance(server, at(4, 30, 18))
+        await clock.advance(server, at(5, 1, 18))
+    [digest] = digests(slack)
+    assert "3/31" in digest.text and "4/30" in digest.text

@@ -54,7 +54,7 @@ def not_understood(error: ParseError) -> Reply:
             return text_reply(
                 f"{part}という期間は存在しません。日付を確かめてください。例:"
                 if error.problem is ParseProblem.PERIOD
-                else f"{part}が何日から何日までかを読み取れませんでした。期間を1つ、日付などで指定してください。例:",
+                else f"{part}は、何日から何日までのことですか? 例:",
                 *_lines(*(f"{example} {period}" for period in periods)),
             )
         case ParseProblem.CHANNEL:

@@ -27,7 +27,7 @@ EXAMPLES = (
     ("/naze ダイジェスト 平日 9:00", "おもな話題を定期的に投稿します"),
     ("/naze ダイジェスト 2週間", "その間の話題をまとめます。DM では、参加中の全チャンネルが対象です"),
 )
-SCHEDULE_EXAMPLES = ("毎日 9:00", "平日 9時", "毎週月曜 10:00")
+SCHEDULE_EXAMPLES = ("毎日 9:00", "平日 9時", "毎週月曜 10:00", "毎月1日 9:00")
 _MOST_NAMED = 5
 WORKING = "が発言を調べています…"  # Slack puts the app's name before it
 
