@@ -67,7 +67,7 @@ def test_what_is_asked(text, kind):
         ("ダイジェスト 停止の方法は？", ParseProblem.SCHEDULE),
         ("ダイジェスト 止めないで", ParseProblem.SCHEDULE),
         ("ダイジェスト 毎日 24:00", ParseProblem.SCHEDULE),
-        ("ダイジェスト 毎月1日 9:00", ParseProblem.SCHEDULE),
+        ("ダイジェスト 隔週月曜 9:00", ParseProblem.SCHEDULE),
         ("ダイジェスト 先週 毎日 9:00", ParseProblem.SCHEDULE),
         ("ダイジェスト 2/30から", ParseProblem.PERIOD),
         ("ダイジェスト 32日から", ParseProblem.PERIOD),

@@ -132,7 +132,7 @@ async def test_any_other_question_gets_discussions(slack, company):
     ("typed", "part", "example"),
     [
         ("流れ 2/30", "「2/30」", "流れ 先週"),
-        ("ダイジェスト 毎月1日", "「毎月1日」", "ダイジェスト 毎日 9:00"),
+        ("ダイジェスト 隔週月曜", "「隔週月曜」", "ダイジェスト 毎日 9:00"),
         ("#nowhere Zoomの評判", "「#nowhere」", "の印象 #general"),
         ("他には？", "どの質問の続きか", "なぜ経費精算は"),
     ],
