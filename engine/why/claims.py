@@ -41,7 +41,7 @@ class _Bar(NamedTuple):
 _ALONE_IN_CHAT = _Bar(0.62, 0.7)
 _ALONE_IN_DOCUMENT = _Bar(0.5, 0.5)
 _AMONG_MANY = _Bar(0.3, 0.38)
-_IN_SURVEY = _Bar(0.25, 0.0, 0.25)  # rows seldom name X or Y, and the commonest ground may be a weak one
+_IN_SURVEY = _Bar(0.25, 0.0, 0.2)  # rows seldom name X or Y, and the commonest ground may be a weak one
 
 
 class Reason(NamedTuple):
