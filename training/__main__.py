@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from engine.models import SHIPPED, reload_models
-from training import cross_validation, saliency, words
+from training import answers, cross_validation, saliency, words
+from training.answers import AnswerExample
 from training.talk import LabelledTalk
 from training.why import fitting, kinds, sides
 from training.why.ablation import print_ablation
@@ -39,6 +40,9 @@ class Steps:
         fill_stores(self._data, self._work)
         sides.train(self._work, SHIPPED)
 
+    def answers(self) -> None:
+        answers.train(self._answer_examples, SHIPPED)
+
     def topic_folds(self) -> None:
         self._talk.fit_folds(self._work)
 
@@ -47,6 +51,10 @@ class Steps:
 
     def digest_fold(self) -> None:
         self._talk.fit(cross_validation.folder_in(self._work, "without-dd2030"), without="dd2030")
+
+    def answers_fold(self) -> None:
+        known = [example for example in self._answer_examples if example.workspace != "dd2030"]
+        answers.train(known, cross_validation.folder_in(self._work, "without-dd2030"))
 
     def ablation(self) -> None:
         print_ablation(self._examples)
@@ -61,12 +69,19 @@ class Steps:
         fill_stores(self._data, self._work)
         return examples_of(labelled_questions(), self._data, self._work)
 
+    @cached_property
+    def _answer_examples(self) -> list[AnswerExample]:
+        fill_stores(self._data, self._work)
+        return list(answers.examples_of(self._work))
+
 
 def main() -> None:
     known = [name for name in vars(Steps) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/ and slack/")
-    parser.add_argument("steps", nargs="*", default=known[:6], help=f"of {', '.join(known)}; the first six by default")
+    parser.add_argument(
+        "steps", nargs="*", default=known[:7], help=f"of {', '.join(known)}; the first seven by default"
+    )
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()
     if unknown := set(options.steps) - set(known):

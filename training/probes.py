@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from bot.demo import QUESTIONS, WORKSPACE
+from engine.answer.answer_types import Sought
+from engine.answer.features import Messages, message_features, sentence_features
 from engine.arrays import Floats
 from engine.digest.digest import period_parts
 from engine.digest.gathering import ChannelTalk
@@ -109,3 +111,8 @@ def why_probe() -> Floats:
 def sides_probe() -> Floats:
     talk = _searched()[0]
     return _means(*side_features(talk.table, talk.x).by_side[1].values())
+
+
+def answer_probe() -> Floats:
+    messages = Messages(_searched()[0], Sought.OUTCOME)
+    return _means(*message_features(messages).values(), *sentence_features(messages).values())

@@ -1,57 +1,71 @@
 """Any other question, what its answer left out, and the talk around a quote."""
 
+import logging
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from bot.jobs.job import Job
+from bot.llm import llm_for
 from bot.requests.follow_ups import subject_of
 from bot.requests.types import DetailCommand, FurtherCommand, SearchCommand
 from bot.views.formatting import Formatter
 from bot.views.slack import conversation as view
 from bot.views.slack.blocks import Reply
-from engine.answer.lookup import choose, gather
+from engine.answer.llm_chooser import messages_for_llm
+from engine.answer.lookup import Answer, answer, choose, gather
+from engine.answer.ranker import Ranking
 from engine.period import Period
 from engine.search.leads import Found
-from engine.search.search import SearchedTalk
-from engine.text.conversation import Utterance
+from engine.text.conversation import Said, Utterance
 
+log = logging.getLogger(__name__)
 _DETAILED = 2  # discussions in one reply
 _BEFORE, _AFTER = 2, 4  # messages around a quote
 _SAME_TALK = 3600  # seconds
 
 
-class Search(Job[SearchCommand, SearchedTalk | None, Found]):
+class Search(Job[SearchCommand, Ranking | None, Answer]):
     name = "answer"
 
-    def gather(self) -> SearchedTalk | None:
-        return gather(self.library(), self.command.words)
+    def gather(self) -> Ranking | None:
+        command = self.command
+        return gather(self.library(), command.words, command.sought, _by_author(command, self.context.formatter))
 
-    def choose(self, gathered: SearchedTalk | None, withheld: Collection[str]) -> Found:
-        return choose(gathered, self.command.sought, is_wanted=_by_author(self.command, self.context.formatter))
+    def for_llm(self, gathered: Ranking | None) -> list[Utterance]:
+        return messages_for_llm(gathered) if gathered and self.uses_llm and not self.command.author else []
 
-    def show(self, choice: Found) -> Reply:
+    def choose(self, gathered: Ranking | None, withheld: Collection[str]) -> Answer:
+        # What one person said is a list, and no question for a judge.
+        llm = None if self.command.author else llm_for(self.context.settings, self.name)
+        choice = answer(gathered, llm, withheld)
+        if choice.judge_fault:
+            log.warning("%s Answering without it.", choice.judge_fault)
+        return choice
+
+    def show(self, choice: Answer) -> Reply:
         searched = replace(self.command, object=self.respelled(self.command.words), detail="")
-        return view.search_reply(choice, searched, self.context.formatter)
+        return view.answer_reply(choice, searched, self.context.formatter)
 
 
-class Further(Job[FurtherCommand, SearchedTalk | None, Found]):
+class Further(Job[FurtherCommand, Ranking | None, Found]):
     name = "answer"
 
-    @property
-    def asked(self) -> SearchCommand:
+    def gather(self) -> Ranking | None:
         """After a list of impressions, it is a search for their object."""
         asked = self.command.continues
-        return asked if isinstance(asked, SearchCommand) else SearchCommand(object=subject_of(asked))
+        asked = asked if isinstance(asked, SearchCommand) else SearchCommand(object=subject_of(asked))
+        return gather(self.library(), asked.words, asked.sought, _by_author(asked, self.context.formatter))
 
-    def gather(self) -> SearchedTalk | None:
-        return gather(self.library(), self.asked.words)
-
-    def choose(self, gathered: SearchedTalk | None, withheld: Collection[str]) -> Found:
-        is_wanted = _by_author(self.asked, self.context.formatter)
-        return choose(gathered, self.asked.sought, self.command.shown.holds, is_wanted)
+    def choose(self, gathered: Ranking | None, withheld: Collection[str]) -> Found:
+        return choose(gathered, self._is_shown)
 
     def show(self, choice: Found) -> Reply:
         return view.further_reply(choice, self.command.continues, self.context.formatter)
+
+    def _is_shown(self, said: Said) -> bool:
+        """A quote's context has no link, so it is known only by its words."""
+        whole, shown = said.utterance.text.strip(), self.command.shown
+        return shown.holds(said) or f"{self.context.formatter.text(whole, said.utterance)}\n↳" in shown.text
 
 
 class Detail(Job[DetailCommand, list[view.Excerpt], list[view.Excerpt]]):

@@ -8,29 +8,48 @@ class Sought(StrEnum):
     ANYTHING = auto()
     TIME = auto()
     PLACE = auto()
-    PRICE = auto()
+    PRICE = auto()  # or any other amount
     PERSON = auto()
+    METHOD = auto()
     OUTCOME = auto()
+    HISTORY = auto()
 
 
-_SIGNS = {  # in a question, and in an answer to it
-    Sought.OUTCOME: (
-        "どう(?:なっ|決ま)|結局|結論|結果|その後|進捗|状況|現状|最新|決まっ|[直治]っ|解決|終わ|(?i:status|latest|happened)",
-        "(?:決ま|決め|決定|確定|[にと]し|にな|解決|[直治]|完了|終わ|対応|反映|動き|なくな|ゼロ).{0,5}(?:ました|[っし]た|ます|です)|で(?:いき|行き|進め)ま",
+_ASKS = (  # the first that fits decides
+    (Sought.HISTORY, "経緯|時系列|いきさつ|変遷|(?i:timeline|history of)"),
+    (Sought.OUTCOME, "どう(?:なっ|なり|決ま)|結局|結論|その後|進捗|状況|現状|最終的|(?i:status|latest|happened)"),
+    (Sought.TIME, "いつ(?!も)|何[時日曜月]|期限|締め?[切日]|納期|日程|日時|時期|[催始定]日|(?i:when)"),
+    (Sought.PERSON, "(?:誰|だれ|どなた)(?!か)|担当|[たる](?:人|方)(?:は|って|$)|(?i:who)"),
+    (
+        Sought.PRICE,
+        "いくら|いくつ|何[人件個円名回本枚分秒行倍割年%]|ど[のれ][くぐ]らい|値段|価格|費用|金額|予算|料金|[人件]数"
+        "|(?i:how m(?:uch|any))",
     ),
-    Sought.TIME: (
-        "いつ(?!も)|何[時日曜]|期限|締め?[切日]|納期|日程|日時|時期|(?i:when)",
-        r"\d+ ?[/月日時:]|[月火水木金土日]曜|来[週月]|明日|月末|[上中下]旬",
+    (Sought.PLACE, "どこ|場所|会場|資料|手順|リンク|マニュアル|(?i:url|where)"),
+    (Sought.METHOD, "どう(?:や|す|し[たて]|書)|方法|[りいきし]方|には[?？]?$|対処|(?i:how)"),
+    (
+        Sought.OUTCOME,
+        "結果|最新|決ま|[直治][っり]|解決|終わ|もう|まだ|今[はも]|現在|済|(?<!っ)た(?:の|んだ)?(?:か|っけ)?[?？]?$",
     ),
-    Sought.PRICE: ("いくら|値段|価格|費用|金額|予算|料金|(?i:how much)", r"[\d万千] ?(?:円|ドル)|\d万|[$¥]\d|無料"),
-    Sought.PLACE: ("どこ|場所|資料|手順|リンク|マニュアル|(?i:url|where)", "https?://"),
-    Sought.PERSON: ("誰(?!か)|だれ(?!か)|担当|(?i:who)", "さん[がにで]|担当|(?:私|僕|自分)が|やります"),
+)
+SIGNS = {
+    Sought.OUTCOME: re.compile(
+        "(?:決ま|決め|決定|確定|[にと]し|にな|解決|[直治]|完了|終わ|対応|反映|動き|なくな|ゼロ|修正|マージ|公開|リリース|変更|でき)"
+        ".{0,5}(?:ました|[っし]た|ます|です)|で(?:いき|行き|進め)ま"
+    ),
+    Sought.TIME: re.compile(r"\d+ ?[/月日時:]|[月火水木金土日]曜|[来今][週月]|[明本今]日|月末|[上中下]旬"),
+    Sought.PRICE: re.compile(r"[\d万千] ?(?:円|ドル|[人件個名回本枚分秒行倍割%％万]|時間|[kKMG]B?|ms)|[$¥]\d|無料"),
+    Sought.PLACE: re.compile("https?://|#[^\\s\\d]|こちら|ここ|会場|場所"),
+    Sought.PERSON: re.compile("さん|氏|担当|(?:私|僕|自分)が|(?:やり|[てで](?:み|おき))ます"),
+    Sought.METHOD: re.compile(
+        "`|(?:れば|たら|ると|[うすく]と).{0,12}(?:いい|良|よ[いさ]|でき|いけ)|使[うえっ]|でき(?:ます|る)"
+    ),
 }
 
 
 def sought_in(question: str) -> Sought:
-    return next((kind for kind, (asks, _) in _SIGNS.items() if re.search(asks, question)), Sought.ANYTHING)
-
-
-def may_answer(sought: Sought, sentence: str) -> bool:
-    return sought in _SIGNS and bool(re.search(_SIGNS[sought][1], sentence))
+    """
+    >>> [sought_in(text).name for text in ("あのバグって直った？", "締め日はいつに決まった?", "移行の経緯", "在庫連携")]
+    ['OUTCOME', 'TIME', 'HISTORY', 'ANYTHING']
+    """
+    return next((kind for kind, asks in _ASKS if re.search(asks, question)), Sought.ANYTHING)

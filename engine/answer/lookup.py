@@ -1,72 +1,137 @@
-"""The discussions that best match any question."""
+"""The messages that answer any question, quoted by discussion."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from engine.answer.answer_types import Sought, may_answer
-from engine.search.leads import Found, Lead, came_up, found_in, sentences_shown
+from engine.answer.answer_types import Sought
+from engine.answer.llm_chooser import chosen_by
+from engine.answer.ranker import Ranking, messages_for, shipped_model, sureness
+from engine.llm import with_fallback
+from engine.search.leads import Found, Lead, Match, came_up
 from engine.search.library import Library
-from engine.search.question import Question
-from engine.search.quotes import Quoter
-from engine.search.relevance import Relevance, best_matching
-from engine.search.search import SearchedTalk, search
 from engine.text.conversation import Quote, Said, Utterance
 
-# What these add to the match of a sentence's message and the talk around it.
-_NAMING, _SPELLING, _ASKING, _FITTING, _RECENT = 0.5, 0.5, -0.1, 0.35, 0.3
-_WHOLE_MESSAGE = 160  # characters
-_BOT = 0.6
-_LEAST_SHARE = 0.55  # of the best match
+if TYPE_CHECKING:
+    from engine.llm.client import LLM
+
+_QUOTES, _STEPS = 6, 7  # in a reply, and in a history
+_FIRST_WIDTH, _WIDTH, _CONTEXT_WIDTH = 280, 180, 60  # characters
+_LEAST_SHARE = 0.04  # of the best chance
+_LEAST_MATCH = 0.55  # of the best match, for a discussion to be about the same thing
+_BARE_SUBJECT = 2  # terms
+Chosen = Mapping[int, int | None]  # messages, best first, each with a sentence that its quote must hold
 
 
-def gather(library: Library, words: str) -> SearchedTalk | None:
-    return search(library, Question(words, ""))
+class Answer(NamedTuple):
+    found: Found
+    claims: bool = False  # its first quote answers
+    is_history: bool = False  # its matches are in order of time
+    is_judged: bool = False
+    judge_fault: str = ""
 
 
-def choose(
-    talk: SearchedTalk | None,
+def gather(
+    library: Library,
+    words: str,
     sought: Sought = Sought.ANYTHING,
-    is_shown: Callable[[Said], bool] = lambda _: False,
     is_wanted: Callable[[Utterance], bool] = lambda _: True,
-) -> Found:
-    """One lead for each discussion."""
-    if not talk:
-        return Found([], False)
+) -> Ranking | None:
+    if not (messages := messages_for(library, words, sought)):
+        return None
+    talk = messages.talk
     if not came_up(talk) and not talk.counts[talk.idf.argmax()].any():
-        return Found([], False)  # the rest of its words, such as 設定方法, would match anything
-    table, best = talk.table, _by_match(talk, sought, is_wanted)
-    told = set(table.discussion[sentences_shown(talk, is_shown)].tolist())
-    firsts = {int(table.discussion[at]): at for at in reversed(best)}
-    fresh = [at for at in best if firsts[discussion := int(table.discussion[at])] == at and discussion not in told]
-    # Where it all lies in discussions that were shown, the rest of those is still news.
-    found = found_in(talk, Quoter(talk), fresh or best, is_shown)
-    return found._replace(matches=[match._replace(lead=_in_full(match.lead)) for match in found.matches])
+        return None  # the rest of its words, such as 設定方法, would match anything
+    ranking = Ranking(messages, is_wanted)
+    return ranking if ranking.chances else None
 
 
-def _in_full(lead: Lead) -> Lead:
-    """The answer is often in the message's next sentence."""
-    utterance = lead.quote.said.utterance
-    if not utterance.ts or len(utterance.text) > _WHOLE_MESSAGE or utterance.forwards:
-        return lead
-    context = lead.quote.context
-    is_other = context and context.utterance.ts != utterance.ts
-    return lead._replace(quote=Quote(Said(utterance, utterance.text), context if is_other else None))
+def answer(ranking: Ranking | None, llm: "LLM | None" = None, withheld: Collection[str] = ()) -> Answer:
+    if not ranking:
+        return Answer(Found([], False))
+    talk = ranking.messages.talk
+    judged, is_judged, fault = with_fallback(
+        llm, lambda llm: chosen_by(llm, talk.question.object, ranking, withheld), dict[int, int]
+    )
+    if ranking.messages.sought is Sought.HISTORY and (steps := _history(ranking, judged or _main_steps(ranking))):
+        return Answer(Found(steps, came_up(talk)), False, True, is_judged, fault)
+    found = _by_discussion(ranking, judged, lambda _: False) if judged else choose(ranking)
+    return Answer(found, bool(judged) if is_judged else _is_sure(ranking), False, is_judged, fault)
 
 
-def _by_match(talk: SearchedTalk, sought: Sought, is_wanted: Callable[[Utterance], bool]) -> list[int]:
-    """Sentences, best first. One about another number, such as 第3工場 for 第2工場, comes after the rest."""
-    table, match = talk.table, Relevance(talk)
-    sentences = best_matching(table, match.score)
-    said = list(map(table.utterance_at, sentences.tolist()))
-    asks = table.highest(table.of_kind("asking"))[sentences] > 0
-    fit = _FITTING * ~asks * [may_answer(sought, table.text(at)) for at in sentences.tolist()]
-    if sought in (Sought.OUTCOME, Sought.TIME):  # later talk overrules earlier
-        fit += _RECENT * np.argsort(np.argsort(table.time[sentences])) / max(1, len(sentences))
-    share = match.score / match.score.max(initial=1e-9)
-    held = share + _NAMING * match.loose.sentence + _SPELLING * match.bigrams.sentence
-    merits = held[sentences] + _ASKING * asks + fit * match.loose.message[sentences]
-    merits *= [_BOT if utterance.is_bot else 1 for utterance in said]
-    is_other = talk.numbers.is_other[sentences] & talk.numbers.is_own[sentences].any()
-    order = [at for at in np.lexsort((-merits, is_other)) if is_wanted(said[at])]
-    return [int(sentences[at]) for at in order if merits[at] >= _LEAST_SHARE * merits[order[0]]]
+def choose(ranking: Ranking | None, is_shown: Callable[[Said], bool] = lambda _: False) -> Found:
+    """The built-in choice, among the messages that no earlier reply has shown."""
+    if not ranking:
+        return Found([], False)
+    messages, table = ranking.messages, ranking.messages.talk.table
+    least = _LEAST_SHARE * max(ranking.chances.values())
+    likely = [at for at, chance in ranking.chances.items() if chance >= least or messages.held[at] > 0.99]
+    fresh = [
+        at
+        for at in likely
+        if not any(is_shown(Said(messages.utterance(at), table.text(own))) for own in messages.sentences(at))
+    ]
+    return _by_discussion(ranking, dict.fromkeys(fresh), is_shown)
+
+
+def _is_sure(ranking: Ranking) -> bool:
+    """A bare subject asks nothing, so nothing answers it."""
+    talk = ranking.messages.talk
+    asks = ranking.messages.sought is not Sought.ANYTHING or len(talk.terms) > _BARE_SUBJECT
+    return asks and came_up(talk) and sureness(np.array([*ranking.chances.values()])) >= float(shipped_model().bar)
+
+
+def _by_discussion(ranking: Ranking, chosen: Chosen, is_shown: Callable[[Said], bool]) -> Found:
+    """Up to two quotes from each, the better first. Nothing is said twice, as a quote or as a context."""
+    messages, told = ranking.messages, set[str]()
+    discussions: dict[int, list[Quote]] = {}
+    for at, sentence in chosen.items():
+        own, text = discussions.get(first := int(messages.first[at]), []), messages.utterance(at).text
+        if len(own) == 2 or text in told or sum(map(len, discussions.values())) == _QUOTES:
+            continue
+        said = ranking.passage(at, _WIDTH if discussions else _FIRST_WIDTH, sentence)
+        context = None if own else _context(ranking, at)
+        context = None if context and (is_shown(context) or context.utterance.text in told) else context
+        told |= {text, context.text if context else text}
+        discussions[first] = [*own, Quote(said, context)]
+    is_thread = (messages.talk.table.in_heading & messages.talk.table.in_chat)[messages.start]
+    leads = (Lead(own[0], None, bool(is_thread[at]), own[1] if own[1:] else None) for at, own in discussions.items())
+    return Found([Match(lead, None) for lead in leads], came_up(messages.talk))
+
+
+def _context(ranking: Ranking, message: int) -> Said | None:
+    """The question or report that it follows: the earlier sentence that holds most of what was asked."""
+    messages, table = ranking.messages, ranking.messages.talk.table
+    earlier = np.arange(messages.start[messages.first[message]], messages.start[message])
+    if not len(earlier) or not table.in_chat[earlier[0]]:
+        return None
+    held = messages.relevance.loose.sentence[earlier]
+    best = int(np.argmax(held * (1 + 0.5 * messages.sentence_asks[earlier])))
+    if held[best] <= messages.held[message] / 2 and not table.is_reply[messages.start[message]]:
+        return None
+    utterance = table.utterance_at(at := int(earlier[best]))
+    is_short = len(utterance.text) <= _CONTEXT_WIDTH and not utterance.forwards
+    return Said(utterance, utterance.text.strip() if is_short else table.text(at))
+
+
+def _main_steps(ranking: Ranking) -> Chosen:
+    """Where each discussion of the subject names it best, and then what came of each."""
+    messages = ranking.messages
+    named: dict[int, int] = {}
+    for at in sorted(ranking.chances, key=lambda at: -messages.match[at]):
+        if messages.match[at] >= _LEAST_MATCH:
+            named.setdefault(int(messages.first[at]), at)
+    likely = [at for at in ranking.chances if messages.first[at] in named]
+    earliest = sorted(named.values(), key=lambda at: np.nan_to_num(messages.time[at], nan=np.inf))[:1]
+    least = _LEAST_SHARE * max(ranking.chances.values())
+    outcomes = [at for at in likely if ranking.chances[at] >= least or messages.highest(messages.fits)[at]]
+    return dict.fromkeys([*earliest, *outcomes[:2], *named.values(), *outcomes])
+
+
+def _history(ranking: Ranking, chosen: Chosen) -> list[Match]:
+    """Only messages have dates to go by."""
+    messages = ranking.messages
+    steps = [at for at in chosen if messages.utterance(at).ts][:_STEPS]
+    said = (ranking.passage(at, _WIDTH, chosen[at]) for at in sorted(steps, key=lambda at: messages.time[at]))
+    return [Match(Lead(Quote(one), None, False), None) for one in said]

@@ -58,7 +58,9 @@ class Retrieved(NamedTuple):
     unread: int | None  # mentions, if they were sampled
 
 
-def retrieve(library: Library, terms: Sequence[SearchTerm], sample: MentionSample | None = None) -> Retrieved:
+def retrieve(
+    library: Library, terms: Sequence[SearchTerm], sample: MentionSample | None = None, reach: Reach | None = None
+) -> Retrieved:
     shares = np.array([background().share(term.key) for term in terms])
     is_looked_up = shares <= (1 if sample else max(_TOO_COMMON, shares.min(initial=1)))
     wanted = [
@@ -79,7 +81,10 @@ def retrieve(library: Library, terms: Sequence[SearchTerm], sample: MentionSampl
 
     def read(store: Searchable) -> list[Conversation]:
         return store.read(
-            library.audience, places[places[:, _STORE] == stores.index(store), :_STORE], Reach(), library.period
+            library.audience,
+            places[places[:, _STORE] == stores.index(store), :_STORE],
+            reach or Reach(),
+            library.period,
         )
 
     stretches = [stretch for _, own in library.from_each(read) for stretch in own]

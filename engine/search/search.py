@@ -14,6 +14,7 @@ from engine.search.respelling import respelled
 from engine.search.retrieval import MentionSample, retrieve
 from engine.search.table import SentenceTable
 from engine.search.terms import Impression, SearchTerm, Subject, impression_of, search_terms, subject_of
+from engine.store.search.query import Reach
 
 _PAPER_MENTIONS = 300
 
@@ -92,7 +93,9 @@ class SearchedTalk:
         return replace(self, table=table)
 
 
-def search(library: Library, question: Question, *, mentions: int = 0) -> SearchedTalk | None:
+def search(
+    library: Library, question: Question, *, mentions: int = 0, reach: Reach | None = None
+) -> SearchedTalk | None:
     """The discussions that best match the whole question. None if no word of it came up.
 
     For counting, ask for the talk around that many `mentions` of the object instead. None if it has none.
@@ -105,7 +108,7 @@ def search(library: Library, question: Question, *, mentions: int = 0) -> Search
     if not terms and not mentions:
         return None
     stretches, idf, counts, unread = retrieve(
-        library, terms, MentionSample(subject.anchor, mentions) if mentions else None
+        library, terms, MentionSample(subject.anchor, mentions) if mentions else None, reach
     )
     talk = SearchedTalk(question, impression, subject, terms, idf, counts, SentenceTable(stretches), unread)
     return talk if len(talk.table) and (not mentions or talk.x.mention.any()) else None

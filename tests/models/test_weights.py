@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from engine.answer import ranker as answering
 from engine.digest import storylines as digest
 from engine.discussions import outcomes, titles
 from engine.flow import shifts
@@ -24,8 +25,9 @@ from training import probes
         (sentence_kinds.WEIGHTS, probes.kinds_probe),
         (ranking.WEIGHTS, probes.why_probe),
         (polarity.WEIGHTS, probes.sides_probe),
+        (answering.WEIGHTS, probes.answer_probe),
     ],
-    ids=["saliency", "digest", "topics", "titles", "outcomes", "kinds", "why", "sides"],
+    ids=["saliency", "digest", "topics", "titles", "outcomes", "kinds", "why", "sides", "answer"],
 )
 def test_the_shipped_weights_were_fitted_with_todays_features(weights, probe):
     advice = f"The features of {weights.name} have changed. Raise their version, and refit it."

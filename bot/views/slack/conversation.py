@@ -1,6 +1,7 @@
 """Replies to other questions, to follow-ups, and to remarks that ask nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.requests.anaphora import AboutSomething
@@ -10,6 +11,8 @@ from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Reply, buttons, line, note, rich, text, text_reply
 from bot.views.slack.quotes import lead_block, quote_block
 from bot.views.slack.why import opening_block
+from engine.answer.answer_types import Sought
+from engine.answer.lookup import Answer
 from engine.period import ALWAYS
 from engine.search.leads import Found
 from engine.text.clipping import clip
@@ -19,6 +22,40 @@ from engine.text.conversation import Said, Utterance
 class Excerpt(NamedTuple):
     talk: list[Utterance]
     quoted: str  # the ts of the message that it surrounds
+
+
+def answer_reply(answer: Answer, command: SearchCommand, formatter: Formatter) -> Reply:
+    reply = _answered(answer, command, formatter)
+    if answer.judge_fault:
+        return replace(reply, judge="failed").followed_by(
+            note("LLM から使える応答がなかったため、LLM なしで答えました。")
+        )
+    if answer.is_judged:
+        return replace(reply, judge="used").followed_by(note("このワークスペースで設定された LLM を使って探しました。"))
+    return reply
+
+
+def _answered(answer: Answer, command: SearchCommand, formatter: Formatter) -> Reply:
+    found, sought = answer.found, f"「{clip(command.words, 60)}」"
+    if not found.matches or command.author:
+        return search_reply(found, command, formatter)
+    if answer.is_history:
+        headline = f"{sought}に関係しそうな発言を、古い順に並べました。"
+        quotes = (match.lead.quote for match in found.matches)
+        steps = (quote_block(formatter, *one, lead=formatter.day(one.said.utterance.time or 0)) for one in quotes)
+        return Reply(headline, [opening_block(headline, command, formatter), *map(rich, steps)])
+    if answer.claims:
+        first, *others = (quote.said.utterance for match in found.matches for quote in match.lead.quotes)
+        as_of = f"（{formatter.day(first.time or 0)} 時点）" if command.sought is Sought.OUTCOME and first.ts else ""
+        headline = f"{sought}については、{'最初の' if others else 'この'}引用が答えになりそうです{as_of}。"
+        return replace(_matches(headline, found, command, formatter), claims=True)
+    if answer.is_judged:
+        return _matches(
+            f"{sought}に答えている発言は見つかりませんでした。近い話題を挙げます。", found, command, formatter
+        )
+    if found.came_up and command.sought is not Sought.ANYTHING:
+        return _matches(f"{sought}に関係しそうな発言です（答えかどうかは不確かです）。", found, command, formatter)
+    return search_reply(found, command, formatter)
 
 
 def search_reply(found: Found, command: SearchCommand, formatter: Formatter) -> Reply:
