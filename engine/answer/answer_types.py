@@ -15,8 +15,9 @@ class Sought(StrEnum):
     HISTORY = auto()
 
 
+_HISTORY = "経緯|時系列|いきさつ|変遷|(?i:timeline|history of)"
 _ASKS = (  # the first that fits decides
-    (Sought.HISTORY, "経緯|時系列|いきさつ|変遷|(?i:timeline|history of)"),
+    (Sought.HISTORY, f"(?:{_HISTORY})(?![ァ-ヶ一-龠])"),
     (Sought.OUTCOME, "どう(?:なっ|なり|決ま)|結局|結論|その後|進捗|状況|現状|最終的|(?i:status|latest|happened)"),
     (Sought.TIME, "いつ(?!も)|何[時日曜月]|期限|締め?[切日]|納期|日程|日時|時期|[催始定]日|(?i:when)"),
     (Sought.PERSON, "(?:誰|だれ|どなた)(?!か)|担当|[たる](?:人|方)(?:は|って|$)|(?i:who)"),
@@ -53,3 +54,12 @@ def sought_in(question: str) -> Sought:
     ['OUTCOME', 'TIME', 'HISTORY', 'ANYTHING']
     """
     return next((kind for kind, asks in _ASKS if re.search(asks, question)), Sought.ANYTHING)
+
+
+def subject_in(words: str, sought: Sought) -> str:
+    """Without the word that asks for a history, which the history's own messages do not hold.
+
+    >>> subject_in("ロゴの時系列", Sought.HISTORY), sought_in("時系列データの置き場所").name
+    ('ロゴ', 'PLACE')
+    """
+    return (re.sub(f"の?(?:{_HISTORY})で?", " ", words).strip() or words) if sought is Sought.HISTORY else words

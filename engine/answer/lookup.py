@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from engine.answer.answer_types import Sought
+from engine.answer.answer_types import Sought, subject_in
+from engine.answer.features import Messages
 from engine.answer.llm_chooser import chosen_by
 from engine.answer.ranker import Ranking, messages_for, shipped_model, sureness
 from engine.llm import with_fallback
@@ -20,6 +21,7 @@ _QUOTES, _STEPS = 6, 7  # in a reply, and in a history
 _FIRST_WIDTH, _WIDTH, _CONTEXT_WIDTH = 280, 180, 60  # characters
 _LEAST_SHARE = 0.04  # of the best chance
 _LEAST_MATCH = 0.55  # of the best match, for a discussion to be about the same thing
+_REPLY_WITHIN = 3  # messages
 _BARE_SUBJECT = 2  # terms
 Chosen = Mapping[int, int | None]  # messages, best first, each with a sentence that its quote must hold
 
@@ -38,7 +40,7 @@ def gather(
     sought: Sought = Sought.ANYTHING,
     is_wanted: Callable[[Utterance], bool] = lambda _: True,
 ) -> Ranking | None:
-    if not (messages := messages_for(library, words, sought)):
+    if not (messages := messages_for(library, subject_in(words, sought), sought)):
         return None
     talk = messages.talk
     if not came_up(talk) and not talk.counts[talk.idf.argmax()].any():
@@ -86,18 +88,28 @@ def _by_discussion(ranking: Ranking, chosen: Chosen, is_shown: Callable[[Said], 
     """Up to two quotes from each, the better first. Nothing is said twice, as a quote or as a context."""
     messages, told = ranking.messages, set[str]()
     discussions: dict[int, list[Quote]] = {}
-    for at, sentence in chosen.items():
-        own, text = discussions.get(first := int(messages.first[at]), []), messages.utterance(at).text
-        if len(own) == 2 or text in told or sum(map(len, discussions.values())) == _QUOTES:
+    for best, sentence in chosen.items():
+        own = discussions.get(first := int(messages.first[best]), [])
+        is_context = own and own[0].context and own[0].context.utterance == messages.utterance(best)
+        at = _reply_to(messages, best) if is_context and messages.asks[best] and sentence is None else best
+        if at is None or len(own) == 2 or sum(map(len, discussions.values())) == _QUOTES:
             continue
         said = ranking.passage(at, _WIDTH if discussions else _FIRST_WIDTH, sentence)
+        if said.utterance.text in told or is_shown(said):
+            continue
         context = None if own else _context(ranking, at)
         context = None if context and (is_shown(context) or context.utterance.text in told) else context
-        told |= {text, context.text if context else text}
+        told |= {said.utterance.text, (context or said).text}
         discussions[first] = [*own, Quote(said, context)]
     is_thread = (messages.talk.table.in_heading & messages.talk.table.in_chat)[messages.start]
     leads = (Lead(own[0], None, bool(is_thread[at]), own[1] if own[1:] else None) for at, own in discussions.items())
     return Found([Match(lead, None) for lead in leads], came_up(messages.talk))
+
+
+def _reply_to(messages: Messages, question: int) -> int | None:
+    """What another person said next, which is worth more than the question a second time."""
+    later = range(question + 1, min(question + _REPLY_WITHIN, messages.last[question]) + 1)
+    return next((at for at in later if messages.voice[at] != messages.voice[question]), None)
 
 
 def _context(ranking: Ranking, message: int) -> Said | None:
@@ -106,9 +118,9 @@ def _context(ranking: Ranking, message: int) -> Said | None:
     earlier = np.arange(messages.start[messages.first[message]], messages.start[message])
     if not len(earlier) or not table.in_chat[earlier[0]]:
         return None
-    held = messages.relevance.loose.sentence[earlier]
+    held = messages.relevance.loose.sentence[earlier] * [not table.utterance_at(at).is_bot for at in earlier]
     best = int(np.argmax(held * (1 + 0.5 * messages.sentence_asks[earlier])))
-    if held[best] <= messages.held[message] / 2 and not table.is_reply[messages.start[message]]:
+    if held[best] <= messages.held[message] / 2:
         return None
     utterance = table.utterance_at(at := int(earlier[best]))
     is_short = len(utterance.text) <= _CONTEXT_WIDTH and not utterance.forwards
@@ -118,15 +130,14 @@ def _context(ranking: Ranking, message: int) -> Said | None:
 def _main_steps(ranking: Ranking) -> Chosen:
     """Where each discussion of the subject names it best, and then what came of each."""
     messages = ranking.messages
-    named: dict[int, int] = {}
-    for at in sorted(ranking.chances, key=lambda at: -messages.match[at]):
-        if messages.match[at] >= _LEAST_MATCH:
-            named.setdefault(int(messages.first[at]), at)
-    likely = [at for at in ranking.chances if messages.first[at] in named]
-    earliest = sorted(named.values(), key=lambda at: np.nan_to_num(messages.time[at], nan=np.inf))[:1]
+    matching = sorted((at for at in ranking.chances if messages.match[at] >= _LEAST_MATCH), key=messages.match.item)
+    named = {int(messages.first[at]): at for at in matching}
+    earliest = sorted(matching, key=lambda at: np.nan_to_num(messages.time[at], nan=np.inf))[:1]
     least = _LEAST_SHARE * max(ranking.chances.values())
-    outcomes = [at for at in likely if ranking.chances[at] >= least or messages.highest(messages.fits)[at]]
-    return dict.fromkeys([*earliest, *outcomes[:2], *named.values(), *outcomes])
+    outcomes = [at for at, chance in ranking.chances.items() if chance >= least and messages.first[at] in named]
+    return dict.fromkeys(
+        [*earliest, *outcomes[:3], *(at for at in reversed(matching) if at in named.values()), *outcomes]
+    )
 
 
 def _history(ranking: Ranking, chosen: Chosen) -> list[Match]:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from bot.slack.replies import status
+from tests.fake_judge import numbers_of
 from tests.slack.harness import QUESTION, ask, ask_privately, button, files_holding, running, settled, stored
 
 
@@ -211,3 +212,18 @@ async def test_what_naze_did_not_answer_or_was_edited_since_is_evidence(slack, t
     await settled(server)
     await slack.edit(team.general, held, "鯖缶の領収書が通りません")
     assert {"鯖缶の領収書が通りません", "じゃあ来週は？"} <= set(await stored(server, team.general))
+
+
+async def test_the_llm_is_not_sent_and_cannot_quote_an_answer_that_was_deleted_in_a_gap(slack, team, folder, judge):
+    async with running(slack, folder) as server:
+        asked = await slack.say(team.general, team.aoki, "忘年会の会場はどこですか？")
+        wrong = await slack.say(team.general, team.people[1], "駅前の鳥よしです", thread=asked)
+        await slack.say(team.general, team.people[2], "本社の食堂になりました", thread=asked)
+        await settled(server)
+    await slack.delete(team.general, wrong)
+    judge.decide = lambda case: {"sentences": numbers_of(case, "鳥よし") + numbers_of(case, "食堂")}
+    async with running(slack, folder, NAZE_LLM_URL=judge.url, NAZE_LLM_FOR="answer"):
+        post = await dm(slack, team.aoki, "忘年会の会場ってどこ？")
+
+    assert "答えになりそうです" in post.text and "本社の食堂" in post.shown and "LLM を使って" in post.shown
+    assert "鳥よし" not in post.shown + "".join(judge.cases)
