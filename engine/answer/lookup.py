@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _QUOTES, _STEPS = 6, 7  # in a reply, and in a history
 _FIRST_WIDTH, _WIDTH, _CONTEXT_WIDTH = 280, 180, 60  # characters
-_LEAST_SHARE = 0.04  # of the best chance
+_LEAST_SHARE = 0.015  # of the best chance
 _LEAST_MATCH = 0.55  # of the best match, for a discussion to be about the same thing
 _REPLY_WITHIN = 3  # messages
 _BARE_SUBJECT = 2  # terms

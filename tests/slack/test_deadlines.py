@@ -98,7 +98,7 @@ async def test_every_kind_of_request_gets_exactly_one_reply(slack, folder, caplo
 def search_does(monkeypatch):
     """Put a fault in the place of the search behind any question that is not about why."""
     monkeypatch.setattr("bot.slack.pipeline.DEADLINE", 2)
-    return lambda fault: monkeypatch.setattr("engine.answer.lookup.search", lambda *_, **__: fault())
+    return lambda fault: monkeypatch.setattr("engine.answer.ranker.search", lambda *_, **__: fault())
 
 
 def spin():
