@@ -10,6 +10,13 @@ if TYPE_CHECKING:
     from engine.llm.client import LLM
 
 
+_SENT = {"why": "why-questions", "answer": "other questions"}  # the jobs that ask the LLM
+
+
+def sent_to_llm(settings: Settings) -> list[str]:
+    return [what for job, what in _SENT.items() if settings.llm_url and job in settings.llm_for]
+
+
 def llm_for(settings: Settings, job: str) -> "LLM | None":
     if not settings.llm_url or job not in settings.llm_for:
         return None

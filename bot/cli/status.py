@@ -4,6 +4,7 @@
 def status() -> None:
     """Show what has been read, and the digests."""
     from bot.cli.session import open_session
+    from bot.llm import sent_to_llm
     from bot.stores import document_stores
     from bot.views.schedules import schedule_text, trouble_text
     from bot.views.terminal import counted, show
@@ -59,8 +60,8 @@ def status() -> None:
         show("\nImports:", *(f"  {line}" for line in imports or ["none"]))
         if llm := session.settings.llm_url:
             show(
-                f"\nLLM: why-questions, and the text that may answer them, are sent to {llm.host}. Nothing else is."
-                if "why" in session.settings.llm_for
-                else f"\nLLM: nothing is sent to {llm.host}. Only `why` can use it, and NAZE_LLM_FOR omits that."
+                f"\nLLM: {sent}, and the text that may answer them, are sent to {llm.host}. Nothing else is."
+                if (sent := " and ".join(sent_to_llm(session.settings)))
+                else f"\nLLM: nothing is sent to {llm.host}. NAZE_LLM_FOR names neither `why` nor `answer`."
             )
         show("\nTry: naze why なぜ経費精算は面倒なのか   (in Slack: @naze なぜ経費精算は面倒なのか)")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bot.llm import llm_for
+from bot.llm import sent_to_llm
 from bot.requests.schedules import MOST_SCHEDULES
 from bot.requests.types import (
     Command,
@@ -87,7 +87,7 @@ class Actions:
         for source in document_stores(store, settings):
             with contextlib.suppress(SourceDown):
                 documents += sum(holding.documents for holding in source.files(self.audience))
-        channels, uses_llm = store.inventory.channels(self.audience), llm_for(settings, "why") is not None
+        channels, uses_llm = store.inventory.channels(self.audience), bool(sent_to_llm(settings))
         return home_blocks(channels, documents, self._visible(), self.audience, self.formatter, uses_llm=uses_llm)
 
     async def _plan(self, command: SetScheduleCommand) -> Reply | NewSchedule:

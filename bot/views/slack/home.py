@@ -11,7 +11,9 @@ from engine.store.inventory import ChannelSummary
 from engine.store.privacy.audience import Audience
 
 _MOST_CHANNELS = 30
-_TO_LLM = "「なぜ」の質問とそれに関係する発言は、引用を選ぶために、管理者が設定した LLM へ投稿者名を伏せて送られます。"
+_TO_LLM = (
+    "質問とそれに関係する発言は、引用を選ぶために、管理者が設定した LLM へ投稿者名を伏せて送られることがあります。"
+)
 
 
 def home_blocks(
