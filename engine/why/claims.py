@@ -21,13 +21,13 @@ MOST_QUOTES = 4  # for each reason
 _OTHER_ROWS, _AGREED, _WIDELY_ANSWERED = 0.5, 1.2, 1.4  # sums of the chances in different discussions
 _SEVERAL, _MOST_DISCUSSIONS = 3, 10
 _SURE_COUNTER = 0.3
-_CAUSE = re.compile("から|せい|ため|原因|理由")
+_CAUSE = re.compile("から|ので|せい|ため|原因|理由")
 _REBUTTED = re.compile(
     r"(?:それは|[そこ]れ、|のは|説は|[がど]、?(?:実際|実)?は?|^)(?:完全な|ただの)?"
     r"(?:間違い|誤り|誤解|勘違い|デマ|嘘|違い?(?:ます|ました|った|う)|関係(?:ない|なかった|ありません)|そうでは(?:な|あり))"
     r"(?:です|でした|だった|だ|い|かった|ません|よ|ね)*[。!！]*$"
 )
-_GUESSED = re.compile(r"(?:から|せい|ため|ので)(?:です|でしょう)?(?:か|かな)?[?？]+$")
+_GUESSED = re.compile(r"(?:から|せい|ため|ので)(?:です|でしょう)?(?:か[なも]?\W*|[?？]+)$")
 
 
 class _Bar(NamedTuple):

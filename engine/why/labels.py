@@ -46,6 +46,8 @@ class _Sentence(NamedTuple):
         after = [word for word in self.words[last + 1 : end] if word.pos is not Pos.AUXILIARY][:1]
         if any(word.pos in NOUNS and word.key not in _CAUSE_NOUNS for word in after):  # 苦手な人も食べられる
             return False
+        if any(self.is_fresh[at] and self.words[at].key not in _CAUSE_NOUNS for at in range(last + 1, end)):
+            return False  # 遅いのは直りました
         has_other = any(self.is_fresh[at] and self.words[at].pos in NOUNS for at in range(start, last))
         return any(self.is_object[start:last]) or not has_other
 

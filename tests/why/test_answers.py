@@ -390,3 +390,15 @@ def test_a_bot_that_states_the_cause_is_a_lead_and_no_reason(store):
     talk = ["B1 Issue #12: 画像を毎回変換し直すため、デプロイが遅い", "A デプロイ遅いですね", "C あとで見ます"]
     found = ask(chat_with(store, talk), "なぜデプロイは遅いのか")
     assert not found.reasons and "画像" in found.leads[0].quote.said.text
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "デプロイが遅いのは、キャッシュが効いていないせいかな",
+        "デプロイが遅いのは、キャッシュが効いていないからですか",
+        "キャッシュが効いていないのでデプロイが遅いです。それは誤解でした。",
+    ],
+)
+def test_a_guess_or_a_retracted_cause_is_not_claimed(store, said):
+    assert not ask(chat_with(store, [f"A {said}"]), "なぜデプロイは遅いのか").reasons

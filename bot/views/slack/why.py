@@ -46,13 +46,12 @@ def headline(answer: Answer) -> str:
         return f"{sought}が{count}つ見つかりました。"
     if answer.leads and answer.came_up:
         return f"{sought}は、はっきりとは分かりませんでした。手がかりになりそうな発言を挙げます。"
-    missing = f"「{answer.question.object}」についての発言は見つかりませんでした。"
-    if answer.leads:
-        return f"{missing}近い話題の発言を、手がかりとして挙げます。"
+    if answer.leads:  # the talk may well be about it, in other words
+        return f"「{answer.question.object}」という言い方では見つかりませんでした。近い話題の発言を挙げます。"
     if answer.came_up:
         unexplained = f"「{answer.question.object}」の話は出ていますが、理由までは語られていないようです。"
         return f"{sought}は見つかりませんでした。{unexplained}"
-    return missing
+    return f"「{answer.question.object}」についての発言は見つかりませんでした。"
 
 
 def _sought(question: Question) -> str:
