@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from engine.models import SHIPPED, reload_models
-from training import answers, cross_validation, saliency, words
+from training import answers, cross_validation, requests, saliency, words
 from training.answers import AnswerExample
 from training.talk import LabelledTalk
 from training.why import fitting, kinds, sides
@@ -42,6 +42,9 @@ class Steps:
 
     def answers(self) -> None:
         answers.train(self._answer_examples, SHIPPED)
+
+    def requests(self) -> None:
+        requests.train(SHIPPED)
 
     def topic_folds(self) -> None:
         self._talk.fit_folds(self._work)
@@ -80,7 +83,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/ and slack/")
     parser.add_argument(
-        "steps", nargs="*", default=known[:7], help=f"of {', '.join(known)}; the first seven by default"
+        "steps", nargs="*", default=known[:8], help=f"of {', '.join(known)}; the first eight by default"
     )
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()

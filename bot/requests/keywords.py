@@ -5,7 +5,7 @@ import re
 from engine.text.analysis import words_of
 from engine.text.sounds import KANA_NAME, KATAKANA_RUN
 from engine.text.terms import STOP_WORDS
-from engine.text.words import CONTENT, GRAMMAR, NOUNS, Pos, Word, spell
+from engine.text.words import CONTENT, NOUNS, Pos, Word, spell
 
 _OPEN = ("連用形", "未然形", "仮定形")  # forms that cannot end a phrase
 _QUESTION_WORDS = re.compile(
@@ -19,30 +19,8 @@ _ASKING = frozenset(
     やりとり 話題 要約 詳細 進捗 最新 現状 結論 過去 存知 ご存知 存じ 教示 書く 頃 いくら 幾ら 幸い 助かる
     what what's whats who whom when where which how why about any anyone anything there tell me us show find search
     look know up please could get give say said talk talked discuss discussed discussion discussions thread threads
-    latest status happened""".split()
+    latest status happened 経緯 いきさつ""".split()
 )
-_ORDER = re.compile(
-    "(?<=[てで])(?:おいて|みて)?(?:ください|下さい|くれ(?:る|ない|ますか)|もらえ(?:る|ない|ますか)|ほしい|欲しい|よ)?$"
-)
-_SHOWING = frozenset(
-    """説明 解説 共有 整理 確認 表示 抽出 列挙 紹介 引用 比較 調査 リストアップ ピックアップ 上げる 出す 並べる
-    拾う 集める 比べる 振り返る 遡る 見る 読む 絞る 思い出す""".split()
-)
-
-
-def is_errand(text: str) -> bool:
-    """An order to do something other than find and show.
-
-    >>> [is_errand(text) for text in ("会議室とっといて", "英訳してください", "予算の話を集めて", "デプロイって")]
-    [True, True, False, False]
-    """
-    if not (order := _ORDER.search(text)):
-        return False
-    *words, last = words_of(text[: order.start()])
-    done = [word for word in words if word.pos not in GRAMMAR and word.key != "為る"][-1:]
-    return last.pos is Pos.CONJUNCTIVE and any(
-        word.key not in _SHOWING and word.key not in _ASKING and word.base not in _ASKING for word in done
-    )
 
 
 def keywords(text: str) -> str:

@@ -1,29 +1,17 @@
-"""From what a member typed to a command."""
+"""From what a member typed to a command. The classifier picks the job and points at words, and code reads them."""
 
 import re
 from dataclasses import replace
 from datetime import date, tzinfo
 from typing import NamedTuple
 
-from bot.requests.anaphora import POINTER, lacks_subject, names_something, readings, unpointed, without_pointer
+from bot.requests.anaphora import POINTER, lacks_subject, readings, unpointed, without_pointer
+from bot.requests.classifier import LINKED, Extent, Label, Place, Reading, Tag, classify
 from bot.requests.errors import ParseError, ParseProblem
-from bot.requests.intents import (
-    OUTCOME,
-    THIS_TALK,
-    about_naze,
-    asks_for_an_errand,
-    asks_for_flow,
-    asks_for_help,
-    asks_for_news,
-    asks_of_this_thread,
-    asks_to_sum_up,
-    object_of_opinions,
-    said_by,
-)
 from bot.requests.keywords import keywords
-from bot.requests.periods import COUNTED_BACK, PERIOD, SPAN, VAGUE, read_period, read_span, span_in
-from bot.requests.schedules import UnreadTime, read_recurrence
-from bot.requests.times import CLOCK, PART_OF_DAY, in_figures
+from bot.requests.periods import SPAN, VAGUE, read_span, span_in
+from bot.requests.short_commands import schedule, short_command
+from bot.requests.times import CLOCK, PART_OF_DAY
 from bot.requests.types import (
     Command,
     DigestCommand,
@@ -35,50 +23,29 @@ from bot.requests.types import (
     Remark,
     RemarkCommand,
     SearchCommand,
-    SetScheduleCommand,
     StopScheduleCommand,
     WhyCommand,
 )
 from engine.answer.answer_types import sought_in
 from engine.flow.flow import MOST_TOPICS
 from engine.period import ALWAYS, Period
-from engine.search.question import (
-    LONGEST_QUESTION,
-    UNDATED,
-    Question,
-    UnreadableQuestion,
-    is_why_question,
-    read_question,
-)
+from engine.search.question import LONGEST_QUESTION, Question, UnreadableQuestion, is_why_question, read_question
 from engine.sources.slack.markup import plain_text
+from engine.text.analysis import words_of
 from engine.text.conversation import conversation_of
 from engine.text.normalisation import normalised, sentences_of, small_talk_in
 from engine.text.secrets import masked
+from engine.text.words import NOUNS, Pos, spell
 
 _MOST_CHANNELS = 20
 _LONGEST_MESSAGE = 4000
-_MOST_SENTENCES = 12
+_LONGEST_MODIFIER = 10  # characters before a subject that may still describe it
 _LATELY = "直近7日"
+_LINK = re.compile(r"<#[^<>]*> ?|(?<![0-9A-Za-z/])#[a-z][-_0-9a-z]* ?")
 CHANNEL = re.compile(r"<#([A-Z0-9]{1,30})(?:\|[^>]*)?>(?: ?(?:の中で|では?|内で|だと|なら|の(?!に)|と|[、,]))?")
 _UNKNOWN_CHANNEL = re.compile(r"(?:^| )#[^\s\d#]\S*(?: |$)")
 PERMALINK = re.compile(
     r"<?https?://[^\s/<>]+/archives/([A-Z0-9]{1,30})/p(\d{7,11})(\d{6})(?:\?([^\s<>|]*))?(?:\|[^>]*)?>?の?"
-)
-_PLEASE = (
-    r"(?:[をは]?(?:教えて|おしえて|見せて|みせて|知りたい|見たい|お願い|どう)(?:ください|します|ですか)?|[をは]|って)?"
-)
-# Inside a question, a period narrows it only when set apart: in 「先週のリリースはなぜ遅れた」 it is part of X.
-_PERIOD_APART = re.compile(
-    rf"(?:^|(?<=[ 、,?。])|(?P<joined>(?<=なぜ)|(?<=なんで)|(?<=どうして)))(?P<period>{SPAN.pattern})"
-    r"(?:の(?:話|発言)で|で|に限って|だけ)?(?(joined)(?:は|(?![の分末中])(?=[^ぁ-ん]))|(?=[ 、,?。]|$|なぜ|"
-    r"なんで|どうして))"
-)
-_PERIOD_IN_COMMAND = re.compile(
-    rf"(?:^|(?<=[ 、,])|(?<=流れ))(?P<period>{SPAN.pattern})(?:(?P<joined>の)|(?=[ 、,]|$))"
-)
-_PERIOD_IN_SEARCH = re.compile(
-    rf"(?:^|(?<=[ 、,]))(?P<recent>(?=昨日|先週|先月))?(?P<period>{SPAN.pattern})"
-    r"(?:(?=[ 、,]|$)|(?<=[週月間度])で(?![きは])|(?P<joined>(?(recent)(?:の|に|(?=[^ぁ-ん]))|(?!))))"
 )
 _ENGLISH_PERIODS = {
     "today": "今日",
@@ -90,54 +57,17 @@ _ENGLISH_PERIODS = {
 }
 _ENGLISH_PERIOD = re.compile(rf"(?<![-\w])({'|'.join(_ENGLISH_PERIODS)})(?![-\w])(?:'s)?", re.IGNORECASE | re.ASCII)
 _EMOJI_ONLY = re.compile(r"\s*(?:(?::[-+\w]+:|[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f])\s*)+")
-_ASKS = re.compile(
-    r"誰|だれ|いつ|どこ|どう|どれ|どの|どんな|いくら|何|なに|教え|おしえ|知り|知って|探し|調べ|詳し|くわし|結論|っけ$|[すたん]か$|かな$"
-    r"|(?i:\b(?:who|what|when|where|which|how)\b)"
-)
-_RECURRING = re.compile("毎[日朝晩夕夜週月]|平日|定期")
-_DIGEST_BY_ANOTHER_NAME = re.compile(
-    r"(?:(?:この)?チャンネルの|話題[のを])?(?:まとめ(?:て(?=送|投稿|$|ほし|くだ))?|要約(?:して)?|サマリー?|定期(?:投稿|配信))"
-)
-_DIGEST = re.compile(r"(?P<before>.*?)[の、, ]*(?:ダイジェスト|digest)[をはの、,:]?(?P<after>.*)", re.IGNORECASE)
-_AT_ONCE = re.compile("今すぐ|いますぐ|プレビュー")
-_PLEASE_DIGEST = re.compile(
-    rf" ?(?:(?<!ま)で)?(?:を?(?:まとめて|出して|作って|送って|ください)(?:ください)?|{_PLEASE})$"
-)
-_FLOW = re.compile(
-    r"(?:この)?(?:スレッドの|スレの|チャンネルの)?(?:(?:話題?|会話|議論)の)?(?:流れ|ながれ|flow)"
-    rf"{_PLEASE}(?:[ 、,](.*))?",
+_DIGEST = re.compile(r"(?i)[ダだタ][イいィ][ジじシヂ][ェエぇえ]?[スす][トと]?|ダイジェクト|\bd[ia]{1,2}ge?st\b")
+# Whatever may bear on a schedule is read with it, whether or not the classifier points at it.
+_TIMING = re.compile(
+    f"{CLOCK.pattern}|毎[日朝晩夕夜週月]|隔[日週月]|平日|[月火水木金土日]曜日?(?!日?の[^\\d朝昼夕夜午])"
+    f"|以外|いがい|除[いくき]|のぞ[いくき]|[抜ぬ]き|なし|なくて|(?:{PART_OF_DAY})の?(?= ?\\d)"
+    "|(?-i:[A-Z]{1,3}T|UTC)(?:[-+]\\d+)?|(?<=[時分])(?:前|[す過]ぎ)|現地時間",
     re.IGNORECASE,
 )
-_NOW = re.compile(
-    r"(?:いま|今|now)(?:の話題|(?:って|は)?[ 、]?(?:みんな)?(?:(?:何|なん|なに)の話|(?:何|なに)[がを]?話題?|"
-    rf"どんな話)[ぁ-ん]*)?{_PLEASE}(?:何|なに)?",
-    re.IGNORECASE,
-)
-_BETWEEN_TERMS = re.compile("[ 、,]|(?<=[^ぁ-ん])[とや](?=[^ぁ-ん])")
-_STOP = re.compile(
-    r"(?:毎[日朝週]の? *)?(?:もう)?(?:停止|解除|中止|削除|(?:やめ|止め|とめ)(?:[るて]|たい)|いらない|不要|オフ|"
-    r"off|stop)(?:に?して|する|したい|で)?(?:ください|お願いします)?",
-    re.IGNORECASE,
-)
-_WISH = re.compile(
-    r"このチャンネル[のにで]?|ここ[にで]|(?<=て)(?:ほしい|欲しい|(?:もらえ|いただけ|頂け|くれ)(?:る|ない|ます|ません)?)(?:です|でしょう)?か?な?$"
-)
-_HOW = re.compile("どうやって|どうすれば|方法|やり方|使い方|仕方|しかた|って(?:何|なに)|とは")
-_DOUBTFUL = re.compile("ないで|なくて|以外|隔週|先[週月].*毎|毎.*先[週月] ")
-_TIME_OF_DAY = re.compile(f"{CLOCK.pattern}|{PART_OF_DAY}|時[間刻]|(?-i:[A-Z]{{1,3}}T|UTC)", re.IGNORECASE)
-_BARE_WEEKDAYS = re.compile(
-    "(?:月曜?日? ?(?:[-〜~]|から) ?金曜?日?|(?:[月火水木金土日](?:曜日?)?[・、,と ]?)+)"
-    "(?:の?朝)?[にで]?(?:設定|投稿)?(?:して)?"
-)
-_NO_NEW_SCHEDULE = re.compile(f"{PERIOD}|[変か]え|変更")  # without its days, a time does not say which one to change
-_AHEAD = re.compile("明日|来[週月年]")
-_LIST = re.compile(r"(?:一覧|確認|設定|リスト|list)?" + _PLEASE, re.IGNORECASE)
-
-_COMMAND_SPELLINGS = {
-    r"(?i)[ダだタ][イいィ][ジじシヂ][ェエぇえ]?[スす][トと]?|ダイジェクト|\bd[ia]{1,2}ge?st\b": "ダイジェスト",
-    r"(?:まとめ|要約|ダイジェスト)[はを、 ]*(?:もう)?送(?:らなくて(?:いい|大丈夫)|らないで|るのを?やめて)"
-    r"(?:よ|です|ください)?(?=[!。]|$)": "ダイジェスト 停止",
-}
+_NO_TALK_THEN = re.compile("明日|再?来[週月年]|[^ 。、]{1,3}明け(?:で|な|だ)")  # these say why a member asks
+_IN_A_NAME = NOUNS | {Pos.PREFIX, Pos.SUFFIX, Pos.NUMBER, Pos.COUNTER, Pos.ADVERBIAL_NOUN}
+_REMARKS = {Label.DECLINED: Remark.ERRAND} | {Label[one.name]: one for one in Remark if one.name in Label.__members__}
 
 
 class _RequestContext(NamedTuple):
@@ -145,9 +75,12 @@ class _RequestContext(NamedTuple):
     zone: tzinfo
     channels: tuple[str, ...]
     in_thread: bool
+    now: float | None
 
 
-def parse_command(markup: str, today: date, zone: tzinfo, *, in_thread: bool = False) -> Command:
+def parse_command(
+    markup: str, today: date, zone: tzinfo, *, in_thread: bool = False, now: float | None = None
+) -> Command:
     """`markup` is the message without its mention of naze. Raises ParseError."""
     channels = tuple(dict.fromkeys(CHANNEL.findall(markup)))
     if len(markup) > _LONGEST_MESSAGE or len(channels) > _MOST_CHANNELS:
@@ -165,8 +98,11 @@ def parse_command(markup: str, today: date, zone: tzinfo, *, in_thread: bool = F
         if _EMOJI_ONLY.fullmatch(markup):
             return RemarkCommand(Remark.ASSENT)
         return DigestCommand(channels=channels) if channels else HelpCommand()
-    command = _of_sentences(
-        sentences, _RequestContext(today, zone, (link[1],) if link else channels, in_thread or bool(link))
+    if min(map(len, sentences)) > LONGEST_QUESTION:
+        raise ParseError(ParseProblem.TOO_LONG)
+    setting = _RequestContext(today, zone, (link[1],) if link else channels, in_thread or bool(link), now)
+    command = short_command(" ".join(sentences), setting.channels, today, zone, now) or _command(
+        reading_of(markup, Place.THREAD if setting.in_thread else Place.ALONE), setting
     )
     if isinstance(command, WhyCommand) and command.typed and len(text) <= LONGEST_QUESTION:
         command = replace(command, typed=masked(text))
@@ -180,196 +116,171 @@ def _at(link: re.Match[str], command: Command) -> Command:
     return replace(command, channels=(link[1],), thread=parent[1] if parent else f"{link[2]}.{link[3]}")
 
 
-def _of_sentences(sentences: list[str], setting: _RequestContext) -> Command:
-    """One sentence asks. The others may give its period, or the subject that it leaves out."""
-    periods = [sentence for sentence in sentences[1:] if _PERIOD_APART.fullmatch(sentence)]
-    sentences = [sentence for sentence in sentences if sentence not in periods] or periods
-    if not (short := [at for at, sentence in enumerate(sentences) if len(sentence) <= LONGEST_QUESTION]):
-        raise ParseError(ParseProblem.TOO_LONG)
-    read = {at: _command(" ".join([sentences[at], *periods]), setting) for at in short[-_MOST_SENTENCES:]}
-    at = max(read, key=lambda at: (_weight(read[at], sentences[at]), -at if _is_whole_why(read[at]) else at))
-    command, others = read[at], sentences[:at] or sentences[at + 1 :]
-    if lacks_subject(command) and others:
+def reading_of(markup: str, place: Place) -> Reading:
+    """Of a long message, only the start and the end are read, since that is where people ask."""
+    text = masked(typed_text(_LINK.sub(LINKED, PERMALINK.sub(" ", markup[:_LONGEST_MESSAGE]))))
+    if len(text) > 2 * LONGEST_QUESTION:
+        text = f"{text[:LONGEST_QUESTION]}。{text[-LONGEST_QUESTION:]}"
+    return classify(text, place)
+
+
+def _command(reading: Reading, setting: _RequestContext) -> Command:
+    label, channels = reading.label, setting.channels
+    if reading.text.startswith("なぜ") and is_why_question(reading.text):
+        label = Label.WHY
+    elif label is Label.RESCHEDULE or (reading.likeliest is Label.STOP and label is not Label.STOP):
+        raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # the reply says how to change or stop one
+    if label is Label.DIGEST and setting.in_thread and not (channels or Tag.PERIOD in reading.spans):
+        label = Label.FLOW  # with no period, a summary in a thread is of that thread
+    match label:
+        case Label.WHY:
+            return _why(reading, setting)
+        case Label.QUESTION | Label.KEYWORD:
+            return _search(reading, setting)
+        case Label.IMPRESSIONS:
+            period, reading = _period(reading, setting, ImpressionsCommand)
+            return ImpressionsCommand(object=subject_in(reading), channels=channels, period=period or ALWAYS)
+        case Label.FLOW:
+            period, reading = _period(reading, setting, FlowCommand)
+            terms = tuple(subject_in(reading).split())[:MOST_TOPICS]
+            return FlowCommand(channels=channels, period=period or ALWAYS, terms=terms)
+        case Label.NOW:
+            return NowCommand(channels=channels)
+        case Label.DIGEST:
+            period = _period(reading, setting, DigestCommand)[0] or read_span(_LATELY, setting.today, setting.zone)
+            return DigestCommand(channels=channels, period=period or ALWAYS)
+        case Label.SCHEDULE:
+            return _schedule(reading, setting)
+        case Label.SCHEDULES:
+            return ListSchedulesCommand()
+        case Label.STOP:
+            return StopScheduleCommand(channels=channels)
+    return RemarkCommand(_REMARKS[label]) if label in _REMARKS else HelpCommand()
+
+
+def subject_in(reading: Reading) -> str:
+    """Empty if the message names none, or only points at one."""
+    named = without_pointer(_unlinked("".join(reading.words(Tag.SUBJECT)))).strip(" 、,。?")
+    named = re.sub("^the |(?<=[一-龠ァ-ー])っ$", "", named, flags=re.IGNORECASE)
+    return named[1:-1] if re.fullmatch("[「『][^「『]+[」』]", named) else named.strip("「」『』")
+
+
+def _why(reading: Reading, setting: _RequestContext) -> Command:
+    period, reading = _period(reading, setting, WhyCommand)
+    text, subject = " ".join(_unlinked(reading.text).split()), subject_in(reading)
+    asked = _question(text) if is_why_question(text) else Question("", "")
+    has_preamble = bool(subject) and len(asked.object.partition(subject)[0]) > _LONGEST_MODIFIER
+    if has_preamble or (subject not in asked.object and not (asked.object and asked.object in subject)):
+        # The wording is not one that `read_question` knows, so the subject says where the question starts.
+        said = _around_subject(reading)[1]
+        asked = _question(subject + said if is_why_question(subject + said) else f"なぜ{subject}{said}")
+        if subject not in asked.object:
+            asked = Question(subject, "")
+    x, y = unpointed(asked._replace(object=asked.object.removesuffix("の件")))
+    is_pointing = not x and re.search(POINTER, text)  # then its words alone are not worth a search
+    typed = "" if is_pointing else text
+    command = WhyCommand(object=x, impression=y, typed=typed, channels=setting.channels, period=period or ALWAYS)
+    if lacks_subject(command) and (others := [one for one in sentences_of(text) if not is_why_question(one)]):
         preamble = conversation_of([("", sentence, None) for sentence in others])
-        return next(iter(readings(command, preamble, ())), command)
-    if isinstance(command, DigestCommand) and others and not SPAN.search(sentences[at]):
-        past = "。".join(other for other in others if not _AHEAD.search(other))
-        period = span_in(past, setting.today, setting.zone, DigestCommand)  # 先週は休みでした。何かありました?
-        return replace(command, period=period or command.period)
-    timed = [other for other in sentences if other != sentences[at] and _TIME_OF_DAY.search(other)]
-    if isinstance(command, SetScheduleCommand) and timed:  # 毎日ダイジェストを送って。18時で
-        return _command(" ".join([sentences[at], *timed]), setting)
+        return next(iter(readings(command, preamble, ())), command) if is_why_question(text) else command
     return command
 
 
-def _is_whole_why(command: Command) -> bool:
-    return isinstance(command, WhyCommand) and bool(command.object)
-
-
-def _weight(command: Command, sentence: str) -> int:
-    """How surely a sentence is the request. Any sentence at all can be searched for."""
-    if isinstance(command, SearchCommand):
-        return 1 + bool(command.words) + bool(_ASKS.search(sentence))
-    if isinstance(command, RemarkCommand):
-        return 3
-    return 0 if command == HelpCommand() and not asks_for_help(sentence) else 4 + isinstance(command, WhyCommand)
-
-
-def _command(text: str, setting: _RequestContext) -> Command:
-    if setting.in_thread and (terms := asks_of_this_thread(text)) is not None:
-        return FlowCommand(channels=setting.channels, terms=terms[:MOST_TOPICS])
-    if is_why_question(text):
-        return _why(text, setting)
-    if asks_for_help(text):
-        return HelpCommand()
-    if remark := about_naze(text):
-        return RemarkCommand(remark)
-    if _RECURRING.search(text):
-        text = _DIGEST_BY_ANOTHER_NAME.sub("" if "ダイジェスト" in text else "ダイジェスト", text, count=1)
-    return _digest(text, setting) or _named(text, setting) or _in_own_words(text, setting)
-
-
-def _why(text: str, setting: _RequestContext) -> WhyCommand:
-    text, period = _without_period(_PERIOD_APART, text, setting, WhyCommand)
+def _question(text: str) -> Question:
     try:
-        asked = read_question(text)
+        return read_question(text[-LONGEST_QUESTION:])
     except UnreadableQuestion:
-        asked = Question("", "")
-    x, y = unpointed(asked)
-    is_pointing = not x and re.search(POINTER, text)  # then its words alone are not worth a search
-    return WhyCommand(
-        object=x, impression=y, typed="" if is_pointing else text, channels=setting.channels, period=period
+        return Question("", "")
+
+
+def _search(reading: Reading, setting: _RequestContext) -> Command:
+    period, reading = _period(reading, setting, SearchCommand)
+    subject, author = subject_in(reading), "".join(reading.words(Tag.AUTHOR)[:1])
+    if mention := re.match(r"@[UW][0-9A-Z]+(?= ?(?:さん)? ?(?:は|が|って))", reading.text):
+        author, reading = mention[0], _blanked(reading, [mention.span()])
+    if author and (subject := subject_in(reading)):
+        return SearchCommand(object=subject, author=author, channels=setting.channels, period=period or ALWAYS)
+    if author and not mention:  # with no subject, the person is what to search for
+        return SearchCommand(object=f"{author}さん", channels=setting.channels, period=period or ALWAYS)
+    before, after = _around_subject(reading)
+    if reading.label is Label.KEYWORD:
+        whole = _unlinked(" ".join(sentences_of(reading.text)))
+        subject, before, after = " ".join(whole.split()).strip("「」『』") or subject, "", ""
+    elif subject and (aspect := _aspect(after)):
+        subject, after = subject + aspect, after.removeprefix(aspect)
+    detail = " ".join(filter(None, (keywords(without_pointer(part.strip())) for part in (before, after))))
+    return SearchCommand(
+        object=subject,
+        detail=detail,
+        sought=sought_in(reading.text),
+        channels=setting.channels,
+        period=period or ALWAYS,
     )
 
 
-def _named(text: str, setting: _RequestContext) -> Command | None:
-    periods = [found["period"] for found in _PERIOD_IN_COMMAND.finditer(text)]
-    rest = _PERIOD_IN_COMMAND.sub(" ", text).strip(" 、,")
-    if flow := _FLOW.fullmatch(re.sub(r" (?:お願いします|お願い|ください|教えて|見せて)$", "", " ".join(rest.split()))):
-        terms = tuple(filter(None, _BETWEEN_TERMS.split(flow[1] or "")))[:MOST_TOPICS]
-        period = _span(" ".join(periods), setting, FlowCommand) or ALWAYS
-        return FlowCommand(channels=setting.channels, period=period, terms=terms)
-    if _NOW.fullmatch(rest):
-        period = _span(" ".join(periods), setting, NowCommand) or ALWAYS
-        return NowCommand(channels=setting.channels, period=period)
-    return None
+def _aspect(text: str) -> str:
+    """The nouns that の joins to the subject: 経費精算の締め日 is one name."""
+    words = words_of(text)
+    fits = [word.pos in _IN_A_NAME or word.surface == "の" for word in words] + [False]
+    end = next(at for at, fit in enumerate(fits) if not fit and spell(words[at + 1 : at + 2]) != "方")
+    named = keywords(spell(words[:end]))
+    return text[: text.index(named) + len(named)] if named and named in text else ""
 
 
-def _in_own_words(text: str, setting: _RequestContext) -> Command:
-    today, zone, channels, in_thread = setting
-    is_outcome = OUTCOME.search(text) and (THIS_TALK.search(text) or not keywords(text))
-    asked = text.rpartition("ので")[2]  # 10時から会議なので要点だけ
-    if in_thread and (is_outcome or asks_to_sum_up(text)) and not SPAN.search(asked) and asked != text:
-        return FlowCommand(channels=channels)
-    if asks_for_flow(text) or (in_thread and (is_outcome or (asks_to_sum_up(text) and not SPAN.search(text)))):
-        return FlowCommand(channels=channels, period=_span(text, setting, FlowCommand) or ALWAYS)
-    bare = text.removesuffix("は").removesuffix("だと")
-    if asks_for_news(text) or (SPAN.fullmatch(bare) and not re.fullmatch(UNDATED, bare)):
-        period = _span(text, setting, DigestCommand)
-        if not period and (THIS_TALK.search(text) or (in_thread and "最近" not in text)):
-            return FlowCommand(channels=channels)
-        return DigestCommand(channels=channels, period=period or read_period(_LATELY, today, zone))
-    rest, period = _without_period(_PERIOD_IN_SEARCH, text, setting, SearchCommand)
-    if said := said_by(rest):
-        return SearchCommand(author=said[0], object=said[1], channels=channels, period=period)
-    if object_of_opinions(text) is not None:
-        rest, period = _without_period(_PERIOD_IN_COMMAND, text, setting, ImpressionsCommand)
-        return ImpressionsCommand(object=object_of_opinions(rest) or "", channels=channels, period=period)
-    if asks_for_an_errand(text):
-        return RemarkCommand(Remark.ERRAND)
-    words = keywords(without_pointer(rest))
-    if words and without_pointer(rest) == rest and (names_something(words) or words == rest or "みんな" in rest):
-        return SearchCommand(object=words, sought=sought_in(text), channels=channels, period=period)
-    if words or _ASKS.search(rest) or without_pointer(rest) != rest:
-        return SearchCommand(object="", detail=words, sought=sought_in(text), channels=channels, period=period)
-    return HelpCommand()
+def _around_subject(reading: Reading) -> tuple[str, str]:
+    """The rest of the subject's sentence, before and after it. With no subject, the last sentence."""
+    text = reading.text
+    if not subject_in(reading):
+        return "", _unlinked("".join(sentences_of(text)[-1:]))
+    start, end = reading.spans[Tag.SUBJECT][0]
+    before = re.split("[。?!、]|けど|ですが|ので", text[:start])[-1]
+    after = re.split("[。?!]", text[end - text.endswith("っ", 0, end) :])[0]
+    return _unlinked("".join(sentences_of(before))), _unlinked(after)
 
 
-def _span(text: str, setting: _RequestContext, meant: type[Command]) -> Period | None:
-    period = span_in(text, setting.today, setting.zone, meant)
-    if not period and not setting.in_thread and (vague := VAGUE.search(text)):
+def _unlinked(text: str) -> str:
+    return re.sub(f"{LINKED}(?:の中で|では?|内で|の(?!に)|と|[、,])?", " ", text)
+
+
+def _period(reading: Reading, setting: _RequestContext, meant: type[Command]) -> tuple[Period | None, Reading]:
+    """The period, and the reading without its words. Raises ParseError.
+
+    A period is read whole, though the classifier may point at only a part of it.
+    """
+    text, pointed = reading.text, reading.spans.get(Tag.PERIOD, [])
+    named = [found.span() for found in SPAN.finditer(text)]
+    extents = [(a, b) for a, b in named if any(a < end and start < b for start, end in pointed)]
+    if meant is DigestCommand and not extents:  # with no subject, they can be nothing else
+        extents = named or pointed
+    elif meant is not DigestCommand:  # the rest of 木曜午後の休診 is in the subject
+        subject = reading.spans.get(Tag.SUBJECT, ())
+        extents = [(a, b) for a, b in extents if not any(a < end and start < b for start, end in subject)]
+    extents = [(a, b) for a, b in extents if not _NO_TALK_THEN.match(text, a)]
+    period = span_in(" ".join(text[a:b] for a, b in extents), setting.today, setting.zone, meant, now=setting.now)
+    if not period and meant is DigestCommand and (vague := VAGUE.search(text)):
         raise ParseError(ParseProblem.UNREAD_PERIOD, vague[0], meant)
-    return period
+    particles = [(a, b + bool(re.match("[のにでは](?![ぁ-ん])|で(?=な)", text[b:]))) for a, b in extents]
+    return period, _blanked(reading, particles)
 
 
-def _without_period(
-    pattern: re.Pattern[str], text: str, setting: _RequestContext, meant: type[Command]
-) -> tuple[str, Period]:
-    narrowing = [found for found in pattern.finditer(text) if _narrows(found, meant)]
-    period = _span(" ".join(found["period"] for found in narrowing), setting, meant)
-    for found in reversed(narrowing):
-        text = " ".join(f"{text[: found.start()]} {text[found.end() :]}".split()).strip(" 、,")
-    return text, period or ALWAYS
+def _blanked(reading: Reading, extents: list[Extent]) -> Reading:
+    text = reading.text
+    for start, end in extents:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return reading._replace(text=text)
 
 
-def _narrows(found: re.Match[str], meant: type[Command]) -> bool:
-    """Otherwise it is part of what is asked: なぜ4月から値上げしたの, 審査は 2週間 かかる, 年末年始 休業."""
-    span = in_figures(found["period"])
-    if re.fullmatch(PERIOD, span):
-        return True
-    is_dated = bool(re.match(f"{PERIOD}|{COUNTED_BACK}", span))
-    if found["joined"] is None:
-        return is_dated or (meant is WhyCommand and bool(re.match(UNDATED, span)))
-    is_open = re.search("(?:から|以[降後来前]|まで)$", span)
-    return is_dated and not is_open and not re.search(UNDATED, re.sub(f"^{PERIOD}", "", span))
-
-
-def _digest(text: str, setting: _RequestContext) -> Command | None:
-    """None if the word is only part of another command, as in 週報ダイジェストの印象."""
-    if not (found := _DIGEST.fullmatch(text)):
-        return None
-    today, zone, channels, _ = setting
-    words = _WISH.sub("", f"{found['before']} {found['after']}").strip(" 、,")
-    if _STOP.fullmatch(words):
-        return StopScheduleCommand(channels=channels)
-    span = _PLEASE_DIGEST.sub("", _AT_ONCE.sub("", words)).strip(" 、,の")
-    if not span and (channels or _AT_ONCE.search(words)):
-        return DigestCommand(channels=channels)
-    if _LIST.fullmatch(words):
-        return ListSchedulesCommand()
-    # A weekday before the word, as in 月曜のダイジェスト, asks for that day's.
-    if not found["before"] and _BARE_WEEKDAYS.fullmatch(span):
-        return _schedule(words, setting)
-    try:
-        if period := read_span(span, today, zone):
-            return DigestCommand(channels=channels, period=period)
-    except (ValueError, OverflowError) as error:
-        raise ParseError(ParseProblem.PERIOD, span, DigestCommand) from error
-    if found["before"] and (_FLOW.search(text) or object_of_opinions(text)):
-        return None
-    return _digest_in_a_sentence(words, span, setting)
-
-
-def _digest_in_a_sentence(words: str, span: str, setting: _RequestContext) -> Command:
-    """朝のダイジェスト、平日9時に送ってくれる. Where a word could change the meaning, it asks again."""
-    if _HOW.search(words):
-        raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)
-    if not _DOUBTFUL.search(words):
-        if _STOP.search(words):
-            return StopScheduleCommand(channels=setting.channels)
-        if re.search("毎|平日|営業日|[週日]次", words) or (CLOCK.search(words) and not _NO_NEW_SCHEDULE.search(words)):
-            return _schedule(words, setting)
-        if re.search("設定したい|登録したい|[変か]え|変更|定期", words):
-            raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)
-        if asks_for_news(f"{words} まとめ"):
-            period = _span(words, setting._replace(in_thread=False), DigestCommand)
-            return DigestCommand(channels=setting.channels, period=period or ALWAYS)
-    raise ParseError(ParseProblem.SCHEDULE, span, DigestCommand)
-
-
-def _schedule(words: str, setting: _RequestContext) -> SetScheduleCommand:
-    try:
-        recurrence = read_recurrence(words, setting.today, setting.zone)
-    except UnreadTime as error:
-        raise ParseError(ParseProblem.SCHEDULE, str(error), DigestCommand) from error
-    if not recurrence:
+def _schedule(reading: Reading, setting: _RequestContext) -> Command:
+    text = reading.text
+    extents = [*reading.spans.get(Tag.TIME, ()), *(found.span() for found in _TIMING.finditer(text))]
+    kept = (letter if any(a <= at < b for a, b in extents) else " " for at, letter in enumerate(text))
+    words = " ".join("".join(kept).split())
+    if not (command := schedule(words, setting.channels, setting.today, setting.zone)):
         raise ParseError(ParseProblem.SCHEDULE, words, DigestCommand)
-    return SetScheduleCommand(recurrence=recurrence, channels=setting.channels)
+    return command
 
 
 def typed_text(markup: str) -> str:
     """A Slack message as plain text, with commands and periods in their usual spelling."""
-    text = normalised(plain_text(markup))
-    for pattern, usual in _COMMAND_SPELLINGS.items():
-        text = re.sub(pattern, usual, text)
+    text = _DIGEST.sub("ダイジェスト", normalised(plain_text(markup)))
     return _ENGLISH_PERIOD.sub(lambda found: _ENGLISH_PERIODS[found[1].lower()], text)

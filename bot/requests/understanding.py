@@ -1,23 +1,23 @@
 """From what a member typed to a command, in the light of naze's last answer and of what people were saying."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import tzinfo
 from typing import NamedTuple
 
 from bot.requests.anaphora import AboutSomething, about, lacks_subject, readings, without_context
+from bot.requests.classifier import WITH_SUBJECT, Place, Tag
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.follow_ups import (
     FollowUp,
     Step,
     about_another,
-    asks_of_an_aspect,
     read_follow_up,
     rescoped,
     subject_of,
 )
-from bot.requests.parse import parse_command
+from bot.requests.parse import parse_command, reading_of
 from bot.requests.types import (
     Command,
     DetailCommand,
@@ -31,7 +31,6 @@ from bot.requests.types import (
     Remark,
     RemarkCommand,
     ScopedCommand,
-    SearchCommand,
     Shown,
     WhyCommand,
 )
@@ -83,14 +82,12 @@ def understand(typed: str, situation: Situation) -> Understood:
         if earlier and (follow_up.is_plain or earlier.is_current):
             if continued := _continued(earlier, follow_up, situation):
                 return Understood(continued)
-        elif follow_up.step in (Step.MORE, Step.SCOPE) and follow_up.is_plain:
+        elif follow_up.step is Step.MORE:
             raise ParseError(ParseProblem.NOTHING_EARLIER)
     command = _parsed(typed, situation)
-    if not (lacks_subject(command) or asks_of_an_aspect(command, typed.strip())):
+    if not lacks_subject(command):
         return Understood(command)
     subject = subject_of(earlier.command) if earlier and earlier.is_current else ""
-    if isinstance(command, SearchCommand) and command.object:
-        return Understood(replace(command, object=subject, detail=command.object) if subject else command)
     if situation.channel and not (subject and earlier and earlier.is_last and earlier.items):
         talk = _talk_before(situation)
         if meant := readings(command, Conversation(talk), situation.read.people().values()):
@@ -106,7 +103,7 @@ def leans_on_context(typed: str, situation: Situation) -> bool:
         command = _parsed(typed, situation)
     except ParseError:
         return False
-    return lacks_subject(command) or asks_of_an_aspect(command, typed.strip())
+    return lacks_subject(command)
 
 
 def with_default_scope(command: Command, situation: Situation) -> Command:
@@ -120,7 +117,7 @@ def with_default_scope(command: Command, situation: Situation) -> Command:
 
 def _parsed(typed: str, situation: Situation) -> Command:
     today = day_of(situation.now, situation.zone)
-    return parse_command(typed, today, situation.zone, in_thread=bool(situation.thread))
+    return parse_command(typed, today, situation.zone, in_thread=bool(situation.thread), now=situation.now)
 
 
 def _continued(earlier: Earlier, follow_up: FollowUp, situation: Situation) -> Command | None:
@@ -163,9 +160,22 @@ def _talk_before(situation: Situation) -> tuple[Utterance, ...]:
 
 def _with_channels_linked(typed: str, situation: Situation) -> str:
     """Slack links a channel's name only if it is picked from the list, or typed in half width with a space after it."""
-    if not re.search("(?<!<)#", typed := typed.replace("＃", "#")):
-        return typed
-    for origin in sorted(situation.read.channels(situation.audience), key=lambda origin: -len(origin.name)):
-        name = rf"(?<![<0-9A-Za-z/])#{re.escape(origin.name)}(?:(?![-\w])|(?=[ぁ-ん]))"
-        typed = re.sub(name, f"<#{origin.channel}>", typed)
+    typed = typed.replace("＃", "#")
+    ids = {origin.name: origin.channel for origin in situation.read.channels(situation.audience)}
+    for name in sorted(ids, key=len, reverse=True) if re.search("(?<!<)#", typed) else ():
+        typed = re.sub(rf"(?<![<0-9A-Za-z/])#{re.escape(name)}(?:(?![-\w])|(?=[ぁ-ん]))", f"<#{ids[name]}>", typed)
+    for word in _places_in(typed, ids):
+        fitting = [word.lower()] if word.lower() in ids else [name for name in ids if word.lower() in name]
+        if len(fitting) == 1:
+            named = rf"(?<![-#|/0-9A-Za-z]){re.escape(word)}(?![-0-9A-Za-z])(?![^<]*>)(?: ?チャンネル)?"
+            typed = re.sub(named, f"<#{ids[fitting[0]]}>", typed, count=1)
     return typed
+
+
+def _places_in(typed: str, names: Container[str]) -> list[str]:
+    """The words that may name a channel without #. In a request that has no subject, any channel's name does."""
+    reading = reading_of(typed, Place.ALONE)
+    words = [word.removesuffix("チャンネル").strip() for word in reading.words(Tag.CHANNEL)]
+    if reading.label not in WITH_SUBJECT and not reading.text.startswith("流れ "):
+        words += [word for word in re.findall("[-_0-9A-Za-z]+", reading.text) if word.lower() in names]
+    return [word for word in dict.fromkeys(words) if len(word) > 1]

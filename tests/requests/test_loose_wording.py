@@ -47,7 +47,7 @@ from tests.requests.test_parse import read
         ("デプロイが遅い原因、過去に誰か調べてたよね？", WhyCommand, "デプロイ"),
         ("新オフィス、ぶっちゃけ評判どうなの？", ImpressionsCommand, "新オフィス"),
         ("予算の話っていつ頃から出てきた？", SearchCommand, "予算"),
-        ("在庫連携の何が問題になってる？", SearchCommand, "在庫連携 問題"),
+        ("在庫連携の何が問題になってる？", SearchCommand, "在庫連携"),
         ("この2週間で出た不具合は？", SearchCommand, "不具合"),
         ("在宅勤務ってみんな好き？", ImpressionsCommand, "在宅勤務"),
         ("Zoomどう？", ImpressionsCommand, "Zoom"),
@@ -118,7 +118,7 @@ def test_in_a_thread_how_the_talk_got_here_is_its_flow():
     assert type(in_thread("採用計画の要点は？")) is SearchCommand
     assert in_thread("どこで脱線したっけ") == in_thread("↑の件、背景わかる？") == FlowCommand()
     assert in_thread("いつから予算の話になったの？") == FlowCommand(terms=("予算",))
-    assert type(in_thread("値上げの経緯を教えて")) is WhyCommand
+    assert type(in_thread("値上げの経緯を教えて")) is SearchCommand
 
 
 def test_a_schedule_in_a_sentence():
@@ -139,13 +139,13 @@ def test_a_schedule_in_a_sentence():
             "もっと詳しく/2つ目の理由をもう少しくわしく教えて/それ詳しく/本当？ソースは？/"
             "kwsk/リンクある？/誰が言ってたの？",
         ),
-        (Step.ASK, "いつまで？/それっていつから？/誰が担当ですか"),
+        (Step.ASK, "担当は？/いつまで？/それっていつから？/誰が担当ですか"),
         (
             Step.SCOPE,
             "いや、それは古い。今週のやつ/違う、先月の/<#C1>でも同じのやって/"
             "先週だと？/じゃあ先月は？/<#C1|dev> だと？/<#C1>の先週だとどう？",
         ),
-        (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/担当は？/違う、本社じゃなくて倉庫のほう"),
+        (Step.SUBJECT, "じゃあデプロイは？/what about Zoom?/違う、本社じゃなくて倉庫のほう"),
         (
             None,
             "他にはないと思います/先週は休みでした/<@U1> 他には？/詳しくは明日話します/障害かも/障害では？/いつでも",
