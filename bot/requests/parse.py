@@ -259,6 +259,8 @@ def _period(reading: Reading, setting: _RequestContext, meant: type[Command]) ->
     period = span_in(" ".join(text[a:b] for a, b in extents), setting.today, setting.zone, meant, now=setting.now)
     if not period and meant is DigestCommand and (vague := VAGUE.search(text)):
         raise ParseError(ParseProblem.UNREAD_PERIOD, vague[0], meant)
+    if not period and meant is DigestCommand and extents:
+        raise ParseError(ParseProblem.UNREAD_PERIOD, text[slice(*extents[0])], meant)
     particles = [(a, b + bool(re.match("[のにでは](?![ぁ-ん])|で(?=な)", text[b:]))) for a, b in extents]
     return period, _blanked(reading, particles)
 

@@ -69,6 +69,7 @@ def test_what_is_asked(text, kind):
         ("ダイジェスト 毎日 24:00", ParseProblem.SCHEDULE),
         ("ダイジェスト 隔週月曜 9:00", ParseProblem.SCHEDULE),
         ("ダイジェスト 先週 毎日 9:00", ParseProblem.SCHEDULE),
+        ("クリスマス前後のまとめ", ParseProblem.UNREAD_PERIOD),
         ("ダイジェスト 2/30から", ParseProblem.PERIOD),
         ("ダイジェスト 32日から", ParseProblem.PERIOD),
         ("ダイジェスト 0日間", ParseProblem.PERIOD),
