@@ -44,6 +44,7 @@ _CONTEXT_WEIGHT, _FROM_HEADING, _FROM_CHANNEL = 1.5, 0.7, 0.5
 _HALF_PAUSE = 1200e6  # microseconds
 _BEST_SHARE = 5 / 6  # of a sample of mentions
 _STORE = SIZE + 1  # a further column of a place
+_WHERE = [LOT, SOURCE, _STORE]  # a channel or a document; in OpenSearch, a file's documents share their SOURCE
 
 
 class MentionSample(NamedTuple):
@@ -128,7 +129,7 @@ def _table(found: list[Matches], terms: int) -> tuple[Ints, Floats]:
     sizes = [len(places) for _, _, places in lists]
     stores, wanted = (np.repeat(np.array([entry[at] for entry in lists], int), sizes) for at in (0, 1))
     hits = np.column_stack([np.vstack([NO_PLACES, *(places for _, _, places in lists)]), stores])
-    order = np.lexsort(hits[:, [POSITION, THREAD, SOURCE, _STORE]].T)
+    order = np.lexsort(hits[:, [POSITION, THREAD, *_WHERE]].T)
     is_new = np.ones(len(hits), bool)
     is_new[1:] = (hits[order[1:]] != hits[order[:-1]]).any(axis=1)
     own = np.zeros((is_new.sum(), terms), np.float32)
@@ -136,9 +137,14 @@ def _table(found: list[Matches], terms: int) -> tuple[Ints, Floats]:
     return hits[order[is_new]], own
 
 
+def _runs(rows: Ints) -> Ints:
+    """A number that equal neighbouring rows share."""
+    return np.cumsum(np.append(0, np.diff(rows, axis=0).any(axis=1)))
+
+
 def _from_neighbours(places: Ints, own: Floats) -> Floats:
     context = np.zeros_like(own)
-    talk = np.cumsum(np.append(0, np.diff(places[:, [_STORE, SOURCE, THREAD]], axis=0).any(axis=1)))
+    talk = _runs(places[:, [THREAD, *_WHERE]])
     is_chat, in_thread = is_message(places), places[:, THREAD] > 0
     for step in range(1, _NEIGHBOURS + 1):
         apart = np.abs(places[step:, POSITION] - places[:-step, POSITION])
@@ -151,7 +157,7 @@ def _from_neighbours(places: Ints, own: Floats) -> Floats:
 
 def _from_headings(places: Ints, own: Floats) -> Floats:
     """A title lends its words to its document. A parent and its replies lend theirs to each other."""
-    source = np.unique(places[:, SOURCE] * 8 + places[:, _STORE], return_inverse=True)[1]
+    source = _runs(places[:, _WHERE])
     heading = np.where(is_message(places), places[:, THREAD], TITLE)
     positions, numbered = np.unique(np.append(places[:, POSITION], heading), return_inverse=True)
     keys, wanted = source * len(positions) + numbered.reshape(2, -1)

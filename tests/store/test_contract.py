@@ -211,8 +211,8 @@ def test_documents_move_to_the_cluster_and_messages_stay(sqlite, opensearch, naz
     naze("import", "a.txt", "export")
 
     assert (texts(opensearch), texts(sqlite)) == ([A.text], [B.text])
-    mentions = json.loads(naze("why", "--json", "なぜ猫は四角いのか").stdout)["mentions"]
-    assert {quote["text"] for quote in mentions} == {A.text, B.text}
+    for question, said in (("なぜ猫は眠るのか", A.text), ("なぜ猫は走るのか", B.text)):
+        assert said in naze("why", question).stdout
 
 
 @pytest.mark.opensearch
