@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -28,7 +29,7 @@ from bot.requests.classifier import (
     word_features,
 )
 from bot.requests.parse import typed_text
-from training.data import LABELS, SEED, Record
+from training.data import LABELS, SEED, Record, read_records
 
 _MARK = re.compile(r"\{([spcta]):([^{}]*)\}")
 _WRITERS = 3  # each wrote a third of requests.tsv, in order
@@ -50,13 +51,23 @@ def train(out: Path) -> None:
     for start in range(0, len(lines), size):
         weights = fit(_examples(lines[:start] + lines[start + size :]))  # the extra ones were written to mend these
         print(f"writer {start // size + 1}, unseen:", _figures(weights, _examples(lines[start : start + size])))
-    about: Record = {"licence": "CC BY-SA 4.0", "fitted_on": "Fictional messages, model-written and model-labelled."}
-    about |= WEIGHTS.versions | fit(_examples(lines) + extra)
+    about: Record = {"licence": "CC BY-SA 4.0", "fitted_on": "Model-written messages and questions."}
+    about |= WEIGHTS.versions | fit(_examples(lines) + extra, _on_real_talk())
     np.savez_compressed(out / WEIGHTS.name, **about)
 
 
-def fit(examples: list[Example]) -> Record:
-    return _fit_messages(examples) | _fit_words(examples + _recombined(examples))
+def fit(examples: list[Example], unmarked: Iterable[Example] = ()) -> Record:
+    return _fit_messages([*examples, *unmarked]) | _fit_words(examples + _recombined(examples))
+
+
+def _on_real_talk() -> Iterator[Example]:
+    """These are longer and more technical than invented ones. dd2030's are left out, to check the model on."""
+    for workspace in ("haskell-jp", "vim-jp"):
+        for name, step in (("answers", 1), ("questions", 3)):
+            for record in read_records(LABELS / f"{workspace}-{name}.jsonl")[::step]:
+                label = Label.QUESTION if name == "answers" else Label.WHY
+                for text in filter(None, (record["question"], record.get("reworded"))):
+                    yield Example(typed_text(text), Place.ALONE, label.value, [], 1.0)
 
 
 def _recombined(examples: list[Example]) -> list[Example]:
