@@ -121,8 +121,10 @@ def _names_of(day: date) -> set[str]:
 
 def owed_period(schedule: Schedule, now: float, zone: tzinfo) -> Period | None:
     """From its last report to its latest due time, so that all the periods that it missed make one digest."""
+    if now <= (since := max(schedule.reported_until, schedule.set_at)):
+        return None
     due = Recurrence.of(schedule).latest(now, zone)
-    return Period(schedule.reported_until, due) if due > max(schedule.reported_until, schedule.set_at) else None
+    return Period(schedule.reported_until, due) if due > since else None
 
 
 def is_overdue(schedule: Schedule, now: float, zone: tzinfo) -> bool:
