@@ -79,9 +79,9 @@ def _is_withdrawn(table: SentenceTable, at: int) -> bool:
 
 
 def _may_be_reason(talk: SearchedTalk, candidates: CandidateSentences) -> Flags:
-    """By candidate. A quotation is not its poster's claim and a bot is no person, so each is at most a lead."""
+    """By candidate. A quotation is at most a lead. So is a bot's post, unless only bots speak (a 目安箱)."""
     is_own_claim = names_object(talk) & ~talk.numbers.is_other & ~talk.table.is_quotation
-    return np.asarray(is_own_claim[candidates.sentences] & ~candidates.is_bot)
+    return np.asarray(is_own_claim[candidates.sentences] & (~candidates.is_bot | candidates.is_bot.all()))
 
 
 def own_claims(ranked: Ranked, is_claim: Flags, most: int) -> Claims:
