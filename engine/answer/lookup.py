@@ -74,7 +74,17 @@ def choose(ranking: Ranking | None, is_shown: Callable[[Said], bool] = lambda _:
         for at in likely
         if not any(is_shown(Said(messages.utterance(at), table.text(own))) for own in messages.sentences(at))
     ]
-    return _by_discussion(ranking, dict.fromkeys(fresh), is_shown)
+    skipped = [at for best in fresh[:1] if (at := _skipped_reply(ranking, best)) is not None]
+    return _by_discussion(ranking, dict.fromkeys([*skipped, *fresh]), is_shown)
+
+
+def _skipped_reply(ranking: Ranking, message: int) -> int | None:
+    """Where a message is the asker's own later remark: the reply that their question got first."""
+    messages, context = ranking.messages, _context(ranking, message)
+    earlier = range(messages.first[message], message)
+    asked = [at for at in earlier if context and messages.asks[at] and messages.utterance(at) == context.utterance]
+    reply = _reply_to(messages, asked[0]) if asked and messages.voice[asked[0]] == messages.voice[message] else None
+    return reply if reply in earlier and reply in ranking.chances else None
 
 
 def _is_sure(ranking: Ranking) -> bool:
