@@ -37,7 +37,7 @@ class Search(Job[SearchCommand, Ranking | None, Answer]):
     def choose(self, gathered: Ranking | None, withheld: Collection[str]) -> Answer:
         # What one person said is a list, and no question for a judge.
         llm = None if self.command.author else llm_for(self.context.settings, self.name)
-        choice = answer(gathered, llm, withheld)
+        choice = answer(gathered, llm, withheld, self.command.typed)
         if choice.judge_fault:
             log.warning("%s Answering without it.", choice.judge_fault)
         return choice

@@ -104,8 +104,9 @@ def parse_command(
     command = short_command(" ".join(sentences), setting.channels, today, zone, now) or _command(
         reading_of(markup, Place.THREAD if setting.in_thread else Place.ALONE), setting
     )
-    if isinstance(command, WhyCommand) and command.typed and len(text) <= LONGEST_QUESTION:
-        command = replace(command, typed=masked(text))
+    if isinstance(command, WhyCommand | SearchCommand) and len(text) <= LONGEST_QUESTION:
+        stands_alone = command.typed if isinstance(command, WhyCommand) else command.object
+        command = replace(command, typed=masked(text)) if stands_alone else command
     return _at(link, command) if link else command
 
 

@@ -72,6 +72,7 @@ class SearchCommand(ScopedCommand):
     detail: str = ""  # what is asked about an object that the context gave
     sought: Sought = Sought.ANYTHING
     author: str = ""  # part of a name, or @ and an id: only what that person said
+    typed: str = field(default="", compare=False)  # the question as it was asked, which an LLM is sent
 
     @property
     def words(self) -> str:

@@ -49,12 +49,15 @@ def gather(
     return ranking if ranking.chances else None
 
 
-def answer(ranking: Ranking | None, llm: "LLM | None" = None, withheld: Collection[str] = ()) -> Answer:
+def answer(
+    ranking: Ranking | None, llm: "LLM | None" = None, withheld: Collection[str] = (), typed: str = ""
+) -> Answer:
+    """The LLM is asked the question as it was `typed`, if that is known."""
     if not ranking:
         return Answer(Found([], False))
     talk = ranking.messages.talk
     judged, is_judged, fault = with_fallback(
-        llm, lambda llm: chosen_by(llm, talk.question.object, ranking, withheld), dict[int, int]
+        llm, lambda llm: chosen_by(llm, typed or talk.question.object, ranking, withheld), dict[int, int]
     )
     if ranking.messages.sought is Sought.HISTORY and (steps := _history(ranking, judged or _main_steps(ranking))):
         return Answer(Found(steps, came_up(talk)), False, True, is_judged, fault)
