@@ -26,14 +26,14 @@ class Digest(Job[DigestCommand, digest.PeriodTalk, digest.Digest]):
 
     def show(self, choice: digest.Digest) -> Reply | None:
         context, formatter = self.context, self.context.formatter
+        readable = list(filter(context.audience.reads, self.command.channels))
         if not choice.stories:
-            return view.nothing_discussed(choice, formatter)
+            return view.nothing_discussed(choice, readable, formatter)
         graph = digest_graph(choice, formatter.digest_title(choice.period), formatter.zone)
         png = picture_of(graph, context.draws and len(graph.utterances) >= FEWEST_UTTERANCES)
         vocabulary = context.store.vocabulary
         asked = (voiced_question(story.messages, list(story.terms.values()), vocabulary) for story in choice.stories)
         questions = [question for question in asked if question][:_MOST_BUTTONS]
-        readable = list(filter(context.audience.reads, self.command.channels))
         reply = view.digest_reply(choice, graph, png, questions, readable, formatter)
         for story in choice.stories:
             buttons = (words for question in questions if question.object in story.terms.values() for words in question)

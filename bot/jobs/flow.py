@@ -36,7 +36,7 @@ class Chart(Job[_Charted, Conversation, Flow | None]):
 
     def show(self, choice: Flow | None) -> Reply:
         if not choice:
-            return view.too_much()
+            return view.too_much(self.command, self.context.formatter)
         command: FlowCommand | FlowAroundCommand | ZoomCommand = self.command
         formatter, vocabulary = self.context.formatter, self.context.store.vocabulary
         talk = choice.conversation
@@ -44,7 +44,7 @@ class Chart(Job[_Charted, Conversation, Flow | None]):
         plotted = choice.main_terms[:_ZOOMED_TERMS] if isinstance(command, ZoomCommand) else asked
         lines = term_lines(choice.saliency, plotted, vocabulary)
         if len(talk.utterances) < FEWEST_UTTERANCES or not (choice.topics or lines):
-            return view.too_little(len(talk.utterances), command)
+            return view.too_little(len(talk.utterances), command, formatter)
         graph = graph_of(choice, view.title_of(talk, command, formatter), formatter.zone, lines)
         missing = [term for term in asked if not term_lines(choice.saliency, [term], vocabulary)]
         reply = view.flow_reply(choice, graph, picture_of(graph, self.context.draws), command, formatter, missing)
@@ -87,7 +87,8 @@ class Now(Job[NowCommand, Conversation, tuple[Conversation, list[str]]]):
     def show(self, choice: tuple[Conversation, list[str]]) -> Reply:
         talk, terms = choice
         self.context.formatter.cite(terms, talk.utterances)
-        return view.now_reply(terms, talk.utterances[-1].time if talk.utterances else None, self.context.formatter)
+        last_time = talk.utterances[-1].time if talk.utterances else None
+        return view.now_reply(terms, last_time, self.command, self.context.formatter)
 
 
 def picture_of(graph: Graph, is_wanted: bool) -> bytes:

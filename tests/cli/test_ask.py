@@ -75,3 +75,19 @@ def test_the_reply_shows_the_spelling_that_was_searched_for(naze, demo_store, te
     reply = naze("ask", *NOW, text).stdout
 
     assert "「経費精算" in reply.splitlines()[0] and "清算" not in reply
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("#dev 先週 なぜデプロイは遅いの", ("「デプロイ」", "理由", "#dev", "4/13〜4/19")),
+        ("#dev 先週 在庫連携はどうなった?", ("「在庫連携」", "#dev", "4/13〜4/19")),
+        ("ダイジェスト #dev 1/5", ("ダイジェスト", "#dev", "1/5")),
+        ("流れ #dev 1/5", ("流れ", "#dev", "1/5")),
+        ("流れ #dev 先週 デプロイ", ("流れ", "#dev", "4/13", "デプロイ")),
+        ("いま #dev", ("いま話題", "#dev")),
+    ],
+)
+def test_the_first_line_says_how_the_request_was_read(naze, demo_store, text, parts):
+    first = naze("ask", *NOW, text).stdout.splitlines()[0]
+    assert [part for part in parts if part not in first] == []

@@ -69,7 +69,8 @@ def search_reply(found: Found, command: SearchCommand, formatter: Formatter) -> 
         return Reply(headline, [opening_block(headline, command, formatter), scope])
     if found.came_up:
         return _matches(f"{sought}に関係しそうな{whose}発言です。", found, command, formatter)
-    return _matches(f"{sought}にぴったりの発言は見つかりませんでした。近い話題を挙げます。", found, command, formatter)
+    headline = f"{sought}にぴったりの{whose}発言は見つかりませんでした。近い話題を挙げます。"
+    return _matches(headline, found, command, formatter)
 
 
 def no_opinions_reply(found: Found, command: ImpressionsCommand, formatter: Formatter) -> Reply:

@@ -15,7 +15,6 @@ from bot.views.slack.blocks import (
     note,
     rich,
     text,
-    text_reply,
 )
 from bot.views.slack.flow import alt_text
 from bot.views.slack.quotes import outcome_lead, quote_block
@@ -47,9 +46,7 @@ def digest_reply(
 ) -> Reply:
     telling = {message.origin.channel for story in digest.stories for message in story.messages}
     channels = sorted(channels, key=lambda channel_id: channel_id not in telling)
-    places = [part for channel_id in channels[:_MOST_CHANNELS] for part in (" ", channel(channel_id))]
-    places += [f" ほか{len(channels) - _MOST_CHANNELS}チャンネル"] if len(channels) > _MOST_CHANNELS else []
-    blocks = [rich(line(text(graph.title, "bold"), *places))]
+    blocks = [_heading(graph.title, channels)]
     first_fading = next((story for story in digest.stories if story.movement == "fading"), None)
     for numeral, story in zip(NUMERALS, digest.stories, strict=False):
         blocks += [note("落ち着いた話題")] if story is first_fading else []
@@ -60,6 +57,12 @@ def digest_reply(
     summary = f"{graph.title}: {'、'.join(story.title for story in digest.stories)}"
     picture = Picture(png, "naze-digest.png", graph.title, alt_text(graph)) if png else None
     return Reply(summary, blocks + buttons(*choices), picture)
+
+
+def _heading(title: str, channels: Sequence[str]) -> Block:
+    places = [part for channel_id in channels[:_MOST_CHANNELS] for part in (" ", channel(channel_id))]
+    places += [f" ほか{len(channels) - _MOST_CHANNELS}チャンネル"] if len(channels) > _MOST_CHANNELS else []
+    return rich(line(text(title, "bold"), *places))
 
 
 def _story(numeral: str, story: Story, formatter: Formatter) -> Block:
@@ -74,10 +77,11 @@ def _story(numeral: str, story: Story, formatter: Formatter) -> Block:
     return rich(line(text(f"{numeral} {story.title}", "bold"), "　", counts(story)), *quotes)
 
 
-def nothing_discussed(digest: Digest, formatter: Formatter) -> Reply:
+def nothing_discussed(digest: Digest, channels: Sequence[str], formatter: Formatter) -> Reply:
     what = (
         "あいさつや短い連絡だけで、まとまった話はありませんでした"
         if digest.messages
         else "まとめられる発言がありません"
     )
-    return text_reply(f"この期間（{formatter.period(digest.period)}）は、{what}。")
+    said = f"この期間（{formatter.period(digest.period)}）は、{what}。"
+    return Reply(said, [_heading(formatter.digest_title(digest.period), channels), rich(line(said))])

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from bot.requests.types import FlowAroundCommand, FlowCommand, PlaceCommand, ZoomCommand
 from bot.views.formatting import Formatter
-from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text, text_reply
+from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text
 from bot.views.slack.quotes import outcome_lead, quote_block
+from bot.views.slack.why import opening_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.discussions.segmentation import place_of
 from engine.flow.flow import FEWEST_UTTERANCES, Flow, Topic
@@ -41,7 +42,9 @@ def flow_reply(
 ) -> Reply:
     utterances = flow.conversation.utterances
     people = len({utterance.speaker for utterance in utterances})
-    blocks = [rich(line(text(graph.title, "bold"), f"　{len(utterances):,}件・{people}人"))]
+    terms = command.terms if isinstance(command, FlowCommand | FlowAroundCommand) else ()
+    asked = f"　注目した言葉: {clip('、'.join(terms), 60)}" if terms else ""
+    blocks = [rich(line(text(graph.title, "bold"), f"　{len(utterances):,}件・{people}人{asked}"))]
     blocks += [_topic(NUMERALS[at], topic, flow, graph, formatter) for at, topic in enumerate(flow.topics)]
     if _is_of_thread(command) and flow.ending:
         blocks.append(
@@ -95,29 +98,33 @@ def _zoom(topic: Topic, flow: Flow, command: PlaceCommand) -> ZoomCommand:
     return ZoomCommand(topic=topic.title, spans=spans, channels=command.channels, thread=thread, period=period)
 
 
-def too_little(count: int, command: PlaceCommand) -> Reply:
-    is_thread = _is_of_thread(command)
-    place = "このスレッド" if is_thread else "この範囲"
+def too_little(count: int, command: PlaceCommand, formatter: Formatter) -> Reply:
+    place = "このスレッド" if _is_of_thread(command) else "この範囲"
     if count >= FEWEST_UTTERANCES:
-        reply = text_reply(f"{place}には、図にできるほどまとまった話題が見つかりませんでした。")
+        said = f"{place}には、流れを図にできるほどまとまった話題が見つかりませんでした。"
     elif count:
-        reply = text_reply(
-            f"{place}の発言は{count}件だけなので、図にするには足りません（{FEWEST_UTTERANCES}件から描けます）。"
+        said = (
+            f"{place}の発言は{count}件だけなので、流れを図にするには足りません（{FEWEST_UTTERANCES}件から描けます）。"
         )
     else:
-        reply = text_reply(f"{place}には、読み込んだ発言がありません。")
-    if not is_thread:
+        said = f"{place}には、読み込んだ発言がありません。話題の流れは描けませんでした。"
+    reply = Reply(said, [opening_block(said, command, formatter)])
+    if not _is_of_thread(command):
         return reply
     return reply.followed_by(*buttons(("前後のチャンネルの流れを見る", ASK_ACTION, FlowAroundCommand(**vars(command)))))
 
 
-def too_much() -> Reply:
-    return text_reply(f"発言が{MOST_UTTERANCES:,}件を超えるため、図にできません。期間を短くしてください。")
+def too_much(command: PlaceCommand, formatter: Formatter) -> Reply:
+    said = f"発言が{MOST_UTTERANCES:,}件を超えるため、流れを図にできません。期間を短くしてください。"
+    return Reply(said, [opening_block(said, command, formatter)])
 
 
-def now_reply(terms: Sequence[str], last_time: float | None, formatter: Formatter) -> Reply:
+def now_reply(terms: Sequence[str], last_time: float | None, command: PlaceCommand, formatter: Formatter) -> Reply:
+    place = "このスレッドで" if command.thread else ""
     if not terms or last_time is None:
-        return text_reply("いま話題になっている言葉は、まだありません。")
+        said = f"{place}いま話題になっている言葉は、まだありません。"
+        return Reply(said, [opening_block(said, command, formatter)])
     rest = f"続いて「{'」「'.join(terms[1:])}」です。" if terms[1:] else ""
-    reply = text_reply(f"いま話題の中心は「{terms[0]}」です。{rest}")
-    return reply.followed_by(note(f"{formatter.moment(last_time)} の発言までをもとにしています。"))
+    said = f"{place}いま話題の中心は「{terms[0]}」です。{rest}"
+    as_of = note(f"{formatter.moment(last_time)} の発言までをもとにしています。")
+    return Reply(said, [opening_block(said, command, formatter), as_of])

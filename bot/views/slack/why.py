@@ -107,7 +107,7 @@ def quotes_reply(answer: Answer, command: WhyCommand, formatter: Formatter) -> R
     return Reply(headline(answer), [opening_block(headline(answer), command, formatter), *reasons])
 
 
-def graph_reply(answer: Answer, labels: list[str], png: bytes) -> Reply:
+def graph_reply(answer: Answer, labels: list[str], png: bytes, command: ScopedCommand, formatter: Formatter) -> Reply:
     title = f"{_sought(answer.question)}のつながり"
     links = "".join(
         f"「{labels[link.start]}」は「{labels[link.end]}」と一緒に語られています。" for link in answer.links
@@ -116,7 +116,7 @@ def graph_reply(answer: Answer, labels: list[str], png: bytes) -> Reply:
         "右向きの矢印が太いほど有力な理由です。左の矢印は、ある理由のすぐそばで別の理由も語られていることを表します。"
     )
     picture = Picture(png, "naze-reasons.png", title, f"{title}。理由は、{'、'.join(labels)}。{links}")
-    return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
+    return Reply(title, [opening_block(f"{title}です。", command, formatter), explanation], picture)
 
 
 def opinions_reply(opinions: list[Opinion], command: ImpressionsCommand, formatter: Formatter) -> Reply:
@@ -148,10 +148,11 @@ def _opinion_buttons(opinions: list[Opinion], command: WhyCommand | ImpressionsC
 
 
 def opening_block(sentence: str, command: ScopedCommand, formatter: Formatter) -> Block:
+    """A reply's first line. The sentence names the job and the subject, and the range follows it."""
     scope: list[Block | str] = [part for channel_id in command.channels for part in (" ", channel(channel_id))]
     scope += [f" {formatter.period(command.period)}"] if command.period != ALWAYS else []
     scope += [" Web を含む"] if uses_web(command) else []
-    return rich(line(sentence, *(["\n範囲:", *scope] if scope else [])))
+    return rich(line(sentence, *(["　範囲:", *scope] if scope else [])))
 
 
 def _reason(rank: int, reason: Reason, formatter: Formatter, quotes: int) -> Block:
