@@ -97,7 +97,17 @@ def _shown(records: list[Json]) -> Shown:
 
 
 def _messages_linked(blocks: object) -> list[tuple[str, str]]:
-    return [(link[1], f"{link[2]}.{link[3]}") for url in _values(blocks, "url") if (link := PERMALINK.match(url))]
+    urls = _values(_without_quoted_words(blocks), "url")
+    return [(link[1], f"{link[2]}.{link[3]}") for url in urls if (link := PERMALINK.match(url))]
+
+
+def _without_quoted_words(node: Any) -> Any:
+    """A quote ends with its source. Any earlier link in it is its writer's, and no item of the reply."""
+    if isinstance(node, dict) and "elements" in node:
+        return (
+            node["elements"][-1:] if node.get("type") == "rich_text_quote" else _without_quoted_words(node["elements"])
+        )
+    return list(map(_without_quoted_words, node)) if isinstance(node, list) else node
 
 
 def _values(node: Any, name: str) -> Iterator[str]:

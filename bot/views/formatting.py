@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.period import ALWAYS, DAY, Period, clock_of, day_of
 from engine.sources.slack.markup import with_names
 from engine.text.clipping import clip
-from engine.text.conversation import Quote, Utterance
+from engine.text.conversation import Quote, Said, Utterance
+from engine.text.links import Link, links_in, located
 from engine.text.mrkdwn import without_backticks
 from engine.text.secrets import masked
 
@@ -61,6 +62,19 @@ class Formatter:
     def quote(self, stored: str, utterance: Utterance) -> str:
         self.cited.append(utterance)
         return self.text(stored, utterance)[:LONGEST_QUOTE]
+
+    def links(self, said: Said) -> list[Link]:
+        """Placed in what `quote` returns. One that the quote holds only a part of still has its whole address."""
+        utterance, shown, found = said.utterance, self.text(said.text, said.utterance), list[Link]()
+        if (first := _start_of(said)) is None:  # it runs over a document's lines
+            return [link for link in links_in(shown) if link.start < LONGEST_QUOTE]
+        for start, end, url in (link.moved(-first) for link in links_in(utterance.text, utterance.links)):
+            before, part = said.text[: max(0, start)], said.text[max(0, start) : max(0, end)]
+            label = self.text(part, utterance)
+            at = located(label, shown, len(self.text(before, utterance))) if label else None
+            if at is not None and (found[-1].end if found else 0) <= at < LONGEST_QUOTE:
+                found.append(Link(at, at + len(label), url))
+        return found
 
     def cite(self, phrases: Iterable[str], messages: Sequence[Utterance]) -> None:
         """A title is checked as a quote is, by a message that holds it; if possible, one that costs no further call."""
@@ -131,6 +145,22 @@ class Formatter:
         where, time = f"#{origin.name}" if origin.channel else _document(utterance), utterance.time
         when = "" if time is None else clock_of(time) if 0 <= time < DAY else self.day(time)
         return " · ".join(filter(None, (clip(self.speaker(utterance), 20), where, when)))
+
+
+def apart_from_files(said: Said) -> tuple[str, list[str]]:
+    """Its writer's words, and the titles of the files that it runs on into."""
+    whole, first = said.utterance, _start_of(said)
+    written = len(said.text) if first is None else max(0, len(whole.text) - whole.attached - first)
+    if not whole.attached or written >= len(said.text):
+        return said.text, []
+    return said.text[:written].rstrip(), said.text[written:].split("\n")
+
+
+def _start_of(said: Said) -> int | None:
+    """In its utterance. The same words may also stand inside a longer sentence."""
+    text = said.utterance.text
+    starts = (sentence.start for sentence in said.utterance.sentences if text.startswith(said.text, sentence.start))
+    return None if (start := next(starts, text.find(said.text))) < 0 else start
 
 
 def _document(utterance: Utterance) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from bot.views.formatting import Formatter
+from bot.views.formatting import Formatter, apart_from_files
 from bot.views.recurrence import recurrence_text
 from engine.period import ALWAYS, day_of
 from engine.text.conversation import Said
@@ -23,12 +23,14 @@ _SALIENT_TERMS = 30  # for each utterance
 
 
 def said_json(said: Said, formatter: Formatter) -> Json:
-    utterance = said.utterance
+    utterance, (words, files) = said.utterance, apart_from_files(said)
     return {
-        "text": formatter.quote(said.text, utterance),
+        "text": formatter.quote(words or said.text, utterance),
         "document": utterance.document,
         "url": utterance.url or None,
         "source": formatter.source(utterance),
+        "links": list(dict.fromkeys(link.url for link in formatter.links(said))),
+        "files": files,
     }
 
 

@@ -45,7 +45,9 @@ def counted(number: int, unit: str, plural: str = "") -> str:
 def _quote(said: Said, formatter: Formatter, context: Said | None = None, lead: str = "") -> Iterator[str]:
     if context:
         yield f"   ({' '.join(formatter.quote(context.text, context.utterance).split())})"
-    yield f"   {lead}「{' '.join(formatter.quote(said.text, said.utterance).split())}」"
+    quoted = formatter.quote(said.text, said.utterance)
+    yield f"   {lead}「{' '.join(quoted.split())}」"
+    yield from dict.fromkeys(f"     → {url}" for start, end, url in formatter.links(said) if quoted[start:end] != url)
     if origin := f"{formatter.source(said.utterance)}  {said.utterance.url}".strip():
         yield f"     {origin}"
 
@@ -140,6 +142,10 @@ def reply_lines(blocks: Iterable[Mapping[str, Any]], channels: Mapping[str, str]
     for block in blocks:
         if block["type"] in ("rich_text", "rich_text_list"):
             yield from reply_lines(block["elements"], channels)
+        elif block["type"] == "rich_text_quote":
+            *said, source = block["elements"]
+            urls = dict.fromkeys(f"→ {one['url']}\n" for one in said if "url" in one and one["url"] != one["text"])
+            whole = "".join((*map(inline, said), *urls, inline(source)))
+            yield from (f"  > {line}" for line in whole.rstrip().split("\n"))
         else:
-            indent = "  > " if block["type"] == "rich_text_quote" else ""
-            yield from (indent + line for line in "".join(map(inline, block.get("elements", ()))).rstrip().split("\n"))
+            yield from "".join(map(inline, block.get("elements", ()))).rstrip().split("\n")

@@ -11,6 +11,7 @@ from engine.search.table import SentenceTable
 from engine.search.terms import Impression, Part, SearchTerm, Subject, names_channel
 from engine.search.word_features import By
 from engine.store.index.tokens import AnyOf, token
+from engine.text.analysis import run_together
 from engine.text.background import background
 from engine.text.sentiment import Expression
 from engine.text.words import GRAMMAR, Pos
@@ -55,13 +56,18 @@ class ObjectMatches:
             self.token |= tokens
             strength += _ONLY_PIECES * share * table.highest(tokens)
         for keys in part.spellings:
-            exact = [table.finder.find(By.SPELLING, key) for key in keys]
+            exact = [self._spelled(key) for key in keys]
             loose = [slot + table.finder.find(By.NAME_PART, key) for slot, key in zip(exact, keys, strict=True)]
             for slots, value in ((loose, _INSIDE_A_NAME), (exact, 1.0)):
                 runs = table.runs(slots, self._spoken)
                 self.token[runs] = True
                 np.maximum.at(strength, table.sentence_of[runs[:, 0]], value)
         return strength
+
+    def _spelled(self, key: str) -> list[int]:
+        """The words that are this one, as Node.js is nodejs."""
+        find, words = self._table.finder.find, self._table.words
+        return find(By.SPELLING, key) + [at for at in find(By.TOKEN, key) if run_together(words[at].key) == key]
 
     def _context(self, part: Part, said: Floats) -> Floats:
         table = self._table

@@ -174,8 +174,16 @@ class SentenceTable:
         return np.cumsum(np.diff([unit, self.voice], prepend=0).any(axis=0))
 
     @cached_property
+    def is_aside(self) -> Flags:
+        """By sentence: in a code block, or a file's title."""
+        return np.array([aside for utterance in self.utterances for aside in utterance.asides], bool)
+
+    @cached_property
     def is_quotation(self) -> Flags:
-        return np.array([u.is_quoting(sentence) for u in self.utterances for sentence in u.sentences], bool)
+        """By sentence: not its poster's own claim. Of a message that has only asides, the first stands for it."""
+        quoting = np.array([u.is_quoting(sentence) for u in self.utterances for sentence in u.sentences], bool)
+        stands_in = (self.in_utterance(~self.is_aside) == 0) & (self.index == self.utterance_start[self.utterance])
+        return np.asarray((quoting | self.is_aside) & ~stands_in)
 
     @cached_property
     def time(self) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.search.question import Question
 from engine.store.index.tokens import AnyOf
-from engine.text.analysis import name_parts, words_of
+from engine.text.analysis import name_parts, run_together, words_of
 from engine.text.background import background
 from engine.text.negation import denied
 from engine.text.sentiment import (
@@ -34,6 +34,8 @@ KANJI = re.compile("[一-龠]")
 _RAREST = 11.0  # an idf; past it, the background counts only tell what our corpora happened to cover
 _TELLING = 7.0
 _CAMEL_CASE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+")
+_COUNTABLE = re.compile("[a-z]{4,}|apis?|urls?|pdfs?|sdks?|llms?|bots?|apps?")
+_NO_PLURALS = frozenset("windows teams rails https pandas pages sheets slides forms canvas emacs".split())  # but names
 _DIGITS = "〇一二三四五六七八九"
 _POWERS = {"十": 10, "百": 100, "千": 1000}
 _MUCH_FEELING = re.compile("^(不満|不安|苦情|人気)(?:の声)?が(?:多い|高い|強い|大きい)$")  # says no more than the noun
@@ -100,6 +102,22 @@ def humps(name: str) -> tuple[str, ...]:
     return tuple(hump.casefold() for hump in found) if len(found) > 1 and "".join(found) == name else ()
 
 
+def other_forms(key: str) -> list[str]:
+    """Of a Latin name: run together, and in the other number.
+
+    >>> other_forms("e-learning"), other_forms("webhooks"), other_forms("proxy"), other_forms("window")
+    (['elearning', 'elearnings'], ['webhook'], ['proxies'], [])
+    """
+    name = run_together(key)
+    forms = [name]
+    if _COUNTABLE.fullmatch(name) and not name.endswith("js") and _NO_PLURALS.isdisjoint((name, f"{name}s")):
+        if name.endswith("s") and not name.endswith(("ss", "us")):
+            forms += filter(_COUNTABLE.fullmatch, (name[:-1], re.sub("(?<=[sxh])es$", "", re.sub("ies$", "y", name))))
+        else:
+            forms.append(re.sub("(?<=[^aeiou])y$", "ie", re.sub("(?:(?<=[sx])|(?<=[cs]h))$", "e", name)) + "s")
+    return [form for form in dict.fromkeys(forms) if form != key]
+
+
 def arabic(number: str) -> str:
     """25 for 二十五 and for 二五."""
     digits = number.replace(",", "").translate(str.maketrans(_DIGITS, "0123456789"))
@@ -121,6 +139,7 @@ def _part(words: Words, vocabulary: Vocabulary) -> Part:
         # VS Code and VSCode; kumo sync and kumo-sync.
         pieces = [piece for key in pieces for piece in name_parts(key) or (key,)]
         spellings += [tuple(pieces), ("".join(pieces),), ("-".join(pieces),), humps(text)]
+        spellings += [(form,) for form in other_forms("".join(spellings[0]))] if words[-1].pos in LATIN else []
     idfs = {key: min(background().idf(key), _RAREST) for key in pieces} or {text: _RAREST}
     squares = sum(idf**2 for idf in idfs.values())
     shares = {key: idf**2 / squares for key, idf in idfs.items()} if len(idfs) > 1 else {}
@@ -249,6 +268,8 @@ def _term(words: Words, at: int, is_object: bool, same_impression: AnyOf) -> Sea
         sounds = []  # with no other word to say so, 公園 is not 講演
     if word.pos in LATIN and (parts := name_parts(word.key) or humps(word.surface)):
         spellings += [parts, ("".join(parts),)]  # kumo-sync, kumo sync and kumosync
+    if word.pos in LATIN:
+        spellings += [(form,) for form in other_forms(word.key)]
     if len(compound) > 1:
         # A loanword's reading is not in kana, and 申請 alone is not how ビザ sounds.
         reading = "".join(w.reading for w in compound if not w.reading.isascii())

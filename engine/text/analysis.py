@@ -28,6 +28,7 @@ _PADDING = re.compile(r"(?<=\t) (?!\t)|(?<!\t) (?=\t)")
 _QUANTITY = re.compile(r"[-_.,\d]+(?:[a-z]{1,2}|[KMGT]B)?")
 _LAUGH = re.compile("w+|W{2,}")
 _PART = re.compile(rf"[{_LETTER}]{{2,}}|\d+(?:\.\d+)+")
+_JOINT = re.compile(r"(?<!\d)[-_.]|[-_.](?!\d)")
 _BROADCASTS = ("@channel", "@here", "@everyone")  # things that people discuss, unlike a mention
 _AT_ONCE = 500  # sentences
 _STAND_IN = "Q"  # MeCab reads it as one unknown noun
@@ -121,6 +122,15 @@ def name_parts(key: str) -> tuple[str, ...]:
     (('reflect', 'valueof'), ('go', '1.14'), ())
     """
     return tuple(part for part in _PART.findall(key) if part != key)
+
+
+def run_together(key: str) -> str:
+    """A Latin name without its punctuation, as people also write it. A version keeps its points.
+
+    >>> run_together("node.js"), run_together("e-learning"), run_together("go-1.14")
+    ('nodejs', 'elearning', 'go1.14')
+    """
+    return _JOINT.sub("", key)
 
 
 def names_inside(word: Word) -> tuple[str, ...]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from engine.errors import NazeError
 from engine.text.analysis import Sentence, analyse, analyse_each
+from engine.text.asides import analyse_message, aside_flags
+from engine.text.links import Link
 from engine.text.secrets import MASK, masked_at, secrets_in
 from engine.text.sentences import Span
 
@@ -45,6 +47,8 @@ class Utterance:
     reactions: int = 0
     forwards: tuple[Forward, ...] = ()
     app_name: str = ""  # shown in place of the speaker's name
+    links: tuple[Link, ...] = ()  # as they were posted; `links_in` gives those that may be shown
+    attached: int = 0  # characters at the end of the text, which are the titles of its files
 
     @property
     def document(self) -> str:
@@ -87,7 +91,23 @@ class Utterance:
             return at - sum(min(end, at) - start - len(MASK) for start, end in spans if start < at)
 
         forwards = tuple(Forward(moved(start), moved(end), author) for start, end, author in self.forwards)
-        return replace(self, text=(text := masked_at(self.text, spans)), sentences=analyse(text), forwards=forwards)
+        # Slack makes a link of a password that looks like an address, so a masked label takes its link with it.
+        clear = (link for link in self.links if not any(a < link.end and link.start < b for a, b in spans))
+        links = tuple(link.moved(moved(link.start) - link.start) for link in clear)
+        text = masked_at(self.text, spans)
+        attached = len(text) - moved(len(self.text) - self.attached)
+        sentences = analyse_message(text, attached) if self.ts else analyse(text)
+        return replace(self, text=text, sentences=sentences, forwards=forwards, links=links, attached=attached)
+
+    @property
+    def asides(self) -> list[bool]:
+        """By sentence: it is in a message's code block, or is the title of a file."""
+        return aside_flags(self.text if self.ts else "", self.attached, self.sentences)
+
+    def without_asides(self) -> "Utterance":
+        if not any(asides := self.asides):
+            return self
+        return replace(self, sentences=tuple(s for s, aside in zip(self.sentences, asides, strict=True) if not aside))
 
     def in_own_words(self) -> "Utterance":
         """The same, without the sentences that it quotes or forwards."""

@@ -29,6 +29,15 @@ def sentence_spans(text: str) -> Iterator[Span]:
         yield from _spans(text, last, len(text))
 
 
+def code_spans(text: str) -> list[Span]:
+    """The insides of the code blocks that `sentence_spans` passes over."""
+    if "```" not in text:
+        return []
+    first, last = pasted_answer(text) or (len(text), len(text))
+    marks = (*_LANDMARK.finditer(text, 0, first), *_LANDMARK.finditer(text, last))
+    return [(mark.start() + 3, mark.end() - 3) for mark in marks if mark[0].startswith("```")]
+
+
 def _spans(text: str, start: int, end: int) -> Iterator[Span]:
     for mark in _LANDMARK.finditer(text, start, end):
         if mark.lastgroup == "stop":

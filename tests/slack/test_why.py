@@ -174,4 +174,4 @@ async def test_the_terminal_gets_the_quotes_that_slack_does(slack, company, naze
     await slack.dm(company.member, typed)
     links = (await slack.next_post()).links
     reply = json.loads(naze("ask", "--json", "--now", "2026-04-24T18:00", typed).stdout)
-    assert links and [quote["url"] for quote in reply["quotes"]] == links
+    assert links and [url for quote in reply["quotes"] for url in (*quote["links"], quote["url"])] == links

@@ -9,7 +9,7 @@ from engine.store.index.tokens import CACHE_VERSION, index_tokens
 from engine.text.analysis import analyse
 
 # Add a line for each new version, and never change one.
-FINGERPRINTS = {"3.2": "c28a47bb8dd32846"}
+FINGERPRINTS = {"3.2": "c28a47bb8dd32846", "3.3": "12243d7fb52bd1b8"}
 PIECES = (
     "a Z go io Vim vim-lsp coc.nvim reflect.ValueOf C++ C# 1.14 go1.14 3,000 5GB 10ms www WW é ｖｉｍ ﾊﾟ ㍿ 😀 "
     ":smile: @here @U012 @青木 https://example.com/a/repo-name?q=1 ` ``` > _ - . & # + ' , 。 ． ! ? = 「 」 "

@@ -85,7 +85,7 @@ def with_emoji(content: str) -> list[Block]:
 
 
 def link(label: str, url: str, *styles: str) -> Block:
-    if not re.fullmatch(r"https?://\S+", url) or len(url) > _LONGEST_URL:
+    if not re.fullmatch(r"(?i:https?://|mailto:)\S+", url) or len(url) > _LONGEST_URL:
         return text(label, *styles)
     return text(label, *styles) | {"type": "link", "url": url}
 

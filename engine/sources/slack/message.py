@@ -1,17 +1,37 @@
 """A Slack message record, from an event, history or an export, as naze stores it."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from engine.sources.decoding import storable
-from engine.sources.slack.markup import Node, attachment_text, body_text, node_in, nodes_in, plain_text, string_in
+from engine.sources.slack.markup import (
+    Linked,
+    Node,
+    attachment_of,
+    body_of,
+    joined,
+    node_in,
+    nodes_in,
+    plain_text,
+    string_in,
+    unescaped,
+)
 from engine.store.channels.messages import Message
 from engine.text.conversation import Forward
+from engine.text.links import Link
 
 TS = re.compile(r"[0-9]{1,11}(?:\.[0-9]{1,6})?")
 _SPOKEN_SUBTYPES = (None, "file_share", "file_comment", "thread_broadcast", "me_message", "bot_message")
 _PREVIEW_KEYS = ("from_url", "original_url", "app_unfurl_url", "is_app_unfurl", "is_msg_unfurl", "is_share")
 _FORM_FIELD = re.compile(r"^\*[^*\n]+\*:? *\n\S", re.MULTILINE)  # a question in bold, then its answer
+_LONGEST_TITLE = 200  # characters
+_MADE_UP_TITLE = re.compile(  # by a camera, a clipboard or Slack, so it says nothing
+    r"(?:image|img|photo|video|audio|screen|shot|dsc|pxl|untitled|pasted|clean|recording|clip|from|ios|android|at|[ap]m"
+    r"|スクリーンショット|画像|写真|無題|画面収録|名称未設定|から|を|の|アップロード(?:された)?|[-\d\s_.:()])*+"
+    r"(?:(?<=\.)\w{2,4})?|[-0-9a-f]{32,}\.\w+",
+    re.IGNORECASE,
+)
 _MEMBER = "([UW][0-9A-Z]+)"
 _PROFILE_LINK = re.compile(f"/team/{_MEMBER}$")
 _SUBMITTER_FIELD = re.compile(
@@ -30,19 +50,20 @@ def read_message(record: Node, naze: str) -> Message | None:
     comment = node_in(record, "comment")
     user = comment.get("user") or record.get("user")
     is_bot = bool(record.get("bot_id")) or record.get("subtype") == "bot_message" or user == "USLACKBOT"
-    own = plain_text(string_in(comment, "comment")) if comment else _own_text(record)
+    own = body_of({"text": comment.get("comment")}) if comment else _own_text(record)
     poster = storable(str(user or record.get("bot_id") or record.get("username") or ""))
-    if not poster or _involves(naze, user, own):
+    if not poster or _involves(naze, user, own.text):
         return None
-    submitter = _submitter(record, own)
+    submitter = _submitter(record, own.text)
     app_name = string_in(record, "username") or string_in(node_in(record, "bot_profile"), "name")
-    text, forwards, names = storable(own), [], {}
+    whole, forwards, names = own, [], {}
     for author, name, said in _forwarded(record):
-        if said and not _involves(naze, author, said):
-            start = len(text) + bool(text)
-            text = f"{text}\n{said}" if text else said
-            forwards.append(Forward(start, len(text), author))
+        if said.text and not _involves(naze, author, said.text):
+            whole = joined((whole, said))
+            forwards.append(Forward(len(whole.text) - len(said.text), len(whole.text), author))
             names[author] = name
+    titles = joined(map(_title_of, nodes_in(record, "files")))
+    text, links = joined((whole, titles))
     if not text:
         return None
     thread, edited = record.get("thread_ts"), node_in(record, "edited").get("ts")
@@ -58,6 +79,8 @@ def read_message(record: Node, naze: str) -> Message | None:
         names=tuple((person, storable(name)) for person, name in names.items() if name not in ("", person)),
         posted_by=poster,
         app_name="" if user or submitter else storable(app_name),
+        links=links,
+        attached=len(titles.text),
     )
 
 
@@ -69,7 +92,7 @@ def why_unread(record: Node) -> str:
         return "questions to naze, and its answers"
     if read_message({**record, "user": "-", "ts": "0"}, naze=""):
         return "posts without an author or a time"
-    return "posts without text, such as a file alone"
+    return "posts without text, such as a picture alone"
 
 
 def authors_in(event: Node) -> set[str]:
@@ -87,14 +110,25 @@ def _involves(naze: str, author: object, text: str) -> bool:
     return bool(naze and (author == naze or re.search(rf"@{re.escape(naze)}(?![0-9A-Z])", text)))
 
 
-def _own_text(record: Node) -> str:
+def _own_text(record: Node) -> Linked:
     """A link's preview is nobody's words here. A message that it shows is quoted from its own channel, if at all."""
     attached = (
-        attachment_text(attachment)
+        attachment_of(attachment)
         for attachment in nodes_in(record, "attachments")
         if not any(attachment.get(key) for key in _PREVIEW_KEYS)
     )
-    return "\n".join(filter(None, (body_text(record), *attached)))
+    return joined((body_of(record), *attached))
+
+
+def _title_of(file: Node) -> Linked:
+    """Or an e-mail's subject. Only the permalink leads to it, since an export's other addresses carry a token."""
+    named = next(filter(None, (string_in(file, name) for name in ("subject", "title", "name"))), "")
+    # A Mac writes a file's name with the voicing marks apart from their kana.
+    title = " ".join(unicodedata.normalize("NFC", storable(unescaped(named))).split())[:_LONGEST_TITLE].rstrip()
+    if file.get("mode") in ("tombstone", "hidden_by_limit") or _MADE_UP_TITLE.fullmatch(title):
+        return Linked("")
+    url = storable(string_in(file, "permalink"))
+    return Linked(title, (Link(0, len(title), url),) if url else ())
 
 
 def _is_forward(attachment: Node) -> bool:
@@ -102,15 +136,15 @@ def _is_forward(attachment: Node) -> bool:
     return bool(attachment.get("is_share") and not attachment.get("private_channel_prompt"))
 
 
-def _forwarded(record: Node) -> Iterator[tuple[str, str, str]]:
+def _forwarded(record: Node) -> Iterator[tuple[str, str, Linked]]:
     """Each forwarded message's author, their name, and the text."""
     for attachment in filter(_is_forward, nodes_in(record, "attachments")):
         originals = [node_in(shared, "message") for shared in nodes_in(attachment, "message_blocks")]
-        said = body_text({**attachment, **originals[0]} if originals else attachment)
+        said = body_of({**attachment, **originals[0]} if originals else attachment)
         name = string_in(attachment, "author_name") or string_in(attachment, "author_subname")
         profile = _PROFILE_LINK.search(string_in(attachment, "author_link"))
         if author := string_in(attachment, "author_id") or (profile[1] if profile else name):
-            yield storable(author), name, storable(said)
+            yield storable(author), name, said
 
 
 def _submitter(record: Node, text: str) -> str | None:

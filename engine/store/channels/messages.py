@@ -9,11 +9,12 @@ from typing import NamedTuple
 from engine.store.database import Database
 from engine.store.documents.document import hash_of
 from engine.store.index.packing import UtteranceRow, pack
-from engine.store.index.utterances import MICROSECONDS, Utterances, forwards_in, position_of, ts_of
+from engine.store.index.utterances import MICROSECONDS, Utterances, forwards_in, links_of, position_of, ts_of
 from engine.store.privacy.presence import Hold, Presence
 from engine.store.privacy.retention import Retention
-from engine.text.analysis import analyse
+from engine.text.asides import analyse_message
 from engine.text.conversation import Forward
+from engine.text.links import Link
 
 _NAME = "INSERT OR {} INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
 _AT = "source = ? AND position = ?"
@@ -21,7 +22,7 @@ _MARK = (
     "UPDATE utterances SET presence = ?1, is_shared = ?2, hold = ?3"
     " WHERE source = ?4 AND position = ?5 AND (presence, is_shared, hold) != (?1, ?2, ?3)"
 )
-_content = attrgetter("text", "speaker", "is_bot", "forwards", "app_name")
+_content = attrgetter("text", "speaker", "is_bot", "forwards", "app_name", "links", "attached")
 
 
 class Sharing(Enum):
@@ -43,6 +44,8 @@ class Message(NamedTuple):
     names: tuple[tuple[str, str], ...] = ()  # id and name of those forwarded, whom the member list may lack
     app_name: str = ""
     posted_by: str = ""  # the speaker, or the workflow that posted for them
+    links: tuple[Link, ...] = ()
+    attached: int = 0  # characters at the end of the text, which are the titles of its files
 
     def supersedes(self, held: "Message") -> bool:
         """Apps change their posts with no edit time, so at equal times the later arrival wins."""
@@ -51,14 +54,17 @@ class Message(NamedTuple):
         return _content(self) != _content(held)
 
     def without_forwards_by(self, authors: Container[str]) -> "Message":
-        """Forwards follow the poster's own words, each on a new line."""
-        text, forwards = self.text[: self.forwards[0].start].rstrip("\n"), []
-        for start, end, author in self.forwards:
-            if author not in authors:
+        """Forwards follow the poster's own words, each on a new line, and the titles of files come last."""
+        own = (0, len(self.text[: self.forwards[0].start].rstrip("\n")), "")
+        kept = (forward for forward in self.forwards if forward.author not in authors)
+        text, forwards, links = "", list[Forward](), list[Link]()
+        for start, end, author in (own, *kept, (len(self.text) - self.attached, len(self.text), "")):
+            if start < end:
                 opening = f"{text}\n" if text else ""
                 text = opening + self.text[start:end]
-                forwards.append(Forward(len(opening), len(text), author))
-        return self._replace(text=text, forwards=tuple(forwards))
+                forwards += [Forward(len(opening), len(text), author)] if author else []
+                links += (link.moved(len(opening) - start) for link in self.links if start <= link.start < end)
+        return self._replace(text=text, forwards=tuple(forwards), links=tuple(links))
 
 
 class Messages:
@@ -230,11 +236,12 @@ class Messages:
 
     def _stored(self, condition: str, parameters: Sequence[object]) -> Iterator[tuple[int, Message]]:
         """Each with its source, and without its reactions and names."""
-        columns = "source, position, text, speaker, thread, is_bot, edited, forwards, app_name"
+        columns = "source, position, text, speaker, thread, is_bot, edited, forwards, app_name, links, attached"
         rows = self._database.rows(f"SELECT {columns} FROM utterances WHERE {condition}", parameters)
-        for source, position, text, speaker, thread, is_bot, edited, forwards, app_name in rows:
+        for source, position, text, speaker, thread, is_bot, edited, forwards, app_name, links, attached in rows:
             message = Message(ts_of(position), text, speaker, ts_of(thread), bool(is_bot), ts_of(edited))
-            yield source, message._replace(forwards=forwards_in(forwards), app_name=app_name)
+            message = message._replace(forwards=forwards_in(forwards), app_name=app_name)
+            yield source, message._replace(links=links_of(links), attached=attached)
 
     def _remove(self, place: tuple[int, int]) -> None:
         self._utterances.remove(_AT, place)
@@ -279,7 +286,7 @@ class Messages:
 
 def _row(message: Message) -> UtteranceRow:
     position, thread, edited = map(position_of, (message.ts, message.thread, message.edited))
-    text, forwards = message.text, json.dumps(message.forwards) if message.forwards else ""
-    return UtteranceRow(
-        position, text, analyse(text), thread, message.speaker, message.is_bot, edited, forwards, message.app_name
-    )
+    forwards, links = (json.dumps(spans) if spans else "" for spans in (message.forwards, message.links))
+    sentences = analyse_message(message.text, message.attached)
+    row = UtteranceRow(position, message.text, sentences, thread, message.speaker, message.is_bot, edited, forwards)
+    return row._replace(app_name=message.app_name, links=links, attached=message.attached)

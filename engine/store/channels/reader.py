@@ -106,7 +106,7 @@ class ChannelReader:
         def is_current(message: Utterance) -> bool:
             source = self._source(audience, message.origin.channel)
             held = self._utterances.load(source, "position = ?", (position_of(message.ts),)) if source else []
-            return any(own.text == message.text for own in held)
+            return any((own.text, own.links) == (message.text, message.links) for own in held)
 
         return [utterance for utterance in utterances if utterance.origin.channel and not is_current(utterance)]
 

@@ -22,6 +22,8 @@ class UtteranceRow(NamedTuple):
     forwards: str = ""
     app_name: str = ""
     spoken_at: float | None = None  # in a transcript
+    links: str = ""
+    attached: int = 0
 
 
 class Packed(NamedTuple):

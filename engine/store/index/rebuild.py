@@ -12,9 +12,14 @@ from engine.store.index.parallel import in_parallel
 from engine.store.index.tokens import CACHE_VERSION, is_newer
 from engine.store.index.utterances import Utterances
 from engine.text.analysis import analyse
+from engine.text.asides import analyse_message
 
 _BATCH = 4000  # ids
-_Texts = list[tuple[int, str]]
+_Texts = list[tuple[int, str, int | None]]  # the last is a message's `attached`, and None for a document's line
+_TEXTS = (
+    "SELECT utterances.id, text, iif(channel IS NULL, NULL, attached) FROM utterances"
+    " CROSS JOIN sources ON sources.id = source WHERE utterances.id BETWEEN ?1 AND ?1 + ?2"
+)
 
 
 def rebuild_if_stale(database: Database, utterances: Utterances, progress: Progress) -> None:
@@ -30,10 +35,7 @@ def rebuild_if_stale(database: Database, utterances: Utterances, progress: Progr
             facts.set("unanalysed_from", "1")
     last = database.value("SELECT max(id) FROM utterances") or 0
     starts = range(int(facts.get("unanalysed_from") or last + 1), last + 1, _BATCH)
-    batches = (
-        database.rows("SELECT id, text FROM utterances WHERE id BETWEEN ?1 AND ?1 + ?2", (start, _BATCH - 1))
-        for start in starts
-    )
+    batches = (database.rows(_TEXTS, (start, _BATCH - 1)) for start in starts)
     for start, (ids, packed) in zip(starts, in_parallel(_analysed, batches, len(starts)), strict=True):
         with database.transaction():
             if facts.get("unanalysed_from") == str(start):  # or another process has done this batch
@@ -47,4 +49,5 @@ def rebuild_if_stale(database: Database, utterances: Utterances, progress: Progr
 
 
 def _analysed(texts: _Texts) -> tuple[list[int], Packed]:
-    return [number for number, _ in texts], pack(UtteranceRow(0, "", analyse(text)) for _, text in texts)
+    analysed = (analyse(text) if attached is None else analyse_message(text, attached) for _, text, attached in texts)
+    return [number for number, _, _ in texts], pack(UtteranceRow(0, "", sentences) for sentences in analysed)

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
 
-from engine.text.analysis import ANALYSER_VERSION, Sentence, names_inside
+from engine.text.analysis import ANALYSER_VERSION, Sentence, names_inside, run_together
 from engine.text.sounds import own_sounds
 from engine.text.vocabulary import Vocabulary
-from engine.text.words import GRAMMAR, Word
+from engine.text.words import GRAMMAR, LATIN, Word
 
-_TOKENS_VERSION = 2  # raise it with any change to what `index_tokens` returns
+_TOKENS_VERSION = 3  # raise it with any change to what `index_tokens` returns, or to the asides of a message
 CACHE_VERSION = f"{ANALYSER_VERSION}.{_TOKENS_VERSION}"
 """What a store's analysis and index were made by. Deleting from the index needs the very tokens that were put in."""
 
@@ -40,7 +40,8 @@ def token(key: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def tokens_of(word: Word) -> tuple[str, ...]:
     own = () if word.pos in GRAMMAR else (word.key,)
-    return tuple(map(token, (*own, *names_inside(word), *own_sounds(word))))
+    joined = (name,) if word.pos in LATIN and (name := run_together(word.key)) != word.key else ()
+    return tuple(map(token, (*own, *joined, *names_inside(word), *own_sounds(word))))
 
 
 def index_tokens(sentences: Iterable[Sentence]) -> str:

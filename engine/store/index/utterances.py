@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from engine.period import Period
@@ -16,6 +16,7 @@ from engine.store.index.tokens import CACHE_VERSION, index_tokens
 from engine.store.privacy.audience import Audience, quotable, visible
 from engine.text.analysis import Sentence
 from engine.text.conversation import LINES_LOOKED_BACK, Forward, Origin, Utterance, lines_without_secrets
+from engine.text.links import Link
 from engine.text.vocabulary import Vocabulary
 
 MICROSECONDS = 1_000_000
@@ -48,6 +49,10 @@ def forwards_in(column: str) -> tuple[Forward, ...]:
     return tuple(Forward(*forward) for forward in json.loads(column)) if column else ()
 
 
+def links_of(column: str) -> tuple[Link, ...]:
+    return tuple(Link(*link) for link in json.loads(column)) if column else ()
+
+
 def in_thread(thread: int) -> str:
     """A condition with one parameter, worded so that SQLite can use the partial index."""
     return "thread = ? AND thread != 0" if thread else "thread = ?"
@@ -68,9 +73,10 @@ class Utterances:
             rows = zip(sources, packed.columns, self.lexicon.blobs(packed), strict=True)
             records = [(number, source, *columns, blob) for number, (source, columns, blob) in enumerate(rows, first)]
             columns = (
-                "id, source, position, text, thread, speaker, is_bot, edited, forwards, app_name, spoken_at, analysis"
+                "id, source, position, text, thread, speaker, is_bot, edited, forwards, app_name, spoken_at,"
+                " links, attached, analysis"
             )
-            connection.executemany(f"INSERT INTO utterances ({columns}) VALUES (?{', ?' * 11})", records)
+            connection.executemany(f"INSERT INTO utterances ({columns}) VALUES (?{', ?' * 13})", records)
             connection.executemany(_INDEX, enumerate(packed.tokens, first))
             connection.executemany(_RESIZE, Counter(sources).items())
 
@@ -129,9 +135,12 @@ class Utterances:
             for n, name, channel, title, url, time, file in rows
         ]
 
-    def load(self, source: Source, clause: str, parameters: Sequence[object]) -> list[Utterance]:
-        """Read from a source that the caller has found for its audience."""
-        return [utterance.without_secrets() for utterance in self._load(source, clause, parameters)]
+    def load(
+        self, source: Source, clause: str, parameters: Sequence[object], with_asides: Container[str] = ()
+    ) -> list[Utterance]:
+        """Read from a source that the caller has found for its audience. `with_asides` holds messages' ts."""
+        loaded = (utterance.without_secrets() for utterance in self._load(source, clause, parameters))
+        return [utterance if utterance.ts in with_asides else utterance.without_asides() for utterance in loaded]
 
     def load_lines(self, source: Source, first: int, last: int) -> list[Utterance]:
         """The same for a run of a document's lines."""
@@ -155,7 +164,8 @@ class Utterances:
             "SELECT count(*) FROM reactions r WHERE r.source = utterances.source AND r.position = utterances.position"
         )
         rows = self._database.rows(
-            f"SELECT analysis, position, thread, speaker, is_bot, text, ({reactions}), forwards, app_name {chosen}",
+            f"SELECT analysis, position, thread, speaker, is_bot, text, ({reactions}), forwards, app_name, links,"
+            f" attached {chosen}",
             (source.id, *parameters),
         )
         return [
@@ -171,8 +181,12 @@ class Utterances:
                 liked,
                 forwards_in(forwards),
                 app_name,
+                links_of(links),
+                attached,
             )
-            for sentences, (_, at, thread, speaker, is_bot, text, liked, forwards, app_name) in self._unpacked(rows)
+            for sentences, (_, at, thread, speaker, is_bot, text, liked, forwards, app_name, links, attached) in (
+                self._unpacked(rows)
+            )
         ]
 
     def _require_own_cache(self) -> None:

@@ -11,7 +11,7 @@ from engine.period import ALWAYS, Period
 from engine.store.database import Database
 from engine.store.documents.document import TITLE
 from engine.store.index.tokens import AnyOf, stored_groups
-from engine.store.index.utterances import Source, Utterances, in_thread, positions_of
+from engine.store.index.utterances import Source, Utterances, in_thread, positions_of, ts_of
 from engine.store.privacy.audience import Audience, quotable, size_for, visible
 from engine.store.search.query import Matches, Reach, joined
 from engine.text.conversation import Conversation, Utterance
@@ -69,22 +69,23 @@ class LocalSearch:
     def _stretches(
         self, source: Source, threads: dict[int, list[int]], reach: Reach, period: Period
     ) -> Iterator[Conversation]:
+        matched = {ts_of(position) for positions in threads.values() for position in positions}
         if source.origin.channel:
             for parent in threads.get(0, [])[:]:  # a match that has replies brings its thread too
                 threads[parent].insert(0, parent)
         for thread, positions in sorted(threads.items()):
             spans = joined(self._span(source, thread, position, reach, period) for position in positions)
-            runs = [run for span in spans if (run := self._run(source, thread, *span))]
+            runs = [run for span in spans if (run := self._run(source, thread, *span, matched))]
             if runs:
-                has_heading = thread or source.origin.title
-                heading = self._utterances.load(source, "position = ?", (thread or TITLE,)) if has_heading else []
+                has_heading, at = thread or source.origin.title, thread or TITLE
+                heading = self._utterances.load(source, "position = ?", (at,), matched) if has_heading else []
                 yield from (Conversation(tuple(run), heading=heading[0] if heading else None) for run in runs)
 
-    def _run(self, source: Source, thread: int, first: int, last: int) -> list[Utterance]:
+    def _run(self, source: Source, thread: int, first: int, last: int, matched: set[str]) -> list[Utterance]:
         if not source.origin.channel:
             return self._utterances.load_lines(source, first, last)
         clause = f"{in_thread(thread)} AND position BETWEEN ? AND ? ORDER BY position"
-        return self._utterances.load(source, clause, (thread, first, last))
+        return self._utterances.load(source, clause, (thread, first, last), matched)
 
     def _span(self, source: Source, thread: int, position: int, reach: Reach, period: Period) -> tuple[int, int]:
         if not source.origin.channel:
