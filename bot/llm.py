@@ -10,11 +10,20 @@ if TYPE_CHECKING:
     from engine.llm.client import LLM
 
 
-_SENT = {"why": "why-questions", "answer": "other questions"}  # the jobs that ask the LLM
+# The jobs that ask the LLM.
+_SENT = {
+    "why": "why-questions with the text that may answer them",
+    "answer": "other questions with the text that may answer them",
+    "requests": "messages to naze other than its short commands",
+}
 
 
 def sent_to_llm(settings: Settings) -> list[str]:
-    return [what for job, what in _SENT.items() if settings.llm_url and job in settings.llm_for]
+    return [_SENT[job] for job in jobs_with_llm(settings)]
+
+
+def jobs_with_llm(settings: Settings) -> list[str]:
+    return [job for job in _SENT if settings.llm_url and job in settings.llm_for]
 
 
 def llm_for(settings: Settings, job: str) -> "LLM | None":

@@ -7,6 +7,7 @@ from bot.jobs.job import Job
 from bot.requests.types import FlowAroundCommand, FlowCommand, NowCommand, ZoomCommand
 from bot.views.slack import flow as view
 from bot.views.slack.blocks import Reply
+from bot.views.slack.why import with_range
 from engine.charts.graph import Graph, graph_of, term_lines
 from engine.discussions.key_terms import NOW, salient_terms
 from engine.flow.flow import FEWEST_UTTERANCES, Flow, flow_of
@@ -36,7 +37,7 @@ class Chart(Job[_Charted, Conversation, Flow | None]):
 
     def show(self, choice: Flow | None) -> Reply:
         if not choice:
-            return view.too_much(self.command, self.context.formatter)
+            return with_range(view.too_much(), self.command, self.context.formatter)
         command: FlowCommand | FlowAroundCommand | ZoomCommand = self.command
         formatter, vocabulary = self.context.formatter, self.context.store.vocabulary
         talk = choice.conversation
@@ -44,7 +45,7 @@ class Chart(Job[_Charted, Conversation, Flow | None]):
         plotted = choice.main_terms[:_ZOOMED_TERMS] if isinstance(command, ZoomCommand) else asked
         lines = term_lines(choice.saliency, plotted, vocabulary)
         if len(talk.utterances) < FEWEST_UTTERANCES or not (choice.topics or lines):
-            return view.too_little(len(talk.utterances), command, formatter)
+            return with_range(view.too_little(len(talk.utterances), command), command, formatter)
         graph = graph_of(choice, view.title_of(talk, command, formatter), formatter.zone, lines)
         missing = [term for term in asked if not term_lines(choice.saliency, [term], vocabulary)]
         reply = view.flow_reply(choice, graph, picture_of(graph, self.context.draws), command, formatter, missing)
@@ -88,7 +89,9 @@ class Now(Job[NowCommand, Conversation, tuple[Conversation, list[str]]]):
         talk, terms = choice
         self.context.formatter.cite(terms, talk.utterances)
         last_time = talk.utterances[-1].time if talk.utterances else None
-        return view.now_reply(terms, last_time, self.command, self.context.formatter)
+        return with_range(
+            view.now_reply(terms, last_time, self.context.formatter), self.command, self.context.formatter
+        )
 
 
 def picture_of(graph: Graph, is_wanted: bool) -> bytes:

@@ -1,8 +1,8 @@
 """The three steps that every job has: gather, choose and show."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import ClassVar, Generic, TypeVar
 
 from bot.llm import llm_for
@@ -14,6 +14,7 @@ from bot.views.slack.blocks import Reply
 from engine.search.library import Library
 from engine.search.question import Question
 from engine.search.respelling import respelled
+from engine.search.search import WidenedLibrary
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 from engine.text.conversation import Utterance
@@ -30,6 +31,7 @@ class JobContext:
     audience: Audience
     formatter: Formatter
     draws: bool = True  # false where nobody would see a picture
+    suggestions: Mapping[str, Sequence[str]] = field(default_factory=dict)  # other words for some of the question's
 
 
 @dataclass(frozen=True)
@@ -72,4 +74,5 @@ class Job(ABC, Generic[_Command, _Gathered, _Choice]):
         """The stores, narrowed to the command's channels and period."""
         command, context = self.command, self.context
         audience = context.audience.within(frozenset(command.channels)) if command.channels else context.audience
-        return library_of(context.store, context.settings, audience, command.period)
+        library = library_of(context.store, context.settings, audience, command.period)
+        return WidenedLibrary(**vars(library), suggestions=context.suggestions) if context.suggestions else library

@@ -67,7 +67,8 @@ class ReasonGraph(Why):
         sayings = (reason.quotes[0].said for reason in choice.reasons)
         quotes = [clip(self.context.formatter.quote(said.text, said.utterance), _LABEL_WIDTH) for said in sayings]
         labels = [reason.label or quote for reason, quote in zip(choice.reasons, quotes, strict=True)]
-        return view.graph_reply(choice, labels, draw_reasons(choice, labels), self.command, self.context.formatter)
+        reply = view.graph_reply(choice, labels, draw_reasons(choice, labels))
+        return view.with_range(reply, self.command, self.context.formatter)
 
 
 class FurtherLeads(Job[FurtherLeadsCommand, Evidence, Found]):

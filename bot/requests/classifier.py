@@ -4,7 +4,7 @@ Two linear models over hashed features do this: one labels the message, and one 
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum, auto
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -88,14 +88,23 @@ class Token(NamedTuple):
 class Reading(NamedTuple):
     text: str
     label: Label
-    chance: float
+    chances: Mapping[Label, float]  # highest first
     spans: Mapping[Tag, list[Extent]]
-    likeliest: Label  # which differs from `label` if it fell short of the chance that it needs
+
+    @property
+    def chance(self) -> float:
+        return self.chances[self.label]
+
+    @property
+    def likeliest(self) -> Label:
+        """It differs from `label` if it fell short of the chance that it needs."""
+        return next(iter(self.chances))
 
     def words(self, tag: Tag) -> list[str]:
         return [self.text[start:end] for start, end in self.spans.get(tag, ())]
 
 
+Reader = Callable[[str, Place], Reading]
 _weights = loaded_once(WEIGHTS.read)
 
 
@@ -111,7 +120,12 @@ def classify(text: str, place: Place, weights: Weights | None = None) -> Reading
             odds[Label(name)] += float(np.exp(_SHARPNESS * margin))
     total, ranked = sum(odds.values()), sorted(odds, key=lambda label: -odds[label])
     label = next(label for label in ranked if odds[label] / total >= _NEEDED.get(label, 0))
-    return Reading(text, label, odds[label] / total, _spans(text, tokens, label, weights), ranked[0])
+    return Reading(text, label, {one: odds[one] / total for one in ranked}, _spans(text, tokens, label, weights))
+
+
+def read_as(label: Label, text: str) -> Reading:
+    """For a label that was chosen elsewhere."""
+    return Reading(text, label, {label: 1.0}, _spans(text, tokens_of(text), label, _weights()))
 
 
 def _spans(text: str, tokens: list[Token], label: Label, weights: Weights) -> dict[Tag, list[Extent]]:

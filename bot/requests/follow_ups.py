@@ -6,9 +6,9 @@ from datetime import date, tzinfo
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bot.requests.classifier import LINKED, Label, Place, Reading
+from bot.requests.classifier import LINKED, Label, Place, Reader, Reading, classify
 from bot.requests.keywords import keywords
-from bot.requests.parse import CHANNEL, reading_of, subject_in
+from bot.requests.parse import CHANNEL, reading_of, subject_in, text_to_read
 from bot.requests.periods import SPAN, span_in
 from bot.requests.short_commands import is_short_command
 from bot.requests.types import (
@@ -23,10 +23,13 @@ from bot.requests.types import (
     WhyCommand,
 )
 from engine.period import ALWAYS
+from engine.text.normalisation import sentences_of
 
 _LONGEST = 200  # characters of markup
 _SURE = 0.35  # the chance that a follow-up needs; below it, the message is read on its own
 _SURE_UNADDRESSED = 0.45
+_MOST_DOUBT = 0.3  # that a new request without a mention is only a remark
+NO_REQUEST = (Label.REMARK, Label.THANKS, Label.ASSENT, Label.GREETING)
 _NTH = re.compile("(?P<nth>[1-5一二三四五])(?:つ目|つめ|番|個目|件目|の|を|$)|(?P<first>最初)|(?P<last>最後)")
 _EVERYWHERE, _EVER = "全(?:部の)?チャンネル|(?:他|ほか)のチャンネル|全体", "全期間|期間(?:指定)?なし|これまで全部"
 
@@ -58,13 +61,17 @@ _DOCUMENTED = {
 }
 
 
-def read_follow_up(markup: str) -> FollowUp | None:
-    """It takes a few milliseconds at most, so a listener may call it."""
+def documented_follow_up(markup: str) -> FollowUp | None:
+    return _DOCUMENTED.get(text_to_read(markup).rstrip("?。!"))
+
+
+def read_follow_up(markup: str, reader: Reader = classify) -> FollowUp | None:
     if len(markup) > _LONGEST or "<@" in markup:
         return None
-    reading = reading_of(markup, Place.AFTER)
-    if documented := _DOCUMENTED.get(text := reading.text.rstrip("?。!")):
+    if documented := documented_follow_up(markup):
         return documented
+    reading = reading_of(markup, Place.AFTER, reader)
+    text = reading.text.rstrip("?。!")
     if not text or reading.chance < _SURE or (is_short_command(text) and " " not in text):
         return None
     follow_up = _follow_up(reading, tuple(dict.fromkeys(CHANNEL.findall(markup))))
@@ -121,11 +128,18 @@ def about_another(earlier: ScopedCommand, follow_up: FollowUp) -> ScopedCommand:
     return SearchCommand(object=subject, channels=channels, period=period)
 
 
-def overheard_request(markup: str) -> FollowUp | None:
-    """A remark to a colleague can have a follow-up's words, but it states where a request asks.
+def overheard_request(markup: str) -> Label | None:
+    """What a message that does not mention naze would ask of it. A remark states, where a request asks.
 
     >>> [bool(overheard_request(text)) for text in ("他には", "じゃあ今日は?", "じゃあ今日やってみる", "あと交通費も")]
     [True, True, False, False]
     """
-    follow_up = read_follow_up(markup)
-    return follow_up if follow_up and follow_up.chance >= _SURE_UNADDRESSED else None
+    if len(markup) > _LONGEST or "<@" in markup or "<!" in markup:
+        return None
+    reading, follow_up = reading_of(markup, Place.AFTER), read_follow_up(markup)
+    if follow_up and follow_up.chance >= _SURE_UNADDRESSED:
+        return reading.label
+    if reading.label in (Label.MORE, Label.DETAIL, Label.RESCOPE, Label.RESUBJECT) or not sentences_of(reading.text):
+        return None
+    doubt = sum(reading.chances[label] for label in (*NO_REQUEST, Label.KEYWORD))
+    return reading.label if doubt <= _MOST_DOUBT else None

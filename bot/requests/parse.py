@@ -6,13 +6,14 @@ from datetime import date, tzinfo
 from typing import NamedTuple
 
 from bot.requests.anaphora import POINTER, lacks_subject, readings, unpointed, without_pointer
-from bot.requests.classifier import LINKED, Extent, Label, Place, Reading, Tag, classify
+from bot.requests.classifier import LINKED, Extent, Label, Place, Reader, Reading, Tag, classify
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.keywords import keywords
 from bot.requests.periods import SPAN, VAGUE, read_span, span_in
 from bot.requests.short_commands import schedule, short_command
 from bot.requests.times import CLOCK, PART_OF_DAY
 from bot.requests.types import (
+    ChangeScheduleCommand,
     Command,
     DigestCommand,
     FlowCommand,
@@ -65,6 +66,9 @@ _TIMING = re.compile(
     "|(?-i:[A-Z]{1,3}T|UTC)(?:[-+]\\d+)?|(?<=[時分])(?:前|[す過]ぎ)|現地時間",
     re.IGNORECASE,
 )
+_REPLACED = re.compile(
+    "(?:じゃ|では|や)なくて?|(?<=[時分半曜日\\d])から(?=.+に(?:変|し|ずら))"
+)  # the old days or time end here
 _NO_TALK_THEN = re.compile("明日|再?来[週月年]|[^ 。、]{1,3}明け(?:で|な|だ)")  # these say why a member asks
 _IN_A_NAME = NOUNS | {Pos.PREFIX, Pos.SUFFIX, Pos.NUMBER, Pos.COUNTER, Pos.ADVERBIAL_NOUN}
 _REMARKS = {Label.DECLINED: Remark.ERRAND} | {Label[one.name]: one for one in Remark if one.name in Label.__members__}
@@ -79,9 +83,15 @@ class _RequestContext(NamedTuple):
 
 
 def parse_command(
-    markup: str, today: date, zone: tzinfo, *, in_thread: bool = False, now: float | None = None
+    markup: str,
+    today: date,
+    zone: tzinfo,
+    *,
+    in_thread: bool = False,
+    now: float | None = None,
+    reader: Reader = classify,
 ) -> Command:
-    """`markup` is the message without its mention of naze. Raises ParseError."""
+    """`markup` is the message without its mention. A short command never reaches `reader`. Raises ParseError."""
     channels = tuple(dict.fromkeys(CHANNEL.findall(markup)))
     if len(markup) > _LONGEST_MESSAGE or len(channels) > _MOST_CHANNELS:
         raise ParseError(ParseProblem.TOO_LONG)
@@ -102,7 +112,7 @@ def parse_command(
         raise ParseError(ParseProblem.TOO_LONG)
     setting = _RequestContext(today, zone, (link[1],) if link else channels, in_thread or bool(link), now)
     command = short_command(" ".join(sentences), setting.channels, today, zone, now) or _command(
-        reading_of(markup, Place.THREAD if setting.in_thread else Place.ALONE), setting
+        reading_of(markup, Place.THREAD if setting.in_thread else Place.ALONE, reader), setting
     )
     if isinstance(command, WhyCommand | SearchCommand) and len(text) <= LONGEST_QUESTION:
         stands_alone = command.typed if isinstance(command, WhyCommand) else command.object
@@ -117,20 +127,24 @@ def _at(link: re.Match[str], command: Command) -> Command:
     return replace(command, channels=(link[1],), thread=parent[1] if parent else f"{link[2]}.{link[3]}")
 
 
-def reading_of(markup: str, place: Place) -> Reading:
+def reading_of(markup: str, place: Place, reader: Reader = classify) -> Reading:
+    return reader(text_to_read(markup), place)
+
+
+def text_to_read(markup: str) -> str:
     """Of a long message, only the start and the end are read, since that is where people ask."""
     text = masked(typed_text(_LINK.sub(LINKED, PERMALINK.sub(" ", markup[:_LONGEST_MESSAGE]))))
     if len(text) > 2 * LONGEST_QUESTION:
         text = f"{text[:LONGEST_QUESTION]}。{text[-LONGEST_QUESTION:]}"
-    return classify(text, place)
+    return text
 
 
 def _command(reading: Reading, setting: _RequestContext) -> Command:
     label, channels = reading.label, setting.channels
     if reading.text.startswith("なぜ") and is_why_question(reading.text):
         label = Label.WHY
-    elif label is Label.RESCHEDULE or (reading.likeliest is Label.STOP and label is not Label.STOP):
-        raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # the reply says how to change or stop one
+    elif reading.likeliest is Label.STOP and label is not Label.STOP:
+        raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # the reply says how to stop one
     if label is Label.DIGEST and setting.in_thread and not (channels or Tag.PERIOD in reading.spans):
         label = Label.FLOW  # with no period, a summary in a thread is of that thread
     match label:
@@ -152,6 +166,8 @@ def _command(reading: Reading, setting: _RequestContext) -> Command:
             return DigestCommand(channels=channels, period=period or ALWAYS)
         case Label.SCHEDULE:
             return _schedule(reading, setting)
+        case Label.RESCHEDULE:
+            return schedule_change(reading, setting.today, setting.zone)
         case Label.SCHEDULES:
             return ListSchedulesCommand()
         case Label.STOP:
@@ -273,11 +289,23 @@ def _blanked(reading: Reading, extents: list[Extent]) -> Reading:
     return reading._replace(text=text)
 
 
-def _schedule(reading: Reading, setting: _RequestContext) -> Command:
+def _timing(reading: Reading, start: int = 0) -> str:
     text = reading.text
     extents = [*reading.spans.get(Tag.TIME, ()), *(found.span() for found in _TIMING.finditer(text))]
-    kept = (letter if any(a <= at < b for a, b in extents) else " " for at, letter in enumerate(text))
-    words = " ".join("".join(kept).split())
+    kept = (letter if any(max(a, start) <= at < b for a, b in extents) else " " for at, letter in enumerate(text))
+    return " ".join("".join(kept).split())
+
+
+def schedule_change(reading: Reading, today: date, zone: tzinfo) -> ChangeScheduleCommand:
+    """Raises ParseError. What the words mean depends on the schedule, so they are read again beside it."""
+    words = _timing(reading, max((found.end() for found in _REPLACED.finditer(reading.text)), default=0))
+    if not (alone := schedule(words, (), today, zone)):
+        raise ParseError(ParseProblem.SCHEDULE, words, DigestCommand)
+    return ChangeScheduleCommand(words=words, minute=alone.recurrence.minute if CLOCK.search(words) else None)
+
+
+def _schedule(reading: Reading, setting: _RequestContext) -> Command:
+    words = _timing(reading)
     if not (command := schedule(words, setting.channels, setting.today, setting.zone)):
         raise ParseError(ParseProblem.SCHEDULE, words, DigestCommand)
     return command

@@ -37,9 +37,10 @@ _BUTTON_JOBS: dict[str, type[Command]] = {
     "around": FlowAroundCommand,
     "zoom": ZoomCommand,
     "now": NowCommand,
+    "digest": DigestCommand,
     "stop_schedules": StopChosenCommand,
 }
-_JOBS = _BUTTON_JOBS | {"home": HomeCommand, "digest": DigestCommand}  # the others wait in the inbox as text
+_JOBS = _BUTTON_JOBS | {"home": HomeCommand}  # the others wait in the inbox as text
 _JOB_OF = {kind: job for job, kind in _JOBS.items()}
 _KEYS = {"topic": "object"}  # where a field's key is not its name
 

@@ -159,6 +159,15 @@ class SetScheduleCommand(Command):
     channels: tuple[str, ...] = ()  # to cover, in place of the one that it is posted in
 
 
+@dataclass(frozen=True, kw_only=True)
+class ChangeScheduleCommand(Command):
+    """やっぱ金曜の夕方5時にして"""
+
+    words: str  # for the new days or time
+    minute: int | None = None  # the time, as it was written
+    schedule: int = 0  # the id of the one that naze has just set there
+
+
 @dataclass(frozen=True)
 class ListSchedulesCommand(Command):
     """ダイジェスト 一覧"""

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bot.llm import sent_to_llm
-from bot.requests.schedules import MOST_SCHEDULES
+from bot.llm import jobs_with_llm
+from bot.requests.errors import ParseError, ParseProblem
+from bot.requests.schedules import MOST_SCHEDULES, Recurrence, UnreadTime, read_recurrence
 from bot.requests.types import (
+    ChangeScheduleCommand,
     Command,
     DigestCommand,
     GreetCommand,
@@ -24,11 +26,11 @@ from bot.slack.replies.queue import RetryLater
 from bot.slack.scope import scope_of
 from bot.stores import document_stores
 from bot.views.formatting import Formatter
-from bot.views.slack import notices
+from bot.views.slack import misreadings, notices
 from bot.views.slack import schedules as view
 from bot.views.slack.blocks import Block, Reply
 from bot.views.slack.home import home_blocks
-from engine.period import Period
+from engine.period import Period, day_of
 from engine.store.channels.schedules import Schedule
 from engine.store.privacy.audience import Audience
 from engine.store.search.query import SourceDown
@@ -39,6 +41,7 @@ class NewSchedule(NamedTuple):
 
     schedule: Schedule
     preview: DigestCommand
+    replaces: Schedule | None = None  # one with other days, which it corrects
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class Actions:
                 return view.set_in_a_channel()
             case SetScheduleCommand():
                 return await self._plan(command)
+            case ChangeScheduleCommand():
+                return await self._change(command)
             case StopScheduleCommand():
                 return await self._stop_named(command)
             case StopChosenCommand():
@@ -69,12 +74,24 @@ class Actions:
                 return await self._stop(chosen) if chosen else view.already_stopped()
         raise TypeError(f"Nothing carries out a {type(command).__name__}.")
 
-    async def set(self, schedule: Schedule, preview: Reply) -> Reply:
-        others = [other for other in await self._here() if not other.is_like(schedule)]
-        earlier = await self.app.write(self.app.store.schedules.put, schedule)
-        if earlier and earlier.minute != schedule.minute:
-            await self._tell_owner(earlier, view.retimed_by_another(earlier, schedule, self.formatter))
-        return view.scheduled(schedule, earlier, others, preview, self.audience, self.formatter)
+    async def set(self, new: NewSchedule, preview: Reply) -> Reply:
+        schedule, store = new.schedule, self.app.store
+
+        def put() -> Schedule | None:
+            with store.database.transaction():
+                like = store.schedules.put(schedule)
+                if new.replaces:
+                    store.schedules.stop(new.replaces.id)
+                return like
+
+        like = await self.app.write(put)
+        for changed in filter(None, (new.replaces, like)):
+            if Recurrence.of(changed) != Recurrence.of(schedule):
+                await self._tell_owner(changed, view.retimed_by_another(changed, schedule, self.formatter))
+        here = await self._here()
+        others = [other for other in here if not other.is_like(schedule)]
+        schedule = schedule._replace(id=next((one.id for one in here if one.is_like(schedule)), 0))
+        return view.scheduled(schedule, new.replaces or like, others, preview, self.audience, self.formatter)
 
     async def _greet(self) -> Reply:
         channel = self.to.channel
@@ -87,10 +104,26 @@ class Actions:
         for source in document_stores(store, settings):
             with contextlib.suppress(SourceDown):
                 documents += sum(holding.documents for holding in source.files(self.audience))
-        channels, uses_llm = store.inventory.channels(self.audience), bool(sent_to_llm(settings))
-        return home_blocks(channels, documents, self._visible(), self.audience, self.formatter, uses_llm=uses_llm)
+        channels, jobs = store.inventory.channels(self.audience), set(jobs_with_llm(settings))
+        sent = {"uses_llm": bool(jobs - {"requests"}), "sends_requests": "requests" in jobs}
+        return home_blocks(channels, documents, self._visible(), self.audience, self.formatter, **sent)
 
-    async def _plan(self, command: SetScheduleCommand) -> Reply | NewSchedule:
+    async def _change(self, command: ChangeScheduleCommand) -> Reply | NewSchedule:
+        """The one that was just set, or else the only one here."""
+        meant = [one for one in await self._here() if command.schedule in (0, one.id)]
+        if len(meant) != 1:
+            return view.which_to_change(meant, self.audience, self.formatter) if meant else view.none_to_change()
+        [earlier], zone = meant, self.app.settings.zone
+        try:
+            today, was = day_of(self.app.clock(), zone), Recurrence.of(earlier)
+            recurrence = await self.app.compute(read_recurrence, command.words, today, zone, earlier=was) or was
+        except UnreadTime as error:
+            return misreadings.not_understood(ParseError(ParseProblem.SCHEDULE, str(error), DigestCommand))
+        covers = () if earlier.covers == (earlier.channel,) else earlier.covers
+        replaces = earlier if recurrence.days != earlier.days else None
+        return await self._plan(SetScheduleCommand(recurrence=recurrence, channels=covers), replaces)
+
+    async def _plan(self, command: SetScheduleCommand, replaces: Schedule | None = None) -> Reply | NewSchedule:
         app, to, now, recurrence = self.app, self.to, self.app.clock(), command.recurrence
         # A slash command can be typed in a DM with someone else, where naze cannot post.
         here = await Delivery(app).dm_with(to.person) if to.is_in_a_dm else to.channel
@@ -103,10 +136,10 @@ class Actions:
                 if not scope.readers.is_confirmed:
                     raise RetryLater("Slack did not confirm who would read the digest")
                 return view.cannot_cover(channel, is_personal=schedule.is_personal)
-        if sum(not other.is_like(schedule) for other in await self._here()) >= MOST_SCHEDULES:
+        if not replaces and sum(not other.is_like(schedule) for other in await self._here()) >= MOST_SCHEDULES:
             return view.too_many()
         length = previous - recurrence.latest(previous - 1, app.settings.zone)
-        return NewSchedule(schedule, DigestCommand(channels=covers, period=Period(now - length, now)))
+        return NewSchedule(schedule, DigestCommand(channels=covers, period=Period(now - length, now)), replaces)
 
     async def _stop_named(self, command: StopScheduleCommand) -> Reply:
         named = set(command.channels) - {self.to.channel}

@@ -1,9 +1,11 @@
 """What naze last answered in a thread or a DM, read back from Slack, since naze keeps no DM and no question."""
 
 import logging
+import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from bot.requests.classifier import Label
 from bot.requests.follow_ups import Step, overheard_request, read_follow_up
 from bot.requests.parse import PERMALINK
 from bot.requests.serialization import read_button_value
@@ -12,56 +14,93 @@ from bot.requests.understanding import STILL_ON, Earlier
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import AppContext
 from bot.slack.replies.entries import Request, message_key
-from bot.slack.replies.metadata import answers, command_in
+from bot.slack.replies.metadata import answers, command_in, schedule_in
 from engine.store.channels.messages import Message
 from engine.store.store import Store
 
 log = logging.getLogger(__name__)
 _DM_MESSAGES = 40
+_MENTION = re.compile("<[@!]")
+
+
+class Exchange(NamedTuple):
+    """What has passed between naze and a member in a thread or a DM."""
+
+    earlier: Earlier | None = None
+    schedule: int = 0  # the id of the one that naze's last reply set
+    is_open: bool = False  # naze has replied, and nobody but this member has spoken since
+    is_askers: bool = False  # this member has addressed naze here
 
 
 async def is_for_naze(request: Request, received: float, app: AppContext) -> bool:
-    """One that does not mention naze must come straight after its reply, and is then held back from the evidence."""
+    """One that does not mention naze must come next after its reply, and is then held back from the evidence."""
     if not request.is_overheard:
         return True
-    follow_up, earlier = overheard_request(str(request.content)), await earlier_answer(request, received, app)
-    if not follow_up or not earlier or not earlier.is_last:
-        return False
-    suits_only_naze = follow_up.step in (Step.MORE, Step.DETAIL, Step.SCOPE) and follow_up.is_plain
-    if not (earlier.is_askers or suits_only_naze):  # people also ask each other the rest
+    exchange = await exchange_before(request, received, app)
+    if not exchange.is_open or not await app.compute(_is_meant, str(request.content), exchange):
         return False
     await app.write(_hold_as_request, request, app.store)
     return True
 
 
-async def earlier_answer(request: Request, received: float, app: AppContext) -> Earlier | None:
+def _is_meant(typed: str, exchange: Exchange) -> bool:
+    if not (label := overheard_request(typed)):
+        return False
+    if label in (Label.RESCHEDULE, Label.STOP):  # people also move and call off their meetings
+        return exchange.is_askers and bool(exchange.schedule)
+    if exchange.is_askers:
+        return True
+    follow_up, earlier = read_follow_up(typed), exchange.earlier
+    suits_only_naze = follow_up and follow_up.step in (Step.MORE, Step.DETAIL, Step.SCOPE) and follow_up.is_plain
+    return bool(suits_only_naze and earlier and earlier.is_last)  # people also ask each other the rest
+
+
+async def exchange_before(request: Request, received: float, app: AppContext) -> Exchange:
     try:
         records = await _records(request, app)
     except FAILURES as error:
         if is_passing(error):
             raise
         log.warning("Could not read the earlier messages in %s (%s)", request.to.channel, error_name(error))
-        return None
-    own = [record for record in records if record.get("user") == app.me.user and not answers(record, request.key)]
-    asked = [(record, command) for record in own if (command := command_in(record))]
-    if not asked:
-        return None
-    answer, command = asked[-1]
-    first = next(record for record, other in asked if other == command)
+        return Exchange()
+    return await app.compute(_exchange, records, request, received, app.me.user)
+
+
+def _exchange(records: list[Json], request: Request, received: float, naze: str) -> Exchange:
+    own = [record for record in records if record.get("user") == naze and not answers(record, request.key)]
+    if not own:
+        return Exchange()
+
+    def is_current(record: Json) -> bool:
+        return bool(request.to.thread) or received - float(record["ts"]) < STILL_ON
+
     before = [record for record in records if float(record["ts"]) < float(request.ts)]
     mine = [record for record in before if record.get("user") == request.to.person]
-    mention = f"<@{app.me.user}"
     between = [record for record in before if float(record["ts"]) > float(own[-1]["ts"])]
-    return Earlier(
+    # A picture, a set reply or an error comes between a schedule and its correction, and does not end the matter.
+    last = next((record for record in reversed(own) if schedule_in(record) or command_in(record)), None)
+    exchange = Exchange(
+        schedule=schedule_in(last) if last and is_current(last) else 0,
+        is_open=all(
+            record in mine and not _MENTION.search(record.get("text", "").replace(f"<@{naze}", ""))
+            for record in between
+        ),
+        is_askers=any(f"<@{naze}" in record.get("text", "") for record in mine),
+    )
+    if not (asked := [(record, command) for record in own if (command := command_in(record))]):
+        return exchange
+    answer, command = asked[-1]
+    first = next(record for record, other in asked if other == command)
+    earlier = Earlier(
         command,
         _items(answer),
         next(map(read_button_value, _values(answer.get("blocks"), "value")), None),
         _shown(own[own.index(answer) + 1 :]),
         _shown(own[own.index(first) :]),
-        is_current=bool(request.to.thread) or received - float(answer["ts"]) < STILL_ON,
+        is_current=is_current(answer),
         is_last=all(record in mine and read_follow_up(record.get("text", "")) for record in between),
-        is_askers=any(mention in record.get("text", "") for record in mine),
     )
+    return exchange._replace(earlier=earlier)
 
 
 def _hold_as_request(request: Request, store: Store) -> None:

@@ -11,7 +11,9 @@ from dataclasses import replace
 
 from bot.jobs.job import JobContext
 from bot.jobs.table import JOBS, set_reply
+from bot.llm import jobs_with_llm, llm_for
 from bot.requests.errors import ParseError
+from bot.requests.follow_ups import NO_REQUEST
 from bot.requests.types import (
     Command,
     DigestCommand,
@@ -22,12 +24,21 @@ from bot.requests.types import (
     PlaceCommand,
     ScopedCommand,
 )
-from bot.requests.understanding import Situation, Understood, leans_on_context, understand, with_default_scope
+from bot.requests.understanding import (
+    Consulted,
+    Situation,
+    Understood,
+    consult,
+    leans_on_context,
+    needs_reading,
+    understand,
+    with_default_scope,
+)
 from bot.slack.actions import Actions, NewSchedule
 from bot.slack.api import FAILURES, error_name, is_passing
 from bot.slack.confirmation import Confirmation
 from bot.slack.context import AppContext
-from bot.slack.follow_ups import earlier_answer, is_for_naze
+from bot.slack.follow_ups import Exchange, exchange_before, is_for_naze
 from bot.slack.inbound.indexer import Indexer
 from bot.slack.replies.delivery import Delivery, Posted, Refused
 from bot.slack.replies.entries import Attempt, Destination, DueDigest, Entry, Invitation, Request, destination_of
@@ -40,7 +51,7 @@ from bot.slack.workers import release_memory
 from bot.views.formatting import Formatter
 from bot.views.slack import misreadings, notices
 from bot.views.slack.blocks import Block, Reply
-from bot.views.slack.conversation import taken_from_talk
+from bot.views.slack.readings import with_judge, with_other_readings
 from engine.period import Period
 from engine.store.channels.schedules import Obstacle
 from engine.store.database import StoreError
@@ -59,6 +70,7 @@ class Pipeline:
     def __init__(self, app: AppContext, indexer: Indexer, sync: Synchronizer, troubles: Troubles) -> None:
         self._app, self._indexer, self._sync, self._troubles = app, indexer, sync, troubles
         self._delivery = Delivery(app)
+        self._consulted: dict[str, Consulted] = {}  # by request, so that no further try asks the LLM again
 
     async def run(self, entry: Entry, attempt: Attempt) -> None:
         """Raises only where trying again may help, which is up to the queue."""
@@ -69,6 +81,7 @@ class Pipeline:
                 await self._answer(Request(entry.key, GreetCommand(), Destination(channel=entry.channel)), attempt)
             case DueDigest():
                 await self._post_digest(entry, attempt)
+        self._consulted.pop(entry.key, None)
         await self._app.compute(release_memory)
 
     async def _post(self, request: Request, attempt: Attempt, *notes: Block) -> None:
@@ -85,6 +98,7 @@ class Pipeline:
             log.warning("A reply in %s stays without its picture (%s)", to.channel, error_name(error))
             return
         if reply:
+            reply = with_judge(reply, self._consulted.get(request.key, Consulted()))
             by_dm = [notices.picture_in_dm()] if reply.picture and to.is_ephemeral else []
             await self._delivery.send(attempt.key, to, reply.followed_by(*by_dm, *notes), posted)
         elif request.is_overheard:  # it made no sense as a request, so it was a remark after all
@@ -97,21 +111,27 @@ class Pipeline:
             await self._indexer.settled_enough()
             scope = await scope_of(request.to, app)
             formatter = Formatter(await app.compute(app.store.read.people), app.settings.zone, app.clock())
+            situation, exchange = await self._situation(request, received, scope, confirmation)
+            if request.is_overheard and situation.verdict and situation.verdict.job in NO_REQUEST:
+                return None
             try:
-                command, readings, talk = await self._understand(request, received, scope, confirmation)
+                understood = await self._understand(request.content, situation, scope)
             except ParseError as error:
-                return None if request.is_overheard else misreadings.not_understood(error)
+                return None if request.is_overheard and not exchange.is_askers else misreadings.not_understood(error)
+            command, talk = understood.command, understood.talk
             formatter.cited.extend(talk)
 
             if reply := set_reply(command):
-                return None if request.is_overheard and reply == notices.help_() else reply
+                return with_other_readings(reply, understood, formatter)
             if not isinstance(command, ScopedCommand):
                 reply = await self._act(command, Actions(app, request.to, scope.readers.audience, formatter))
             elif not (reply := await scope.refusal(command, app, self._sync)):
                 thread = command.thread if isinstance(command, PlaceCommand) else ""
                 await confirmation.catch_up(scope.among(command.channels), thread)
                 audience = confirmation.narrowed(scope.readers.audience)
-                job = JOBS[type(command)](command, JobContext(app.settings, app.store, audience, formatter))
+                suggestions = situation.verdict.suggestions if situation.verdict else {}
+                context = JobContext(app.settings, app.store, audience, formatter, suggestions=suggestions)
+                job = JOBS[type(command)](command, context)
                 pool = app.fetch if job.waits_on_a_server else app.compute
 
                 gathered = await pool(job.gather)
@@ -123,27 +143,42 @@ class Pipeline:
                 if not await confirmation.confirms(formatter.cited, audience):
                     continue
                 reply = self._with_notes(reply, command, scope, confirmation.left_out)
-                reply = reply and reply.followed_by(*(taken_from_talk(readings) if readings else ()))
+                reply = reply and with_other_readings(reply, understood, formatter)
             if scope.readers.audience <= (await readers_of(request.to, app)).audience:
                 return reply
 
-    async def _understand(
+    async def _situation(
         self, request: Request, received: float, scope: Scope, confirmation: Confirmation
-    ) -> Understood:
-        """With its default channels and period. Raises ParseError."""
-        app, to, content = self._app, request.to, request.content
-        if isinstance(content, DueDigestCommand):
-            return Understood(replace(content, channels=due_channels(content.channels, scope)))
+    ) -> tuple[Situation, Exchange]:
+        """With what was said before and the LLM's reading, where those may matter."""
+        app, to, typed = self._app, request.to, request.content
         here, thread = "" if to.is_in_a_dm else to.channel, to.thread if request.is_in_thread else ""
         audience = scope.readers.audience
         situation = Situation(app.store.read, audience, received, app.settings.zone, here, thread, request.ts)
-        if isinstance(content, str) and await app.compute(leans_on_context, content, situation):
-            if here in scope.joined:
-                await confirmation.catch_up([here], thread)
-            earlier = await earlier_answer(request, received, app)
-            situation = situation._replace(audience=confirmation.narrowed(audience), earlier=earlier)
+        if not isinstance(typed, str):
+            return situation, Exchange()
+        llm = llm_for(app.settings, "requests")
+        if llm and not await app.compute(needs_reading, typed, situation):
+            llm = None
+        if not (llm or request.is_overheard or await app.compute(leans_on_context, typed, situation)):
+            return situation, Exchange()
+        if here in scope.joined:
+            await confirmation.catch_up([here], thread)
+        exchange = await exchange_before(request, received, app)
+        audience = confirmation.narrowed(audience)
+        situation = situation._replace(audience=audience, earlier=exchange.earlier, schedule=exchange.schedule)
+        if llm and request.key not in self._consulted:
+            consulted = self._consulted[request.key] = await app.fetch(consult, llm, typed, situation)
+            if consulted.fault:
+                log.warning("%s Reading the request without it.", consulted.fault)
+        return situation._replace(verdict=self._consulted.get(request.key, Consulted()).verdict), exchange
+
+    async def _understand(self, content: Command | str, situation: Situation, scope: Scope) -> Understood:
+        """With its default channels and period. Raises ParseError."""
+        if isinstance(content, DueDigestCommand):
+            return Understood(replace(content, channels=due_channels(content.channels, scope)))
         understood = (
-            await app.compute(understand, content, situation) if isinstance(content, str) else Understood(content)
+            await self._app.compute(understand, content, situation) if isinstance(content, str) else Understood(content)
         )
         command = with_default_scope(understood.command, situation)
         if isinstance(command, DigestCommand) and not command.channels:
@@ -156,7 +191,7 @@ class Pipeline:
             return done
         # The preview is a request of its own, for the readers of the digests to come.
         preview = await self._work_out(Request("", done.preview, destination_of(done.schedule)), self._app.clock())
-        return preview and await actions.set(done.schedule, preview)
+        return preview and await actions.set(done, preview)
 
     def _with_notes(
         self, reply: Reply | None, command: ScopedCommand, scope: Scope, left_out: set[str]
@@ -177,8 +212,10 @@ class Pipeline:
     async def _deadline(self) -> AsyncIterator[None]:
         """Raises Overdue. Posting stays outside it, since a post that is cut short may still go through."""
         settings = self._app.settings
+        jobs = jobs_with_llm(settings)
+        questions = ("requests" in jobs) + any(job != "requests" for job in jobs)  # one to read, and one to choose
         try:
-            async with asyncio.timeout(DEADLINE + (settings.llm_seconds if settings.llm_url else 0)) as deadline:
+            async with asyncio.timeout(DEADLINE + questions * settings.llm_seconds) as deadline:
                 yield
         except TimeoutError:
             if deadline.expired():

@@ -94,13 +94,14 @@ def reply_json(job: str, asked: "Command", command: "Command", formatter: Format
         day_of(min(moment, formatter.now), formatter.zone).isoformat() if period != ALWAYS else None
         for moment in (period.start, period.end - 1e-3)
     )
+    minute = recurrence.minute if recurrence else getattr(command, "minute", None)
     return {
         "job": job,
         "subject": getattr(command, "object", None) or " ".join(getattr(command, "terms", ())) or None,
         "channels": [names.get(channel, channel) for channel in getattr(asked, "channels", ())],
         "since": since,
         "until": until,
-        "time": recurrence and f"{recurrence.minute // 60:02d}:{recurrence.minute % 60:02d}",
+        "time": None if minute is None else f"{minute // 60:02d}:{minute % 60:02d}",
         "schedule": recurrence and recurrence_text(recurrence),
         "quotes": [_quote_json(quote, formatter) for quote in formatter.shown],
     }

@@ -1,6 +1,7 @@
 """The one way into search: from a question to the talk that was read for it, and where it matches there."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,8 +16,29 @@ from engine.search.retrieval import MentionSample, retrieve
 from engine.search.table import SentenceTable
 from engine.search.terms import Impression, SearchTerm, Subject, impression_of, search_terms, subject_of
 from engine.store.search.query import Reach
+from engine.text.analysis import words_of
+from engine.text.background import background
+from engine.text.sentiment import carries_meaning
 
 _PAPER_MENTIONS = 300
+_TOO_COMMON = 0.01  # share of sentences; such a suggestion would match everywhere
+
+
+@dataclass(frozen=True)
+class WidenedLibrary(Library):
+    """Where some words of a question may also be found as others, such as those that an LLM suggests."""
+
+    suggestions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def widened(self, term: SearchTerm) -> SearchTerm:
+        """They count as its paraphrases, so they are worth less than its own spelling, and are never shown."""
+        own = (others for word, others in self.suggestions.items() if term.key in self._keys(word))
+        groups = (keys for others in own for keys in map(self._keys, others) if keys and term.key not in keys)
+        telling = (keys for keys in groups if min(map(background().share, keys)) < _TOO_COMMON)
+        return replace(term, paraphrases=tuple(dict.fromkeys([*term.paraphrases, *telling])))
+
+    def _keys(self, phrase: str) -> tuple[str, ...]:
+        return tuple(word.key for word in self.vocabulary.rewrite(words_of(phrase)) if carries_meaning(word))
 
 
 @dataclass(frozen=True)
@@ -105,6 +127,8 @@ def search(
     subject = subject_of(question.object, library.vocabulary)
     impression = impression_of(question.impression, library.vocabulary)
     terms = search_terms(question, subject, impression, library.vocabulary)
+    if isinstance(library, WidenedLibrary):
+        terms = list(map(library.widened, terms))
     if not terms and not mentions:
         return None
     stretches, idf, counts, unread = retrieve(

@@ -1,10 +1,13 @@
 import json
+from threading import current_thread
 
 import pytest
 
+from bot.requests import classifier, understanding
 from bot.slack.replies import status
+from bot.slack.replies.entries import message_key
 from tests.fake_judge import numbers_of
-from tests.slack.harness import QUESTION, ask, ask_privately, button, files_holding, running, settled, stored
+from tests.slack.harness import QUESTION, ask, ask_privately, button, files_holding, running, settled, stored, until
 
 
 async def say(slack, channel, person, text, thread):
@@ -208,7 +211,8 @@ async def test_a_dm_shows_a_status_only_inside_a_thread(slack, team, server, mon
 async def test_what_naze_did_not_answer_or_was_edited_since_is_evidence(slack, team, server):
     thread = (await ask(slack, team.general, team.aoki, QUESTION)).thread_ts
     held = await slack.say(team.general, team.aoki, "じゃあ今日は？", thread=thread)
-    await slack.say(team.general, team.aoki, "じゃあ来週は？", thread=thread)
+    await settled(server)
+    await slack.say(team.general, team.people[1], "じゃあ来週は？", thread=thread)
     await settled(server)
     await slack.edit(team.general, held, "鯖缶の領収書が通りません")
     assert {"鯖缶の領収書が通りません", "じゃあ来週は？"} <= set(await stored(server, team.general))
@@ -227,3 +231,114 @@ async def test_the_llm_is_not_sent_and_cannot_quote_an_answer_that_was_deleted_i
 
     assert "答えになりそうです" in post.text and "本社の食堂" in post.shown and "LLM を使って" in post.shown
     assert "鳥よし" not in post.shown + "".join(judge.cases)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("展示会の日程っていつだっけ？", "「展示会の日程」"),
+        ("なんでデプロイって遅いの？", "「デプロイ」"),
+        ("いや、勤怠の話のほう", "「勤怠」について、「面倒」"),
+        ("先週何があった？", "話題のダイジェスト"),
+        ("これ英語に翻訳して", "できません"),
+        ("じゃあ来週は？", "「来週」"),
+        ("ヘルプ", "こんなふうに"),
+    ],
+)
+async def test_the_asker_s_next_request_needs_no_mention(slack, team, server, typed, expected):
+    thread = (await ask(slack, team.general, team.aoki, QUESTION)).thread_ts
+    await slack.say(team.general, team.aoki, "ありがとう", thread=thread)
+    assert expected in (await say(slack, team.general, team.aoki, typed, thread)).shown
+    assert typed not in await stored(server, team.general)
+
+
+async def test_a_question_for_people_gets_no_reply_and_goes_to_no_llm(slack, team, folder, judge):
+    aoki, iguchi, _ = team.people
+    async with running(slack, folder, NAZE_LLM_URL=judge.url, NAZE_LLM_FOR="requests") as server:
+        answer = await ask(slack, team.general, aoki, "経費精算の印象")
+        for person, text in (
+            (aoki, "じゃあ今日やってみる"),
+            (aoki, f"<@{iguchi}> 締め日っていつでしたっけ？"),
+            (aoki, "展示会の日程っていつだっけ？"),
+            (iguchi, "展示会の担当って誰だっけ？"),
+        ):
+            await slack.say(team.general, person, text, thread=answer.thread_ts)
+            await settled(server)
+    assert slack.posts == [answer] and not judge.requests
+
+
+async def test_slack_is_not_asked_about_a_new_thread_that_naze_had_no_part_in(slack, team, server):
+    server._listeners._started -= 3600
+    thread = await slack.say(team.general, team.aoki, "展示会の準備を始めます")
+    asked = await slack.say(team.general, team.people[1], "日程っていつでしたっけ？", thread=thread)
+    await settled(server)
+    assert server.context.inbox.add_request(message_key(team.general, asked), None, slack.now())
+
+
+async def test_the_event_loop_reads_no_message(slack, team, server, monkeypatch):
+    threads, tokens_of = set(), classifier.tokens_of
+    monkeypatch.setattr(classifier, "tokens_of", lambda text: threads.add(current_thread()) or tokens_of(text))
+    thread = (await ask(slack, team.general, team.aoki, QUESTION)).thread_ts
+    await slack.say(team.general, team.aoki, "なるほど、やってみます", thread=thread)
+    await say(slack, team.general, team.aoki, "じゃあ勤怠はどう", thread)
+    assert threads and current_thread() not in threads
+
+
+@pytest.mark.parametrize(
+    ("typed", "days", "minute"),
+    [
+        ("やっぱ金曜の夕方5時にして", "金", 17 * 60),
+        ("9時じゃなくて10時半でお願い", "workdays", 10 * 60 + 30),
+        ("やっぱり毎週月曜で", "月", 9 * 60),
+    ],
+)
+async def test_the_next_message_corrects_a_schedule(slack, team, server, typed, days, minute):
+    await ask(slack, team.general, team.aoki, "ダイジェスト 毎月1日 8:00")
+    thread = (await ask(slack, team.general, team.aoki, "ダイジェスト 平日 9:00")).thread_ts
+    await settled(server)
+    await slack.say(team.general, team.aoki, typed, thread=thread)
+    await until(lambda: any("変更しました" in post.text for post in slack.posts))
+    assert [(one.days, one.minute) for one in server.context.store.schedules.all()][1:] == [(days, minute)]
+
+
+async def test_a_schedule_is_not_changed_by_other_talk_or_on_a_guess(slack, team, server):
+    await ask(slack, team.general, team.aoki, "ダイジェスト 平日 18:00")
+    thread = (await ask(slack, team.general, team.aoki, QUESTION)).thread_ts
+    await slack.say(team.general, team.aoki, "やっぱ金曜の夕方5時にして", thread=thread)
+    unclear = await ask(slack, team.general, team.aoki, "ダイジェストの時間、やっぱり5時に変えて")
+    await ask(slack, team.general, team.aoki, "ダイジェスト 毎月1日 8:00")
+    several = await ask(slack, team.general, team.aoki, "ダイジェストの時間、やっぱり10時に変えて")
+
+    assert "「5時」" in unclear.shown and "どれを変更" in several.text
+    assert [one.minute for one in server.context.store.schedules.all()] == [18 * 60, 8 * 60]
+
+
+async def test_what_is_declined_is_not_searched_for_until_its_button_is_pressed(slack, team, server):
+    declined = await dm(slack, team.aoki, "経費精算の申請を代わりに出しておいて")
+    await slack.press(declined, team.aoki, button(declined, "発言から探す"))
+
+    assert "できません" in declined.text and not declined.links
+    assert (await slack.next_post()).links
+
+
+async def test_buttons_offer_the_other_readings(slack, company, monkeypatch):
+    assert "別の意味" not in (await dm(slack, company.member, "なんでデプロイって遅いの？")).shown
+    monkeypatch.setattr(understanding, "_LIKELY", 0)
+    monkeypatch.setattr(understanding, "_MOST_OFFERED", 5)
+    post = await dm(slack, company.member, "先週デプロイってどうなった？")
+    await slack.press(post, company.member, button(post, "4/13〜4/19 の話題をまとめる"))
+
+    assert button(post, "「デプロイ」の評判") and "ダイジェスト（4/13〜4/19）" in (await slack.next_post()).text
+
+
+async def test_the_llm_reads_a_message_once_though_its_reply_is_tried_again(slack, team, folder, judge):
+    judge.decide = lambda case: {"job": "impressions", "subject": "経費精算"}
+    async with running(slack, folder, NAZE_LLM_URL=judge.url, NAZE_LLM_FOR="requests") as server:
+        slack.fail("chat.postMessage", "internal_error")
+        post = await ask(slack, team.general, team.aoki, "経費精算の空気感ちょうだい")
+        judge.decide = lambda case: {"job": "remark"}
+        await slack.say(team.general, team.aoki, "展示会の日程っていつだっけ？", thread=post.thread_ts)
+        assert "展示会の日程っていつだっけ？" in await stored(server, team.general)
+
+    assert "こう言われています" in post.text and slack.posts == [post]
+    assert ["follows an answer" in case for case in judge.cases] == [False, True]

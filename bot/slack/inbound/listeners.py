@@ -35,6 +35,7 @@ _ACCESS_EVENTS = (
 _RENAMES = ("channel_rename", "group_rename")
 _STORED_EVENTS = (*LEAVING, "channel_id_changed", "reaction_added", "reaction_removed")
 _COPIES = ("previous_message", "root")  # of other text, which the inbox has no need to hold
+_CLOCK_SKEW = 600  # seconds
 _SAME_SHARE = 300  # seconds
 _NOTICE_PAUSE = 30  # seconds between refusals to one person
 
@@ -46,6 +47,8 @@ class Listeners:
         self._indexer = indexer
         self._sync = sync
         self._mention = re.compile(rf"<@{context.me.user}(?:\|[^>]*)?>")
+        self._started = context.clock()
+        self._own_threads: set[tuple[str, str]] = set()  # where naze has been addressed or has spoken since then
         self._refused: dict[str, float] = {}
         self._notices: set[asyncio.Task[None]] = set()
 
@@ -122,26 +125,34 @@ class Listeners:
 
     async def offer(self, channel: str, record: Json) -> None:
         """Take a channel's message as a request if it is one. A mention comes twice, and again when edited."""
-        if self._mention.search(record.get("text") or ""):
+        is_addressed, me = self._mention.search(record.get("text") or ""), self._context.me.user
+        if is_addressed or me in (record.get("user"), record.get("parent_user_id")):
+            self._own_threads.add((channel, record.get("thread_ts") or record["ts"]))
+        if is_addressed:
             await self._question(channel, record, is_dm=False)
-        elif self._may_follow_up(channel, record):
+        elif await self._may_follow_up(channel, record):
             await self._question(channel, record, is_dm=False, is_overheard=True)
 
-    def _may_follow_up(self, channel: str, record: Json) -> bool:
+    async def _may_follow_up(self, channel: str, record: Json) -> bool:
         """Whether naze has just answered in that thread is asked of Slack later, after the acknowledgement."""
-        is_reply = record.get("thread_ts") not in (None, record.get("ts")) and "edited" not in record
-        return (
-            is_reply
-            and channel not in self._sync.barred
-            and bool(overheard_request(storable(record.get("text") or "")))
+        thread = record.get("thread_ts")
+        if not thread or thread == record.get("ts") or "edited" in record or channel in self._sync.barred:
+            return False
+        if float(thread) > self._started + _CLOCK_SKEW and (channel, thread) not in self._own_threads:
+            return False  # naze has seen all of this thread, and had no part in it
+        # Read before it is queued, or a member's chatter would use up their places. This pool has no slow work.
+        return self._is_person(record) and bool(
+            await self._context.receive(overheard_request, storable(record.get("text") or ""))
         )
+
+    def _is_person(self, record: Json) -> bool:
+        return record.get("user") not in (None, self._context.me.user, "USLACKBOT") and not record.get("bot_id")
 
     async def offer_dm(self, channel: str, record: Json) -> None:
         await self._question(channel, record, is_dm=True)
 
     async def _question(self, channel: str, record: Json, *, is_dm: bool, is_overheard: bool = False) -> None:
-        is_person = record.get("user") not in (None, self._context.me.user, "USLACKBOT") and not record.get("bot_id")
-        if not is_person or record.get("subtype") not in (None, "file_share", "thread_broadcast"):
+        if not self._is_person(record) or record.get("subtype") not in (None, "file_share", "thread_broadcast"):
             return
         if "edited" in record and self._context.clock() - float(record["ts"]) > DAY:
             return  # the inbox no longer knows whether it was answered

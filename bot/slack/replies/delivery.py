@@ -70,7 +70,7 @@ class Delivery:
         if not to.is_ephemeral:
             thread = to.thread or None
             await self._api.poster.chat_postMessage(
-                channel=to.channel, thread_ts=thread, metadata=metadata_of(key, reply.asked), **message
+                channel=to.channel, thread_ts=thread, metadata=metadata_of(key, reply), **message
             )
         elif not await self._respond(to, message):
             await self._api.poster.chat_postMessage(channel=await self.dm_with(to.person), **message)

@@ -54,7 +54,7 @@ class Request:
     to: Destination
     is_in_thread: bool = False  # it was asked inside the thread that the reply goes to
     ts: str = ""  # of its message, if it is one
-    is_overheard: bool = False  # it reads like a follow-up, but does not mention naze
+    is_overheard: bool = False  # it reads like a request, but does not mention naze
 
 
 def message_key(channel: str, ts: str) -> str:

@@ -1,18 +1,22 @@
-"""What a reply carries unseen: which request it answers, and the command, from which a follow-up goes on."""
+"""What a reply carries unseen: which request it answers, and the command or schedule that a follow-up goes on from."""
 
 import hashlib
+import re
 
 from bot.requests.serialization import read_recalled, recallable
 from bot.requests.types import ScopedCommand
 from bot.slack.api import Json
+from bot.views.slack.blocks import Reply
+from bot.views.slack.schedules import ScheduleReply
 from engine.sources.slack.markup import node_in, string_in
 
 _EVENT = "naze_reply"
 
 
-def metadata_of(key: str, command: ScopedCommand | None) -> Json:
+def metadata_of(key: str, reply: Reply) -> Json:
     """Whoever reads the reply can read this, so it holds no more of the question than the reply shows."""
-    asked = {"command": value} if command and (value := recallable(command)) else {}
+    asked = {"command": value} if reply.asked and (value := recallable(reply.asked)) else {}
+    asked |= {"schedule": str(reply.schedule)} if isinstance(reply, ScheduleReply) else {}
     return {"event_type": _EVENT, "event_payload": {"request": _hashed(key), **asked}}
 
 
@@ -22,6 +26,11 @@ def answers(record: Json, key: str) -> bool:
 
 def command_in(record: Json) -> ScopedCommand | None:
     return read_recalled(_field(record, "command"))
+
+
+def schedule_in(record: Json) -> int:
+    """0 unless the reply set one."""
+    return int(value) if re.fullmatch("[0-9]{1,18}", value := _field(record, "schedule")) else 0
 
 
 def _field(record: Json, name: str) -> str:

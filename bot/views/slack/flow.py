@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from bot.requests.types import FlowAroundCommand, FlowCommand, PlaceCommand, ZoomCommand
 from bot.views.formatting import Formatter
-from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text
+from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text, text_reply
 from bot.views.slack.quotes import outcome_lead, quote_block
-from bot.views.slack.why import opening_block
 from engine.charts.graph import NUMERALS, Graph
 from engine.discussions.segmentation import place_of
 from engine.flow.flow import FEWEST_UTTERANCES, Flow, Topic
@@ -98,33 +97,29 @@ def _zoom(topic: Topic, flow: Flow, command: PlaceCommand) -> ZoomCommand:
     return ZoomCommand(topic=topic.title, spans=spans, channels=command.channels, thread=thread, period=period)
 
 
-def too_little(count: int, command: PlaceCommand, formatter: Formatter) -> Reply:
-    place = "このスレッド" if _is_of_thread(command) else "この範囲"
+def too_little(count: int, command: PlaceCommand) -> Reply:
+    is_thread = _is_of_thread(command)
+    place = "このスレッド" if is_thread else "この範囲"
     if count >= FEWEST_UTTERANCES:
-        said = f"{place}には、流れを図にできるほどまとまった話題が見つかりませんでした。"
+        reply = text_reply(f"{place}には、流れを図にできるほどまとまった話題が見つかりませんでした。")
     elif count:
-        said = (
+        reply = text_reply(
             f"{place}の発言は{count}件だけなので、流れを図にするには足りません（{FEWEST_UTTERANCES}件から描けます）。"
         )
     else:
-        said = f"{place}には、読み込んだ発言がありません。話題の流れは描けませんでした。"
-    reply = Reply(said, [opening_block(said, command, formatter)])
-    if not _is_of_thread(command):
+        reply = text_reply(f"{place}には、読み込んだ発言がありません。話題の流れは描けませんでした。")
+    if not is_thread:
         return reply
     return reply.followed_by(*buttons(("前後のチャンネルの流れを見る", ASK_ACTION, FlowAroundCommand(**vars(command)))))
 
 
-def too_much(command: PlaceCommand, formatter: Formatter) -> Reply:
-    said = f"発言が{MOST_UTTERANCES:,}件を超えるため、流れを図にできません。期間を短くしてください。"
-    return Reply(said, [opening_block(said, command, formatter)])
+def too_much() -> Reply:
+    return text_reply(f"発言が{MOST_UTTERANCES:,}件を超えるため、流れを図にできません。期間を短くしてください。")
 
 
-def now_reply(terms: Sequence[str], last_time: float | None, command: PlaceCommand, formatter: Formatter) -> Reply:
-    place = "このスレッドで" if command.thread else ""
+def now_reply(terms: Sequence[str], last_time: float | None, formatter: Formatter) -> Reply:
     if not terms or last_time is None:
-        said = f"{place}いま話題になっている言葉は、まだありません。"
-        return Reply(said, [opening_block(said, command, formatter)])
+        return text_reply("いま話題になっている言葉は、まだありません。")
     rest = f"続いて「{'」「'.join(terms[1:])}」です。" if terms[1:] else ""
-    said = f"{place}いま話題の中心は「{terms[0]}」です。{rest}"
-    as_of = note(f"{formatter.moment(last_time)} の発言までをもとにしています。")
-    return Reply(said, [opening_block(said, command, formatter), as_of])
+    reply = text_reply(f"いま話題の中心は「{terms[0]}」です。{rest}")
+    return reply.followed_by(note(f"{formatter.moment(last_time)} の発言までをもとにしています。"))

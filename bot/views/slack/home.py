@@ -14,6 +14,9 @@ _MOST_CHANNELS = 30
 _TO_LLM = (
     "質問とそれに関係する発言は、引用を選ぶために、管理者が設定した LLM へ投稿者名を伏せて送られることがあります。"
 )
+_REQUESTS_TO_LLM = (
+    "naze へのメッセージは、何を頼まれたかを読み取るために、管理者が設定した LLM へ送られることがあります。"
+)
 
 
 def home_blocks(
@@ -24,6 +27,7 @@ def home_blocks(
     formatter: Formatter,
     *,
     uses_llm: bool = False,
+    sends_requests: bool = False,
 ) -> list[Block]:
     def described(holding: ChannelSummary) -> Block:
         span = (
@@ -45,6 +49,7 @@ def home_blocks(
         rich(bullets(*lines) if lines else invitation),
         note(f"{more}あなたが読めるものだけを表示しています。DM は読み込みません。"),
         *([note(_TO_LLM)] if uses_llm else []),
+        *([note(_REQUESTS_TO_LLM)] if sends_requests else []),
         _heading("ダイジェスト"),
         *schedule_blocks(schedules, audience, formatter),
     ]

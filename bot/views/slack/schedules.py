@@ -1,9 +1,16 @@
 """Setting, listing and stopping digests in Slack."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from bot.requests.schedules import MOST_SCHEDULES, Recurrence, is_overdue
-from bot.requests.types import Command, ListSchedulesCommand, SetScheduleCommand, StopChosenCommand
+from bot.requests.types import (
+    ChangeScheduleCommand,
+    Command,
+    ListSchedulesCommand,
+    SetScheduleCommand,
+    StopChosenCommand,
+)
 from bot.views.formatting import Formatter
 from bot.views.recurrence import recurrence_text, time_text
 from bot.views.slack.blocks import (
@@ -28,6 +35,11 @@ _MOST_NAMED = 5  # of a schedule's channels, so that a list of schedules fits in
 _STOP = text("/naze ダイジェスト 停止", "code")
 
 
+@dataclass(frozen=True)
+class ScheduleReply(Reply):
+    schedule: int = 0  # the id of the one that it sets, which the next message may correct
+
+
 def scheduled(
     schedule: Schedule,
     earlier: Schedule | None,
@@ -40,6 +52,8 @@ def scheduled(
     when, due = _when(schedule), Recurrence.of(schedule).following(formatter.now, formatter.zone)
     if not earlier:
         summary, change = f"ダイジェストを {when} に設定しました。", ""
+    elif earlier.days != schedule.days:
+        summary = change = f"ダイジェストを {_when(earlier)} から {when} に変更しました。"
     elif earlier.minute == schedule.minute:
         summary = change = "同じダイジェストがすでに設定されています。"
     else:
@@ -58,13 +72,15 @@ def scheduled(
         kept = bullets(*(_described(other, audience, formatter) for other in others))
         blocks.append(rich(line("次のダイジェストも続きます。やめるときは ", _STOP, " で選べます。"), kept))
     blocks += [{"type": "divider"}, note("プレビュー: いま投稿すると、こうなります。"), *preview.blocks]
-    return Reply(summary, blocks, preview.picture)
+    return ScheduleReply(summary, blocks, preview.picture, schedule=schedule.id)
 
 
 def only_read(command: Command) -> Reply:
     """For `naze ask`, which changes no schedule."""
     if isinstance(command, SetScheduleCommand):
         deed = f"ダイジェストを {recurrence_text(command.recurrence)} に設定"
+    elif isinstance(command, ChangeScheduleCommand):
+        deed = f"ダイジェストの日時を「{command.words}」に変更"
     else:
         deed = "ダイジェストの設定を表示" if isinstance(command, ListSchedulesCommand) else "ダイジェストを停止"
     return text_reply(f"Slack では、{deed}します。ここでは何も変更しません。")
@@ -108,6 +124,27 @@ def stopped(schedules: Sequence[Schedule], audience: Audience, formatter: Format
     return Reply(said, [rich(line(said), bullets(*listed))])
 
 
+def which_to_change(schedules: Sequence[Schedule], audience: Audience, formatter: Formatter) -> Reply:
+    said = f"ダイジェストが{len(schedules)}件あり、どれを変更するのか分かりませんでした。"
+    advice = line(
+        said,
+        "時刻は、同じ曜日で ",
+        text(f"/naze ダイジェスト {SCHEDULE_EXAMPLES[2]}", "code"),
+        " のように設定し直すと変わります。曜日を変えるときは、",
+        _STOP,
+        " のあとで設定してください。",
+    )
+    return Reply(said, [rich(advice, bullets(*(_described(one, audience, formatter) for one in schedules)))])
+
+
+def none_to_change() -> Reply:
+    return text_reply(
+        "ここには、変更できるダイジェストがありません。",
+        text(f"/naze ダイジェスト {SCHEDULE_EXAMPLES[1]}", "code"),
+        " のように入力すると始まります。",
+    )
+
+
 def none_to_stop(*, is_personal: bool) -> Reply:
     if is_personal:
         return text_reply(
@@ -121,7 +158,8 @@ def already_stopped() -> Reply:
 
 
 def retimed_by_another(earlier: Schedule, schedule: Schedule, formatter: Formatter) -> Reply:
-    change = f"の時刻を、{_name(schedule.owner, formatter)}が {time_text(schedule.minute)} に変更しました。"
+    what, when = ("の時刻", time_text(schedule.minute)) if earlier.days == schedule.days else ("", _when(schedule))
+    change = f"{what}を、{_name(schedule.owner, formatter)}が {when} に変更しました。"
     return text_reply(*_yours(earlier), change)
 
 

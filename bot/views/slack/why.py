@@ -107,7 +107,7 @@ def quotes_reply(answer: Answer, command: WhyCommand, formatter: Formatter) -> R
     return Reply(headline(answer), [opening_block(headline(answer), command, formatter), *reasons])
 
 
-def graph_reply(answer: Answer, labels: list[str], png: bytes, command: ScopedCommand, formatter: Formatter) -> Reply:
+def graph_reply(answer: Answer, labels: list[str], png: bytes) -> Reply:
     title = f"{_sought(answer.question)}のつながり"
     links = "".join(
         f"「{labels[link.start]}」は「{labels[link.end]}」と一緒に語られています。" for link in answer.links
@@ -116,7 +116,7 @@ def graph_reply(answer: Answer, labels: list[str], png: bytes, command: ScopedCo
         "右向きの矢印が太いほど有力な理由です。左の矢印は、ある理由のすぐそばで別の理由も語られていることを表します。"
     )
     picture = Picture(png, "naze-reasons.png", title, f"{title}。理由は、{'、'.join(labels)}。{links}")
-    return Reply(title, [opening_block(f"{title}です。", command, formatter), explanation], picture)
+    return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
 
 
 def opinions_reply(opinions: list[Opinion], command: ImpressionsCommand, formatter: Formatter) -> Reply:
@@ -153,6 +153,12 @@ def opening_block(sentence: str, command: ScopedCommand, formatter: Formatter) -
     scope += [f" {formatter.period(command.period)}"] if command.period != ALWAYS else []
     scope += [" Web を含む"] if uses_web(command) else []
     return rich(line(sentence, *(["　範囲:", *scope] if scope else [])))
+
+
+def with_range(reply: Reply, command: ScopedCommand, formatter: Formatter) -> Reply:
+    """For a reply that opens with one plain paragraph."""
+    sentence = "".join(part["text"] for part in reply.blocks[0]["elements"][0]["elements"])
+    return replace(reply, blocks=[opening_block(sentence, command, formatter), *reply.blocks[1:]])
 
 
 def _reason(rank: int, reason: Reason, formatter: Formatter, quotes: int) -> Block:
