@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from engine.models import SHIPPED, reload_models
-from training import answers, cross_validation, requests, saliency, words
+from training import acts, answers, cross_validation, requests, saliency, words
 from training.answers import AnswerExample
 from training.talk import LabelledTalk
 from training.why import fitting, kinds, sides
@@ -26,6 +26,10 @@ class Steps:
 
     def saliency(self) -> None:
         saliency.train(self._data, SHIPPED)
+
+    def acts(self) -> None:
+        fill_stores(self._data, self._work)
+        acts.train(self._work, SHIPPED)
 
     def topics(self) -> None:
         self._talk.fit(SHIPPED)
@@ -83,7 +87,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/ and slack/")
     parser.add_argument(
-        "steps", nargs="*", default=known[:8], help=f"of {', '.join(known)}; the first eight by default"
+        "steps", nargs="*", default=known[:9], help=f"of {', '.join(known)}; the first nine by default"
     )
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()

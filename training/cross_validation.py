@@ -1,7 +1,10 @@
 """Fit a model for each fold of the scored cases. Its folder also gets the cases that it never saw, for `--only`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from engine.models import use_models
 from evaluation.data import WORKSPACES, read_cases
 from training.why.examples import Example
 from training.why.fitting import by_workspace, fit
@@ -26,3 +29,13 @@ def fit_why_folds(examples: list[Example], work: Path) -> None:
 def folder_in(work: Path, name: str) -> Path:
     (folder := work / name).mkdir(exist_ok=True)
     return folder
+
+
+@contextmanager
+def as_unseen(work: Path, workspace: str) -> Iterator[None]:
+    """Read a workspace with the models that were fitted without it, so that their scores are as on new text."""
+    use_models(folder_in(work, f"without-{workspace}"))
+    try:
+        yield
+    finally:
+        use_models(None)

@@ -18,6 +18,7 @@ from engine.arrays import Floats
 from engine.digest.digest import period_parts
 from engine.digest.gathering import ChannelTalk
 from engine.digest.storylines import Storyline, importance_features, pair_inputs
+from engine.discussions.acts import act_inputs
 from engine.discussions.features import cue_words
 from engine.discussions.outcomes import outcome_features
 from engine.discussions.segmentation import Discussion, said_by_people
@@ -62,6 +63,11 @@ def saliency_probe() -> Floats:
     mentions = mentions_in(_talk().utterances)
     history = MentionHistory(mentions, 0, mentions.length)
     return _means(history.dist, *(cue(history) for cue in CUES.values()))
+
+
+def acts_probe() -> Floats:
+    wording, rest = act_inputs([sentence for message in _talk().utterances for sentence in message.sentences])
+    return _means(wording @ np.arange(wording.shape[1]), *rest.T)
 
 
 def topics_probe() -> Floats:

@@ -5,7 +5,7 @@ import pytest
 
 from engine.answer import ranker as answering
 from engine.digest import storylines as digest
-from engine.discussions import outcomes, titles
+from engine.discussions import acts, outcomes, titles
 from engine.flow import shifts
 from engine.impressions import polarity, sentence_kinds
 from engine.models import SHIPPED
@@ -18,6 +18,7 @@ from training import probes
     ("weights", "probe"),
     [
         (saliency.WEIGHTS, probes.saliency_probe),
+        (acts.WEIGHTS, probes.acts_probe),
         (digest.WEIGHTS, probes.digest_probe),
         (shifts.WEIGHTS, probes.topics_probe),
         (titles.WEIGHTS, probes.titles_probe),
