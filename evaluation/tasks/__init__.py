@@ -25,6 +25,7 @@ TASKS: dict[str, type[Task]] = {
     "chats:documents": Chats,
     "chats:threads": Chats,
     "digest": Digest,
+    **{f"weeks:{workspace}": Digest for workspace in WORKSPACES},
     "topics:chats": Topics,
     "topics:threads": Topics,
     "saliency": Saliency,

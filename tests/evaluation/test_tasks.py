@@ -27,6 +27,9 @@ SIZES = {
     "survey": 7,
     "topics-chats": 66,
     "topics-threads": 15,
+    "weeks-dd2030": 12,
+    "weeks-haskell-jp": 7,
+    "weeks-vim-jp": 5,
     "why": 72,
 }
 
