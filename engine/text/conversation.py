@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.errors import NazeError
 from engine.text.analysis import Sentence, analyse, analyse_each
-from engine.text.asides import analyse_message, aside_flags
+from engine.text.asides import analyse_message, aside_flags, with_addresses_merged
 from engine.text.links import Link
 from engine.text.secrets import MASK, masked_at, secrets_in
 from engine.text.sentences import Span
@@ -96,13 +96,16 @@ class Utterance:
         links = tuple(link.moved(moved(link.start) - link.start) for link in clear)
         text = masked_at(self.text, spans)
         attached = len(text) - moved(len(self.text) - self.attached)
-        sentences = analyse_message(text, attached) if self.ts else analyse(text)
+        sentences = analyse_message(text, attached, links) if self.ts else analyse(text)
         return replace(self, text=text, sentences=sentences, forwards=forwards, links=links, attached=attached)
 
     @property
     def asides(self) -> list[bool]:
-        """By sentence: it is in a message's code block, or is the title of a file."""
-        return aside_flags(self.text if self.ts else "", self.attached, self.sentences)
+        """By sentence: it is in a message's code block, or is a file's title or a long address."""
+        return aside_flags(self.text if self.ts else "", self.attached, self.links, self.sentences)
+
+    def with_asides(self) -> "Utterance":
+        return replace(self, sentences=with_addresses_merged(self.sentences))
 
     def without_asides(self) -> "Utterance":
         if not any(asides := self.asides):

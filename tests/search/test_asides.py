@@ -7,6 +7,7 @@ import pytest
 from engine.sources.slack.message import read_message
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
+from engine.text.analysis import analyse
 from tests.slack.harness import files_holding
 from tests.sources.files import saved
 from tests.store.test_upgrade import found
@@ -62,6 +63,26 @@ def test_an_email_is_found_by_its_subject_and_its_body_is_not_kept(store, naze, 
 def test_only_a_title_that_says_something_is_kept(title, kept):
     message = read_message({"user": "U1", "ts": "1.0", "text": "", "files": [{"title": title}]}, "")
     assert (message.text if message else "") == kept
+
+
+@pytest.mark.parametrize(
+    ("markup", "url"),
+    [
+        ("設定は<{}|こちら>です", "https://example.com/team/tools/zanzibar"),
+        ("設定は <{}> です", "https://example.com/team/tools/zanzibar"),
+        ("<{}>", f"https://example.com/zanzibar/{'0/' * 70}"),
+    ],
+)
+def test_a_name_is_found_inside_an_address(store, naze, markup, url):
+    post(store, {"text": markup.format(url)})
+    [quote] = json.loads(naze("ask", "--json", "zanzibar").stdout)["quotes"]
+    [message] = store.read.timeline(OPERATOR, "C1").utterances
+    assert (quote["text"], quote["links"]) == (message.text, [url]) and message.sentences == analyse(message.text)
+
+
+def test_a_secret_in_an_address_finds_nothing(store, naze):
+    post(store, {"text": "通知先は<https://example.com/api/webhooks/zanzibar/abcdefghijklmnop|こちら>です"})
+    assert not json.loads(naze("ask", "--json", "zanzibar").stdout)["quotes"]
 
 
 def test_code_and_titles_give_no_topic(store, naze):

@@ -7,9 +7,10 @@ import random
 from bot.demo import WORKSPACE
 from engine.store.index.tokens import CACHE_VERSION, index_tokens
 from engine.text.analysis import analyse
+from engine.text.asides import analyse_message
 
 # Add a line for each new version, and never change one.
-FINGERPRINTS = {"3.2": "c28a47bb8dd32846", "3.3": "12243d7fb52bd1b8"}
+FINGERPRINTS = {"3.2": "c28a47bb8dd32846", "3.3": "12243d7fb52bd1b8", "3.4": "a2158a4dc7b1173f"}
 PIECES = (
     "a Z go io Vim vim-lsp coc.nvim reflect.ValueOf C++ C# 1.14 go1.14 3,000 5GB 10ms www WW é ｖｉｍ ﾊﾟ ㍿ 😀 "
     ":smile: @here @U012 @青木 https://example.com/a/repo-name?q=1 ` ``` > _ - . & # + ' , 。 ． ! ? = 「 」 "
@@ -28,7 +29,8 @@ def test_the_output_changes_only_with_the_version():
         f"https://example.com/{'a' * 150} です",
         "「遅い」 青木 · #dev · 4/6\n本文",
     ]
-    output = json.dumps([(sentences := analyse(text), index_tokens(sentences)) for text in texts])
+    analysed = [*map(analyse, texts), *(analyse_message(text, len(text) // 4, ()) for text in texts[-1000:])]
+    output = json.dumps([(sentences, index_tokens(sentences)) for sentences in analysed])
     assert hashlib.sha256(output.encode()).hexdigest()[:16] == FINGERPRINTS.get(CACHE_VERSION), (
         "Raise ANALYSER_VERSION, or _TOKENS_VERSION if only the tokens changed, and add its fingerprint. "
         "Otherwise erasure would miss words in existing stores."

@@ -287,6 +287,6 @@ class Messages:
 def _row(message: Message) -> UtteranceRow:
     position, thread, edited = map(position_of, (message.ts, message.thread, message.edited))
     forwards, links = (json.dumps(spans) if spans else "" for spans in (message.forwards, message.links))
-    sentences = analyse_message(message.text, message.attached)
+    sentences = analyse_message(message.text, message.attached, message.links)
     row = UtteranceRow(position, message.text, sentences, thread, message.speaker, message.is_bot, edited, forwards)
     return row._replace(app_name=message.app_name, links=links, attached=message.attached)

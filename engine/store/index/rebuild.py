@@ -10,14 +10,14 @@ from engine.store.facts import Facts
 from engine.store.index.packing import Packed, UtteranceRow, pack
 from engine.store.index.parallel import in_parallel
 from engine.store.index.tokens import CACHE_VERSION, is_newer
-from engine.store.index.utterances import Utterances
+from engine.store.index.utterances import Utterances, links_of
 from engine.text.analysis import analyse
 from engine.text.asides import analyse_message
 
 _BATCH = 4000  # ids
-_Texts = list[tuple[int, str, int | None]]  # the last is a message's `attached`, and None for a document's line
+_Texts = list[tuple[int, str, int | None, str]]  # id, text, `attached` or else None for a document's line, and links
 _TEXTS = (
-    "SELECT utterances.id, text, iif(channel IS NULL, NULL, attached) FROM utterances"
+    "SELECT utterances.id, text, iif(channel IS NULL, NULL, attached), links FROM utterances"
     " CROSS JOIN sources ON sources.id = source WHERE utterances.id BETWEEN ?1 AND ?1 + ?2"
 )
 
@@ -49,5 +49,8 @@ def rebuild_if_stale(database: Database, utterances: Utterances, progress: Progr
 
 
 def _analysed(texts: _Texts) -> tuple[list[int], Packed]:
-    analysed = (analyse(text) if attached is None else analyse_message(text, attached) for _, text, attached in texts)
-    return [number for number, _, _ in texts], pack(UtteranceRow(0, "", sentences) for sentences in analysed)
+    analysed = (
+        analyse(text) if attached is None else analyse_message(text, attached, links_of(links))
+        for _, text, attached, links in texts
+    )
+    return [number for number, *_ in texts], pack(UtteranceRow(0, "", sentences) for sentences in analysed)

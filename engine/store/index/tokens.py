@@ -10,7 +10,7 @@ from engine.text.sounds import own_sounds
 from engine.text.vocabulary import Vocabulary
 from engine.text.words import GRAMMAR, LATIN, Word
 
-_TOKENS_VERSION = 3  # raise it with any change to what `index_tokens` returns, or to the asides of a message
+_TOKENS_VERSION = 4  # raise it with any change to what `index_tokens` returns, or to the asides of a message
 CACHE_VERSION = f"{ANALYSER_VERSION}.{_TOKENS_VERSION}"
 """What a store's analysis and index were made by. Deleting from the index needs the very tokens that were put in."""
 

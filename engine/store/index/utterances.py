@@ -140,7 +140,7 @@ class Utterances:
     ) -> list[Utterance]:
         """Read from a source that the caller has found for its audience. `with_asides` holds messages' ts."""
         loaded = (utterance.without_secrets() for utterance in self._load(source, clause, parameters))
-        return [utterance if utterance.ts in with_asides else utterance.without_asides() for utterance in loaded]
+        return [one.with_asides() if one.ts in with_asides else one.without_asides() for one in loaded]
 
     def load_lines(self, source: Source, first: int, last: int) -> list[Utterance]:
         """The same for a run of a document's lines."""
