@@ -57,7 +57,9 @@ def train(out: Path) -> None:
 
 
 def fit(examples: list[Example], unmarked: Iterable[Example] = ()) -> Record:
-    return _fit_messages([*examples, *unmarked]) | _fit_words(examples + _recombined(examples))
+    made = _recombined(examples)
+    lighter = (one._replace(weight=one.weight / 2) for one in made)
+    return _fit_messages([*examples, *unmarked, *lighter]) | _fit_words(examples + made)
 
 
 def _on_real_talk() -> Iterator[Example]:

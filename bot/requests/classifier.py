@@ -74,7 +74,7 @@ class Tag(StrEnum):
 ONLY_AFTER = frozenset({Label.MORE, Label.DETAIL, Label.RESCOPE, Label.RESUBJECT, Label.REMARK})
 WITH_SUBJECT = frozenset({Label.WHY, Label.QUESTION, Label.KEYWORD, Label.IMPRESSIONS, Label.RESUBJECT})
 # A wrong guess of these changes something or turns a question away, so each needs this chance.
-_NEEDED = {Label.STOP: 0.7, Label.ERASURE: 0.7, Label.SCHEDULE: 0.6, Label.RESCHEDULE: 0.6, Label.DECLINED: 0.45}
+_NEEDED = {Label.STOP: 0.7, Label.ERASURE: 0.7, Label.SCHEDULE: 0.6, Label.RESCHEDULE: 0.6, Label.DECLINED: 0.6}
 Extent = tuple[int, int]
 Weights = Mapping[str, Any]
 

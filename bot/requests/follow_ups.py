@@ -6,7 +6,7 @@ from datetime import date, tzinfo
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bot.requests.classifier import LINKED, Label, Place, Reader, Reading, classify
+from bot.requests.classifier import LINKED, ONLY_AFTER, Label, Place, Reader, Reading, classify, tokens_of
 from bot.requests.keywords import keywords
 from bot.requests.parse import CHANNEL, reading_of, subject_in, text_to_read
 from bot.requests.periods import SPAN, span_in
@@ -24,13 +24,18 @@ from bot.requests.types import (
 )
 from engine.period import ALWAYS
 from engine.text.normalisation import sentences_of
+from engine.text.words import GRAMMAR
 
 _LONGEST = 200  # characters of markup
 _SURE = 0.35  # the chance that a follow-up needs; below it, the message is read on its own
 _SURE_UNADDRESSED = 0.45
-_MOST_DOUBT = 0.3  # that a new request without a mention is only a remark
+_MOST_DOUBT = 0.15  # that a new request without a mention is only a remark
 NO_REQUEST = (Label.REMARK, Label.THANKS, Label.ASSENT, Label.GREETING)
 _NTH = re.compile("(?P<nth>[1-5一二三四五])(?:つ目|つめ|番|個目|件目|の|を|$)|(?P<first>最初)|(?P<last>最後)")
+_ASKING = re.compile(
+    r"\?|(?:[かのけ]|かな|かね|かしら)(?:[。!]|$)|いつ(?!も)|どこ|誰|だれ|何|なに|なん|なぜ|ど[うれのっ]|いく[らつ]"
+    "|たい|ほしい|欲しい|ください|下さい|願い|頼む|くれ"
+)
 _EVERYWHERE, _EVER = "全(?:部の)?チャンネル|(?:他|ほか)のチャンネル|全体", "全期間|期間(?:指定)?なし|これまで全部"
 
 
@@ -139,7 +144,24 @@ def overheard_request(markup: str) -> Label | None:
     reading, follow_up = reading_of(markup, Place.AFTER), read_follow_up(markup)
     if follow_up and follow_up.chance >= _SURE_UNADDRESSED:
         return reading.label
-    if reading.label in (Label.MORE, Label.DETAIL, Label.RESCOPE, Label.RESUBJECT) or not sentences_of(reading.text):
+    if reading.label in ONLY_AFTER or not sentences_of(reading.text):
+        return None
+    if reading.label is Label.SCHEDULE and not names_a_schedule(markup):  # 金曜の17時に集合で
+        return None
+    if reading.label not in (Label.RESCHEDULE, Label.STOP, Label.MISSED) and _states(reading):
         return None
     doubt = sum(reading.chances[label] for label in (*NO_REQUEST, Label.KEYWORD))
     return reading.label if doubt <= _MOST_DOUBT else None
+
+
+def names_a_schedule(markup: str) -> bool:
+    """Days and a time alone may be those of anything."""
+    return bool(re.search("ダイジェスト|まとめ|配信|毎|平日", text_to_read(markup)))
+
+
+def _states(reading: Reading) -> bool:
+    """It ends in a predicate, and has no word that asks or begs, as あ、ビルド通った."""
+    words = [token.word for token in tokens_of(reading.text)]
+    while words and words[-1].pos in GRAMMAR and not words[-1].conjugation and words[-1].surface not in ("て", "は"):
+        words.pop()
+    return bool(words and words[-1].conjugation) and not _ASKING.search(reading.text)

@@ -50,7 +50,8 @@ class Verdict(BaseModel):
     time: _SomeWords = Field(
         [],
         description="for schedule and reschedule, each run of words that gives the wanted days or time of day, such as "
-        "毎週金曜の夕方5時, 平日 or 毎月1日. Not a time that is being replaced, or that belongs to something else.",
+        "毎週金曜の夕方5時, 平日 or 毎月1日. Not a time that is being replaced, or that belongs to something else. "
+        "Beside a clock time, leave out words that only describe it, such as 終業時 or 朝会の前.",
     )
     author: _Words = Field("", description="if it asks what one named person said, that name without さん or a title.")
     synonyms: Annotated[list[Synonyms], AtMost(4), BeforeValidator(lambda value: value or [])] = Field(

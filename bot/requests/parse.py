@@ -3,13 +3,15 @@
 import re
 from dataclasses import replace
 from datetime import date, tzinfo
+from itertools import takewhile
 from typing import NamedTuple
 
 from bot.requests.anaphora import POINTER, lacks_subject, readings, unpointed, without_pointer
 from bot.requests.classifier import LINKED, Extent, Label, Place, Reader, Reading, Tag, classify
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.keywords import keywords
-from bot.requests.periods import SPAN, VAGUE, read_span, span_in
+from bot.requests.periods import COUNTED_BACK, SPAN, VAGUE, read_span, span_in
+from bot.requests.schedules import MONTHLY, Recurrence
 from bot.requests.short_commands import schedule, short_command
 from bot.requests.times import CLOCK, PART_OF_DAY
 from bot.requests.types import (
@@ -41,6 +43,7 @@ from engine.text.words import NOUNS, Pos, spell
 _MOST_CHANNELS = 20
 _LONGEST_MESSAGE = 4000
 _LONGEST_MODIFIER = 10  # characters before a subject that may still describe it
+_ANY_SCHEDULE = Recurrence(f"{MONTHLY}1日", 0)  # it takes every correction that some schedule takes
 _LATELY = "直近7日"
 _LINK = re.compile(r"<#[^<>]*> ?|(?<![0-9A-Za-z/])#[a-z][-_0-9a-z]* ?")
 CHANNEL = re.compile(r"<#([A-Z0-9]{1,30})(?:\|[^>]*)?>(?: ?(?:の中で|では?|内で|だと|なら|の(?!に)|と|[、,]))?")
@@ -193,7 +196,14 @@ def _why(reading: Reading, setting: _RequestContext) -> Command:
         asked = _question(subject + said if is_why_question(subject + said) else f"なぜ{subject}{said}")
         if subject not in asked.object:
             asked = Question(subject, "")
+    elif subject != asked.object and asked.object in subject:  # MeCab took a part of the name for the predicate
+        rest = subject.partition(asked.object)[2].removeprefix("の")
+        said = asked.impression.removeprefix("の")
+        if rest and spell(tuple(takewhile(lambda word: word.pos in _IN_A_NAME, words_of(said)))).startswith(rest):
+            asked = Question(subject, said.removeprefix(rest).lstrip("はがを"))
     x, y = unpointed(asked._replace(object=asked.object.removesuffix("の件")))
+    if not x and subject and subject in y:  # これ、タイムアウトが30秒なのはなぜ
+        x, y = subject, y.partition(subject)[2].lstrip("はがを")
     is_pointing = not x and re.search(POINTER, text)  # then its words alone are not worth a search
     typed = "" if is_pointing else text
     command = WhyCommand(object=x, impression=y, typed=typed, channels=setting.channels, period=period or ALWAYS)
@@ -269,9 +279,8 @@ def _period(reading: Reading, setting: _RequestContext, meant: type[Command]) ->
     extents = [(a, b) for a, b in named if any(a < end and start < b for start, end in pointed)]
     if meant is DigestCommand and not extents:  # with no subject, they can be nothing else
         extents = named or pointed
-    elif meant is not DigestCommand:  # the rest of 木曜午後の休診 is in the subject
-        subject = reading.spans.get(Tag.SUBJECT, ())
-        extents = [(a, b) for a, b in extents if not any(a < end and start < b for start, end in subject)]
+    elif meant is not DigestCommand:
+        extents = [extent for extent in extents if not _dates_subject(extent, reading, setting, meant)]
     extents = [(a, b) for a, b in extents if not _NO_TALK_THEN.match(text, a)]
     period = span_in(" ".join(text[a:b] for a, b in extents), setting.today, setting.zone, meant, now=setting.now)
     if not period and meant is DigestCommand and (vague := VAGUE.search(text)):
@@ -280,6 +289,24 @@ def _period(reading: Reading, setting: _RequestContext, meant: type[Command]) ->
         raise ParseError(ParseProblem.UNREAD_PERIOD, text[slice(*extents[0])], meant)
     particles = [(a, b + bool(re.match("[のにでは](?![ぁ-ん])|で(?=な)", text[b:]))) for a, b in extents]
     return period, _blanked(reading, particles)
+
+
+def _dates_subject(extent: Extent, reading: Reading, setting: _RequestContext, meant: type[Command]) -> bool:
+    """Whether it says when the thing asked about is, and not when it was talked of, which may be long before."""
+    (a, b), text, subject = extent, reading.text, reading.spans.get(Tag.SUBJECT, ())
+    if any(a < end and start < b for start, end in subject):  # 木曜午後の休診
+        return True
+    is_set_apart = text[:a][-1:] in f" {LINKED}" and text[b : b + 1] in f" {LINKED}"
+    if is_set_apart or not subject or meant is FlowCommand:
+        return False
+    reaches_today = re.search(f"^(?:{COUNTED_BACK})|(?:から|以降)$", text[a:b])
+    if not reaches_today and any(text[b:start] == "の" for start, _ in subject):  # 5月の定例
+        return True
+    try:
+        span_in(text[a:b], setting.today, setting.zone, meant, now=setting.now)
+    except ParseError:  # 年末年始 and a day to come are words to look for
+        return True
+    return False
 
 
 def _blanked(reading: Reading, extents: list[Extent]) -> Reading:
@@ -299,7 +326,7 @@ def _timing(reading: Reading, start: int = 0) -> str:
 def schedule_change(reading: Reading, today: date, zone: tzinfo) -> ChangeScheduleCommand:
     """Raises ParseError. What the words mean depends on the schedule, so they are read again beside it."""
     words = _timing(reading, max((found.end() for found in _REPLACED.finditer(reading.text)), default=0))
-    if not (alone := schedule(words, (), today, zone)):
+    if not (alone := schedule(words, (), today, zone, _ANY_SCHEDULE)):
         raise ParseError(ParseProblem.SCHEDULE, words, DigestCommand)
     return ChangeScheduleCommand(words=words, minute=alone.recurrence.minute if CLOCK.search(words) else None)
 

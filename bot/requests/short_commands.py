@@ -5,7 +5,7 @@ from datetime import date, tzinfo
 
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.periods import SPAN, read_span, span_in
-from bot.requests.schedules import UnreadTime, read_recurrence
+from bot.requests.schedules import Recurrence, UnreadTime, read_recurrence
 from bot.requests.types import (
     Command,
     DigestCommand,
@@ -59,10 +59,12 @@ def short_command(text: str, channels: tuple[str, ...], today: date, zone: tzinf
     return NowCommand(channels=channels) if kind is NowCommand else HelpCommand()
 
 
-def schedule(words: str, channels: tuple[str, ...], today: date, zone: tzinfo) -> SetScheduleCommand | None:
+def schedule(
+    words: str, channels: tuple[str, ...], today: date, zone: tzinfo, earlier: Recurrence | None = None
+) -> SetScheduleCommand | None:
     """None if the words name neither days nor a time. Raises ParseError unless all of them are read."""
     try:
-        recurrence = read_recurrence(words, today, zone)
+        recurrence = read_recurrence(words, today, zone, earlier=earlier)
     except UnreadTime as error:
         raise ParseError(ParseProblem.SCHEDULE, str(error), DigestCommand) from error
     return SetScheduleCommand(recurrence=recurrence, channels=channels) if recurrence else None

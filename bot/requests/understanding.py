@@ -15,6 +15,7 @@ from bot.requests.follow_ups import (
     Step,
     about_another,
     documented_follow_up,
+    names_a_schedule,
     read_follow_up,
     rescoped,
     subject_of,
@@ -143,7 +144,7 @@ def understand(typed: str, situation: Situation) -> Understood:
         elif follow_up.step is Step.MORE:
             raise ParseError(ParseProblem.NOTHING_EARLIER)
     command = _parsed(typed, situation, situation.reader)
-    if isinstance(command, ChangeScheduleCommand) and situation.follows_an_answer and not _names_a_schedule(typed):
+    if isinstance(command, ChangeScheduleCommand) and situation.follows_an_answer and not names_a_schedule(typed):
         raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # it may be about that answer
     others = _other_jobs(typed, command, situation)
     if not lacks_subject(command):
@@ -192,10 +193,6 @@ def _change_of_schedule(typed: str, situation: Situation) -> ChangeScheduleComma
         return None
     change = schedule_change(reading, day_of(situation.now, situation.zone), situation.zone)
     return replace(change, schedule=situation.schedule)
-
-
-def _names_a_schedule(typed: str) -> bool:
-    return bool(re.search("ダイジェスト|まとめ|配信|毎|平日", text_to_read(typed)))
 
 
 def _other_jobs(typed: str, command: Command, situation: Situation) -> list[ScopedCommand]:

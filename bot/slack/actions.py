@@ -116,7 +116,9 @@ class Actions:
         [earlier], zone = meant, self.app.settings.zone
         try:
             today, was = day_of(self.app.clock(), zone), Recurrence.of(earlier)
-            recurrence = await self.app.compute(read_recurrence, command.words, today, zone, earlier=was) or was
+            recurrence = await self.app.compute(read_recurrence, command.words, today, zone, earlier=was)
+            if not recurrence:
+                raise UnreadTime(command.words)
         except UnreadTime as error:
             return misreadings.not_understood(ParseError(ParseProblem.SCHEDULE, str(error), DigestCommand))
         covers = () if earlier.covers == (earlier.channel,) else earlier.covers

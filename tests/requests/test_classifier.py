@@ -1,13 +1,20 @@
+import re
+
 import pytest
 
 from bot.requests import classifier
 from bot.requests.classifier import Label, Place, classify
 from bot.requests.errors import ParseError
 from bot.requests.follow_ups import overheard_request
+from bot.requests.llm_reader import Verdict
+from bot.requests.parse import parse_command
+from bot.requests.periods import SPAN
 from bot.requests.schedules import Recurrence
 from bot.requests.types import Remark, RemarkCommand, SearchCommand, StopScheduleCommand
+from engine.period import ALWAYS
 from tests.cli.test_ask import asked
-from tests.requests.test_parse import read
+from tests.conftest import TOKYO
+from tests.requests.test_parse import TODAY, read
 
 
 @pytest.mark.parametrize(
@@ -17,6 +24,7 @@ from tests.requests.test_parse import read
         ("リマインダー機能って直った？", "リマインダー機能"),
         ("売上グラフは誰が作ってるの", "売上グラフ"),
         ("ログインのバグって直った？", "ログインのバグ"),
+        ("アレルギー対応って誰の担当？", "アレルギー対応"),
         ("値上げの経緯", "値上げ"),
     ],
 )
@@ -63,3 +71,34 @@ def test_a_channel_needs_no_sign_where_it_is_a_place(naze, demo_store, text, cha
 @pytest.mark.parametrize("text", ["じゃあ私がやっておきます", "鈴木さん、これ確認お願いします", "明日また考えよう"])
 def test_a_remark_to_a_colleague_is_no_request(text):
     assert not overheard_request(text)
+
+
+@pytest.mark.parametrize("text", ["あ、ビルド通った", "この単価では利益が出んな", "じゃあ金曜の17時に集合で"])
+def test_a_statement_is_no_request_whatever_its_words(text):
+    assert not overheard_request(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4/12のミートアップの会場は?",
+        "5月の定例はいつ?",
+        "先週の説明会の会場ってどこだった?",
+        "年末年始に倉庫は開いてる?",
+        "3月の説明会はなぜ中止になったの?",
+    ],
+)
+@pytest.mark.parametrize("points_at_it", [False, True])
+def test_the_date_of_an_event_does_not_narrow_the_search(text, points_at_it):
+    period = SPAN.match(text)[0]
+    subject = re.match("[一-龠ァ-ー]+", text[len(period) + 1 :])[0]
+    verdict = Verdict(job="why" if "なぜ" in text else "question", period=period, subject=subject)
+    command = parse_command(text, TODAY, TOKYO, reader=verdict.read if points_at_it else classify)
+    assert subject in getattr(command, "words", command.object) and command.period == ALWAYS
+
+
+@pytest.mark.parametrize(
+    "text", ["在庫連携 先週", "先週 在庫連携", "先週誰かが貼ってた見積書どこ", "3月の話で値上げの理由は何だった?"]
+)
+def test_the_date_of_the_talk_narrows_the_search(text):
+    assert read(text).object and read(text).period != ALWAYS

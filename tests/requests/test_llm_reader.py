@@ -35,6 +35,17 @@ def reader(judge, demo_store, monkeypatch):
         ("まとめ、8時半に変えて", {"job": "reschedule", "time": ["8時半"]}, {"job": "schedule", "time": "08:30"}),
         ("展示会の予約", {"job": "declined", "subject": None, "time": None}, {"job": "declined"}),
         ("じゃあ勤怠は", {"job": "resubject", "subject": "勤怠"}, {"job": "answer", "subject": "勤怠"}),
+        (
+            "リマインダー機能削ったのなぜ",
+            {"job": "why", "subject": "リマインダー機能"},
+            {"subject": "リマインダー機能"},
+        ),
+        (
+            "これタイムアウト30秒にしてる根拠ある?",
+            {"job": "why", "subject": "タイムアウト"},
+            {"subject": "タイムアウト"},
+        ),
+        ("水曜の同じ時間に", {"job": "reschedule", "time": ["水曜の同じ時間"]}, {"job": "schedule", "time": None}),
         # What is not in the message is never used.
         (
             "展示会の日程は?",
