@@ -148,6 +148,8 @@ def _command(reading: Reading, setting: _RequestContext) -> Command:
         label = Label.WHY
     elif reading.likeliest is Label.STOP and label is not Label.STOP:
         raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # the reply says how to stop one
+    if label is Label.KEYWORD and reading.text.endswith("は?"):  # 会場は? is a sentence, and its は is no keyword
+        reading = reading._replace(label=Label.QUESTION)
     if label is Label.DIGEST and setting.in_thread and not (channels or Tag.PERIOD in reading.spans):
         label = Label.FLOW  # with no period, a summary in a thread is of that thread
     match label:
