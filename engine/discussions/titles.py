@@ -1,134 +1,33 @@
 """Which phrase of a discussion tells a member what its subject was. Topics and stories are both titled here."""
 
-import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from engine.arrays import Floats
-from engine.discussions.key_terms import HONORIFICS, Rarity, is_member
+from engine.discussions.acts import Act, sentence_acts
+from engine.discussions.features import BUCKETS, Columns
+from engine.discussions.key_terms import Rarity
+from engine.discussions.phrases import Phrase, phrases_of
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import Forest, forest_in
 from engine.text.analysis import ANALYSER_VERSION
 from engine.text.background import background, unit
 from engine.text.conversation import Utterance
-from engine.text.terms import Term, terms_of
-from engine.text.words import LATIN, MARKS, NOUNS, Pos, Words, spell
+from engine.text.terms import Term
+from engine.text.words import LATIN, NOUNS, Pos, Words
 
-LONGEST_TITLE = 24
-_NO_THINGS = (Pos.PERSON, Pos.VERB, Pos.NA_ADJECTIVE, Pos.CODE)
-_JOINTS = frozenset({"の", "への", "での", "との", "・", "/", ""})
-_HONOURED = re.compile(f"[ぁ-ん]{{0,2}}(?:{HONORIFICS})")
-_MODIFIERS = (Pos.ADJECTIVE, Pos.ADNOMINAL, Pos.VERB, Pos.LIGHT_VERB, Pos.AUXILIARY)
-_VAGUE = 7.5  # an idf; the バージョン of 新しいバージョン means nothing without what modifies it
-_NOT_OF_A_NAME = frozenset(
-    {"取り急ぎ", "先ほど", "先程", "今", "一度", "程度", "該当", "以下", "上記", "下記", "そもそも"}
-)
-_LIST_NUMBER = re.compile(r"^\d\d?\.(?!\d)")
-_MOST_TERMS = 3
-_QUOTES = {"「": "」", "『": "』", "【": "】"}
-
-WEIGHTS = WeightsFile("titles.npz", ANALYSER_VERSION, features=1)
+WEIGHTS = WeightsFile("titles.npz", ANALYSER_VERSION, features=2)
 _MOST_READ = 100  # messages
-_MOST_WEIGHED = 90  # phrases
+_MOST_WEIGHED = 100  # phrases
 _RAREST = 11.0  # an idf
 _EVERYDAY = 0.14  # of a channel's discussions
 _FEWEST_KNOWN = 8  # discussions, before a channel's habits tell anything
-_FOLLOWERS = {
-    "announced": ("について", "の件", "の話", "に関し", "ですが", "なんですが", "ですけど", "という", "って"),
-    "topic": ("は", "、", ","),
-    "subject": ("が",),
-    "object": ("を",),
-    "goes_on": ("の",),
-    "oblique": ("に", "で", "と", "から", "も", "や"),
-}
-
-
-class Phrase(NamedTuple):
-    text: str
-    terms: tuple[Term, ...]
-    start: int  # word offsets in the sentence
-    end: int
-
-
-def phrases_of(words: Words, members: frozenset[str]) -> Iterator[Phrase]:
-    """Each term, each few that の joins, and each name in brackets.
-
-    >>> from engine.text.analysis import words_of
-    >>> [phrase.text for phrase in phrases_of(words_of("第2回勉強会の会場を決めます"), frozenset())]
-    ['第2回勉強会', '第2回勉強会の会場', '会場']
-    """
-    things = (term for term in terms_of(words) if term.pos not in _NO_THINGS)
-    terms = [term for term in things if not (_names_someone(words, term, members) or _is_courtesy(words, term))]
-    for first, term in enumerate(terms):
-        start = _opening(words, term)
-        is_cut_off = start > 0 and words[start - 1].pos in _MODIFIERS and background().idf(term.key) < _VAGUE
-        for last in range(first, min(first + (1 if is_cut_off else _MOST_TERMS), len(terms))):
-            if last > first and not _joins(words, terms[last - 1], terms[last]):
-                break
-            end = _ending(words, terms[last])
-            if len(text := _LIST_NUMBER.sub("", spell(words[start:end]))) <= LONGEST_TITLE:
-                yield Phrase(text, tuple(terms[first : last + 1]), start, end)
-    yield from _bracketed(words, terms)
-
-
-def _names_someone(words: Words, term: Term, members: frozenset[str]) -> bool:
-    """山田さん案 and 山田側 do too, and so does a nickname that MeCab cuts short of its さん."""
-    own, after = words[term.start : term.end], words[term.end : term.end + 3]
-    is_honoured = any(re.fullmatch(HONORIFICS, word.surface) for word in own[1:]) or term.text.endswith("さん")
-    is_nickname = (
-        bool(after) and after[0].surface not in ("の", "は", "が", "を", "と", "も") and _HONOURED.match(spell(after))
-    )
-    return bool(is_honoured or is_nickname) or is_member(term.text, members) or own[0].pos is Pos.PERSON
-
-
-def _is_courtesy(words: Words, term: Term) -> bool:
-    """ご確認, ご参加."""
-    return term.end - term.start == 2 and words[term.start].key == "御" and words[term.end - 1].pos is Pos.VERBAL_NOUN
-
-
-def _opening(words: Words, term: Term) -> int:
-    """With the number that belongs to it, as in 第2回総会, and without a mention or an adverb that ran into it."""
-    start = at = term.start
-    if start + 1 < term.end and len(spell(words[start : start + 1])) < len(term.text):
-        first = words[start]
-        if first.surface in _NOT_OF_A_NAME or first.surface.startswith("@") or first.pos is Pos.ADVERBIAL_NOUN:
-            return start + 1 if words[start + 1].pos in NOUNS | {Pos.PREFIX} else start
-    while at and words[at - 1].pos in (Pos.NUMBER, Pos.PREFIX, Pos.COUNTER):
-        at -= 1
-    is_cut_off = at > 1 and words[at - 1].surface in ("/", ":", "-", "~", "〜", ".")  # the 12 of 4/12
-    is_list_number = at == 0 and start == 1 and words[0].surface.rstrip(".").isdigit() and len(words[0].surface) < 3
-    return start if is_cut_off or is_list_number or words[at].pos is Pos.COUNTER else at
-
-
-def _ending(words: Words, term: Term) -> int:
-    """Without a loose ending such as たち, but with a version's number."""
-    end = next(
-        end for end in range(term.start + 1, term.end + 1) if len(spell(words[term.start : end])) >= len(term.text)
-    )
-    following = words[end : end + 2]
-    is_version = bool(following) and following[0].pos is Pos.NUMBER and following[0].surface[0].isdigit()
-    return end + (is_version and all(word.pos in MARKS or word.pos is Pos.PARTICLE for word in following[1:]))
-
-
-def _joins(words: Words, before: Term, after: Term) -> bool:
-    between = words[_ending(words, before) : _opening(words, after)]
-    if spell(between) == " ":
-        return words[before.end - 1].pos in LATIN and words[after.start].pos in LATIN
-    return spell(between) in _JOINTS and all(word.surface for word in between)
-
-
-def _bracketed(words: Words, terms: list[Term]) -> Iterator[Phrase]:
-    for start, word in enumerate(words, 1):
-        if closing := _QUOTES.get(word.surface):
-            end = next((at for at in range(start, len(words)) if words[at].surface == closing), start)
-            inside = tuple(term for term in terms if start <= term.start < end)
-            is_name = len(inside) > 1 and inside[-1].end == end and all(word.surface for word in words[start:end])
-            if is_name and len(text := spell(words[start:end])) <= LONGEST_TITLE and not _QUOTES.keys() & set(text):
-                yield Phrase(text, inside, start, end)
 
 
 class TitleContext(NamedTuple):
@@ -141,7 +40,9 @@ class TitleContext(NamedTuple):
 
 class TitleModel(NamedTuple):
     naming: Floats  # weights on a word's vector: how much it is the kind of word that names a subject
-    forest: Forest
+    wording: Floats  # by bucket: a phrase's own words, and those beside it
+    fits: Forest  # the chance that a phrase would do as the title
+    names: Forest  # and that it is the very name that a member would give
 
 
 class Title(NamedTuple):
@@ -155,43 +56,45 @@ class TitleCandidates(NamedTuple):
     columns: dict[str, Floats]
     heads: Floats  # the vector of each one's last noun
     vectors: Floats  # and of all its nouns
+    wording: csr_array
 
-    def with_naming(self, naming: Floats) -> dict[str, Floats]:
-        return self.columns | {"head_names": self.heads @ naming, "words_name": self.vectors @ naming}
+    def with_scores(self, naming: Floats, wording: Floats) -> dict[str, Floats]:
+        scores = {"head_names": self.heads @ naming, "words_name": self.vectors @ naming}
+        return self.columns | scores | {"wording": self.wording @ wording}
 
 
 class _Use(NamedTuple):
-    message: int
-    sentence: int
+    sentence: int  # its number in the discussion
     words: Words
     phrase: Phrase
-
-    @property
-    def nouns(self) -> Words:
-        inside = self.words[self.phrase.start : self.phrase.end]
-        return tuple(word for word in inside if word.pos in NOUNS) or inside[-1:]
-
-    @property
-    def after(self) -> str:
-        return spell(self.words[self.phrase.end : self.phrase.end + 3])
 
 
 @loaded_once
 def shipped_model() -> TitleModel:
     arrays = WEIGHTS.read()
-    return TitleModel(arrays["naming"], forest_in(arrays, "forest"))
+    wording = arrays["wording"].astype(np.float32)
+    return TitleModel(arrays["naming"], wording, forest_in(arrays, "fits"), forest_in(arrays, "names"))
 
 
 def titles_of(messages: Sequence[Utterance], setting: TitleContext) -> list[Title]:
     """The best first. None for talk that names nothing, as greetings do."""
     if not (found := candidates_of(messages, setting)):
         return []
-    model = shipped_model()
-    chances = model.forest.chances(found.with_naming(model.naming))
-    is_everyday = found.columns["channel_share"] > _EVERYDAY
-    chances *= np.where(is_everyday & (found.columns["nouns"] == 1), 0.1, 1)  # 意見 alone tells a member nothing
+    chances = chances_of(found, shipped_model())
     ranked = np.argsort(-chances, kind="stable").tolist()
     return [Title(found.phrases[at].text, found.phrases[at].terms, float(chances[at])) for at in ranked]
+
+
+def chances_of(found: TitleCandidates, model: TitleModel) -> Floats:
+    """A phrase also gains from each likely name that it mostly is, so 経費精算の期限 gains from 経費精算."""
+    columns = found.with_scores(model.naming, model.wording)
+    texts = [phrase.text.casefold() for phrase in found.phrases]
+    inside, sizes = _containment(texts), np.array(list(map(len, texts)))
+    part = sizes[:, None] / sizes
+    stands_for = (inside.T & (part <= 2.5)) | (inside & (part >= 2 / 3))
+    by_names = 1 - np.exp(stands_for @ np.log1p(-model.names.chances(columns)))
+    is_everyday = (columns["channel_share"] > _EVERYDAY) & (columns["nouns"] == 1)  # 意見 alone tells a member nothing
+    return np.asarray((model.fits.chances(columns) + by_names) / 2 * np.where(is_everyday, 0.1, 1))
 
 
 def main_terms(titles: Sequence[Title], most: int, leading: dict[str, str] | None = None) -> dict[str, str]:
@@ -214,53 +117,177 @@ def main_terms(titles: Sequence[Title], most: int, leading: dict[str, str] | Non
 
 def candidates_of(messages: Sequence[Utterance], setting: TitleContext) -> TitleCandidates | None:
     read = [messages[at] for at in sorted({*np.linspace(0, len(messages) - 1, _MOST_READ).astype(int).tolist()})]
-    uses: dict[str, list[_Use]] = defaultdict(list)
-    holding: dict[str, set[int]] = defaultdict(set)
-    times: Counter[str] = Counter()
-    for at, message in enumerate(read):
-        for number, (_, _, words) in enumerate(message.sentences):
-            for phrase in phrases_of(words, setting.members):
-                uses[phrase.text.casefold()].append(_Use(at, number, words, phrase))
-            for word in words:
-                holding[word.key].add(at)
-                times[word.key] += 1
-    if not uses:
+    talk = _Talk(read, setting)
+    if not (uses := talk.promising()):
         return None
     known = background()
-    nouns = {text: [word.key for word in own[0].nouns] for text, own in uses.items()}
-    weights = {
-        key: (len(holding[key]) * times[key]) ** 0.3
-        * min(known.idf(key), _RAREST)
-        * (1 - setting.channel.share(key)) ** 4
-        for key in {key for keys in nouns.values() for key in keys}
-    }
-
-    def promise(text: str) -> float:
-        own = uses[text]
-        return float(max(weights[key] for key in nouns[text]) * len(own) ** 0.3 * (1.5 if own[0].message == 0 else 1))
-
-    kept = sorted(uses, key=promise, reverse=True)[:_MOST_WEIGHED]
-    inside = Counter(term.key for own in uses.values() for term in own[0].phrase.terms)
-    rows = [
-        _form(uses[text][0])
-        | _use(uses[text], read)
-        | _words(nouns[text], holding, weights, setting, len(read))
-        | {"phrases_around": min(inside[term.key] for term in uses[text][0].phrase.terms)}
-        for text in kept
-    ]
-    columns = {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
-    word_vectors = [known.vectors[[known.row(key) for key in nouns[text]]] for text in kept]
-    vectors = unit(np.array([own.sum(axis=0) for own in word_vectors]))
-    centre = unit(
-        np.array(list(weights.values()), np.float32) ** 2 @ known.vectors[[known.row(key) for key in weights]]
-    )
-    columns["central"] = np.where(vectors.any(axis=1), vectors @ centre, np.nan)
-    for name in ("uses", "messages_using", "weight_best", "weight_sum", "together", "central"):
+    phrases = [_commonest(own) for own in uses]
+    nouns = [[talk.numbers[word.key] for word in _nouns(own[0])] for own in uses]
+    holds = np.zeros((len(uses), len(talk.numbers)), np.float32)
+    for row, own in enumerate(nouns):
+        holds[row, own] = 1
+    by_key = known.vectors[[known.row(key) for key in talk.numbers]]
+    vectors = unit(holds @ by_key)
+    columns = dict([*_forms(uses), *talk.places(uses), *talk.words(holds, nouns, by_key)])
+    columns["central"] = np.where(vectors.any(axis=1), vectors @ unit(talk.weights**2 @ by_key), np.nan)
+    for name in (
+        "uses",
+        "messages_using",
+        "weight_best",
+        "weight_sum",
+        "together",
+        "central",
+        "lead_best",
+        "lead_mean",
+    ):
         columns[f"{name}_against_best"] = columns[name] / np.nanmax(columns[name], initial=1e-6)
-    columns["promise_rank"] = np.arange(len(kept), dtype=np.float32)
-    columns["rivals"] = np.full(len(kept), len(uses), np.float32)
-    phrases = [_commonest(uses[text]) for text in kept]
-    return TitleCandidates(phrases, columns, np.array([own[-1] for own in word_vectors]), vectors)
+    columns |= {"promise_rank": np.arange(len(uses)), "rivals": np.full(len(uses), len(talk.uses))}
+    columns = {name: np.asarray(values, np.float32) for name, values in columns.items()}
+    return TitleCandidates(phrases, columns, by_key[[own[-1] for own in nouns]], vectors, _wording(uses))
+
+
+class _Talk:
+    """A discussion's phrases, and what it does with each of their nouns."""
+
+    def __init__(self, messages: list[Utterance], setting: TitleContext) -> None:
+        self._messages, self._setting = messages, setting
+        self._sentences = [sentence for message in messages for sentence in message.sentences]
+        sizes = np.array([len(message.sentences) for message in messages], int)
+        self._owner = np.repeat(np.arange(len(messages)), sizes)
+        self._starts = (np.cumsum(sizes) - sizes)[self._owner]  # by sentence: its message's first
+        self._within = np.arange(len(self._owner)) - self._starts
+        self.uses: dict[str, list[_Use]] = defaultdict(list)
+        channels = {message.origin.name.casefold() for message in messages if message.origin.channel}
+        for number, (_, _, words) in enumerate(self._sentences):
+            for phrase in phrases_of(words, setting.members):
+                self.uses[phrase.text.casefold()].append(_Use(number, words, phrase))
+        self.uses = {text: own for text, own in self.uses.items() if not _names_a_channel(text, channels)}
+        keys = dict.fromkeys(word.key for own in self.uses.values() for word in _nouns(own[0]))
+        self.numbers = {key: number for number, key in enumerate(keys)}
+        said = [
+            (at, self.numbers[word.key])
+            for at, sentence in enumerate(self._sentences)
+            for word in sentence.words
+            if word.key in keys
+        ]
+        sentence, key = np.array(said, int).reshape(-1, 2).T
+        self._times = np.zeros((len(messages), len(keys)), np.float32)  # messages × keys
+        np.add.at(self._times, (self._owner[sentence], key), 1)
+        self._said = csr_array((np.ones(len(key)), (sentence, key)), (len(self._owner), len(keys))).sign()
+        self._holding = self._times > 0
+        self._idfs = np.minimum(list(map(background().idf, keys)), _RAREST)
+        self._shares = np.array(list(map(setting.channel.share, keys)))
+        spread = self._holding.sum(axis=0) * self._times.sum(axis=0)
+        self.weights = spread**0.3 * self._idfs * (1 - self._shares) ** 4
+        self._told = self._said @ self.weights
+        # People name the subject first: early in a message, and early in the discussion.
+        self._before = np.cumsum(self._told > 0) - (self._told > 0)
+        self._leads = 1 / (1 + self._before - self._before[self._starts]) / np.sqrt(1 + self._owner)
+
+    def promising(self) -> list[list[_Use]]:
+        def promise(uses: list[_Use]) -> float:
+            first = uses[0]
+            early = 1 + 1.5 / (1 + self._owner[first.sentence] + 0.3 * self._within[first.sentence])
+            weight = max(self.weights[self.numbers[word.key]] for word in _nouns(first))
+            return float(weight * len(uses) ** 0.3 * early * (0.8 if first.phrase.has_clause else 1))
+
+        return sorted(self.uses.values(), key=promise, reverse=True)[:_MOST_WEIGHED]
+
+    def places(self, uses: list[list[_Use]]) -> Columns:
+        """Where each phrase is used, and what those sentences do."""
+        messages, owner, count = self._messages, self._owner, len(self._messages)
+        rows = np.array([use.sentence for own in uses for use in own])
+        starts = np.cumsum([0, *map(len, uses)])[:-1]
+        first, last = rows[starts], np.maximum.reduceat(rows, starts)
+        using = np.array([len({owner[use.sentence] for use in own}) for own in uses])
+        yield "messages_using", using
+        yield "use_share", using / (count + 1)
+        yield "messages", np.full(len(uses), count)
+        yield "first_message", owner[first]
+        yield "first_share", owner[first] / count
+        yield "first_sentence", self._within[first]
+        yield "span", (owner[last] - owner[first]) / count
+        yield "lead_sum", np.add.reduceat(self._leads[rows], starts)
+        folded = [message.text.casefold() for message in messages]
+        texts = (own[0].phrase.text.casefold() for own in uses)
+        yield "said_in", np.array([sum(text in said for said in folded) for text in texts])
+        acts, told = sentence_acts(self._sentences), self._told / self._told.max()
+        lengths = np.array([len(message.text) for message in messages])
+        by_sentence = {act.name.lower(): acts[:, act] for act in Act} | {
+            "told": told,
+            "told_density": told / np.sqrt([len(sentence.words) + 4 for sentence in self._sentences]),
+            "reactions": np.array([message.reactions for message in messages])[owner],
+            "is_reply": np.array([bool(message.thread) for message in messages])[owner],
+            "message_size": (lengths / lengths.max())[owner],
+            "leads": self._before[self._starts] - self._before,
+            "early": -self._before,
+        }
+        for name, values in by_sentence.items():
+            yield f"first_{name}", values[first]
+            yield f"best_{name}", np.maximum.reduceat(values[rows], starts)
+
+    def words(self, holds: Floats, nouns: list[list[int]], vectors: Floats) -> Columns:
+        """What each phrase's nouns tell wherever they occur: 回転寿司 gains from each 寿司."""
+        weights, holding, setting = self.weights, self._holding, self._setting
+        sizes, heads, openers = holds.sum(axis=1), [own[-1] for own in nouns], [own[0] for own in nouns]
+
+        def most(values: Floats) -> Floats:
+            return np.asarray(np.where(holds, values, -np.inf).max(axis=1))
+
+        lead = self._said.T @ self._leads
+        best, leading = (holds * weights).argmax(axis=1), (holds * lead * np.sqrt(weights)).argmax(axis=1)
+        spread, unknown = holding.sum(axis=0), np.full(len(holds), np.nan)
+        yield "nouns", sizes
+        yield "weight_best", weights[best]
+        yield "weight_sum", holds @ weights
+        yield "weight_least", -most(-weights) / weights[best]
+        yield "best_spread", spread[best] / (len(holding) + 1)
+        yield "best_first", holding.argmax(axis=0)[best]
+        yield "least_spread", -most(-spread)
+        yield "together", (holds @ holding.T == sizes[:, None]).sum(axis=1)
+        yield "idf", most(self._idfs)
+        yield "idf_sum", holds @ self._idfs
+        yield "head_idf", self._idfs[heads]
+        is_known = setting.channel.total >= _FEWEST_KNOWN
+        yield "channel_share", -most(-self._shares) if is_known else unknown
+        yield "channel_share_most", most(self._shares) if is_known else unknown
+        elsewhere = np.array(list(map(setting.siblings.share, self.numbers)))
+        yield "elsewhere", -most(-elsewhere) if setting.siblings.total > 1 else unknown
+        mass = lead * weights / (lead * weights).max()
+        share = holds @ mass**2 / (mass**2).sum()
+        yield "mass", share
+        yield "mass_rank", np.argsort(np.argsort(-share, kind="stable")).astype(float)
+        yield "head_mass", mass[heads]
+        yield "opener_mass", mass[openers]
+        used = holds.any(axis=0)
+        related = np.zeros(len(weights))
+        related[used] = (vectors[used] @ vectors.T).clip(0) ** 3 @ weights - (weights * vectors.any(axis=1))[used]
+        by_key = {
+            "lead": lead * np.sqrt(weights),
+            "people": self._share_of([message.voice for message in self._messages]),
+            "threads": self._share_of([message.thread or message.ts for message in self._messages]),
+            "opening": self._times[0],
+            "echo": holding[0] * np.sqrt(holding[1:].sum(axis=0)) * self._idfs,
+            "related": related / weights.sum(),
+        }
+        for name, values in by_key.items():
+            yield f"{name}_best", values[leading]
+            yield f"{name}_mean", holds @ values / sizes
+
+    def _share_of(self, groups: list[str]) -> Floats:
+        """By key: the share of the messages' groups that use it."""
+        belongs = np.array(groups) == np.unique(groups)[:, None]
+        return np.asarray((belongs @ self._times > 0).mean(axis=0))
+
+
+def _names_a_channel(text: str, channels: set[str]) -> bool:
+    """All of a channel's talk is about its name, or about a part of it, such as the 広報 of 2_広報_pr."""
+    return any(text == channel or text in re.split("[-_]", channel) for channel in channels)
+
+
+def _nouns(use: _Use) -> Words:
+    inside = use.words[use.phrase.start : use.phrase.end]
+    return tuple(word for word in inside if word.pos in NOUNS) or inside[-1:]
 
 
 def _commonest(uses: list[_Use]) -> Phrase:
@@ -268,66 +295,51 @@ def _commonest(uses: list[_Use]) -> Phrase:
     return max((use.phrase for use in uses), key=lambda phrase: spellings[phrase.text])
 
 
-def _form(use: _Use) -> dict[str, float]:
-    phrase, nouns = use.phrase, use.nouns
-    return {
-        "characters": len(phrase.text),
-        "terms": len(phrase.terms),
-        "nouns": len(nouns),
-        "latin_share": sum(word.pos in LATIN for word in nouns) / len(nouns),
-        "proper_share": sum(word.pos is Pos.PROPER for word in nouns) / len(nouns),
-        "is_lower_case": phrase.text.isascii() and phrase.text.islower(),
-        "has_number": any(map(str.isdigit, phrase.text)),
-        "head_is_verbal": nouns[-1].pos is Pos.VERBAL_NOUN,
-        "head_is_adjectival": nouns[-1].pos in (Pos.ADJECTIVAL_NOUN, Pos.ADVERBIAL_NOUN),
-        "sentence_is_japanese": not spell(use.words).isascii(),
-        "sentence_words": len(use.words),
-    }
+def _containment(texts: list[str]) -> Floats:
+    """Whether each is a part of each."""
+    return np.array([[text in other for other in texts] for text in texts])
 
 
-def _use(uses: list[_Use], messages: list[Utterance]) -> dict[str, float]:
-    first, using = uses[0], {use.message for use in uses}
-    before = [use.words[use.phrase.start - 1].surface if use.phrase.start else "" for use in uses]
-    afters = [use.after for use in uses]
-    return {
-        "uses": len(uses),
-        "messages_using": len(using),
-        "use_share": len(using) / (len(messages) + 1),
-        "people": len({messages[at].voice for at in using}),
-        "messages": len(messages),
-        "first_message": first.message,
-        "first_share": first.message / len(messages),
-        "first_sentence": first.sentence,
-        "first_word": first.phrase.start,
-        "span": (uses[-1].message - first.message) / len(messages),
-        "message_sentences": len(messages[first.message].sentences),
-        "is_asked": any(word.key in ("?", "か") for word in first.words),
-        "bracketed": sum(mark in ("「", "【", "『", '"', "“") for mark in before),
-        "follows_no": before.count("の") / len(uses),
-        "stands_alone": sum(not mark and not after for mark, after in zip(before, afters, strict=True)),
-    } | {name: sum(after.startswith(own) for after in afters) / (len(uses) + 0.5) for name, own in _FOLLOWERS.items()}
+def _forms(uses: list[list[_Use]]) -> Columns:
+    def form(use: _Use) -> dict[str, float]:
+        phrase, nouns = use.phrase, _nouns(use)
+        return {
+            "characters": len(phrase.text),
+            "terms": len(phrase.terms),
+            "has_clause": phrase.has_clause,
+            "latin_share": sum(word.pos in LATIN for word in nouns) / len(nouns),
+            "is_lower_case": phrase.text.isascii() and phrase.text.islower(),
+            "sentence_words": len(use.words),
+            "first_word": phrase.start,
+            "words_after": len(use.words) - phrase.end,
+            "phrases_around": min(around[term.key] for term in phrase.terms),
+        }
+
+    around = Counter(term.key for own in uses for term in own[0].phrase.terms)
+    rows = [form(own[0]) for own in uses]
+    yield from ((name, np.array([row[name] for row in rows])) for name in rows[0])
+    times = np.array(list(map(len, uses)))
+    inside = _containment([own[0].phrase.text.casefold() for own in uses]) & ~np.eye(len(uses), dtype=bool)
+    yield "uses", times
+    yield "longer_share", (inside * times).max(axis=1) / times
+    yield "shorter_uses", (inside.T * times).max(axis=1)
 
 
-def _words(
-    keys: list[str], holding: dict[str, set[int]], weights: dict[str, float], setting: TitleContext, messages: int
-) -> dict[str, float]:
-    """What its nouns tell wherever they occur: 回転寿司 gains from each 寿司."""
-    told, idfs = [weights[key] for key in keys], [min(background().idf(key), _RAREST) for key in keys]
-    best = keys[told.index(max(told))]
-    shares = [setting.channel.share(key) for key in keys] if setting.channel.total >= _FEWEST_KNOWN else [math.nan]
-    together = set.intersection(*(holding[key] for key in keys))
-    return {
-        "weight_best": max(told),
-        "weight_sum": sum(told),
-        "weight_least": min(told) / max(told),
-        "best_spread": len(holding[best]) / (messages + 1),
-        "best_first": min(holding[best]),
-        "least_spread": min(len(holding[key]) for key in keys),
-        "together": len(together),
-        "idf": max(idfs),
-        "idf_sum": sum(idfs),
-        "head_idf": idfs[-1],
-        "channel_share": min(shares),
-        "channel_share_most": max(shares),
-        "elsewhere": min(map(setting.siblings.share, keys)) if setting.siblings.total > 1 else math.nan,
-    }
+def _wording(uses: list[list[_Use]]) -> csr_array:
+    """Each phrase's words and shape, and the words beside its first few uses, hashed."""
+
+    def grams(own: list[_Use]) -> set[str]:
+        _, words, phrase = own[0]
+        inside = words[phrase.start : phrase.end]
+        shape = " ".join(word.surface if word.pos is Pos.PARTICLE else word.pos for word in inside)
+        found = {f"head {inside[-1].key}", f"opener {inside[0].key}", f"text {phrase.text.casefold()}", shape}
+        found.update(f"in {word.key}" for word in inside)
+        for _, words, phrase in own[:3]:
+            one, two, three, *_ = (*(word.key for word in words[phrase.end : phrase.end + 3]), "", "", "")
+            before = [word.pos if word.pos in NOUNS else word.key for word in words[: phrase.start][-1:]]
+            found |= {f"1 {one}", f"12 {one} {two}", f"2 {two}", f"3 {three}", f"before {''.join(before)}"}
+        return found
+
+    rows = [sorted({crc32(gram.encode()) % BUCKETS for gram in grams(own)}) for own in uses]
+    ends = np.cumsum([0, *map(len, rows)])
+    return csr_array((np.ones(ends[-1], np.float32), np.concatenate(rows), ends), (len(rows), BUCKETS))

@@ -28,7 +28,7 @@ from training import probes
         (polarity.WEIGHTS, probes.sides_probe),
         (answering.WEIGHTS, probes.answer_probe),
     ],
-    ids=["saliency", "digest", "topics", "titles", "outcomes", "kinds", "why", "sides", "answer"],
+    ids=["saliency", "acts", "digest", "topics", "titles", "outcomes", "kinds", "why", "sides", "answer"],
 )
 def test_the_shipped_weights_were_fitted_with_todays_features(weights, probe):
     advice = f"The features of {weights.name} have changed. Raise their version, and refit it."
