@@ -11,6 +11,7 @@ from evaluation.tasks.requests import Requests
 from evaluation.tasks.saliency import Saliency
 from evaluation.tasks.slack import Slack
 from evaluation.tasks.survey import Survey
+from evaluation.tasks.threads import Threads
 from evaluation.tasks.topics import Topics
 from evaluation.tasks.why import Why
 
@@ -28,5 +29,6 @@ TASKS: dict[str, type[Task]] = {
     **{f"weeks:{workspace}": Digest for workspace in WORKSPACES},
     "topics:chats": Topics,
     "topics:threads": Topics,
+    **{f"threads:{workspace}": Threads for workspace in WORKSPACES},
     "saliency": Saliency,
 }

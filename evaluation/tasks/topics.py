@@ -14,8 +14,10 @@ _PLOTTED = 5
 
 
 class Topics(Task):
+    cases_name = "topics"
+
     def load(self) -> list[Row]:
-        cases = read_cases(f"topics-{self.part}")
+        cases = read_cases(f"{self.cases_name}-{self.part}")
         chats = self.data.by_id("flow/chats.jsonl.gz") if any("chat" in case for case in cases) else {}
         for case in cases:
             if "chat" in case:
