@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bot.cli.session import Session
     from bot.views.formatting import Formatter
     from engine.discussions.key_terms import Rarity
+    from engine.llm.client import LLM
     from engine.period import Period
     from engine.text.conversation import Conversation
     from engine.text.vocabulary import Vocabulary
@@ -43,6 +44,7 @@ def flow(
     import time
 
     from bot.cli.session import check_suffix, open_session
+    from bot.llm import llm_for
     from bot.settings import load_settings
     from bot.stores import vocabulary_of
     from bot.views.formatting import Formatter
@@ -73,8 +75,9 @@ def flow(
         raise NazeError(
             f"{file} holds {len(conversations)} conversations" + (", and -o draws one." if conversations else ".")
         )
+    llm = llm_for(settings, "flow")
     for conversation in conversations:
-        report_flow(conversation, formatter, vocabulary, terms or [], out, as_json=as_json, usual=usual)
+        report_flow(conversation, formatter, vocabulary, terms or [], out, as_json=as_json, usual=usual, llm=llm)
 
 
 def stored_talk(session: "Session", name: str, thread: str | None, period: "Period") -> tuple["Conversation", "Rarity"]:
@@ -104,22 +107,26 @@ def report_flow(
     *,
     as_json: bool,
     usual: "Rarity | None" = None,
+    llm: "LLM | None" = None,
 ) -> None:
     from bot.cli.session import print_json, write_file
     from bot.views.json import flow_json
     from bot.views.terminal import flow_lines, show, warn
     from engine.charts.graph import graph_of, term_lines
-    from engine.flow.flow import FEWEST_UTTERANCES, MOST_TOPICS, flow_of
+    from engine.flow.flow import FEWEST_UTTERANCES, MOST_TOPICS, Talk
+    from engine.flow.llm_chooser import FlowChooser
 
     if len(terms) > MOST_TOPICS:
         raise NazeError(f"A chart takes at most {MOST_TOPICS} terms.")
-    found = flow_of(conversation, formatter.people.values(), usual)
+    found = FlowChooser(Talk(conversation, formatter.people.values(), usual)).choose(llm)
+    if found.judge_fault:
+        warn(f"{found.judge_fault} This flow was made without it.")
     chosen = term_lines(found.saliency, terms, vocabulary)
     for missing in sorted(set(terms) - {line.name for line in chosen}):
         warn(f"{missing} does not come up as a noun in {conversation.id}.")
     graph = graph_of(found, conversation.id or "話題の流れ", formatter.zone, chosen)
     if as_json:
-        print_json(flow_json(found, graph))
+        print_json(flow_json(found, graph, formatter))
     else:
         show(*flow_lines(found, graph, formatter))
     if len(conversation.utterances) < FEWEST_UTTERANCES or not graph.lines:

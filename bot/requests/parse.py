@@ -13,6 +13,7 @@ from bot.requests.keywords import keywords
 from bot.requests.periods import COUNTED_BACK, SPAN, VAGUE, read_span, span_in
 from bot.requests.schedules import MONTHLY, Recurrence
 from bot.requests.short_commands import schedule, short_command
+from bot.requests.summaries import parts_in
 from bot.requests.times import CLOCK, PART_OF_DAY
 from bot.requests.types import (
     ChangeScheduleCommand,
@@ -163,7 +164,8 @@ def _command(reading: Reading, setting: _RequestContext) -> Command:
         case Label.FLOW:
             period, reading = _period(reading, setting, FlowCommand)
             terms = tuple(subject_in(reading).split())[:MOST_TOPICS]
-            return FlowCommand(channels=channels, period=period or ALWAYS, terms=terms)
+            parts = () if terms else parts_in(reading.text)
+            return FlowCommand(channels=channels, period=period or ALWAYS, terms=terms, parts=parts)
         case Label.NOW:
             return NowCommand(channels=channels)
         case Label.DIGEST:

@@ -25,6 +25,7 @@ from bot.requests.types import (
     ZoomCommand,
 )
 from engine.answer.answer_types import Sought
+from engine.flow.moments import Part
 from engine.period import ALWAYS, Period
 
 _BUTTON_JOBS: dict[str, type[Command]] = {
@@ -65,6 +66,7 @@ class CommandRecord(BaseModel, frozen=True):
     period: Annotated[tuple[_Time, _Time], AfterValidator(Period._make)] = ALWAYS
     thread: _Ts = ""
     terms: tuple[_Text, ...] = ()
+    parts: Annotated[tuple[Part, ...], Field(max_length=len(Part))] = ()
     spans: tuple[tuple[_Ts, _Ts], ...] = ()
     schedules: tuple[int, ...] = ()
 

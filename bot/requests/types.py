@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bot.requests.schedules import Recurrence
 from engine.answer.answer_types import Sought
+from engine.flow.moments import Part
 from engine.period import ALWAYS, Period
 from engine.text.conversation import Said
 
@@ -116,9 +117,10 @@ class DetailCommand(ScopedCommand):
 
 @dataclass(frozen=True, kw_only=True)
 class FlowCommand(PlaceCommand):
-    """流れ 予算 納期"""
+    """流れ 予算 納期, or 結論だけ教えて"""
 
     terms: tuple[str, ...] = ()  # to plot in place of the topics
+    parts: tuple[Part, ...] = field(default=(), compare=False)  # of a summary, to lead with; with none, the topics lead
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -107,13 +107,21 @@ def reply_json(job: str, asked: "Command", command: "Command", formatter: Format
     }
 
 
-def flow_json(flow: "Flow", graph: "Graph") -> Json:
+def flow_json(flow: "Flow", graph: "Graph", formatter: Formatter) -> Json:
     return {
         "id": flow.conversation.id,
         "topics": [
             {"start": segment.start, "topic": segment.topic, "title": segment.title, "terms": segment.terms}
             for segment in flow.segments
         ],
+        "covered": flow.covered,
+        "moments": [
+            {"part": moment.part, "at": moment.at, "status": moment.status}
+            | said_json(moment.said, formatter)
+            | {"context": moment.context and said_json(moment.context, formatter)}
+            for moment in flow.moments
+        ],
+        "judge": "failed" if flow.judge_fault else "used" if flow.is_judged else None,
         "plotted": [line.words[0] if line.numeral else line.name for line in graph.lines],
         "saliency": [
             {term: round(chance, 4) for term, chance in entry.items()}

@@ -107,9 +107,11 @@ def flow_lines(flow: "Flow", graph: "Graph", formatter: Formatter) -> Iterator[s
         size = counted(topic.size, "utterance")
         yield f"\n{numeral} {topic.title}  ({'・'.join(topic.names)}; from {starts}; {size})"
         yield from _quote(topic.quote, formatter)
-    if flow.topics and flow.ending:
-        yield f"\n{(flow.ending.status or 'in the end').capitalize()}:"
-        yield from _quote(flow.ending.said, formatter, flow.ending.context)
+    if flow.topics:
+        yield f"\nThese topics cover {flow.covered:,} of the utterances ({100 * flow.covered // len(utterances)}%)."
+    for moment in flow.moments:
+        yield f"\n{moment.part.capitalize()}{f' ({moment.status})' if moment.status else ''}:"
+        yield from _quote(moment.said, formatter, moment.context)
 
 
 def digest_lines(digest: "Digest", formatter: Formatter) -> Iterator[str]:

@@ -13,6 +13,7 @@ from engine.arrays import Floats
 from engine.discussions.key_terms import terms_like
 from engine.discussions.segmentation import as_slack_shows
 from engine.flow.flow import MOST_TOPICS, Flow, Topic
+from engine.flow.moments import Moment, Part
 from engine.flow.topics import joined
 from engine.period import DAY, clock_of
 from engine.saliency.model import Saliency, saliency_of
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from engine.digest.digest import Digest
 
 NUMERALS = "①②③④⑤⑥⑦"
+HEIGHT = "次の発言で話題になる見込み"  # saliency, in plain words
+PART_NAMES = {Part.QUESTION: "発端", Part.PROPOSAL: "案", Part.CONCLUSION: "結論", Part.TODO: "TODO"}
 _MAIN_TERMS = 4
 _MOST_CHARTED = 2000
 
@@ -65,6 +68,7 @@ class Graph:
     bands: list[Band]
     zone: tzinfo
     topics: Sequence[ListedTopic] = ()
+    moments: Sequence[Moment] = ()
 
     @cached_property
     def _span(self) -> tuple[float | None, float | None]:
@@ -128,7 +132,8 @@ def graph_of(flow: Flow, title: str, zone: tzinfo, chosen: list[Line] | None = N
         ListedTopic(topic.title, NUMERALS[at], None if chosen else at, _strongest_first(flow, topic), topic.quote)
         for at, topic in enumerate(flow.topics)
     ]
-    return Graph(title, flow.conversation.utterances, lines, sorted(bands, key=lambda band: band.start), zone, listed)
+    bands.sort(key=lambda band: band.start)
+    return Graph(title, flow.conversation.utterances, lines, bands, zone, listed, flow.moments)
 
 
 def _strongest_first(flow: Flow, topic: Topic) -> list[tuple[int, int]]:

@@ -4,18 +4,19 @@ from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import Bbox
 
 from engine.arrays import Floats
 from engine.charts.canvas import canvas, drawable, saved
-from engine.charts.graph import Band, Graph, Line, smooth
-from engine.charts.palette import COLOURS, FAINT
+from engine.charts.graph import HEIGHT, PART_NAMES, Band, Graph, Line, smooth
+from engine.charts.palette import COLOURS, FAINT, INK
+from engine.flow.moments import Part
 from engine.text.clipping import width_of
 
 _WIDTH, _HEIGHT = 1200, 720
-_LEFT, _ACROSS, _BOTTOM, _TOP = 0.085, 0.895, 0.125, 0.89  # of the figure
-_LANE = 0.052
+_LEFT, _ACROSS, _BOTTOM, _TOP = 0.105, 0.875, 0.125, 0.89  # of the figure
+_LANE, _FLAGS = 0.052, 0.085
 _LABEL_SIZE = 24  # points: 11 pixels in a thumbnail 400 wide
 _LANE_SIZE = 21
 _SMALL_SIZE = 17
@@ -30,7 +31,8 @@ def draw(graph: Graph, file_type: str = "png") -> bytes:
     top_of_lanes = _BOTTOM + _LANE * len(lanes) + 0.001
     with canvas(_WIDTH, _HEIGHT) as figure:
         figure.text(_LEFT, 0.93, drawable(graph.title, 31), size=_LABEL_SIZE)
-        plot = figure.add_axes((_LEFT, top_of_lanes + 0.01, _ACROSS, _TOP - top_of_lanes))
+        top = _TOP - _FLAGS * bool(graph.moments)
+        plot = figure.add_axes((_LEFT, top_of_lanes + 0.01, _ACROSS, top - top_of_lanes))
         strip = figure.add_axes(
             (_LEFT, _BOTTOM, _ACROSS, top_of_lanes - _BOTTOM), ylim=(max(1, len(lanes)), 0), yticks=[]
         )
@@ -42,6 +44,7 @@ def draw(graph: Graph, file_type: str = "png") -> bytes:
         for row, bands in enumerate(lanes.values()):
             _draw_lane(plot, strip, row, bands)
         _mark_times(strip, graph)
+        _mark_moments(plot, graph)
         _label_lines(plot, graph.lines)
         return saved(figure, file_type)
 
@@ -68,7 +71,8 @@ def _draw_lines(plot: Axes, graph: Graph) -> None:
     plot.set_xticks([])
     plot.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     plot.tick_params(labelsize=_SMALL_SIZE - 3)
-    plot.set_ylabel("注目度（参照確率）", size=_SMALL_SIZE)
+    plot.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if plot.get_ylim()[1] > 0.03 else 1))
+    plot.set_ylabel(HEIGHT.replace("で", "で\n", 1), size=_SMALL_SIZE - 1)
 
 
 def _draw_lane(plot: Axes, strip: Axes, row: int, bands: list[Band]) -> None:
@@ -103,6 +107,42 @@ def _mark_times(strip: Axes, graph: Graph) -> None:
             marks[at] = text
     strip.set_xticks([at - 0.5 for at in marks], list(marks.values()), size=_SMALL_SIZE)
     strip.set_xlabel(f"発言の順（全{count:,}件）", size=_SMALL_SIZE, labelpad=8)
+
+
+def _mark_moments(plot: Axes, graph: Graph) -> None:
+    """A flag above the plot for each, moved aside where they crowd, with a line down to its message."""
+    flags: dict[int, list[Part]] = {}
+    for moment in graph.moments:
+        flags.setdefault(moment.at, []).append(moment.part)
+    names = ["・".join(PART_NAMES[part] for part in dict.fromkeys(parts)) for parts in flags.values()]
+    frame = plot.get_window_extent()
+    widths = np.array([(width_of(name) * 1.15 + 1) * _SMALL_SIZE * _PIXELS_PER_POINT for name in names])
+    scale = min(1.0, frame.width / max(widths.sum(), 1))
+    wanted = np.array([plot.transData.transform((at, 0))[0] - frame.x0 for at in flags])
+    for at, name, x in zip(flags, names, _spread(wanted, widths * scale, frame.width), strict=True):
+        is_end = Part.CONCLUSION in flags[at]
+        plot.axvline(at, color=INK, alpha=0.8 if is_end else 0.35, linewidth=1.5, linestyle="-" if is_end else ":")
+        plot.annotate(
+            name,
+            (at, 1),
+            (x / frame.width, 1 + 34 / frame.height),
+            xycoords=plot.get_xaxis_transform(),
+            textcoords="axes fraction",
+            size=_SMALL_SIZE * scale,
+            color="white" if is_end else INK,
+            ha="center",
+            va="center",
+            bbox={"boxstyle": "round,pad=0.25", "facecolor": INK if is_end else "white", "edgecolor": INK},
+            arrowprops={"arrowstyle": "-", "color": INK, "shrinkA": 0, "shrinkB": 0, "relpos": (0.5, 0)},
+        )
+
+
+def _spread(wanted: Floats, widths: Floats, room: float) -> Floats:
+    """The centres of boxes that keep their order and do not overlap, as near those wanted as the room allows."""
+    packed = np.cumsum(widths) - widths / 2
+    gaps = wanted - packed  # the free room to the left of each, which may never shrink
+    even = (np.maximum.accumulate(gaps) + np.minimum.accumulate(gaps[::-1])[::-1]) / 2
+    return np.asarray(packed + even.clip(0, max(0, room - widths.sum())))
 
 
 def _label_lines(plot: Axes, lines: list[Line]) -> None:

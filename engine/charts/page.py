@@ -11,7 +11,7 @@ from string import Template
 import numpy as np
 from plotly.offline import get_plotlyjs
 
-from engine.charts.graph import Graph, Line, ListedTopic
+from engine.charts.graph import HEIGHT, PART_NAMES, Graph, Line, ListedTopic
 from engine.charts.palette import COLOURS, FAINT
 from engine.period import DAY, clock_of
 from engine.saliency.model import Saliency
@@ -36,6 +36,8 @@ def write_page(graph: Graph, saliency: Saliency, further: Sequence[Line], shown:
             for band in graph.bands
         ],
         "topics": [_topic(topic, graph.utterances, shown, speaker) for topic in graph.topics],
+        "moments": [{"at": moment.at, "label": PART_NAMES[moment.part]} for moment in graph.moments],
+        "heightLabel": HEIGHT,
         "utterances": _utterances(graph, shown, speaker),
     }
     embedded = json.dumps(data, ensure_ascii=False, separators=(",", ":"))

@@ -1,9 +1,11 @@
 """How well a sentence reads as a quote, and the neighbours that it needs."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
-from engine.text.analysis import Sentence
+from engine.discussions.segmentation import telling_words
+from engine.text.analysis import Sentence, words_of
 from engine.text.conversation import Said, Utterance
 from engine.text.terms import terms_of
 from engine.text.words import MARKS, PARTICLES, Pos
@@ -46,6 +48,16 @@ def passage(utterance: Utterance, sentence: Sentence) -> Said:
     if first == last and len(sentence.words) < TOO_SHORT:
         first, last = (first - 1, last) if may_span(first - 1, last) else (first, last + may_span(first, last + 1))
     return said(utterance, sentence._replace(start=sentences[first].start, end=sentences[last].end))
+
+
+def answered(messages: Sequence[Utterance], reply: Said, weights: dict[str, float]) -> Said | None:
+    """For 「直りました」 alone, the last message before it that says something."""
+    if len(words_of(reply.text)) >= 2 * TOO_SHORT or telling_words(own := reply.utterance):
+        return None
+    earlier = (m for m in reversed(messages) if (m.time or 0) < (own.time or 0) and own.thread in (m.thread, m.ts))
+    if not (last := next(filter(telling_words, earlier), None)):
+        return None
+    return passage(last, max(last.sentences, key=lambda sentence: sentence_merit(last, sentence, weights)))
 
 
 def _runs_on(one: Sentence, following: Sentence) -> bool:

@@ -52,7 +52,8 @@ def test_the_json_says_how_a_text_was_read(naze, demo_store, text, expected):
 
 def test_a_thread_is_the_default_scope_and_is_not_a_named_channel(naze, demo_store):
     reply = asked(naze, "流れ", "--channel", "general", "--thread", LONG_THREAD)
-    assert reply["channels"] == [] and "会場" in reply["quotes"][0]["text"]
+    assert reply["channels"] == [] and "展示会" in reply["quotes"][0]["text"]
+    assert (places := [quote["document"] for quote in reply["quotes"]]) == sorted(places)
 
 
 def test_each_line_gets_a_reply_and_no_schedule_is_set(naze, demo_folder, demo_store):

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -11,8 +12,8 @@ from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
 from engine.discussions.key_terms import Rarity
 from engine.discussions.outcomes import outcome_of
+from engine.discussions.phrases import phrases_of
 from engine.discussions.quoting import passage
-from engine.discussions.titles import phrases_of
 from engine.flow.bag_of_words import bags_of
 from engine.flow.flow import MOST_TOPICS, flow_of
 from engine.flow.shifts import is_meeting, section_starts
@@ -35,7 +36,7 @@ def talk(texts):
 
 def test_a_returning_topic_keeps_one_name_and_entry(thread):
     topics = flow_of(thread).topics
-    assert [topic.title for topic in topics][2:] == ["ノベルティ", "納期", "シフト"]
+    assert [topic.title for topic in topics][2:] == ["ノベルティ", "納期", "当日のシフト"]
     assert topics[1].title in ("予算", "見積もり") and "予算" in topics[1].names
     assert [len(topic.spans) for topic in topics] == [1, 2, 1, 1, 1]
     assert "会場" in topics[0].names
@@ -89,7 +90,7 @@ def test_labels_never_overlap_and_odd_names_break_nothing(thread, monkeypatch):
         boxes.extend(label.get_bbox_patch().get_window_extent() for label in figure.findobj(Annotation))
 
     monkeypatch.setattr(Figure, "savefig", measure)
-    png = draw(graph_of(flow, "$題$ 😀", TOKYO, lines))
+    png = draw(graph_of(replace(flow, moments=[]), "$題$ 😀", TOKYO, lines))
 
     assert Image.open(io.BytesIO(png)).size == (1200, 720)
     assert len(boxes) == 7 and not any(one.overlaps(other) for one, other in combinations(boxes, 2))
@@ -138,7 +139,7 @@ def test_threads_that_interleave_by_the_clock_are_each_one_band(store):
 
     assert [utterance.text for utterance in flow.conversation.utterances] == PRINTER + PARTY
     assert [topic.spans for topic in flow.topics] == [[(0, 6)], [(6, 12)]]
-    assert "複合機" in flow.topics[0].title and "忘年会" in flow.topics[1].title and flow.ending is None
+    assert "複合機" in flow.topics[0].title and "忘年会" in flow.topics[1].title and not flow.moments
 
 
 def test_a_thread_on_one_subject_plots_its_main_terms_and_says_how_it_ended(store):
@@ -146,7 +147,7 @@ def test_a_thread_on_one_subject_plots_its_main_terms_and_says_how_it_ended(stor
     graph = graph_of(flow, "", TOKYO)
 
     assert len(graph.bands) == 1 and len(graph.lines) > 1 and graph.lines[0].name == "複合機"
-    assert (flow.ending.status, flow.ending.said.text) == ("decided", PRINTER[-1])
+    assert (flow.moments[-1].status, flow.moments[-1].said.text) == ("decided", PRINTER[-1])
 
 
 def test_a_word_that_the_channel_always_uses_is_no_title(store):
@@ -154,6 +155,13 @@ def test_a_word_that_the_channel_always_uses_is_no_title(store):
     usual = Rarity([utterance] for utterance in conversation_of([("", "忘年会です", None)] * 20).utterances)
     assert "忘年会" in flow_of(talk).topics[0].title
     assert flow_of(talk, channel=usual).topics[0].title != "忘年会"
+
+
+def test_the_channel_s_own_name_is_no_title(store):
+    timeline(store, [(at, None, text) for at, text in enumerate(PARTY)])
+    store.messages.name_channel("C1", "2_忘年会")
+    [topic] = flow_of(store.read.timeline(OPERATOR, "C1")).topics
+    assert topic.title != "忘年会"
 
 
 @pytest.mark.parametrize(
@@ -165,6 +173,13 @@ def test_a_word_that_the_channel_always_uses_is_no_title(store):
         ("佐藤部長の送別会", ["送別会"]),
         ("取り急ぎ議事録です", ["議事録"]),
         ("2.reviewerを見て", ["reviewer"]),
+        ("画面が固まる問題です", ["画面", "画面が固まる問題", "問題"]),
+        ("予算と納期は未定", ["予算", "予算と納期", "納期"]),
+        ("cd server", []),
+        ("python側で直します", []),
+        ("Notionの活用はやめます", ["Notion"]),
+        ("新卒の採用です", ["新卒", "新卒の採用", "採用"]),
+        ("@channel 棚卸しです", ["棚卸し"]),
     ],
 )
 def test_titles_are_whole_phrases_and_name_nobody(sentence, phrases):

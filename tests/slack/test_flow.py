@@ -1,7 +1,9 @@
 import pytest
 
 from bot.demo import LONG_THREAD
+from tests.fake_judge import numbers_of
 from tests.flow.test_flow import PARTY, PRINTER
+from tests.flow.test_summaries import BACKUP, summary
 from tests.slack.harness import ask, button, running, settled
 
 PNG = b"\x89PNG"
@@ -12,9 +14,62 @@ async def test_a_thread_gets_its_topics_in_order_and_a_chart(slack, company):
     chart = await slack.next_post()
 
     places = [post.shown.index(topic) for topic in ("予算", "ノベルティ", "納期", "シフト")]
-    assert places == sorted(places) and "再び" in post.shown and "最後は" in post.shown
+    assert places == sorted(places) and "再び" in post.shown and "発端" in post.shown
     assert post.links[0].endswith(f"/p{LONG_THREAD.replace('.', '')}")
     assert chart.file.startswith(PNG) and chart.thread_ts == LONG_THREAD and "ノベルティ" in chart.alt_text
+
+
+async def said_in_a_thread(slack, team, texts):
+    parent = await slack.say(team.general, team.aoki, texts[0])
+    replies = [
+        await slack.say(team.general, team.people[at % 3], text, thread=parent) for at, text in enumerate(texts[1:])
+    ]
+    return parent, replies
+
+
+@pytest.mark.parametrize(
+    ("typed", "order"),
+    [
+        ("まとめて", ["終わらない", "どうでしょうか", "ことにしました", "明日やって"]),
+        ("結論だけ教えて", ["ことにしました", "終わらない", "どうでしょうか", "明日やって"]),
+        ("TODOと担当は？", ["明日やって", "終わらない", "どうでしょうか", "ことにしました"]),
+    ],
+)
+async def test_a_summary_leads_with_the_part_that_was_asked_for(slack, team, server, typed, order):
+    parent, _ = await said_in_a_thread(slack, team, BACKUP)
+    post, chart = await ask(slack, team.general, team.aoki, typed, thread=parent), await slack.next_post()
+
+    assert sorted(order, key=post.shown.index) == order and "助かりました" not in post.shown
+    assert "結論は" in chart.alt_text and "話題になる見込み" in chart.alt_text
+
+
+async def test_a_short_thread_is_summed_up_and_says_that_it_lacks_what_was_asked_for(slack, team, server):
+    parent, _ = await said_in_a_thread(slack, team, BACKUP[:4])
+    post = await ask(slack, team.general, team.aoki, "TODOと担当は？", thread=parent)
+    assert "引き受けた発言は見つかりませんでした" in post.shown and "差分バックアップ" in post.shown
+
+
+async def test_in_a_channel_a_conclusion_is_that_of_the_latest_discussion(slack, team, server):
+    await said_in_a_thread(slack, team, BACKUP)
+    post = await ask(slack, team.general, team.aoki, "上の議論の結論だけちょうだい")
+    assert "直近の議論" in post.shown and "ことにしました" in post.shown and "経費精算" not in post.shown
+
+
+async def test_the_llm_sums_up_without_what_was_deleted_in_a_gap_and_its_failure_is_said(slack, team, folder, judge):
+    async with running(slack, folder) as server:
+        parent, replies = await said_in_a_thread(slack, team, BACKUP[:8])
+        await settled(server)
+    await slack.delete(team.general, replies[2])
+    judge.decide = lambda case: summary(
+        case, conclusions=[{"sentence": numbers_of(case, "復元")[0], "status": "other"}]
+    )
+    async with running(slack, folder, NAZE_LLM_URL=judge.url, NAZE_LLM_FOR="flow"):
+        judged = await ask(slack, team.general, team.aoki, "結論だけ教えて", thread=parent)
+        judge.decide = lambda _: (500, "")
+        alone = await ask(slack, team.general, team.aoki, "結論だけ教えて", thread=parent)
+
+    assert "復元の時間" in judged.shown and "LLM を使って" in judged.shown and "ログの容量" not in "".join(judge.cases)
+    assert "ことにしました" in alone.shown and "LLM なしで" in alone.shown
 
 
 async def test_the_shortcut_charts_and_a_button_zooms(slack, company):
@@ -41,7 +96,7 @@ async def test_a_channel_defaults_to_its_latest_active_day_and_takes_a_period(sl
     week = await ask(slack, company.dev, company.member, "流れ 今週")
 
     assert "〜" not in default.text and "#dev の話題の流れ（4/2" in default.text
-    assert "4/20〜4/24" in week.shown and "決済エラー" in week.shown
+    assert "4/20〜4/24" in week.shown and "決済エラー" in week.shown and "を占めます" in week.shown
 
 
 async def test_a_permalink_works_privately_with_the_chart_in_a_dm(slack, company):

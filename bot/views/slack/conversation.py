@@ -173,7 +173,8 @@ def remark_reply(remark: Remark) -> Reply:
         case Remark.CHART:
             return text_reply(
                 "横軸は会話の進み方です。線が高いところほど、その話題が話の中心になっています。"
-                "色の帯は、その話題が続いた区間です。一覧のリンクから、各話題の始まりに飛べます。"
+                "色の帯はその話題が続いた区間で、上の札は発端・案・結論・TODO の発言の位置です。"
+                "一覧のリンクから、各話題の始まりに飛べます。"
             )
         case Remark.NO_MORE:
             return text_reply(

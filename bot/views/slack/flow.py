@@ -1,18 +1,30 @@
 """A conversation's flow, and what is salient now, in Slack."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from bot.requests.types import FlowAroundCommand, FlowCommand, PlaceCommand, ZoomCommand
 from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text, text_reply
 from bot.views.slack.quotes import outcome_lead, quote_block
-from engine.charts.graph import NUMERALS, Graph
+from bot.views.slack.why import with_range
+from engine.charts.graph import HEIGHT, NUMERALS, PART_NAMES, Graph
 from engine.discussions.segmentation import place_of
 from engine.flow.flow import FEWEST_UTTERANCES, Flow, Topic
-from engine.period import Period
+from engine.flow.moments import Moment, Part, overlap
+from engine.period import ALWAYS, Period
 from engine.text.clipping import clip
 from engine.text.conversation import MOST_UTTERANCES, Conversation
 
+MOST_OTHERS = 8  # topics beyond the chart's
+_HEADINGS = {Part.QUESTION: "発端", Part.PROPOSAL: "主な案", Part.CONCLUSION: "結論", Part.TODO: "TODOと担当"}
+_LACKING = {
+    Part.QUESTION: "発端にあたる発言",
+    Part.PROPOSAL: "案を出している発言",
+    Part.CONCLUSION: "結論を述べている発言",
+    Part.TODO: "誰かが作業を引き受けた発言",
+}
 _MOST_RETURNS = 4
 _MOST_SPANS = 12
 
@@ -22,7 +34,13 @@ def title_of(talk: Conversation, command: PlaceCommand, formatter: Formatter) ->
     if isinstance(command, ZoomCommand):
         return f"「{command.topic}」の話の中身（{when}）"
     place = "スレッド" if _is_of_thread(command) else f"#{talk.utterances[0].origin.name} "
-    return f"{place}の話題の流れ（{when}）"
+    if parts_asked(command) and command.period == ALWAYS and not command.thread:
+        return f"{place}の直近の議論のまとめ（{when}）"
+    return f"{place}の{'まとめ' if parts_asked(command) else '話題の流れ'}（{when}）"
+
+
+def parts_asked(command: PlaceCommand) -> Sequence[Part]:
+    return command.parts if isinstance(command, FlowCommand) else ()
 
 
 def _is_of_thread(command: PlaceCommand) -> bool:
@@ -33,57 +51,141 @@ def alt_text(graph: Graph) -> str:
     peaks = "、".join(f"「{drawn.name}」は {graph.moment(int(drawn.curve.argmax()))}" for drawn in graph.lines)
     order = "、".join(dict.fromkeys(band.name for band in graph.bands))
     topics = f"話題は、現れた順に{order}です。" if order else ""
-    return f"{graph.title}。横軸は発言の順、縦軸は注目度の折れ線グラフです。注目度の山は、{peaks} ごろです。{topics}"
+    marks = "、".join(f"{PART_NAMES[moment.part]}は {graph.moment(moment.at)}" for moment in graph.moments)
+    axes = f"横軸は発言の順、縦軸は{HEIGHT}の折れ線グラフです。"
+    return f"{graph.title}。{axes}線の山は、{peaks} ごろです。{topics}{marks and f'{marks} の発言です。'}"
 
 
 def flow_reply(
     flow: Flow, graph: Graph, png: bytes, command: PlaceCommand, formatter: Formatter, missing: Sequence[str]
 ) -> Reply:
-    utterances = flow.conversation.utterances
-    people = len({utterance.speaker for utterance in utterances})
-    terms = command.terms if isinstance(command, FlowCommand | FlowAroundCommand) else ()
-    asked = f"　注目した言葉: {clip('、'.join(terms), 60)}" if terms else ""
-    blocks = [rich(line(text(graph.title, "bold"), f"　{len(utterances):,}件・{people}人{asked}"))]
-    blocks += [_topic(NUMERALS[at], topic, flow, graph, formatter) for at, topic in enumerate(flow.topics)]
-    if _is_of_thread(command) and flow.ending:
-        blocks.append(
-            rich(
-                quote_block(
-                    formatter,
-                    flow.ending.said,
-                    flow.ending.context,
-                    width=140,
-                    lead=outcome_lead(flow.ending.status, "最後は"),
-                )
-            )
-        )
+    """A summary leads with its moments, and lists the topics briefly. Otherwise the topics lead, each with a quote."""
+    asked = parts_asked(command) if flow.moments else ()
+    topics = [_topic(NUMERALS[at], topic, flow, graph) for at, topic in enumerate(flow.topics)]
+    if asked:
+        body = [*_summary(flow, asked, formatter), *([rich(*topics)] if topics else [])]
+    else:
+        body = [*_outline(flow, topics, formatter)]
     zooms = [
         (f"{NUMERALS[at]} {clip(topic.title, 16)} を拡大", ASK_ACTION, _zoom(topic, flow, command))
         for at, topic in enumerate(flow.topics)
-        if FEWEST_UTTERANCES <= topic.size < len(utterances)
+        if FEWEST_UTTERANCES <= topic.size < len(flow.conversation.utterances)
     ]
     notes = [note(f"「{'」「'.join(missing)}」はこの範囲に出てきませんでした。")] if missing else []
     return Reply(
         graph.title,
-        blocks + buttons(*zooms) + notes,
+        [_heading(graph.title, flow, command), *body, *_coverage(flow), *buttons(*zooms), *notes],
         Picture(png, "naze-flow.png", graph.title, alt_text(graph)),
     )
 
 
-def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph, formatter: Formatter) -> Block:
+def without_a_chart(flow: Flow, command: PlaceCommand, formatter: Formatter) -> Reply:
+    if flow.moments and (asked := parts_asked(command)):
+        title = title_of(flow.conversation, command, formatter)
+        return Reply(title, [_heading(title, flow, command), *_summary(flow, asked, formatter)])
+    count = len(flow.conversation.utterances)
+    return with_range(too_little(count, command, [*_summary(flow, (), formatter)]), command, formatter)
+
+
+def with_judge_noted(reply: Reply, flow: Flow) -> Reply:
+    if flow.judge_fault:
+        return replace(reply, judge="failed").followed_by(
+            note("LLM から使える応答がなかったため、LLM なしでまとめました。")
+        )
+    if flow.is_judged:
+        return replace(reply, judge="used").followed_by(
+            note("このワークスペースで設定された LLM を使ってまとめました。")
+        )
+    return reply
+
+
+def _heading(title: str, flow: Flow, command: PlaceCommand) -> Block:
     utterances = flow.conversation.utterances
-    first, *returns = (link(f"{graph.moment(start)}〜", utterances[start].url) for start, _ in topic.spans)
+    people = len({utterance.speaker for utterance in utterances if not utterance.is_bot})
+    terms = command.terms if isinstance(command, FlowCommand | FlowAroundCommand) else ()
+    asked = f"　注目した言葉: {clip('、'.join(terms), 60)}" if terms else ""
+    return rich(line(text(title, "bold"), f"　{len(utterances):,}件・{people}人{asked}"))
+
+
+def _outline(flow: Flow, headings: Sequence[Block], formatter: Formatter) -> Iterator[Block]:
+    """Each topic with its moments, or else with the sentence that best shows it."""
+
+    def quoted(moments: Sequence[Moment]) -> list[Block]:
+        return [
+            quote_block(formatter, one.said, one.context, width=90, lead=outcome_lead(one.status, PART_NAMES[one.part]))
+            for one in _fresh(moments, [])
+        ]
+
+    for heading, topic in zip(headings, flow.topics, strict=True):
+        own = quoted([moment for moment in flow.moments if topic.holds(moment.at)])
+        yield rich(heading, *(own or [quote_block(formatter, topic.quote, width=90)]))
+    if rest := quoted([moment for moment in flow.moments if not any(topic.holds(moment.at) for topic in flow.topics)]):
+        yield rich(line(text("そのほか", "bold")), *rest)
+
+
+def _summary(flow: Flow, asked: Sequence[Part], formatter: Formatter) -> Iterator[Block]:
+    """A part that the talk lacks is left out, unless it was singled out."""
+    singled_out = asked if len(asked) < len(Part) else ()
+    shown: list[Moment] = []
+    for part in dict.fromkeys([*singled_out, *Part]):
+        own = [moment for moment in flow.moments if moment.part is part]
+        width = 200 if part in singled_out else 90 if singled_out else 140
+        quotes = [
+            quote_block(formatter, one.said, one.context, width=width, lead=_lead(one, flow))
+            for one in _fresh(own, shown)
+        ]
+        if quotes:
+            yield rich(line(text(_HEADINGS[part], "bold")), *quotes)
+        elif part in singled_out and not own:
+            yield rich(line(f"{_LACKING[part]}は見つかりませんでした。"))
+
+
+def _fresh(moments: Sequence[Moment], shown: list[Moment]) -> Iterator[Moment]:
+    """Without words that were quoted already. It adds each to those `shown`."""
+    for moment in moments:
+        if not any(overlap(moment, other) for other in shown):
+            yield moment._replace(context=None) if any(moment.context == other.said for other in shown) else moment
+            shown.append(moment)
+
+
+def _lead(moment: Moment, flow: Flow) -> str:
+    """Where there are several topics, a quote says which it is about."""
+    topics = flow.topics if len(flow.topics) > 1 and moment.part is not Part.QUESTION else []
+    about = [f"［{clip(topic.title, 12)}］" for topic in topics if topic.holds(moment.at)]
+    return "".join([*about, outcome_lead(moment.status, "")])
+
+
+def _coverage(flow: Flow) -> list[Block]:
+    if not flow.topics:
+        return []
+    utterances, others = flow.conversation.utterances, flow.others[:MOST_OTHERS]
+    numerals = NUMERALS[0] + f"〜{NUMERALS[len(flow.topics) - 1]}" * (len(flow.topics) > 1)
+    share = f"全{len(utterances):,}件のうち{flow.covered:,}件（{100 * flow.covered // len(utterances)}%）"
+    lines = [line(f"{numerals}の話題が、{share}を占めます。")]
+    if others:
+        named = [
+            part
+            for title, spans in others
+            for part in ("、", link(title, utterances[spans[0][0]].url), f"（{sum(b - a for a, b in spans)}件）")
+        ]
+        lines.append(line("ほかの話題: ", *named[1:], " など" if len(flow.others) > len(others) else ""))
+    return [rich(*lines)]
+
+
+def _topic(numeral: str, topic: Topic, flow: Flow, graph: Graph) -> Block:
+    utterances = flow.conversation.utterances
+    starts = sorted((start for start, _ in topic.spans), key=lambda start: utterances[start].time or 0)
+    first, *returns = (link(f"{when}〜", utterances[next(own)].url) for when, own in groupby(starts, graph.moment))
     again = [part for later in returns[:_MOST_RETURNS] for part in (" ", later)]
     beside = [name for name in topic.names if name not in topic.title]
     others = f"（{'・'.join(beside)}）" if beside else "　"
-    heading = line(
+    return line(
         text(f"{numeral} {topic.title}", "bold"),
         others,
         first,
         f"　{topic.size}件",
         *(["　再び", *again] if again else []),
     )
-    return rich(heading, quote_block(formatter, topic.quote, width=90))
 
 
 def _zoom(topic: Topic, flow: Flow, command: PlaceCommand) -> ZoomCommand:
@@ -97,10 +199,12 @@ def _zoom(topic: Topic, flow: Flow, command: PlaceCommand) -> ZoomCommand:
     return ZoomCommand(topic=topic.title, spans=spans, channels=command.channels, thread=thread, period=period)
 
 
-def too_little(count: int, command: PlaceCommand) -> Reply:
+def too_little(count: int, command: PlaceCommand, summary: Sequence[Block] = ()) -> Reply:
     is_thread = _is_of_thread(command)
     place = "このスレッド" if is_thread else "この範囲"
-    if count >= FEWEST_UTTERANCES:
+    if count and parts_asked(command):
+        reply = text_reply(f"{place}には、まとめられるほどのやりとりがありません（発言は{count}件です）。")
+    elif count >= FEWEST_UTTERANCES:
         reply = text_reply(f"{place}には、流れを図にできるほどまとまった話題が見つかりませんでした。")
     elif count:
         reply = text_reply(
@@ -109,8 +213,10 @@ def too_little(count: int, command: PlaceCommand) -> Reply:
     else:
         reply = text_reply(f"{place}には、読み込んだ発言がありません。話題の流れは描けませんでした。")
     if not is_thread:
-        return reply
-    return reply.followed_by(*buttons(("前後のチャンネルの流れを見る", ASK_ACTION, FlowAroundCommand(**vars(command)))))
+        return reply.followed_by(*summary)
+    terms = command.terms if isinstance(command, FlowCommand) else ()
+    around = FlowAroundCommand(channels=command.channels, period=command.period, thread=command.thread, terms=terms)
+    return reply.followed_by(*summary, *buttons(("前後のチャンネルの流れを見る", ASK_ACTION, around)))
 
 
 def too_much() -> Reply:

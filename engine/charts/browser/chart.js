@@ -77,6 +77,7 @@ function drawChart(hits, featured) {
     font: { family: getComputedStyle(figure).fontFamily, size: 12, color: "#444" },
     annotations: [
       ...bandLabels(shown),
+      ...momentFlags(),
       ...tickLabels(ticksOf(view.first, view.last, (tickWidth / plot.width) * viewSize())),
     ],
     xaxis: { range: [view.first - 0.5, view.last + 0.5], showgrid: false, zeroline: false, showticklabels: false },
@@ -85,7 +86,8 @@ function drawChart(hits, featured) {
       fixedrange: true,
       showticklabels: !isNarrow,
       nticks: 5,
-      title: { text: isNarrow ? "" : "注目度" },
+      tickformat: ".1~%",
+      title: { text: isNarrow ? "" : heightLabel, font: { size: 11 } },
     },
   };
   const config = { displayModeBar: false, showTips: false, doubleClick: false, showAxisDragHandles: false };
@@ -126,6 +128,24 @@ function bandLabels(shown) {
       showarrow: false,
     };
   });
+}
+
+// Neighbours take turns at three heights, so that one does not cover the next.
+function momentFlags() {
+  return [...new Set(moments.map(({ at }) => at))].filter(isInView).map((at, order) => ({
+    text: partsAt(at),
+    x: at,
+    y: 0,
+    yref: "paper",
+    ax: 0,
+    ay: 10 + 20 * (order % 3) - plot.height,
+    xanchor: ["left", "center", "right"][Math.floor((3 * (xOf(at) - plot.left)) / plot.width)],
+    arrowhead: 0,
+    arrowwidth: 1,
+    arrowcolor: "#888",
+    bgcolor: "#fff",
+    bordercolor: "#444",
+  }));
 }
 
 // Each begins at its tick, as its day does. Plotly's own labels are centred, and get cut off at the edges.

@@ -1,6 +1,8 @@
 // The page's data, and how its text is worded and searched.
 
-const { lines, bands, topics, utterances, period } = JSON.parse(document.getElementById("data").textContent);
+const { lines, bands, topics, moments, heightLabel, utterances, period } = JSON.parse(
+  document.getElementById("data").textContent,
+);
 const LAST = utterances.length - 1;
 
 const byId = (id) => document.getElementById(id);
@@ -8,6 +10,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const least = (items, cost) => items.reduce((best, item) => (cost(item) < cost(best) ? item : best), items[0]);
 const counted = (count) => `${count.toLocaleString("ja")}件`;
 const bandAt = (at) => bands.find(({ start, end }) => start <= at && at < end);
+const partsAt = (at) => moments.flatMap((one) => (one.at === at ? [one.label] : [])).join("・");
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

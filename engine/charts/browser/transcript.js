@@ -20,6 +20,7 @@ function rowOf({ speaker, text, url, isReply }, at) {
     {},
     speaker && element("b", {}, speaker),
     element("small", {}, moment(at)),
+    partsAt(at) && element("strong", {}, `【${partsAt(at)}】`),
     isReply && replyMark(at),
     link,
   );
