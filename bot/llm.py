@@ -15,6 +15,7 @@ _SENT = {
     "why": "why-questions with the text that may answer them",
     "answer": "other questions with the text that may answer them",
     "flow": "the threads and the talk that it is asked to chart or sum up",
+    "digest": "excerpts of the talk that a digest covers",
     "requests": "messages to naze other than its short commands",
 }
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from engine.models import SHIPPED, reload_models
+from evaluation.data import WORKSPACES
 from training import acts, answers, cross_validation, requests, saliency, words
 from training.answers import AnswerExample
 from training.talk import LabelledTalk
@@ -57,7 +58,8 @@ class Steps:
         cross_validation.fit_why_folds(self._examples, self._work)
 
     def digest_fold(self) -> None:
-        self._talk.fit(cross_validation.folder_in(self._work, "without-dd2030"), without="dd2030")
+        for workspace in WORKSPACES:
+            self._talk.fit(cross_validation.folder_in(self._work, f"without-{workspace}"), without=workspace)
 
     def answers_fold(self) -> None:
         known = [example for example in self._answer_examples if example.workspace != "dd2030"]
@@ -86,9 +88,7 @@ def main() -> None:
     known = [name for name in vars(Steps) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds corpus/, flow/, more/ and slack/")
-    parser.add_argument(
-        "steps", nargs="*", default=known[:9], help=f"of {', '.join(known)}; the first nine by default"
-    )
+    parser.add_argument("steps", nargs="*", default=known[:9], help=f"of {', '.join(known)}; the first nine by default")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for stores and the folds' models")
     options = parser.parse_args()
     if unknown := set(options.steps) - set(known):

@@ -15,12 +15,13 @@ from bot.demo import QUESTIONS, WORKSPACE
 from engine.answer.answer_types import Sought
 from engine.answer.features import Messages, message_features, sentence_features
 from engine.arrays import Floats
-from engine.digest.digest import period_parts
+from engine.digest.candidates import period_parts
 from engine.digest.gathering import ChannelTalk
-from engine.digest.storylines import Storyline, importance_features, pair_inputs
+from engine.digest.news import news_inputs
+from engine.digest.storylines import pair_inputs
 from engine.discussions.acts import act_inputs
 from engine.discussions.features import cue_words
-from engine.discussions.outcomes import outcome_features
+from engine.discussions.outcomes import ending_features
 from engine.discussions.segmentation import Discussion, said_by_people
 from engine.discussions.titles import TitleContext
 from engine.discussions.titles import candidates_of as candidates_of_title
@@ -90,13 +91,17 @@ def titles_probe() -> Floats:
 
 def outcomes_probe() -> Floats:
     messages = _parts()[0][0].utterances
-    return _means(*outcome_features(messages, messages[0]).values())
+    return _means(*ending_features(messages, messages[0]).values())
 
 
 def digest_probe() -> Floats:
     parts, setting = _parts()
-    importance = importance_features([Storyline((part,)) for part in parts])
-    return _means(*pair_inputs(parts, setting.channel).T, *map(np.array, importance.values()))
+    return _means(*pair_inputs(parts, setting.channel).T)
+
+
+def news_probe() -> Floats:
+    said = said_by_people(_talk().utterances)
+    return _means(*news_inputs(said, [said]).T)
 
 
 def _searched() -> list[SearchedTalk]:

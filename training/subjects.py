@@ -10,7 +10,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from engine.arrays import Floats
-from engine.digest.digest import period_parts
+from engine.digest.candidates import period_parts
 from engine.digest.gathering import ChannelTalk
 from engine.digest.storylines import Storyline, pair_inputs, storylines_of
 from engine.digest.trends import usual_period

@@ -16,8 +16,9 @@ def digest(
     as_json: AsJson = False,
     out: Annotated[Path | None, typer.Option("-o", "--out", help="Save the chart as .png or .svg.")] = None,
 ) -> None:
-    """Tell a period's main discussions, and which topics are new, rising or fading."""
+    """Tell a period's news and main discussions, and which topics are new, rising or fading."""
     from bot.cli.session import check_suffix, open_session, print_json, write_file
+    from bot.llm import llm_for
     from bot.views.json import digest_json
     from bot.views.terminal import digest_lines, show, warn
     from engine.digest.digest import digest_of
@@ -28,10 +29,11 @@ def digest(
     check_suffix(out, (".png", ".svg"))
     with open_session() as session:
         covered = list(dict.fromkeys(map(session.channel, channels)))
-        found, formatter = (
-            digest_of(session.store, OPERATOR, covered, session.period(since, until), session.settings.zone),
-            session.formatter,
-        )
+        period, llm = session.period(since, until), llm_for(session.settings, "digest")
+        found = digest_of(session.store, OPERATOR, covered, period, session.settings.zone, llm)
+        formatter = session.formatter
+    if found.judge_fault:
+        warn(f"{found.judge_fault} This digest was made without it.")
     if as_json:
         print_json(digest_json(found, formatter))
     else:

@@ -8,13 +8,13 @@ from zoneinfo import ZoneInfo
 
 from bot.demo import LAST_WEEK, LONG_THREAD, QUESTIONS, WORKSPACE
 from bot.requests.errors import ParseError, ParseProblem
-from bot.requests.types import FlowCommand, ImpressionsCommand, Remark, SearchCommand, WhyCommand
+from bot.requests.types import DigestCommand, FlowCommand, ImpressionsCommand, Remark, SearchCommand, WhyCommand
 from bot.views.formatting import Formatter
 from bot.views.slack import conversation, digest, flow, misreadings, notices, schedules, why
 from bot.views.slack.blocks import Block, Reply, text_reply, with_emoji
 from bot.views.slack.home import home_blocks
 from engine.answer import lookup
-from engine.charts.graph import digest_graph, graph_of
+from engine.charts.graph import graph_of
 from engine.digest.digest import digest_of
 from engine.flow.flow import flow_of
 from engine.impressions.opinions import opinions_of
@@ -89,8 +89,7 @@ def _flows(store: Store, channel: str, formatter: Formatter) -> Iterator[tuple[s
 
 def _digests(store: Store, schedule: Schedule, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
     found = digest_of(store, OPERATOR, schedule.covers, _WEEK, _ZONE)
-    graph = digest_graph(found, formatter.digest_title(_WEEK), _ZONE)
-    told = digest.digest_reply(found, graph, None, [read_question(QUESTIONS[1])], schedule.covers, formatter)
+    told = digest.digest_reply(found, [read_question(QUESTIONS[1])], DigestCommand(channels=schedule.covers), formatter)
     trouble = Trouble(Obstacle.NOT_JOINED, "", _WEEK.start, True)
     both = [schedule, schedule._replace(trouble=trouble)]
     yield "a digest", told

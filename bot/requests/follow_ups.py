@@ -117,6 +117,8 @@ def rescoped(earlier: ScopedCommand, follow_up: FollowUp, today: date, zone: tzi
         return DigestCommand(channels=channels, period=period)
     if isinstance(earlier, PlaceCommand):
         earlier = replace(earlier, thread="")
+    if isinstance(earlier, DigestCommand):
+        earlier = replace(earlier, told=())
     return replace(earlier, channels=channels, period=period)
 
 

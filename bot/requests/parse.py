@@ -63,6 +63,7 @@ _ENGLISH_PERIODS = {
 _ENGLISH_PERIOD = re.compile(rf"(?<![-\w])({'|'.join(_ENGLISH_PERIODS)})(?![-\w])(?:'s)?", re.IGNORECASE | re.ASCII)
 _EMOJI_ONLY = re.compile(r"\s*(?:(?::[-+\w]+:|[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f])\s*)+")
 _DIGEST = re.compile(r"(?i)[ダだタ][イいィ][ジじシヂ][ェエぇえ]?[スす][トと]?|ダイジェクト|\bd[ia]{1,2}ge?st\b")
+_DECIDING = re.compile("決ま|決め|きまっ|決定|確定|結論|合意|(?i:deci[ds])")
 # Whatever may bear on a schedule is read with it, whether or not the classifier points at it.
 _TIMING = re.compile(
     f"{CLOCK.pattern}|毎[日朝晩夕夜週月]|隔[日週月]|平日|[月火水木金土日]曜日?(?!日?の[^\\d朝昼夕夜午])"
@@ -170,7 +171,9 @@ def _command(reading: Reading, setting: _RequestContext) -> Command:
             return NowCommand(channels=channels)
         case Label.DIGEST:
             period = _period(reading, setting, DigestCommand)[0] or read_span(_LATELY, setting.today, setting.zone)
-            return DigestCommand(channels=channels, period=period or ALWAYS)
+            return DigestCommand(
+                channels=channels, period=period or ALWAYS, decisions=bool(_DECIDING.search(reading.text))
+            )
         case Label.SCHEDULE:
             return _schedule(reading, setting)
         case Label.RESCHEDULE:

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from bot.requests.types import (
     Command,
     DigestCommand,
+    DueDigestCommand,
     FlowAroundCommand,
     FlowCommand,
     HomeCommand,
@@ -69,6 +70,8 @@ class CommandRecord(BaseModel, frozen=True):
     parts: Annotated[tuple[Part, ...], Field(max_length=len(Part))] = ()
     spans: tuple[tuple[_Ts, _Ts], ...] = ()
     schedules: tuple[int, ...] = ()
+    decisions: bool = False
+    told: tuple[_Ts, ...] = ()
 
 
 def to_record(command: Command) -> CommandRecord:
@@ -91,6 +94,8 @@ def button_value(command: Command) -> str | None:
 
 def recallable(command: ScopedCommand) -> str | None:
     """What a follow-up goes on from. Only a button sends a question to the Web."""
+    if isinstance(command, DueDigestCommand):
+        command = DigestCommand(channels=command.channels, period=command.period)
     try:
         record = to_record(command) if type(command) in _JOB_OF else None
     except ValidationError:

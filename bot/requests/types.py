@@ -147,10 +147,15 @@ class NowCommand(PlaceCommand):
 class DigestCommand(PlaceCommand):
     """ダイジェスト 先週. In a DM, unless it names channels, it covers all that the member is in."""
 
+    decisions: bool = False  # 先週何が決まった?
+    told: tuple[str, ...] = ()  # the marks of the stories on earlier pages
+
 
 @dataclass(frozen=True)
 class DueDigestCommand(DigestCommand):
     """A scheduled digest whose time has come."""
+
+    lost: tuple[str, ...] = ()  # the schedule's channels that can no longer be read
 
 
 @dataclass(frozen=True, kw_only=True)

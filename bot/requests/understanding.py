@@ -231,6 +231,8 @@ def _continued(earlier: Earlier, follow_up: FollowUp, situation: Situation) -> C
             return DetailCommand(messages=tuple(messages))
         if isinstance(command, WhyCommand) and not earlier.items:  # its quotes are of documents
             return MoreQuotesCommand(**vars(command))
+    if isinstance(earlier.offered, DigestCommand) and earlier.offered.told:
+        return earlier.offered  # the next page
     if not subject_of(command):
         return RemarkCommand(Remark.NO_MORE)
     channels, period, shown = command.channels, command.period, earlier.shown

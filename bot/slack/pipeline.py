@@ -44,12 +44,12 @@ from bot.slack.replies.delivery import Delivery, Posted, Refused
 from bot.slack.replies.entries import Attempt, Destination, DueDigest, Entry, Invitation, Request, destination_of
 from bot.slack.replies.queue import RetryLater
 from bot.slack.replies.status import working
-from bot.slack.scheduling import Obstructed, Troubles, due_channels
+from bot.slack.scheduling import Obstructed, Troubles, as_due
 from bot.slack.scope import Scope, may_post, readers_of, scope_of
 from bot.slack.sync.synchronizer import Synchronizer
 from bot.slack.workers import release_memory
 from bot.views.formatting import Formatter
-from bot.views.slack import misreadings, notices
+from bot.views.slack import digest, misreadings, notices
 from bot.views.slack.blocks import Block, Reply
 from bot.views.slack.readings import with_judge, with_other_readings
 from engine.period import Period
@@ -176,7 +176,7 @@ class Pipeline:
     async def _understand(self, content: Command | str, situation: Situation, scope: Scope) -> Understood:
         """With its default channels and period. Raises ParseError."""
         if isinstance(content, DueDigestCommand):
-            return Understood(replace(content, channels=due_channels(content.channels, scope)))
+            return Understood(as_due(content, scope, self._sync))
         understood = (
             await self._app.compute(understand, content, situation) if isinstance(content, str) else Understood(content)
         )
@@ -205,6 +205,8 @@ class Pipeline:
         elif reply:
             is_shareable = to.is_ephemeral and not to.is_in_a_dm and not isinstance(command, _UNSHAREABLE)
             share = notices.share_button(command) if is_shareable else []
+            if isinstance(command, DueDigestCommand) and command.lost:
+                reply = reply.followed_by(digest.lost_channels(len(command.lost), scope.names_of((), command.lost)))
             reply = reply.followed_by(*share, *scope.caveats(command.channels, left_out, self._sync))
         return reply and replace(reply, asked=command.continues if isinstance(command, FurtherCommand) else command)
 

@@ -2,9 +2,12 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.requests.schedules import owed_period
+from bot.requests.types import DueDigestCommand
 from bot.slack.api import FAILURES, error_name, is_passing
 from bot.slack.context import AppContext
 from bot.slack.replies.delivery import Delivery, Posted, Refused
@@ -28,13 +31,20 @@ class Obstructed(Exception):
         self.obstacle = obstacle
 
 
-def due_channels(covers: tuple[str, ...], scope: Scope) -> tuple[str, ...]:
-    """What a due digest covers, worked out anew each time. Raises Obstructed, or RetryLater."""
+def as_due(command: DueDigestCommand, scope: Scope, sync: Synchronizer) -> DueDigestCommand:
+    """With the channels that it can cover, worked out anew each time. Raises Obstructed, or RetryLater."""
+    covers = command.channels
     if not scope.readers.is_confirmed and covers != (scope.to.channel,):
         raise RetryLater("Slack did not confirm who reads the digest")  # better late than with channels missing
     if obstacle := scope.obstacle_to(channels := covers or scope.own_channels):
         raise Obstructed(obstacle)
-    return channels
+    readable = _not_refused([channel for channel in channels if channel in scope.joined], sync)
+    return replace(command, channels=readable, lost=tuple(channel for channel in channels if channel not in readable))
+
+
+def _not_refused(channels: Sequence[str], sync: Synchronizer) -> tuple[str, ...]:
+    """If Slack refuses them all, the digest waits for them."""
+    return tuple(channel for channel in channels if channel not in sync.refused) or tuple(channels)
 
 
 class Troubles:
@@ -136,10 +146,10 @@ class DigestScheduler:
                 channels = channels or scope.own_channels
                 if (obstacle := scope.obstacle_to(channels)) or is_held:
                     await self._troubles.note(schedule, obstacle)
-                is_held = bool(obstacle)
+                is_held, channels = bool(obstacle), tuple(channel for channel in channels if channel in scope.joined)
         if not owed or is_held:
             return
-        if not self._sync.has_read(*channels):
+        if not self._sync.has_read(*_not_refused(channels, self._sync)):
             self._sync.prefer(channels)
         else:
             key = f"digest {schedule.channel} {schedule.id} {owed.end} {schedule.failures}"

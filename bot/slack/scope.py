@@ -29,16 +29,18 @@ class Scope:
         return [channel for channel in self.joined if not named or channel in named]
 
     def obstacle_to(self, covers: Collection[str]) -> Obstacle | None:
-        """A scheduled digest tells all of its channels or waits, since a period is reported only once."""
-        if not all(map(self.readers.audience.reads, covers)):
-            return Obstacle.UNREADABLE
-        return None if all(channel in self.joined for channel in covers) else Obstacle.NOT_JOINED
+        """A scheduled digest waits only while it can tell none of its channels."""
+        if not covers or self.among(tuple(covers)):
+            return None
+        return Obstacle.NOT_JOINED if all(map(self.readers.audience.reads, covers)) else Obstacle.UNREADABLE
 
     async def refusal(self, command: ScopedCommand, app: AppContext, sync: Synchronizer) -> Reply | None:
         """For a command that names a channel which the readers may not see, or of which naze has nothing."""
         audience = self.readers.audience
         if type(command) is DigestCommand and not command.channels:
             return notices.no_channels_in_common() if self.readers.is_confirmed else notices.channels_unconfirmed()
+        if isinstance(command, DigestCommand) and command.told and self.among(command.channels):
+            return None  # a later page goes on with the channels that are left
         if not all(map(audience.reads, command.channels)):
             return notices.unreadable_channel()
         for channel in sorted(set(command.channels) - set(self.joined)):

@@ -147,5 +147,6 @@ def digest_json(digest: "Digest", formatter: Formatter) -> Json:
             {"rank": rank, "title": story.title, "status": story.outcome.status, "terms": list(story.terms.values())}
             | counts
             | quotes
+            | {"has_outcome": story.has_outcome}
         )
-    return topics
+    return topics | {"news": [said_json(said, formatter) for said in digest.news], "judge": digest.judge}

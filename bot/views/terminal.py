@@ -116,15 +116,20 @@ def flow_lines(flow: "Flow", graph: "Graph", formatter: Formatter) -> Iterator[s
 
 def digest_lines(digest: "Digest", formatter: Formatter) -> Iterator[str]:
     tally = counted(len(digest.messages), "message")
-    verdict = ". Nothing was discussed." if digest.messages and not digest.stories else ""
+    verdict = ". Nothing was discussed." if digest.messages and digest.is_empty else ""
     yield f"{formatter.period(digest.period)}: {tally}{verdict}"
+    if digest.news:
+        yield "\nNews"
+    for news in digest.news:
+        yield from _quote(news, formatter, None)
     for story in digest.stories:
         when = " just before" if story.movement == "fading" else ""
         tally = f"{counted(len(story.messages), 'message')} from {counted(story.people, 'person', 'people')}{when}"
         yield f"\n{story.movement.capitalize() if story.is_marked else 'Also'}: {story.title}  ({tally})"
         yield from _quote(story.beginning, formatter, story.parent, lead="First ")
         said, status, context = story.outcome
-        if said != story.beginning or status:
+        if story.has_outcome and (said != story.beginning or status):
+            context = None if context and context.utterance is story.beginning.utterance else context
             yield from _quote(said, formatter, context, lead=f"{(status or 'later').capitalize()} ")
 
 

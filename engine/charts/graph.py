@@ -23,6 +23,7 @@ from engine.text.vocabulary import NO_VOCABULARY, Vocabulary
 if TYPE_CHECKING:
     from engine.digest.digest import Digest
 
+_MOST_STORIES = 5  # lines in a digest's chart
 NUMERALS = "①②③④⑤⑥⑦"
 HEIGHT = "次の発言で話題になる見込み"  # saliency, in plain words
 PART_NAMES = {Part.QUESTION: "発端", Part.PROPOSAL: "案", Part.CONCLUSION: "結論", Part.TODO: "TODO"}
@@ -152,7 +153,7 @@ def digest_graph(digest: "Digest", title: str, zone: tzinfo) -> Graph:
     numbers = {key: number for number, key in enumerate(saliency.mentions.keys)}
     places = {id(utterance): at for at, utterance in enumerate(utterances)}
     lines, bands = [], []
-    for at, story in enumerate(moving or digest.stories):
+    for at, story in enumerate((moving or digest.stories)[:_MOST_STORIES]):
         spans = joined([(place, place + 1) for u in story.messages if (place := places.get(id(u))) is not None])
         terms = [numbers[key] for key in story.terms if key in numbers]
         lines.append(_line(story.title, NUMERALS[at], at, saliency, terms, spans))

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
-from engine.digest.storylines import Storyline, importance_features, shipped_model
+from engine.digest.storylines import Storyline
 from engine.digest.trends import Trend
-from engine.discussions.outcomes import is_only_thanks
+from engine.discussions.outcomes import decision_in, only_courtesies
 from engine.discussions.segmentation import Discussion, telling_words
 from engine.text.conversation import Utterance
 
-_WORTH_TELLING = 0.2  # the chance that an editor would
-_MOVING = 0.2  # what a new or rising subject adds to that
+_WORTH_TELLING = 60  # characters, for what nobody took up
+_MOVING, _SCATTERED, _BESIDE = 1.5, 0.5, 20  # what multiplies the merit of a trend: in a storyline, in many, or aside
+_SAME_CHANNEL = 0.8  # and that of a channel's other stories, each time that one of them is told
 _ASIDE = 0.25  # the share of a trend's messages that may touch the talk around them
 
 
@@ -28,8 +29,13 @@ class RankedStoryline(NamedTuple):
     trends: list[Trend]  # those that it holds much of, the strongest first
 
 
-def ranked(storylines: list[Storyline], likeness: Floats, moved: list[TrendMessages]) -> Iterator[RankedStoryline]:
-    """A trend marks the storyline that holds it. One that is scattered, or runs beside other talk, is a story too."""
+def ranked(
+    storylines: list[Storyline], likeness: Floats, moved: list[TrendMessages], seeks_decisions: bool
+) -> Iterator[RankedStoryline]:
+    """The largest first, unless it may repeat an earlier one. No model of importance has done better than size.
+
+    A trend marks the storyline that holds it. One that is scattered, or runs beside other talk, is a story too.
+    """
     holder = {id(message): at for at, storyline in enumerate(storylines) for message in storyline.messages}
     choices, loose, asides = [RankedStoryline(storyline, []) for storyline in storylines], [], set()
     for own in moved:
@@ -43,26 +49,33 @@ def ranked(storylines: list[Storyline], likeness: Floats, moved: list[TrendMessa
             loose.append(own)
     if not (choices := choices + apart(loose)):
         return
-    chances = shipped_model().importance.chances(importance_features([choice.storyline for choice in choices]))
-    # The trees go by size, and a subject that arose beside other talk is small for the news that it is.
-    moving = [bool(trends) + (bool(trends) and trends[0].key in asides) for _, trends in choices]
-    merits, told = chances + _MOVING * np.array(moving) ** 2, set[int]()
+    sizes = np.sqrt([storyline.characters * len(storyline.messages) for storyline, _ in choices])
+    channels = np.array([storyline.opening.origin.channel for storyline, _ in choices])
+    # A subject that arose beside other talk is small for the news that it is.
+    boosts = [
+        (_MOVING if trends else 1) if own.is_discussion else _BESIDE if trends[0].key in asides else _SCATTERED
+        for own, trends in choices
+    ]
+    merits, told = sizes * boosts, set[int]()
     while merits.max() > 0:
         storyline, trends = choices[at := int(merits.argmax())]
         is_untold = id(storyline.opening) not in told or (not storyline.is_discussion and trends[0].key in asides)
-        if is_untold and (_is_discussed(storyline) or merits[at] >= _WORTH_TELLING):
+        if is_untold and (_is_discussed(storyline) or (seeks_decisions and decision_in(storyline.messages))):
             told.update(map(id, storyline.messages))
             yield choices[at]
             if storyline.is_discussion:  # another that may be the same story is less needed now
-                merits[: len(storylines)] *= 1 - likeness[at]
+                merits[: len(storylines)] *= (1 - likeness[at]) ** 2
+            merits[channels == channels[at]] *= _SAME_CHANNEL
         merits[at] = -1
 
 
 def _is_discussed(storyline: Storyline) -> bool:
-    """Or it adds more than thanks to an earlier thread, whose members wait for it."""
+    """Or it says much, or adds more than thanks to an earlier thread, whose members wait for it."""
     messages = storyline.messages
-    is_late_reply = bool(storyline.told[0].thread) and not all(map(is_only_thanks, messages))
-    return is_late_reply or (len(messages) > 2 and len({message.voice for message in messages}) > 1)
+    if len(messages) > 2 and len({message.voice for message in messages}) > 1:
+        return True
+    is_awaited = storyline.characters >= _WORTH_TELLING or bool(storyline.told[0].thread)
+    return is_awaited and not only_courtesies(messages).all()
 
 
 def apart(moved: list[TrendMessages]) -> list[RankedStoryline]:

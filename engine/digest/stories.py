@@ -1,13 +1,14 @@
 """A storyline as the digest tells it: its title, how it began, and what came of it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.digest.gathering import DigestReader
 from engine.digest.storylines import Storyline
 from engine.digest.trends import FEWEST_MESSAGES, Movement, Trend
-from engine.discussions.outcomes import Outcome, outcome_of
+from engine.discussions.outcomes import Outcome, ending_of
 from engine.discussions.quoting import passage, sentence_merit
 from engine.discussions.titles import Title, TitleContext, main_terms, titles_of
 from engine.text.conversation import Said, Utterance
@@ -15,6 +16,7 @@ from engine.text.conversation import Said, Utterance
 _MOST_TERMS = 4
 _NAMELESS = 0.04  # the chance of a title
 _NEARLY_TITLES = 6
+_MOST_MARKS = 3
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,12 @@ class Story:
     parent: Said | None  # how its thread began, if that was before the period
     beginning: Said
     outcome: Outcome
+    has_outcome: bool  # or nothing says what came of it, and `outcome` is only the nearest thing
+    marks: tuple[str, ...]  # the ts at which its main discussions start, by which a later page knows that it was told
+
+    @property
+    def is_decided(self) -> bool:
+        return self.outcome.status == "decided"
 
     @property
     def is_marked(self) -> bool:
@@ -43,14 +51,26 @@ class Story:
         return list(dict.fromkeys(message.origin.name for message in self.messages))
 
 
+class Choice(NamedTuple):
+    """What either chooser gives."""
+
+    stories: list[Story]
+    news: list[Said]
+    has_more: bool
+
+
 class Storyteller:
-    def __init__(self, reader: DigestReader, setting: TitleContext, *, has_past: bool) -> None:
+    def __init__(self, reader: DigestReader, setting: TitleContext, *, has_past: bool, seeks_decisions: bool) -> None:
         """Without a past to compare with, every story is new."""
         self._reader, self._setting, self._has_past = reader, setting, has_past
+        self.seeks_decisions = seeks_decisions
+
+    def parent_of(self, storyline: Storyline) -> Utterance | None:
+        return self._reader.parent_of(storyline.told[0])
 
     def titles_of(self, storyline: Storyline, trends: list[Trend]) -> list[Title]:
         """None if it names nothing, as greetings do."""
-        titles = titles_of([*filter(None, [self._reader.parent_of(storyline.told[0])]), *storyline.told], self._setting)
+        titles = titles_of([*filter(None, [self.parent_of(storyline)]), *storyline.told], self._setting)
         if trends and not storyline.is_discussion:
             return sorted(titles, key=lambda title: all(term.key != trends[0].key for term in title.terms))
         return titles if titles and titles[0].chance >= _NAMELESS else []
@@ -61,13 +81,11 @@ class Storyteller:
         trend = min((own for own in trends if own.key in naming), key=lambda own: naming.index(own.key), default=None)
         terms = main_terms(titles, _MOST_TERMS, {trend.key: trend.name} if trend else None)
         weights = dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in titles[0].terms}
-        outcome, parent = (
-            outcome_of(storyline.messages, storyline.opening, weights),
-            self._reader.parent_of(storyline.told[0]),
+        parent = self.parent_of(storyline)
+        outcome, is_stated = ending_of(
+            storyline.messages, storyline.opening, weights, seeks_decision=self.seeks_decisions
         )
-        if outcome.context and outcome.context.utterance is storyline.opening:
-            outcome = outcome._replace(context=None)
-        name = next(iter(terms.values()))
+        name = next(iter(terms.values()), titles[0].text)
         earlier = max(self._reader.times_named_before(name), trend.earlier if trend else 0)
         is_new = not self._has_past or (not earlier and _is_taken_up(storyline, name))
         movement: Movement = trend.movement if trend else "new" if is_new else "continuing"
@@ -79,9 +97,11 @@ class Storyteller:
             earlier=earlier,
             growth=trend and trend.growth,
             messages=storyline.messages,
-            parent=_introducing(parent, weights) if parent else None,
-            beginning=_introducing(storyline.opening, weights),
+            parent=introducing(parent, weights) if parent else None,
+            beginning=introducing(storyline.opening, weights),
             outcome=outcome,
+            has_outcome=is_stated,
+            marks=storyline.starts[:_MOST_MARKS],
         )
 
 
@@ -91,7 +111,7 @@ def _is_taken_up(storyline: Storyline, name: str) -> bool:
     return len(naming) > FEWEST_MESSAGES and len({message.voice for message in naming}) > 1
 
 
-def _introducing(message: Utterance, weights: dict[str, float]) -> Said:
+def introducing(message: Utterance, weights: dict[str, float]) -> Said:
     """Among equals the first sentence, since a message says its subject early."""
     merits = [sentence_merit(message, own, weights) - 0.1 * min(at, 5) for at, own in enumerate(message.sentences)]
     return passage(message, message.sentences[int(np.argmax(merits))])

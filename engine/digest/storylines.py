@@ -1,4 +1,4 @@
-"""A period's discussions, joined where they are on one subject, and what makes each matter to an absent member."""
+"""A period's discussions, joined where they are on one subject."""
 
 import heapq
 import math
@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,18 +14,16 @@ from engine.arrays import Floats
 from engine.discussions.key_terms import Rarity
 from engine.discussions.segmentation import Discussion, cut_at_pauses, discussions_in, telling_words
 from engine.models import WeightsFile, loaded_once
-from engine.models.trees import Forest, forest_in
 from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Utterance
 
 _SAME_SUBJECT = 0.7
 _MOST_JOINED = 300  # the largest discussions; a smaller one would not change the news
-_TO_ALL = ("@channel", "@here", "@everyone")
 
 _SHORT = 20  # added to each squared length, so that two short remarks do not join over one word
 _OTHER_CHANNEL = 12  # hours apart that two channels count as, at least
 
-WEIGHTS = WeightsFile("digest.npz", ANALYSER_VERSION, features=2)
+WEIGHTS = WeightsFile("digest.npz", ANALYSER_VERSION, features=3)
 
 
 @dataclass(frozen=True)
@@ -42,6 +39,15 @@ class Storyline:
     def told(self) -> list[Utterance]:
         """Its messages as one would read them: the main discussion first."""
         return [utterance for discussion in self.discussions for utterance in discussion.utterances]
+
+    @cached_property
+    def characters(self) -> int:
+        return _characters(self.messages)
+
+    @property
+    def starts(self) -> tuple[str, ...]:
+        """The ts of each discussion's first message."""
+        return tuple(discussion.utterances[0].ts for discussion in self.discussions)
 
     @property
     def opening(self) -> Utterance:
@@ -64,36 +70,10 @@ def storylines_of(parts: Sequence[Discussion], likeness: Floats) -> tuple[list[S
     graph = nx.empty_graph(len(parts))
     graph.add_edges_from((at, int(row.argmax())) for at, row in enumerate(larger) if row.max() >= _SAME_SUBJECT)
     groups = sorted(map(sorted, nx.connected_components(graph)))
-    mains = [group[0] for group in groups]
-    return [Storyline(tuple(parts[at] for at in group)) for group in groups], likeness[np.ix_(mains, mains)]
-
-
-def importance_features(storylines: Sequence[Storyline]) -> dict[str, list[float]]:
-    rows = list(map(_features, storylines))
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
-    for name in ("messages", "people", "characters"):
-        values = np.array(columns[name])
-        columns[f"{name}_rank"] = np.searchsorted(np.sort(-values), -values).tolist()
-        columns[f"{name}_share"] = (values / max(1, values.max())).tolist()
-    return columns
-
-
-def _features(storyline: Storyline) -> dict[str, float]:
-    messages, opening = storyline.messages, storyline.opening
-    return {
-        "messages": len(messages),
-        "people": len({message.voice for message in messages}),
-        "characters": _characters(messages),
-        "telling_words": len(set[str]().union(*map(telling_words, messages))),
-        "opening_characters": _characters([opening]),
-        "reactions": sum(message.reactions for message in messages),
-        "opening_reactions": opening.reactions,
-        "to_all": any(name in message.text for message in messages for name in _TO_ALL),
-        "is_thread": storyline.discussions[0].is_thread,
-        "began_earlier": bool(storyline.discussions[0].utterances[0].thread),
-        "hours": ((messages[-1].time or 0) - (messages[0].time or 0)) / 3600,
-        "links": sum("://" in message.text for message in messages),
-    }
+    if groups:  # two storylines are as alike as their most alike parts
+        order, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups[:-1])])
+        likeness = np.maximum.reduceat(np.maximum.reduceat(likeness[np.ix_(order, order)], starts), starts, axis=1)
+    return [Storyline(tuple(parts[at] for at in group)) for group in groups], likeness
 
 
 def _characters(messages: Iterable[Utterance]) -> int:
@@ -103,7 +83,7 @@ def _characters(messages: Iterable[Utterance]) -> int:
 def pair_inputs(discussions: Sequence[Discussion], rarity: Rarity) -> Floats:
     """Discussions × discussions × inputs; the last is the constant."""
     if not discussions:
-        return np.empty((0, 0, 6))
+        return np.empty((0, 0, 9))
     counts = (Counter(key for u in discussion.utterances for key in telling_words(u)) for discussion in discussions)
     words = _products({key: (1 + math.log(n)) * rarity.idf(key) for key, n in own.items()} for own in counts)
     lengths = np.sqrt(words.diagonal() + _SHORT)
@@ -117,9 +97,18 @@ def pair_inputs(discussions: Sequence[Discussion], rarity: Rarity) -> Floats:
     # Two long threads share many words whatever they are about, and were started apart on purpose.
     sizes, is_thread = np.log(lengths), np.array([discussion.is_thread for discussion in discussions])
     apart = [np.minimum.outer(sizes, sizes), np.outer(is_thread, is_thread)]
-    return np.dstack(
-        [np.sqrt(words / lengths / lengths[:, None]), np.log1p(hours), shared, *apart, np.ones_like(hours)]
-    )
+    likeness = np.sqrt(words / lengths / lengths[:, None])
+    openings = _of_openings([discussion.utterances[0] for discussion in discussions], rarity)
+    return np.dstack([likeness, np.log1p(hours), shared, *apart, *openings, np.ones_like(hours)])
+
+
+def _of_openings(openings: Sequence[Utterance], rarity: Rarity) -> list[Floats]:
+    """Their shared words, how many discussions began between them, and whether one person wrote both."""
+    words = _products({key: rarity.idf(key) for key in telling_words(opening)} for opening in openings)
+    lengths = np.sqrt(words.diagonal() + _SHORT)
+    order = np.argsort([opening.time or 0 for opening in openings], kind="stable").argsort()
+    by_one = _products({opening.voice: 1.0} for opening in openings)
+    return [np.sqrt(words / lengths / lengths[:, None]), np.log1p(np.abs(order - order[:, None])), by_one]
 
 
 def _products(rows: Iterable[Mapping[str, float]]) -> Floats:
@@ -133,12 +122,7 @@ def _products(rows: Iterable[Mapping[str, float]]) -> Floats:
     return np.asarray((table @ table.T).toarray())
 
 
-class DigestModel(NamedTuple):
-    joining: Floats  # weights on `pair_inputs`: the log odds that two discussions are one story
-    importance: Forest  # on `importance_features`: the chance that an editor would tell a storyline
-
-
 @loaded_once
-def shipped_model() -> DigestModel:
-    arrays = WEIGHTS.read()
-    return DigestModel(arrays["joining"], forest_in(arrays, "importance"))
+def joining_weights() -> Floats:
+    """On `pair_inputs`: the log odds that two discussions are one story."""
+    return np.asarray(WEIGHTS.read()["joining"])

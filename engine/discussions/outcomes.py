@@ -9,19 +9,25 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.discussions.features import cue_words, shifted
-from engine.discussions.quoting import TOO_SHORT, passage, said, sentence_merit
+from engine.arrays import Flags, Floats
+from engine.discussions.acts import Act, message_acts, sentence_acts
+from engine.discussions.features import shifted
+from engine.discussions.quoting import answered, passage, said, sentence_merit
 from engine.discussions.segmentation import telling_words
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import Forest, forest_in
-from engine.text.analysis import ANALYSER_VERSION, words_of
+from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Said, Utterance
 from engine.text.words import MARKS
 
-WEIGHTS = WeightsFile("outcomes.npz", ANALYSER_VERSION, features=1)
+WEIGHTS = WeightsFile("outcomes.npz", ANALYSER_VERSION, features=2)
 _MOST_READ = 200  # the last messages
 _AS_LIKELY = 0.35  # against the likeliest message; an outright decision in one below that was only a step
+_STATED = 0.2  # the chance from which the likeliest message is shown as the outcome
+_SURE = 0.5  # and from which it is so even though the opener's last question has no answer
+_DECIDES, _DECIDES_AT_THE_END = 0.35, 0.25  # the chance of the act: anywhere, and in a likely outcome
+_COURTEOUS = 0.25  # the chance of a pleasantry or of praise
+_SETTLING = [Act.DECISION, Act.TODO, Act.DONE]
 _CUES = {
     name: re.compile(pattern)
     for name, pattern in {
@@ -51,11 +57,11 @@ _SOLVED = re.compile(
     rf"(?:{_END}|[。!！]|、(?!が|けど|でも))"
 )
 _TAKEN_BACK = re.compile(
-    r"撤回|白紙|再発|再燃|取り消し(?:ます|で)|やっぱり.{0,20}(?:やめ|なし|変え|戻し|ダメ|だめ)|(?:直|治|なお)って(?:い?な|い?ません)"
+    r"撤回|白紙|再発(?![明見行]|防止)|再燃|取り消し(?:ます|で)|やっぱり.{0,20}(?:やめ|なし|変え|戻し|ダメ|だめ)|(?:直|治|なお)って(?:い?な|い?ません)"
     r"|解決して(?:い?な|い?ません)|また.{0,20}(?:落ち|止ま|起き)(?:まし|て|って|った|た|りまし)"
 )
 _ASKS = re.compile(r"(?:でしょう|です|ます|ません)か[?？](?::[\w+-]+:|\W)*$")
-_CONDITIONAL = re.compile("もし|たら[、, ]|れば|なら[、, ]|場合|次回")
+_UNSETTLED = re.compile(r"もし|たら[、, ]|れば|なら[、, ]|場合|次回|保留|撤回|未[確決]?定|[?？]|かね?\W*$|[、,]$")
 
 
 class Outcome(NamedTuple):
@@ -64,9 +70,14 @@ class Outcome(NamedTuple):
     context: Said | None = None  # what it answers, if it says little alone
 
 
+class Ending(NamedTuple):
+    outcome: Outcome
+    is_stated: bool  # or nothing says what came of it, and the outcome is only the nearest thing
+
+
 class OutcomeModel(NamedTuple):
-    wording: Floats  # by bucket of `cue_words`
-    forest: Forest
+    wording: Floats  # by bucket of `cue_words`; only the ranking of answers reads it
+    forest: Forest  # on `ending_features`
 
 
 @loaded_once
@@ -77,54 +88,69 @@ def shipped_model() -> OutcomeModel:
 
 def outcome_of(messages: Sequence[Utterance], opening: Utterance, weights: dict[str, float]) -> Outcome:
     """`weights` are for the keys of the terms that name the subject. Every message must hold a sentence."""
-    model, messages = shipped_model(), messages[-_MOST_READ:]
-    rows, buckets, values = cue_words(messages)
-    columns = with_wording(
-        outcome_features(messages, opening), np.bincount(rows, model.wording[buckets] * values).astype(float)
-    )
-    chances = model.forest.chances(columns) * np.maximum(columns["is_later"], 1e-3)
+    return ending_of(messages, opening, weights).outcome
+
+
+def ending_of(
+    messages: Sequence[Utterance], opening: Utterance, weights: dict[str, float], *, seeks_decision: bool = False
+) -> Ending:
+    """As `outcome_of`. With `seeks_decision`, a decision counts wherever in the talk it was made."""
+    messages = messages[-_MOST_READ:]
+    chances = outcome_chances(messages, opening)
     latest = messages[int(chances.argmax())]
     likely = [messages[at] for at in np.flatnonzero(chances >= _AS_LIKELY * chances.max()).tolist()]
-    waiting = _unanswered(latest, opening) if latest is messages[-1] else None
-    outcome = waiting or _decided_or_solved(likely) or Outcome(_stating(latest, weights))
-    outcome = _taken_back(messages, outcome) or outcome
-    return outcome._replace(context=_answered(messages, outcome.said, weights))
+    outcome = (
+        (decision_in(messages) if seeks_decision else None)
+        or _decided_or_solved(likely)
+        or (_unanswered(messages[-1], opening) if latest is messages[-1] or chances.max() < _SURE else None)
+        or Outcome(stating(latest, weights))
+    )
+    undoing = _taken_back(messages, outcome)
+    is_stated = bool(undoing or outcome.status or (latest is not opening and chances.max() >= _STATED))
+    outcome = undoing or outcome
+    return Ending(outcome._replace(context=answered(messages, outcome.said, weights)), is_stated)
 
 
-def _answered(messages: Sequence[Utterance], outcome: Said, weights: dict[str, float]) -> Said | None:
-    """For 「直りました」 alone, the last message before it that says something."""
-    if len(words_of(outcome.text)) >= 2 * TOO_SHORT or telling_words(outcome.utterance):
-        return None
-    own = outcome.utterance
-    earlier = [
-        m for m in messages if (m.time or 0) < (own.time or 0) and own.thread in (m.thread, m.ts) and telling_words(m)
-    ]
-    if not earlier:
-        return None
-    return passage(earlier[-1], max(earlier[-1].sentences, key=lambda one: sentence_merit(earlier[-1], one, weights)))
+def outcome_chances(messages: Sequence[Utterance], opening: Utterance) -> Floats:
+    """By message: the chance that it states the outcome. It is slight for the opening, and less for a pleasantry."""
+    columns = ending_features(messages, opening)
+    doubts = np.where(only_courtesies(messages), 1e-6, np.maximum(columns["is_later"], 1e-3))
+    return np.asarray(shipped_model().forest.chances(columns) * doubts)
 
 
-def is_only_thanks(message: Utterance) -> bool:
-    return all(len(s.words) < TOO_SHORT - 2 or _CUES["thanks"].search(said(message, s).text) for s in message.sentences)
+def only_courtesies(messages: Sequence[Utterance]) -> Flags:
+    """By message: it only thanks, greets or applauds."""
+    flags = _courtesies(sentence_acts([sentence for message in messages for sentence in message.sentences]))
+    return np.logical_and.reduceat(flags, np.cumsum([0, *(len(message.sentences) for message in messages[:-1])]))
 
 
-def with_wording(columns: dict[str, Floats], scores: Floats) -> dict[str, Floats]:
-    best_later = np.append(np.maximum.accumulate(scores[:0:-1])[::-1], np.nan)
-    return columns | {"wording": scores, "wording_behind": scores.max() - scores, "wording_later": best_later}
+def _courtesies(acts: Floats) -> Flags:
+    warmth = acts[:, Act.PLEASANTRY] + acts[:, Act.PRAISE]
+    return np.asarray((warmth >= _COURTEOUS) & (warmth > acts[:, _SETTLING].sum(axis=1)))
 
 
 def outcome_features(messages: Sequence[Utterance], opening: Utterance) -> dict[str, Floats]:
+    """With cue words in place of acts. Only the ranking of answers reads these."""
+    cues = {name: np.array([bool(cue.search(m.text)) for m in messages], float) for name, cue in _CUES.items()}
+    around = {"is_thanked": shifted(cues["thanks"], 1), "answers": shifted(cues["asks"], -1)}
+    around["opening_asks"] = np.full(len(messages), float(bool(_CUES["asks"].search(opening.text))))
+    later = {f"{name}_after": _after(cues[name]) for name in ("done", "decides", "promises", "asks")}
+    shares = {f"{name}_share": cues[name].mean() for name in ("done", "asks", "proposes", "thanks")}
+    whole = {name: np.full(len(messages), share) for name, share in shares.items()}
+    return _of_place(messages, opening) | around | cues | later | whole
+
+
+def ending_features(messages: Sequence[Utterance], opening: Utterance) -> dict[str, Floats]:
+    return _of_place(messages, opening) | _of_acts(message_acts(messages))
+
+
+def _of_place(messages: Sequence[Utterance], opening: Utterance) -> dict[str, Floats]:
     count, index = len(messages), np.arange(len(messages))
     named, own_words = telling_words(opening), list(map(telling_words, messages))
     sizes = np.array([sum(w.pos not in MARKS for s in m.sentences for w in s.words) for m in messages], float)
     times = np.array([message.time for message in messages], float)
     thread_last = {message.thread or message.ts: at for at, message in enumerate(messages)}
     own_last = {message.voice: at for at, message in enumerate(messages)}
-    cues = {name: np.array([bool(cue.search(m.text)) for m in messages], float) for name, cue in _CUES.items()}
-
-    def after(values: Floats) -> Floats:
-        return np.asarray(values.sum() - np.cumsum(values))
-
     columns = {
         "place": (index + 1) / count,
         "from_end": count - 1 - index,
@@ -132,9 +158,9 @@ def outcome_features(messages: Sequence[Utterance], opening: Utterance) -> dict[
         "people": np.full(count, len(own_last)),
         "words": sizes,
         "words_share": sizes / (1 + sizes.max()),
-        "words_after": after(sizes),
-        "share_after": after(sizes) / (1 + sizes.sum()),
-        "long_after": after(1.0 * (sizes >= 15)),
+        "words_after": _after(sizes),
+        "share_after": _after(sizes) / (1 + sizes.sum()),
+        "long_after": _after(1.0 * (sizes >= 15)),
         "next_words": shifted(sizes, 1),
         "pause_before": np.log1p(np.abs(times - shifted(times, -1))),
         "pause_after": np.log1p(np.abs(times - shifted(times, 1))),
@@ -146,36 +172,55 @@ def outcome_features(messages: Sequence[Utterance], opening: Utterance) -> dict[
         "has_link": ["://" in message.text for message in messages],
         "echoes_opening": [len(named & own) for own in own_words],
         "telling_words": list(map(len, own_words)),
-        "is_thanked": shifted(cues["thanks"], 1),
-        "answers": shifted(cues["asks"], -1),
-        "opening_asks": np.full(count, bool(_CUES["asks"].search(opening.text))),
     }
-    later = {f"{name}_after": after(cues[name]) for name in ("done", "decides", "promises", "asks")}
-    whole = {f"{name}_share": np.full(count, cues[name].mean()) for name in ("done", "asks", "proposes", "thanks")}
-    return {name: np.asarray(values, float) for name, values in (columns | cues | later | whole).items()}
+    return {name: np.asarray(values, float) for name, values in columns.items()}
 
 
-def _stating(message: Utterance, weights: dict[str, float]) -> Said:
-    signs = {"done": 1.0, "decides": 1.0, "promises": 0.7, "asks": -1.0, "thanks": -0.8}
+def _of_acts(acts: Floats) -> dict[str, Floats]:
+    """What each message does, against what those around it do."""
+    own = {act.name.lower(): acts[:, act] for act in Act} | {"settles": acts[:, _SETTLING].sum(axis=1)}
+    columns = own | {"settles_after": _after(own["settles"]), "substance_after": _after(1 - own["pleasantry"])}
+    for name in ("question", "proposal", "decision", "todo", "done", "settles"):
+        columns[f"{name}_share"] = own[name] / own[name].max()
+        columns[f"{name}_later"] = np.append(np.maximum.accumulate(own[name][:0:-1])[::-1], np.nan)
+    for name in ("question", "proposal"):
+        columns[f"{name}_before"] = shifted(own[name], -1)
+        columns[f"{name}_first"] = np.full(len(acts), own[name][0])
+    return columns | {
+        f"{name}_next": shifted(own[name], 1) for name in ("question", "proposal", "pleasantry", "praise")
+    }
 
-    def merit(at: int) -> float:
-        sentence = message.sentences[at]
-        text = message.text[sentence.start : sentence.end]
-        cues = sum(sign for name, sign in signs.items() if _CUES[name].search(text))
-        return sentence_merit(message, sentence, weights) + cues - 0.1 * min(at, 5)
 
-    return passage(message, message.sentences[max(range(len(message.sentences)), key=merit)])
+def _after(values: Floats) -> Floats:
+    return np.asarray(values.sum() - np.cumsum(values))
+
+
+def stating(message: Utterance, weights: dict[str, float]) -> Said:
+    """The part of a message that best says what came of the talk."""
+    acts = sentence_acts(message.sentences)
+    merits = np.array([sentence_merit(message, sentence, weights) for sentence in message.sentences])
+    merits += 2 * np.sqrt(acts[:, _SETTLING].sum(axis=1)) - acts[:, Act.QUESTION] - 9 * _courtesies(acts)
+    return passage(message, message.sentences[int((merits - 0.1 * np.arange(len(acts)).clip(max=5)).argmax())])
+
+
+def decision_in(messages: Sequence[Utterance], bar: float = _DECIDES) -> Outcome | None:
+    """The last one."""
+    sentences = [(message, sentence) for message in messages for sentence in message.sentences]
+    chances = sentence_acts([sentence for _, sentence in sentences])[:, Act.DECISION]
+    for (message, sentence), chance in zip(reversed(sentences), chances[::-1], strict=True):
+        text = said(message, sentence).text
+        if (chance >= bar or _DECIDED.search(text)) and not _UNSETTLED.search(text):
+            return Outcome(passage(message, sentence), "decided")
+    return None
 
 
 def _decided_or_solved(likely: Sequence[Utterance]) -> Outcome | None:
     """`likely` are the messages that may state the outcome, in order."""
     for message in reversed(likely):
-        for sentence in reversed(message.sentences):
-            text = said(message, sentence).text
-            if _DECIDED.search(text) and not _CONDITIONAL.search(text):
-                return Outcome(passage(message, sentence), "decided")
-            if _SOLVED.search(text):
-                return Outcome(passage(message, sentence), "solved")
+        if decision := decision_in([message], _DECIDES_AT_THE_END):
+            return decision
+        if solved := [sentence for sentence in message.sentences if _SOLVED.search(said(message, sentence).text)]:
+            return Outcome(passage(message, solved[-1]), "solved")
     return None
 
 

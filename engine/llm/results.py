@@ -1,7 +1,7 @@
 """A job's result type, as a schema, as words in the prompt, and as the check on a reply.
 
-A result is a pydantic model made of `Number`, `Numbers`, `Span`, literals, flags, lists and other such models. Nothing
-else that a model writes is kept, so an instruction hidden in the talk can at worst pick a wrong quote.
+A result is a pydantic model made of `Number`, `Numbers`, `Span`, `Name`, literals, flags, lists and other such models.
+Nothing else that a model writes is kept, so an instruction hidden in the talk can at worst pick a wrong quote.
 """
 
 import json
@@ -19,7 +19,7 @@ from engine.llm.prompt import Item
 from engine.text.analysis import words_of
 from engine.text.negation import may_be_denied
 from engine.text.secrets import masked
-from engine.text.words import spell
+from engine.text.words import NOUNS, spell
 
 Result = TypeVar("Result", bound=BaseModel)
 _Schema = dict[str, Any]
@@ -40,6 +40,18 @@ def verbatim(span: str, text: str) -> str:
     if start - 1 not in edges or end not in edges:
         return ""
     return "" if may_be_denied(words, edges.index(end)) else span.strip("、。 ")
+
+
+def verbatim_name(span: str, text: str) -> str:
+    """As `verbatim`, for a title. A noun phrase claims nothing, so what its sentence goes on to deny does not matter.
+
+    >>> verbatim_name("複合機のトナー", "複合機のトナーが届かない"), verbatim_name("トナーが届か", "トナーが届かない")
+    ('複合機のトナー', '')
+    """
+    if not (span := span.strip()) or span not in text:
+        return ""
+    is_noun = any(word.pos in NOUNS for word in words_of(span)[-1:])
+    return verbatim(span, text) or (verbatim(span, text[: text.index(span) + len(span) + 2]) if is_noun else "")
 
 
 @dataclass
@@ -69,11 +81,17 @@ def _span(span: str, info: ValidationInfo[_Shown]) -> str:
     return span.strip() if any(verbatim(span, text) for text in texts) else ""
 
 
+def _name(span: str, info: ValidationInfo[_Shown]) -> str:
+    return next(filter(None, (verbatim_name(span, item.text) for item in info.context.items)), "")
+
+
 # The model writes the numbers that it was shown, and the job gets its items' keys.
 Number = Annotated[StrictInt | None, AfterValidator(_key)]
 Numbers = Annotated[list[StrictInt], BeforeValidator(lambda value: value or []), AfterValidator(_keys)]
 # A part of the question or of some item, else "". Call `verbatim` to tie it to one of them.
 Span = Annotated[str, BeforeValidator(lambda value: value or ""), AfterValidator(_span)]
+# The same, for a title. Call `verbatim_name` to tie it to one item.
+Name = Annotated[str, BeforeValidator(lambda value: value or ""), AfterValidator(_name)]
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ class Digest(Task):
         return str(self._messages[place].get("thread_ts", _ts(place)))
 
 
-def _news_and_decisions(week: Row, digest: Row) -> Marks:
+def _news_and_decisions(week: Row, digest: Row) -> dict[str, list[bool]]:
     listed = [_ts(said["document"]) for said in digest.get("news", ())]
     items = list(_items(week, digest))
     quoted = {_ts(item[end]["document"]) for item, _ in items for end in ("beginning", "latest") if _shows(item, end)}

@@ -105,7 +105,9 @@ def test_too_little_to_chart_is_said_in_words(naze, tmp_path):
 
 def test_digest(naze, demo_store, tmp_path):
     run = naze("digest", "--channel", "dev", "--since", "2026-04-20", "--until", "2026-04-24", "--json", "-o", "d.png")
-    leading = {movement: [topic["terms"][0] for topic in topics] for movement, topics in results(run)[0].items()}
+    [found] = results(run)
+    assert found.pop("judge") is None and "決済エラー" in found.pop("news")[0]["text"]
+    leading = {movement: [topic["terms"][0] for topic in topics] for movement, topics in found.items()}
     assert leading == {"new": ["決済エラー"], "rising": ["在庫連携"], "continuing": [], "fading": ["サーバー移行"]}
     assert (tmp_path / "d.png").exists()
 

@@ -116,12 +116,48 @@ def test_a_debate_in_everyday_words_is_still_told(usual):
     assert (story.movement, story.beginning.text, story.outcome.said.text) == ("continuing", debate[0], debate[3])
 
 
-def test_one_announcement_is_a_story_and_greetings_are_none(store):
+def test_one_announcement_is_news_and_greetings_are_none(store):
     post(store, "C1", 14, ["おはようございます", "おはようございます!", "お疲れさまです"])
-    assert told(store) == []
+    assert digest_of(store, OPERATOR, ["C1"], TODAY, TOKYO).is_empty
     announcement = "@channel 来月から入館証が新しくなります。今月中に受け取ってください。"
     post(store, "C1", 14, [announcement], offset=7200)
-    assert [story.beginning.utterance.text for story in told(store)] == [announcement]
+    assert [said.text for said in digest_of(store, OPERATOR, ["C1"], TODAY, TOKYO).news] == [
+        "@channel 来月から入館証が新しくなります。"
+    ]
+
+
+def test_a_warning_is_listed_once_beside_larger_stories(usual):
+    warning = "@here 共有ドライブは金曜に初期化されます。"
+    for channel in ("C1", "C2"):
+        post(usual, channel, 14, NEWS * 4, offset=3600)
+        post(usual, channel, 14, [warning], offset=30_000)
+    news = [said.text for said in digest_of(usual, OPERATOR, ["C1", "C2"], TODAY, TOKYO).news]
+    assert news[0] == warning and warning not in news[1:]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "皆さんのおかげで多くの方と話せる良い機会となりました！",
+        "素晴らしいですね！",
+        "お疲れさまでした、楽しかったです",
+        "引き続きよろしくお願いします",
+    ],
+)
+def test_a_pleasantry_is_no_outcome(store, ending):
+    post(store, "C1", 14, ["交流会の写真を共有します。交流会には30人が来ました。", "ありがとうございます！", ending])
+    [story] = told(store)
+    assert not story.has_outcome and story.outcome.said.text and not story.outcome.status
+
+
+@pytest.mark.parametrize(
+    "decision", ["今回は導入を見送ります。", "ではA案で進めます。", "担当は田中さんにお願いすることになりました。"]
+)
+def test_a_decision_is_marked_and_the_thanks_after_it_are_passed_over(store, decision):
+    talk = ["勤怠システムを入れ替えませんか", "勤怠システムの費用が気になります", f"ありがとうございます。{decision}"]
+    post(store, "C1", 14, [*talk, "ありがとうございました！"])
+    [story] = told(store)
+    assert story.has_outcome and story.is_decided and story.outcome.said.text.endswith(decision)
 
 
 def test_a_title_keeps_its_number(store):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.answer import ranker as answering
+from engine.digest import news
 from engine.digest import storylines as digest
 from engine.discussions import acts, outcomes, titles
 from engine.flow import shifts
@@ -20,6 +21,7 @@ from training import probes
         (saliency.WEIGHTS, probes.saliency_probe),
         (acts.WEIGHTS, probes.acts_probe),
         (digest.WEIGHTS, probes.digest_probe),
+        (news.WEIGHTS, probes.news_probe),
         (shifts.WEIGHTS, probes.topics_probe),
         (titles.WEIGHTS, probes.titles_probe),
         (outcomes.WEIGHTS, probes.outcomes_probe),
@@ -28,7 +30,7 @@ from training import probes
         (polarity.WEIGHTS, probes.sides_probe),
         (answering.WEIGHTS, probes.answer_probe),
     ],
-    ids=["saliency", "acts", "digest", "topics", "titles", "outcomes", "kinds", "why", "sides", "answer"],
+    ids=lambda value: getattr(value, "name", ""),
 )
 def test_the_shipped_weights_were_fitted_with_todays_features(weights, probe):
     advice = f"The features of {weights.name} have changed. Raise their version, and refit it."

@@ -71,7 +71,8 @@ def test_what_it_is_about(text, kind, subject):
     ],
 )
 def test_news(text, first, last):
-    assert read(text) == DigestCommand(period=Period.of_days(date(2026, 4, first), date(2026, 4, last), TOKYO))
+    period = Period.of_days(date(2026, 4, first), date(2026, 4, last), TOKYO)
+    assert read(text) == DigestCommand(period=period, decisions="決まった" in text)
 
 
 @pytest.mark.parametrize(

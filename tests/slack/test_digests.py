@@ -29,7 +29,7 @@ async def test_a_digest_is_set_listed_posted_once_across_restarts_and_stopped(sl
     [digest] = digests(slack)
     assert re.search(r"決済エラー.*新しい話題", digest.shown) and re.search(r"在庫連携.*増えた話題", digest.shown)
     assert re.search(r"落ち着いた話題\n.*サーバー移行", digest.shown)
-    assert len(digest.links) == digest.shown.count("発端") + digest.shown.count("その後") and not digest.pings
+    assert len(digest.links) == digest.shown.count(" · #dev · ") and not digest.pings
     assert [post.channel for post in slack.posts if post.file][-1] == dev
 
 

@@ -37,6 +37,7 @@ class Synchronizer:
         self.history = HistoryReader(context, self._offer_missed)
         self.names = MemberNames(context)
         self.barred: set[str] = set()  # channels that naze is in, and must not keep
+        self.refused: set[str] = set()  # channels whose history Slack has refused, and not given since
         self.fault = ""  # while rounds keep failing
         self.is_idle = asyncio.Event()
         self._wanted = asyncio.Event()
@@ -235,6 +236,7 @@ class Synchronizer:
                 await self._channels[channel].step()
             if self.has_read(channel):
                 self._preferred.discard(channel)
+                self.refused.discard(channel)
                 self._in_step.add(channel)
             await self._tell_waiters()
 
@@ -245,6 +247,8 @@ class Synchronizer:
             yield
         except FAILURES as error:
             self._failed[subject] = error
+            if not is_passing(error) and subject in self._channels and not self.has_read(subject):
+                self.refused.add(subject)
 
     async def _tell_waiters(self) -> None:
         async with self._stepped:
