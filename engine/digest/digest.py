@@ -17,6 +17,7 @@ from engine.period import Period
 from engine.store.privacy.audience import Audience
 from engine.store.store import Store
 from engine.text.conversation import Said, Utterance
+from engine.text.terms import Term
 
 if TYPE_CHECKING:
     from engine.llm.client import LLM
@@ -76,14 +77,23 @@ def _built_in(candidates: Candidates) -> Choice:
 
 
 def _told(teller: Storyteller, choices: Iterable[RankedStoryline], most: int) -> tuple[list[Story], bool]:
-    """Those that come out with one title are one story. And whether another story comes after them."""
+    """The stories, and whether another comes after them.
+
+    Those that come out with one title are one story, and so are those whose titles name one new or rising subject.
+    """
     told: dict[str, tuple[RankedStoryline, list[Title]]] = {}
     for choice in choices:
         if titles := teller.titles_of(*choice):
-            first, titles = told.setdefault(key := titles[0].text.casefold(), (choice, titles))
+            moving = {term.key: key for key, (own, named) in told.items() for term in _trends_named(own, named[0])}
+            key = next((moving[term.key] for term in titles[0].terms if term.key in moving), titles[0].text.casefold())
+            first, titles = told.setdefault(key, (choice, titles))
             if first is not choice and not set(map(id, first.storyline.told)) & set(map(id, choice.storyline.told)):
                 whole = Storyline(first.storyline.discussions + choice.storyline.discussions)
                 told[key] = RankedStoryline(whole, first.trends + choice.trends), titles
         if len(told) > most:
             break
     return [teller.story_of(*choice, titles) for choice, titles in [*told.values()][:most]], len(told) > most
+
+
+def _trends_named(choice: RankedStoryline, title: Title) -> list[Term]:
+    return [term for term in title.terms if any(trend.key == term.key for trend in choice.trends)]

@@ -13,7 +13,7 @@ from engine.discussions.outcomes import decision_in, only_courtesies
 from engine.discussions.segmentation import Discussion, telling_words
 from engine.text.conversation import Utterance
 
-_WORTH_TELLING = 60  # characters, for what nobody took up
+_WORTH_TELLING = 80  # characters, for what nobody took up
 _MOVING, _SCATTERED, _BESIDE = 1.5, 0.5, 20  # what multiplies the merit of a trend: in a storyline, in many, or aside
 _SAME_CHANNEL = 0.8  # and that of a channel's other stories, each time that one of them is told
 _ASIDE = 0.25  # the share of a trend's messages that may touch the talk around them
