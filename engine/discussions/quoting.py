@@ -51,8 +51,10 @@ def passage(utterance: Utterance, sentence: Sentence) -> Said:
 
 
 def answered(messages: Sequence[Utterance], reply: Said, weights: dict[str, float]) -> Said | None:
-    """For 「直りました」 alone, the last message before it that says something."""
-    if len(words_of(reply.text)) >= 2 * TOO_SHORT or telling_words(own := reply.utterance):
+    """For 「直りました」 or 「それで進めます」 alone, the last message before it that says something."""
+    own, words = reply.utterance, words_of(reply.text)
+    points_back = any(word.pos is Pos.PRONOUN and word.surface.startswith("そ") for word in words[:2])
+    if len(words) >= 2 * TOO_SHORT or (telling_words(own) and not points_back):
         return None
     earlier = (m for m in reversed(messages) if (m.time or 0) < (own.time or 0) and own.thread in (m.thread, m.ts))
     if not (last := next(filter(telling_words, earlier), None)):

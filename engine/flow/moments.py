@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple, TypeVar
 
 from engine.discussions.acts import Act, sentence_acts
-from engine.discussions.outcomes import Status, outcome_of
+from engine.discussions.outcomes import Status, ending_of
 from engine.discussions.quoting import answered, passage, sentence_merit
 from engine.flow.topics import Span
 from engine.text.analysis import Sentence
@@ -61,16 +61,17 @@ def moments_of(spoken: Sequence[Utterance], topics: Sequence[list[Span]], weight
         return sentence_merit(spoken[place.at], place.sentence, weights) + opens
 
     def likeliest(part: Part, act: Act, least: float) -> Iterator[Moment]:
-        """Each topic's likeliest, then each one's next, and so on."""
+        """Proposals take turns by topic, and tasks by speaker, so that a few quotes cover the most."""
+
+        def group(place: Place) -> Hashable:
+            return spoken[place.at].speaker if part is Part.TODO else topic_of.get(place.at)
+
         likely = sorted((place for place in telling if acts[place][act] >= least), key=lambda place: -acts[place][act])
-        return (moment_at(spoken, part, place) for place in in_turns(likely, lambda place: topic_of.get(place.at)))
+        return (moment_at(spoken, part, place) for place in in_turns(likely, group))
 
     topic_of = {at: number for number, spans in enumerate(topics) for span in spans for at in range(*span)}
     opening = max((place for place in telling if place.at == telling[0].at), key=raising)
-    found = [moment_at(spoken, Part.QUESTION, opening)]
-    found += [
-        one for one in _conclusions(spoken, opening.at, topics, weights) if any(at == one.at for at, _ in telling)
-    ]
+    found = [moment_at(spoken, Part.QUESTION, opening), *_conclusions(spoken, opening.at, topics, weights)]
     found += further(found, likeliest(Part.TODO, Act.TODO, _TAKES_ON), MOST_TODOS)
     found += further(found, likeliest(Part.PROPOSAL, Act.PROPOSAL, _PROPOSES), MOST_PROPOSALS)
     return in_order(found)
@@ -118,7 +119,7 @@ def _conclusion(spoken: Sequence[Utterance], spans: list[Span], weights: dict[st
     numbers = {spoken[at].ts: at for span in spans for at in range(*span) if spoken[at].sentences}
     if len(messages := [spoken[at] for at in numbers.values()]) < 2:
         return None
-    outcome = outcome_of(messages, messages[0], weights)
-    if outcome.status == "open":
+    outcome, is_stated = ending_of(messages, messages[0], weights)
+    if not is_stated or outcome.status == "open":
         return None
     return Moment(Part.CONCLUSION, numbers[outcome.said.utterance.ts], outcome.said, outcome.context, outcome.status)

@@ -65,6 +65,11 @@ def test_parts_that_a_thread_lacks_are_left_out(store):
     assert [moment.part for moment in flow_of(talk).moments] == ["question"]
 
 
+def test_a_task_that_only_points_back_is_quoted_with_what_it_answers(store):
+    todo = flow_of(thread_of(store, [*BACKUP[:5], "それで調整しておきます！"])).moments[-1]
+    assert (todo.said.text, todo.context.text) == ("それで調整しておきます！", BACKUP[4])
+
+
 @pytest.mark.parametrize(
     ("typed", "parts"),
     [

@@ -131,11 +131,15 @@ def _summary(flow: Flow, asked: Sequence[Part], formatter: Formatter) -> Iterato
         own = [moment for moment in flow.moments if moment.part is part]
         width = 200 if part in singled_out else 90 if singled_out else 140
         quotes = [
-            quote_block(formatter, one.said, one.context, width=width, lead=_lead(one, flow))
-            for one in _fresh(own, shown)
+            quote_block(
+                formatter, one.said, one.context, width=width, lead=about * (not at) + outcome_lead(one.status, "")
+            )
+            for about, run in groupby(_fresh(own, shown), lambda moment: _topic_named(moment, flow))
+            for at, one in enumerate(run)
         ]
         if quotes:
-            yield rich(line(text(_HEADINGS[part], "bold")), *quotes)
+            is_a_guess = part is Part.CONCLUSION and not (flow.is_judged or any(moment.status for moment in own))
+            yield rich(line(text("結論にいちばん近い発言" if is_a_guess else _HEADINGS[part], "bold")), *quotes)
         elif part in singled_out and not own:
             yield rich(line(f"{_LACKING[part]}は見つかりませんでした。"))
 
@@ -143,16 +147,15 @@ def _summary(flow: Flow, asked: Sequence[Part], formatter: Formatter) -> Iterato
 def _fresh(moments: Sequence[Moment], shown: list[Moment]) -> Iterator[Moment]:
     """Without words that were quoted already. It adds each to those `shown`."""
     for moment in moments:
-        if not any(overlap(moment, other) for other in shown):
+        if not any(overlap(moment, other) or moment.said == other.context for other in shown):
             yield moment._replace(context=None) if any(moment.context == other.said for other in shown) else moment
             shown.append(moment)
 
 
-def _lead(moment: Moment, flow: Flow) -> str:
+def _topic_named(moment: Moment, flow: Flow) -> str:
     """Where there are several topics, a quote says which it is about."""
     topics = flow.topics if len(flow.topics) > 1 and moment.part is not Part.QUESTION else []
-    about = [f"［{clip(topic.title, 12)}］" for topic in topics if topic.holds(moment.at)]
-    return "".join([*about, outcome_lead(moment.status, "")])
+    return "".join(f"［{clip(topic.title, 12)}］" for topic in topics if topic.holds(moment.at))
 
 
 def _coverage(flow: Flow) -> list[Block]:
