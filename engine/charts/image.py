@@ -116,8 +116,8 @@ def _mark_moments(plot: Axes, graph: Graph) -> None:
         flags.setdefault(moment.at, []).append(moment.part)
     names = ["・".join(PART_NAMES[part] for part in dict.fromkeys(parts)) for parts in flags.values()]
     frame = plot.get_window_extent()
-    widths = np.array([(width_of(name) * 1.15 + 1) * _SMALL_SIZE * _PIXELS_PER_POINT for name in names])
-    scale = min(1.0, frame.width / max(widths.sum(), 1))
+    widths = np.array([(width_of(name) * 1.2 + 1.1) * _SMALL_SIZE * _PIXELS_PER_POINT for name in names])
+    scale = min(1.0, 0.72 * frame.width / max(widths.sum(), 1))  # so that they can stay near their messages
     wanted = np.array([plot.transData.transform((at, 0))[0] - frame.x0 for at in flags])
     for at, name, x in zip(flags, names, _spread(wanted, widths * scale, frame.width), strict=True):
         is_end = Part.CONCLUSION in flags[at]

@@ -7,10 +7,10 @@ from itertools import count
 from typing import NamedTuple, TypeVar
 
 from engine.discussions.acts import Act, sentence_acts
-from engine.discussions.outcomes import Status, ending_of
+from engine.discussions.outcomes import Status, decision_in, ending_of
 from engine.discussions.quoting import answered, passage, sentence_merit
 from engine.flow.topics import Span
-from engine.text.analysis import Sentence
+from engine.text.analysis import Sentence, analyse
 from engine.text.conversation import Said, Utterance
 
 MOST_PROPOSALS, MOST_TODOS = 3, 5
@@ -122,4 +122,11 @@ def _conclusion(spoken: Sequence[Utterance], spans: list[Span], weights: dict[st
     outcome, is_stated = ending_of(messages, messages[0], weights)
     if not is_stated or outcome.status == "open":
         return None
-    return Moment(Part.CONCLUSION, numbers[outcome.said.utterance.ts], outcome.said, outcome.context, outcome.status)
+    status = None if outcome.status == "decided" and not _is_a_decision(outcome.said) else outcome.status
+    return Moment(Part.CONCLUSION, numbers[outcome.said.utterance.ts], outcome.said, outcome.context, status)
+
+
+def _is_a_decision(said: Said) -> bool:
+    """Beside a list of tasks, 「あとで回します」 is one of those, and no decision."""
+    acts = sentence_acts(analyse(said.text)).max(axis=0)
+    return bool(decision_in([said.utterance]) and acts[Act.TODO] < max(acts[Act.DECISION], _TAKES_ON))

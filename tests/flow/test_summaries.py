@@ -70,6 +70,11 @@ def test_a_task_that_only_points_back_is_quoted_with_what_it_answers(store):
     assert (todo.said.text, todo.context.text) == ("それで調整しておきます！", BACKUP[4])
 
 
+def test_taking_on_a_task_is_no_decision(store):
+    moments = flow_of(thread_of(store, [*BACKUP[:5], "助かります、見積書はあとで回します"])).moments
+    assert moments[-1].part is Part.TODO and not any(moment.status for moment in moments)
+
+
 @pytest.mark.parametrize(
     ("typed", "parts"),
     [
