@@ -14,9 +14,8 @@ _JOINTS = frozenset({"の", "への", "での", "との", "・", "/", ""})
 _HONOURED = re.compile(f"[ぁ-ん]{{0,2}}(?:{HONORIFICS})")
 _MODIFIERS = (Pos.ADJECTIVE, Pos.ADNOMINAL, Pos.VERB, Pos.LIGHT_VERB, Pos.AUXILIARY)
 _VAGUE = 7.5  # an idf; the バージョン of 新しいバージョン means nothing without what modifies it
-_NOT_OF_A_NAME = frozenset(
-    {"取り急ぎ", "先ほど", "先程", "今", "一度", "程度", "該当", "以下", "上記", "下記", "そもそも"}
-)
+_POINTERS = frozenset({"先ほど", "先程", "該当", "以下", "上記", "下記", "前述", "後述"})  # to elsewhere in the talk
+_NOT_OF_A_NAME = _POINTERS | {"取り急ぎ", "今", "一度", "程度", "そもそも", "別途"}
 _LIST_NUMBER = re.compile(r"^\d\d?\.(?!\d)")
 _MOST_TERMS = 3
 _LONGEST_CLAUSE = 18  # characters of a phrase that holds one
@@ -78,6 +77,7 @@ def _may_be_in_a_title(words: Words, term: Term, members: frozenset[str]) -> boo
     return not (
         term.pos in (Pos.PERSON, Pos.CODE)
         or is_called
+        or term.text in _POINTERS
         or _names_someone(words, term, members)
         or _is_courtesy(words, term)
     )
@@ -138,6 +138,7 @@ def _opening(words: Words, term: Term) -> int:
     while at and words[at - 1].pos in (Pos.NUMBER, Pos.PREFIX, Pos.COUNTER):
         at -= 1
     is_cut_off = at > 1 and words[at - 1].surface in ("/", ":", "-", "~", "〜", ".")  # the 12 of 4/12
+    is_cut_off |= at > 0 and words[at - 1].pos in NOUNS and words[at].pos is Pos.NUMBER  # the 4 of 資料4
     is_list_number = at == 0 and start == 1 and words[0].surface.rstrip(".").isdigit() and len(words[0].surface) < 3
     return start if is_cut_off or is_list_number or words[at].pos is Pos.COUNTER else at
 
