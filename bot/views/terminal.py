@@ -110,7 +110,8 @@ def flow_lines(flow: "Flow", graph: "Graph", formatter: Formatter) -> Iterator[s
     if flow.topics:
         yield f"\nThese topics cover {flow.covered:,} of the utterances ({100 * flow.covered // len(utterances)}%)."
     for moment in flow.moments:
-        yield f"\n{moment.part.capitalize()}{f' ({moment.status})' if moment.status else ''}:"
+        remark = "a guess" if moment.is_a_guess else moment.status
+        yield f"\n{moment.part.capitalize()}{f' ({remark})' if remark else ''}:"
         yield from _quote(moment.said, formatter, moment.context)
 
 

@@ -90,6 +90,10 @@ class Graph:
         return f"{day} {clock}" if last - first < 4 * DAY else day if last - first < 300 * DAY else f"{when.year}/{day}"
 
 
+def name_of(moment: Moment) -> str:
+    return PART_NAMES[moment.part] + "の候補" * moment.is_a_guess
+
+
 def smooth(curve: Floats, sigma: float = 0) -> Floats:
     """By default, so that a talk of any length has a few dozen bends."""
     from scipy.ndimage import gaussian_filter1d  # slow to import

@@ -9,9 +9,9 @@ from matplotlib.transforms import Bbox
 
 from engine.arrays import Floats
 from engine.charts.canvas import canvas, drawable, saved
-from engine.charts.graph import HEIGHT, PART_NAMES, Band, Graph, Line, smooth
+from engine.charts.graph import HEIGHT, Band, Graph, Line, name_of, smooth
 from engine.charts.palette import COLOURS, FAINT, INK
-from engine.flow.moments import Part
+from engine.flow.moments import Moment, Part
 from engine.text.clipping import width_of
 
 _WIDTH, _HEIGHT = 1200, 720
@@ -111,16 +111,16 @@ def _mark_times(strip: Axes, graph: Graph) -> None:
 
 def _mark_moments(plot: Axes, graph: Graph) -> None:
     """A flag above the plot for each, moved aside where they crowd, with a line down to its message."""
-    flags: dict[int, list[Part]] = {}
+    flags: dict[int, list[Moment]] = {}
     for moment in graph.moments:
-        flags.setdefault(moment.at, []).append(moment.part)
-    names = ["・".join(PART_NAMES[part] for part in dict.fromkeys(parts)) for parts in flags.values()]
+        flags.setdefault(moment.at, []).append(moment)
+    names = ["・".join(dict.fromkeys(map(name_of, own))) for own in flags.values()]
     frame = plot.get_window_extent()
     widths = np.array([(width_of(name) * 1.2 + 1.1) * _SMALL_SIZE * _PIXELS_PER_POINT for name in names])
     scale = min(1.0, 0.72 * frame.width / max(widths.sum(), 1))  # so that they can stay near their messages
     wanted = np.array([plot.transData.transform((at, 0))[0] - frame.x0 for at in flags])
     for at, name, x in zip(flags, names, _spread(wanted, widths * scale, frame.width), strict=True):
-        is_end = Part.CONCLUSION in flags[at]
+        is_end = any(moment.part is Part.CONCLUSION for moment in flags[at])
         plot.axvline(at, color=INK, alpha=0.8 if is_end else 0.35, linewidth=1.5, linestyle="-" if is_end else ":")
         plot.annotate(
             name,

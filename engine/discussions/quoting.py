@@ -13,6 +13,7 @@ from engine.text.words import MARKS, PARTICLES, Pos
 _IDEAL_WORDS = 22
 TOO_SHORT = 7  # words, for a quote to say much alone
 _LONGEST_PASSAGE = 200  # characters
+_LONGEST_LEAD_UP = 90  # characters, which no reply clips
 
 
 def sentence_merit(utterance: Utterance, sentence: Sentence, weights: dict[str, float]) -> float:
@@ -35,11 +36,7 @@ def passage(utterance: Utterance, sentence: Sentence) -> Said:
     first = last = sentences.index(sentence)
 
     def may_span(start: int, end: int) -> bool:
-        if start < 0 or end >= len(sentences) or sentences[end].end - sentences[start].start > _LONGEST_PASSAGE:
-            return False
-        own = sentences[start : end + 1]
-        is_unbroken = all(not utterance.text[one.end : other.start].strip() for one, other in pairwise(own))
-        return is_unbroken and len({(utterance.credited(one).speaker, utterance.is_quoting(one)) for one in own}) == 1
+        return start >= 0 and end < len(sentences) and _is_one_quote(utterance, sentences[start : end + 1])
 
     while may_span(first, last + 1) and _runs_on(sentences[last], sentences[last + 1]):
         last += 1
@@ -48,6 +45,15 @@ def passage(utterance: Utterance, sentence: Sentence) -> Said:
     if first == last and len(sentence.words) < TOO_SHORT:
         first, last = (first - 1, last) if may_span(first - 1, last) else (first, last + may_span(first, last + 1))
     return said(utterance, sentence._replace(start=sentences[first].start, end=sentences[last].end))
+
+
+def led_up_to(utterance: Utterance, first: Sentence, sentence: Sentence) -> Said:
+    """Its passage, from `first` on if that is brief: 「どうすればいいですか」 needs the trouble before it."""
+    own = passage(utterance, sentence)
+    end = utterance.text.index(own.text, max(0, sentence.end - len(own.text))) + len(own.text)
+    run = [one for one in utterance.sentences if first.start <= one.start < end]
+    is_brief = len(own.text) < end - first.start <= _LONGEST_LEAD_UP
+    return said(utterance, first._replace(end=end)) if is_brief and _is_one_quote(utterance, run) else own
 
 
 def answered(messages: Sequence[Utterance], reply: Said, weights: dict[str, float]) -> Said | None:
@@ -60,6 +66,13 @@ def answered(messages: Sequence[Utterance], reply: Said, weights: dict[str, floa
     if not (last := next(filter(telling_words, earlier), None)):
         return None
     return passage(last, max(last.sentences, key=lambda sentence: sentence_merit(last, sentence, weights)))
+
+
+def _is_one_quote(utterance: Utterance, run: Sequence[Sentence]) -> bool:
+    """The sentences are short enough, in one voice, and have nothing between them."""
+    is_unbroken = all(not utterance.text[one.end : other.start].strip() for one, other in pairwise(run))
+    voices = {(utterance.credited(one).speaker, utterance.is_quoting(one)) for one in run}
+    return run[-1].end - run[0].start <= _LONGEST_PASSAGE and is_unbroken and len(voices) == 1
 
 
 def _runs_on(one: Sentence, following: Sentence) -> bool:

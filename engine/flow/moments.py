@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from engine.discussions.acts import Act, sentence_acts
 from engine.discussions.outcomes import Status, decision_in, ending_of
-from engine.discussions.quoting import answered, passage, sentence_merit
+from engine.discussions.quoting import answered, led_up_to, passage, sentence_merit
 from engine.flow.topics import Span
 from engine.text.analysis import Sentence, analyse
 from engine.text.conversation import Said, Utterance
@@ -32,6 +32,7 @@ class Moment(NamedTuple):
     said: Said
     context: Said | None = None  # what it answers, if it says little alone
     status: Status | None = None  # of a conclusion
+    is_a_guess: bool = False  # a conclusion that is only the nearest thing to one
 
 
 class Place(NamedTuple):
@@ -71,7 +72,8 @@ def moments_of(spoken: Sequence[Utterance], topics: Sequence[list[Span]], weight
 
     topic_of = {at: number for number, spans in enumerate(topics) for span in spans for at in range(*span)}
     opening = max((place for place in telling if place.at == telling[0].at), key=raising)
-    found = [moment_at(spoken, Part.QUESTION, opening), *_conclusions(spoken, opening.at, topics, weights)]
+    question = Moment(Part.QUESTION, opening.at, led_up_to(spoken[opening.at], telling[0].sentence, opening.sentence))
+    found = [question, *_conclusions(spoken, opening.at, topics, weights)]
     found += further(found, likeliest(Part.TODO, Act.TODO, _TAKES_ON), MOST_TODOS)
     found += further(found, likeliest(Part.PROPOSAL, Act.PROPOSAL, _PROPOSES), MOST_PROPOSALS)
     return in_order(found)
@@ -123,7 +125,8 @@ def _conclusion(spoken: Sequence[Utterance], spans: list[Span], weights: dict[st
     if not is_stated or outcome.status == "open":
         return None
     status = None if outcome.status == "decided" and not _is_a_decision(outcome.said) else outcome.status
-    return Moment(Part.CONCLUSION, numbers[outcome.said.utterance.ts], outcome.said, outcome.context, status)
+    at = numbers[outcome.said.utterance.ts]
+    return Moment(Part.CONCLUSION, at, outcome.said, outcome.context, status, is_a_guess=not status)
 
 
 def _is_a_decision(said: Said) -> bool:

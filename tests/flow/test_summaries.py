@@ -60,6 +60,11 @@ def test_a_thread_s_question_proposals_conclusion_and_task_are_found(store):
     assert moments[0].said.text.startswith("夜間バックアップが") and moments[3].status == "decided"
 
 
+def test_a_question_is_quoted_with_the_trouble_that_led_up_to_it(store):
+    opening = "おはようございます。\n複合機が止まりました。保守の窓口にはどうやって連絡すればいいでしょうか？"
+    assert flow_of(thread_of(store, [opening, *PRINTER])).moments[0].said.text == opening.split()[1]
+
+
 def test_parts_that_a_thread_lacks_are_left_out(store):
     talk = thread_of(store, ["新しい複合機が三階に届きました", "ありがとうございます！", "お疲れさまでした！"])
     assert [moment.part for moment in flow_of(talk).moments] == ["question"]

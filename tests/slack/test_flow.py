@@ -43,6 +43,16 @@ async def test_a_summary_leads_with_the_part_that_was_asked_for(slack, team, ser
     assert "結論は" in chart.alt_text and "話題になる見込み" in chart.alt_text
 
 
+@pytest.mark.parametrize("typed", ["まとめて", "流れ"])
+async def test_a_conclusion_that_nobody_stated_is_only_a_candidate_in_the_chart_too(slack, team, server, typed):
+    parent, _ = await said_in_a_thread(
+        slack, team, [*BACKUP[:7], "了解です", "古いログを対象から外しました", BACKUP[9]]
+    )
+    post, chart = await ask(slack, team.general, team.aoki, typed, thread=parent), await slack.next_post()
+    assert "結論の候補" in post.shown and "外しました" in post.shown and "結論の候補は" in chart.alt_text
+    assert "10件すべてが①の話題です" in post.shown
+
+
 async def test_a_short_thread_is_summed_up_and_says_that_it_lacks_what_was_asked_for(slack, team, server):
     parent, _ = await said_in_a_thread(slack, team, BACKUP[:4])
     post = await ask(slack, team.general, team.aoki, "TODOと担当は？", thread=parent)
@@ -96,7 +106,7 @@ async def test_a_channel_defaults_to_its_latest_active_day_and_takes_a_period(sl
     week = await ask(slack, company.dev, company.member, "流れ 今週")
 
     assert "〜" not in default.text and "#dev の話題の流れ（4/2" in default.text
-    assert "4/20〜4/24" in week.shown and "決済エラー" in week.shown and "を占めます" in week.shown
+    assert "4/20〜4/24" in week.shown and "決済エラー" in week.shown and "55件すべてが" in week.shown
 
 
 async def test_a_permalink_works_privately_with_the_chart_in_a_dm(slack, company):

@@ -9,7 +9,7 @@ from bot.views.formatting import Formatter
 from bot.views.slack.blocks import ASK_ACTION, Block, Picture, Reply, buttons, line, link, note, rich, text, text_reply
 from bot.views.slack.quotes import outcome_lead, quote_block
 from bot.views.slack.why import with_range
-from engine.charts.graph import HEIGHT, NUMERALS, PART_NAMES, Graph
+from engine.charts.graph import HEIGHT, NUMERALS, Graph, name_of
 from engine.discussions.segmentation import place_of
 from engine.flow.flow import FEWEST_UTTERANCES, Flow, Topic
 from engine.flow.moments import Moment, Part, overlap
@@ -51,7 +51,7 @@ def alt_text(graph: Graph) -> str:
     peaks = "、".join(f"「{drawn.name}」は {graph.moment(int(drawn.curve.argmax()))}" for drawn in graph.lines)
     order = "、".join(dict.fromkeys(band.name for band in graph.bands))
     topics = f"話題は、現れた順に{order}です。" if order else ""
-    marks = "、".join(f"{PART_NAMES[moment.part]}は {graph.moment(moment.at)}" for moment in graph.moments)
+    marks = "、".join(f"{name_of(moment)}は {graph.moment(moment.at)}" for moment in graph.moments)
     axes = f"横軸は発言の順、縦軸は{HEIGHT}の折れ線グラフです。"
     return f"{graph.title}。{axes}線の山は、{peaks} ごろです。{topics}{marks and f'{marks} の発言です。'}"
 
@@ -112,7 +112,7 @@ def _outline(flow: Flow, headings: Sequence[Block], formatter: Formatter) -> Ite
 
     def quoted(moments: Sequence[Moment]) -> list[Block]:
         return [
-            quote_block(formatter, one.said, one.context, width=90, lead=outcome_lead(one.status, PART_NAMES[one.part]))
+            quote_block(formatter, one.said, one.context, width=90, lead=outcome_lead(one.status, name_of(one)))
             for one in _fresh(moments, [])
         ]
 
@@ -138,8 +138,8 @@ def _summary(flow: Flow, asked: Sequence[Part], formatter: Formatter) -> Iterato
             for at, one in enumerate(run)
         ]
         if quotes:
-            is_a_guess = part is Part.CONCLUSION and not (flow.is_judged or any(moment.status for moment in own))
-            yield rich(line(text("結論にいちばん近い発言" if is_a_guess else _HEADINGS[part], "bold")), *quotes)
+            is_a_guess = all(moment.is_a_guess for moment in own)
+            yield rich(line(text(name_of(own[0]) if is_a_guess else _HEADINGS[part], "bold")), *quotes)
         elif part in singled_out and not own:
             yield rich(line(f"{_LACKING[part]}は見つかりませんでした。"))
 
@@ -164,7 +164,14 @@ def _coverage(flow: Flow) -> list[Block]:
     utterances, others = flow.conversation.utterances, flow.others[:MOST_OTHERS]
     numerals = NUMERALS[0] + f"〜{NUMERALS[len(flow.topics) - 1]}" * (len(flow.topics) > 1)
     share = f"全{len(utterances):,}件のうち{flow.covered:,}件（{100 * flow.covered // len(utterances)}%）"
-    lines = [line(f"{numerals}の話題が、{share}を占めます。")]
+    is_all = flow.covered == len(utterances)
+    lines = [
+        line(
+            f"{flow.covered:,}件すべてが{numerals}の話題です。"
+            if is_all
+            else f"{numerals}の話題が、{share}を占めます。"
+        )
+    ]
     if others:
         named = [
             part
