@@ -152,6 +152,8 @@ def _story(chosen: ChosenStory, storyline: Storyline, excerpts: list[_Excerpt], 
     if chosen.outcome is None or id((ending := excerpts[chosen.outcome].said).utterance) not in own:
         return replace(story, outcome=story.outcome._replace(status=None), has_outcome=False)
     ending, status = _whole(ending), None if chosen.status == "none" else chosen.status
+    if (ending.utterance.time or 0) < (story.beginning.utterance.time or 0):  # It would be told backwards.
+        story = replace(story, beginning=introducing(storyline.messages[0], {}))
     return replace(story, outcome=Outcome(ending, status, answered(storyline.messages, ending, {})), has_outcome=True)
 
 

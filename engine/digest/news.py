@@ -12,7 +12,8 @@ from engine.discussions.quoting import passage, sentence_merit
 from engine.discussions.segmentation import discussions_in, telling_words
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import sigmoid
-from engine.text.analysis import ANALYSER_VERSION
+from engine.period import DAY
+from engine.text.analysis import ANALYSER_VERSION, analyse
 from engine.text.conversation import Said, Utterance
 
 WEIGHTS = WeightsFile("news.npz", ANALYSER_VERSION, features=1)
@@ -50,7 +51,19 @@ def likeliest_news(talks: Sequence[Sequence[Utterance]], most: int) -> list[News
 
 
 def listed(likeliest: Iterable[NewsItem]) -> list[Said]:
-    return [announcing(message) for message, chance in likeliest if chance >= _LIKELY][:MOST_NEWS]
+    """One matter that is announced twice within a day, in other words, comes once."""
+    found: list[Said] = []
+    for said in (announcing(message) for message, chance in likeliest if chance >= _LIKELY):
+        if not any(_retells(said, other) for other in found):
+            found.append(said)
+    return found[:MOST_NEWS]
+
+
+def _retells(one: Said, other: Said) -> bool:
+    if abs((one.utterance.time or 0) - (other.utterance.time or 0)) > DAY:
+        return False
+    own, others = (telling_words(Utterance(said.text, analyse(said.text))) for said in (one, other))
+    return len(own & others) >= max(2, _REPEATS * len(own | others))
 
 
 def announcing(message: Utterance) -> Said:

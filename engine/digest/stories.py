@@ -8,6 +8,7 @@ import numpy as np
 from engine.digest.gathering import DigestReader
 from engine.digest.storylines import Storyline
 from engine.digest.trends import FEWEST_MESSAGES, Movement, Trend
+from engine.discussions.acts import Act, sentence_acts
 from engine.discussions.outcomes import Outcome, ending_of
 from engine.discussions.quoting import passage, sentence_merit
 from engine.discussions.titles import Title, TitleContext, main_terms, titles_of
@@ -17,6 +18,7 @@ _MOST_TERMS = 4
 _NAMELESS = 0.04  # the chance of a title
 _NEARLY_TITLES = 6
 _MOST_MARKS = 3
+_STATED = 0.4  # the chance of an outcome; three in four of those below it are not one
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class Storyteller:
         weights = dict.fromkeys(terms, 0.6) | {term.key: 1.5 for term in titles[0].terms}
         parent = self.parent_of(storyline)
         outcome, is_stated = ending_of(
-            storyline.messages, storyline.opening, weights, seeks_decision=self.seeks_decisions
+            storyline.messages, storyline.opening, weights, seeks_decision=self.seeks_decisions, bar=_STATED
         )
         name = next(iter(terms.values()), titles[0].text)
         earlier = max(self._reader.times_named_before(name), trend.earlier if trend else 0)
@@ -112,6 +114,8 @@ def _is_taken_up(storyline: Storyline, name: str) -> bool:
 
 
 def introducing(message: Utterance, weights: dict[str, float]) -> Said:
-    """Among equals the first sentence, since a message says its subject early."""
-    merits = [sentence_merit(message, own, weights) - 0.1 * min(at, 5) for at, own in enumerate(message.sentences)]
-    return passage(message, message.sentences[int(np.argmax(merits))])
+    """The part that raises or announces the matter. Among equals the first, since a message says its subject early."""
+    acts = sentence_acts(message.sentences)
+    merits = np.array([sentence_merit(message, sentence, weights) for sentence in message.sentences])
+    merits += 4 * np.sqrt(acts[:, Act.QUESTION] + acts[:, Act.NEWS]) - 2 * acts[:, Act.PLEASANTRY]
+    return passage(message, message.sentences[int((merits - 0.3 * np.arange(len(acts)).clip(max=6)).argmax())])

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats
 from engine.discussions.key_terms import Rarity
+from engine.discussions.outcomes import only_courtesies
 from engine.discussions.segmentation import Discussion, cut_at_pauses, discussions_in, telling_words
 from engine.models import WeightsFile, loaded_once
 from engine.text.analysis import ANALYSER_VERSION
@@ -19,6 +21,7 @@ from engine.text.conversation import Utterance
 
 _SAME_SUBJECT = 0.7
 _MOST_JOINED = 300  # the largest discussions; a smaller one would not change the news
+_MOST_PASSED = 5  # messages, in looking for an opening
 
 _SHORT = 20  # added to each squared length, so that two short remarks do not join over one word
 _OTHER_CHANNEL = 12  # hours apart that two channels count as, at least
@@ -49,10 +52,12 @@ class Storyline:
         """The ts of each discussion's first message."""
         return tuple(discussion.utterances[0].ts for discussion in self.discussions)
 
-    @property
+    @cached_property
     def opening(self) -> Utterance:
+        """The main discussion's first message that names something, and does more than thank or applaud."""
         main = self.discussions[0].utterances
-        return next((message for message in main if telling_words(message)), main[0])
+        naming = [*islice(filter(telling_words, main), _MOST_PASSED)] or [main[0]]
+        return naming[int(only_courtesies(naming).argmin())]
 
 
 def parts_in(talks: Iterable[Sequence[Utterance]]) -> list[Discussion]:

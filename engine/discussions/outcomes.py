@@ -92,13 +92,19 @@ def outcome_of(messages: Sequence[Utterance], opening: Utterance, weights: dict[
 
 
 def ending_of(
-    messages: Sequence[Utterance], opening: Utterance, weights: dict[str, float], *, seeks_decision: bool = False
+    messages: Sequence[Utterance],
+    opening: Utterance,
+    weights: dict[str, float],
+    *,
+    seeks_decision: bool = False,
+    bar: float = _STATED,
 ) -> Ending:
     """As `outcome_of`. With `seeks_decision`, a decision counts wherever in the talk it was made."""
     messages = messages[-_MOST_READ:]
     chances = outcome_chances(messages, opening)
     latest = messages[int(chances.argmax())]
     likely = [messages[at] for at in np.flatnonzero(chances >= _AS_LIKELY * chances.max()).tolist()]
+    likely = [message for message in likely if message is latest or message is not opening]
     outcome = (
         (decision_in(messages) if seeks_decision else None)
         or _decided_or_solved(likely)
@@ -106,16 +112,19 @@ def ending_of(
         or Outcome(stating(latest, weights))
     )
     undoing = _taken_back(messages, outcome)
-    is_stated = bool(undoing or outcome.status or (latest is not opening and chances.max() >= _STATED))
+    is_stated = bool(undoing or outcome.status or (latest is not opening and chances.max() >= bar))
     outcome = undoing or outcome
     return Ending(outcome._replace(context=answered(messages, outcome.said, weights)), is_stated)
 
 
 def outcome_chances(messages: Sequence[Utterance], opening: Utterance) -> Floats:
-    """By message: the chance that it states the outcome. It is slight for the opening, and less for a pleasantry."""
-    columns = ending_features(messages, opening)
-    doubts = np.where(only_courtesies(messages), 1e-6, np.maximum(columns["is_later"], 1e-3))
-    return np.asarray(shipped_model().forest.chances(columns) * doubts)
+    """By message: the chance that it states the outcome. It is next to none for a pleasantry.
+
+    The opening may be the likeliest, as when an announcement draws only remarks.
+    """
+    is_earlier = [(message.time or 0) < (opening.time or 0) for message in messages]
+    doubts = np.where(only_courtesies(messages), 1e-6, np.where(is_earlier, 1e-3, 1))
+    return np.asarray(shipped_model().forest.chances(ending_features(messages, opening)) * doubts)
 
 
 def only_courtesies(messages: Sequence[Utterance]) -> Flags:

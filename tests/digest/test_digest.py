@@ -223,3 +223,29 @@ def test_a_busy_channel_is_counted_on_samples_and_told_in_full(usual, monkeypatc
     post(usual, "C1", 14, NEWS * 10, offset=3600)
     [story] = stories(usual)
     assert (name(story), len(story.messages), story.movement, story.earlier) == ("複合機", 50, "rising", 1)
+
+
+def test_a_story_begins_with_the_sentence_that_raises_it(store):
+    opening = "先週は出張で大阪の支社と名古屋の工場を回っていました。\n複合機の契約はどうすればいいでしょうか？"
+    post(
+        store,
+        "C1",
+        14,
+        ["差し入れありがとうございます！", opening, "複合機は更新しましょう", "複合機の見積もりを取ります"],
+    )
+    [story] = told(store)
+    assert story.beginning.text == "複合機の契約はどうすればいいでしょうか？"
+
+
+def test_remarks_on_an_announcement_are_no_outcome(store):
+    post(store, "C1", 14, ["経費アプリの新版をリリースしました。今日から使えます。", "おお", "アイコンが青い"])
+    [story] = told(store)
+    assert not story.has_outcome and story.outcome.said.utterance is story.beginning.utterance
+
+
+def test_one_matter_that_is_announced_in_other_words_is_listed_once(store):
+    post(store, "C1", 14, ["@channel 経費アプリの新版を公開しました。申請画面と承認フローが変わります。"])
+    post(store, "C2", 14, ["@channel 経費アプリの新版を本日公開しました！マニュアルはポータルにあります。"], offset=600)
+    post(store, "C2", 14, ["@channel 来月から入館証が新しくなります。"], offset=30_000)
+    news = [said.text for said in digest_of(store, OPERATOR, ["C1", "C2"], TODAY, TOKYO).news]
+    assert len(news) == 2 and sum("経費アプリ" in text for text in news) == 1

@@ -102,3 +102,9 @@ def test_the_command_says_who_chose(naze, demo_store, judge, monkeypatch):
     judge.decide = editing((["決済エラー"], "決済エラー", "", "none"))
     [topic] = (found := digest())["new"]
     assert (found["judge"], topic["has_outcome"]) == ("used", False) and topic["latest"]["text"]
+
+
+def test_a_story_never_begins_after_its_outcome(candidates, judge, llm):
+    judge.decide = editing(([PARTY[2]], "忘年会", PARTY[1], "none"))
+    [story] = choose(candidates, llm).stories
+    assert (story.beginning.text, story.outcome.said.text) == PARTY[:2]

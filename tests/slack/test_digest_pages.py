@@ -121,3 +121,14 @@ async def test_a_scheduled_digest_goes_out_without_an_llm_that(slack, clock, tea
         await clock.advance(server, at(4, 21, 9))
     [digest] = digests(slack)
     assert judge.requests and "複合機" in digest.shown and "LLM なしでまとめました" in digest.shown
+
+
+async def test_a_long_decision_keeps_its_ending(slack, clock, team, folder):
+    reasons = "経理と総務と情報システムの三つの部署で費用と移行の手間を比べ、" * 4
+    decision = f"{reasons}勤怠システムは入れ替えないことにしました。"
+    for nth, text in enumerate(("勤怠システムを入れ替えませんか", "勤怠システムの費用が気になります", decision)):
+        await slack.say(team.general, team.people[nth], text, ts=f"{clock.now - 9000 + nth:.6f}")
+    async with running(slack, folder) as server:
+        await settled(server)
+        post = await ask(slack, team.general, team.aoki, "この2週間で何が決まった？")
+    assert f"決定 {decision}" in post.shown

@@ -20,6 +20,7 @@ from engine.text.conversation import Said
 _MOST_CHANNELS = 5  # in the heading
 _MOST_CARRIED = 20  # channels in a button, beyond which the silent ones are left out
 _ROOM_FOR_THE_REST = 1200  # characters, for the buttons and notes that are added later
+_SETTLED_WIDTH = 200  # characters; Japanese says last what was decided, so a cut would lose it
 _JUDGED = {
     "used": "このワークスペースで設定された LLM を使って選びました。",
     "failed": "LLM から使える応答がなかったため、LLM なしでまとめました。",
@@ -109,12 +110,12 @@ def _no_decision(command: DigestCommand) -> Block:
 
 
 def _news(digest: Digest, formatter: Formatter) -> list[Block]:
-    """Without what a story quotes, and with at most one from any story."""
+    """Without a message that a story quotes, and with at most one from any story."""
     quoted = [story.beginning for story in digest.stories] + [s.outcome.said for s in digest.stories if s.has_outcome]
     holders = {id(message): id(story) for story in digest.stories for message in story.messages}
     news: dict[int, Said] = {}
     for said in digest.news:
-        if not any(_overlap(said, other) for other in quoted):
+        if all(said.utterance is not other.utterance for other in quoted):
             news.setdefault(holders.get(id(said.utterance), id(said)), said)
     quotes = (quote_block(formatter, said, width=120) for said in news.values())
     return [rich(line(text("お知らせ", "bold")), *quotes)] if news else []
@@ -142,14 +143,15 @@ def _stories(digest: Digest, command: DigestCommand, formatter: Formatter) -> It
 
 def _story(numeral: str, story: Story, width: int, formatter: Formatter) -> Block:
     said, status, context = story.outcome
+    room = _SETTLED_WIDTH if status else width + 20
     if story.has_outcome and _overlap(said, story.beginning):
-        quotes = [quote_block(formatter, said, story.parent, width=width + 20, lead=outcome_lead(status, ""))]
+        quotes = [quote_block(formatter, said, story.parent, width=room, lead=outcome_lead(status, ""))]
     else:
         lead = "続き" if story.parent else "発端" if len(story.messages) > 1 else ""
         quotes = [quote_block(formatter, story.beginning, story.parent, width=width, lead=lead)]
         if story.has_outcome:
             context = None if context and context.utterance is story.beginning.utterance else context
-            quotes.append(quote_block(formatter, said, context, width=width + 20, lead=outcome_lead(status, "その後")))
+            quotes.append(quote_block(formatter, said, context, width=room, lead=outcome_lead(status, "その後")))
     return rich(line(text(f"{numeral} {story.title}", "bold"), "　", counts(story)), *quotes)
 
 
