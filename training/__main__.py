@@ -6,10 +6,10 @@ from pathlib import Path
 
 from engine.models import SHIPPED, reload_models
 from evaluation.data import WORKSPACES
-from training import acts, answers, cross_validation, requests, saliency, words
+from training import acts, answers, cross_validation, impressions, requests, saliency, words
 from training.answers import AnswerExample
 from training.talk import LabelledTalk
-from training.why import fitting, kinds, sides
+from training.why import fitting, kinds
 from training.why.ablation import print_ablation
 from training.why.examples import Example, examples_of
 from training.why.questions import labelled_questions
@@ -43,7 +43,7 @@ class Steps:
 
     def sides(self) -> None:
         fill_stores(self._data, self._work)
-        sides.train(self._work, SHIPPED)
+        impressions.train(self._work, SHIPPED)
 
     def answers(self) -> None:
         answers.train(self._answer_examples, SHIPPED)
