@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _SENT = {
     "why": "why-questions with the text that may answer them",
     "answer": "other questions with the text that may answer them",
+    "impressions": "the names of things with the talk about them",
     "flow": "the threads and the talk that it is asked to chart or sum up",
     "digest": "excerpts of the talk that a digest covers",
     "requests": "messages to naze other than its short commands",

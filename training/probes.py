@@ -29,6 +29,8 @@ from engine.flow.bag_of_words import bags_of
 from engine.flow.shifts import shift_features
 from engine.impressions.polarity import side_features
 from engine.impressions.sentence_kinds import BUCKETS, kind_inputs
+from engine.impressions.stances import stance_inputs
+from engine.impressions.talk_features import Surroundings
 from engine.saliency.cues import CUES
 from engine.saliency.history import MentionHistory
 from engine.saliency.mentions import mentions_in
@@ -121,7 +123,9 @@ def why_probe() -> Floats:
 
 def sides_probe() -> Floats:
     talk = _searched()[0]
-    return _means(*side_features(talk.table, talk.x).by_side[1].values())
+    columns = Surroundings(talk).features(side_features(talk.table, talk.x), talk.table.index)[1]
+    wording = stance_inputs(talk.table.sentences)
+    return _means(*columns.values(), wording @ np.arange(wording.shape[1]))
 
 
 def answer_probe() -> Floats:

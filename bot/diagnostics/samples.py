@@ -13,11 +13,12 @@ from bot.views.formatting import Formatter
 from bot.views.slack import conversation, digest, flow, misreadings, notices, schedules, why
 from bot.views.slack.blocks import Block, Reply, text_reply, with_emoji
 from bot.views.slack.home import home_blocks
+from bot.views.slack.impressions import impressions_reply
 from engine.answer import lookup
 from engine.charts.graph import graph_of
 from engine.digest.digest import digest_of
 from engine.flow.flow import flow_of
-from engine.impressions.opinions import opinions_of
+from engine.impressions.opinions import impressions_of
 from engine.period import Period
 from engine.search.library import Library
 from engine.search.question import read_question
@@ -62,8 +63,8 @@ def _answers(store: Store, formatter: Formatter) -> Iterator[tuple[str, Reply]]:
     yield "more quotes", why.quotes_reply(found, command, formatter)
     labels = [reason.label or reason.quotes[0].said.text for reason in found.reasons]
     yield "the picture of reasons", why.graph_reply(found, labels, b"")
-    opinions = opinions_of(library, question.object) or []
-    yield "impressions", why.opinions_reply(opinions, ImpressionsCommand(object=question.object), formatter)
+    opinions = impressions_of(library, question.object)
+    yield "impressions", impressions_reply(opinions, ImpressionsCommand(object=question.object), formatter)
 
 
 def _conversation(store: Store, channel: str, formatter: Formatter) -> Iterator[tuple[str, Reply]]:

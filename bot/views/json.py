@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from engine.charts.graph import Graph
     from engine.digest.digest import Digest
     from engine.flow.flow import Flow
-    from engine.impressions.opinions import Opinion
+    from engine.impressions.opinions import Impressions, Opinion
     from engine.search.leads import Lead
     from engine.text.conversation import Quote
     from engine.why.answer import Answer
@@ -66,24 +66,28 @@ def answer_json(answer: "Answer", formatter: Formatter) -> Json:
     }
 
 
-def opinions_json(name: str, opinions: "list[Opinion] | None", unavailable: list[str], formatter: Formatter) -> Json:
+def impressions_json(name: str, found: "Impressions", unavailable: list[str], formatter: Formatter) -> Json:
     return {
         "object": name,
-        "impressions": _opinions_json(opinions or [], formatter),
-        "came_up": opinions is not None,
+        "impressions": _opinions_json(found.opinions, formatter),
+        "people": {"praise": found.praising, "complaint": found.complaining},
+        "came_up": found.came_up,
         "unavailable": unavailable,
+        "judge": "failed" if found.judge_fault else "used" if found.is_judged else None,
     }
 
 
 def _opinions_json(opinions: "list[Opinion]", formatter: Formatter) -> list[Json]:
+    """A group's further quotes follow it, each as one voice with no label."""
     return [
         {
-            "label": opinion.label,
-            "count": opinion.voices,
+            "label": "" if at else opinion.label,
+            "count": 1 if at else opinion.voices,
             "side": "praise" if opinion.is_praise else "complaint",
-            "quote": _quote_json(opinion.quote, formatter),
+            "quote": _quote_json(quote, formatter),
         }
         for opinion in opinions
+        for at, quote in enumerate((opinion.quote, *opinion.further))
     ]
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from engine.charts.graph import Graph
     from engine.digest.digest import Digest
     from engine.flow.flow import Flow
-    from engine.impressions.opinions import Opinion
+    from engine.impressions.opinions import Impressions
     from engine.why.answer import Answer
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -83,18 +83,17 @@ def answer_lines(answer: "Answer", formatter: Formatter, scope: str = "") -> Ite
         )
 
 
-def opinion_lines(name: str, opinions: "list[Opinion] | None", formatter: Formatter) -> Iterator[str]:
-    if not opinions:
-        yield (
-            f"{name} never came up."
-            if opinions is None
-            else f"{name} came up, but nobody clearly praises it or complains of it."
-        )
-    for heading, is_praise in (("Praise", True), ("Complaints", False)):
-        for at, opinion in enumerate(one for one in opinions or () if one.is_praise == is_praise):
-            yield from () if at else (f"\n{heading}:",)
-            yield f"{opinion.voices:4}  {opinion.label}"
-            yield from _quote(opinion.quote.said, formatter, opinion.quote.context)
+def impression_lines(name: str, found: "Impressions", formatter: Formatter) -> Iterator[str]:
+    if not found.came_up:
+        yield f"{name} never came up."
+    elif not found.opinions:
+        yield f"{name} came up, but no clear praise or complaint was found."
+    for heading, is_praise, voices in (("Praise", True, found.praising), ("Complaints", False, found.complaining)):
+        yield from (f"\n{heading} ({counted(voices, 'voice')}):",) if voices else ()
+        for opinion in (one for one in found.opinions if one.is_praise == is_praise):
+            yield f"{opinion.voices:4}  {opinion.label}".rstrip()
+            for quote in (opinion.quote, *opinion.further):
+                yield from _quote(quote.said, formatter, quote.context)
 
 
 def flow_lines(flow: "Flow", graph: "Graph", formatter: Formatter) -> Iterator[str]:

@@ -59,20 +59,6 @@ def verdicts_in(words: Words, is_x: Sequence[bool], *, is_implied: bool = False)
             yield Appraisal((aspect.removesuffix("が"), name), aspect + said, side)
 
 
-def complains_after(words: Words, is_x: Sequence[bool]) -> bool:
-    """Whether the last good or bad predicate comes after X, and asserts something bad."""
-    ends = (end for end in _mention_ends(words, is_x) if not _goes_on(words[end:]))
-    start = min(ends, default=len(words))
-    sided = [(one, side) for one in predicates_of(words) if (side := _side(words[one.start : one.end], one))]
-    return any(last.start >= start and side < 0 and _is_asserted(words, last) for last, side in sided[-1:])
-
-
-def _goes_on(after: Words) -> bool:
-    """With git config, Python以外 or Python無い, the talk is of something else."""
-    word = next((word for word in after if word.pos is not Pos.SPACE), None)
-    return word is not None and word.surface != "上" and (_is_noun(word) or word.key == "無い")
-
-
 def _mention_ends(words: Words, is_x: Sequence[bool]) -> list[int]:
     """Of the mentions that are no part of another name, as Kumo is of Super Kumo."""
     ends, start = [], 0

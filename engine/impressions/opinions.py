@@ -1,26 +1,32 @@
-"""What people praise in an object, and what they complain of."""
+"""What people praise in an object and what they complain of, with like remarks grouped and their people counted."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from engine.impressions.appraisals import complains_after, verdicts_in
-from engine.impressions.polarity import LISTED, NAMED, SIDES, side_features, side_model
+from engine.arrays import Floats
+from engine.impressions.llm_chooser import chosen_by
+from engine.impressions.polarity import SIDES, named_chances, naming, side_features, verdicts_of
+from engine.impressions.remarks import Remark, Remarks, gather
+from engine.llm import with_fallback
 from engine.search.library import Library
 from engine.search.matching import ObjectMatches
 from engine.search.question import Question
-from engine.search.search import SearchedTalk, search
 from engine.search.table import SentenceTable
 from engine.search.terms import subject_of
 from engine.text.conversation import Conversation, Quote, Said, Utterance
 from engine.text.vocabulary import Vocabulary
 
-_MENTIONS_READ = 600
-_PLAIN, _WITHOUT_VERDICT = 0.1, 0.42  # the least chance of a remark that says 便利 of X, and of one with no verdict
-_WHOLE = 0.75  # of X; less is a part of another name, as in kumo-sync
-_MOST_FOR_A_SIDE = 4
+if TYPE_CHECKING:
+    from engine.llm.client import LLM
+
+# The least chance of a listed remark: one that says 便利 of the object, any other in chat, and any other in writing.
+_PLAIN, _SPOKEN, _WRITTEN = 0.1, 0.25, 0.4
+_ALIKE = 0.8  # the likeness in meaning of two remarks that make the same point
+_MOST_GROUPS, _FEWEST_QUOTES = 4, 3  # a side
+_Group = list[Remark]  # the best first
 
 
 class Opinion(NamedTuple):
@@ -28,29 +34,41 @@ class Opinion(NamedTuple):
     voices: int
     is_praise: bool
     quote: Quote
+    further: tuple[Quote, ...] = ()  # of the same group, where its side has few groups
 
 
-class _Remark(NamedTuple):
-    chance: float
-    sentence: int
-    kind: object
-    label: str
+class Impressions(NamedTuple):
+    opinions: list[Opinion]  # the most voiced first
+    came_up: bool
+    praising: int = 0  # people, those in groups that are not listed included
+    complaining: int = 0
+    is_judged: bool = False
+    judge_fault: str = ""
 
 
-def gather(library: Library, name: str) -> SearchedTalk | None:
-    """None if it never came up."""
-    talk = search(library, Question(name, ""), mentions=_MENTIONS_READ)
-    return talk if talk and talk.x.best >= NAMED else None
+def choose(remarks: Remarks | None, llm: "LLM | None" = None, withheld: Collection[str] = ()) -> Impressions:
+    if not remarks:
+        return Impressions([], False)
+    table = remarks.table
+    sides, is_judged, fault = with_fallback(llm, lambda llm: chosen_by(llm, remarks, withheld), lambda: _sides(remarks))
+    opinions = _listed(table, sides, remarks.quote)
+    praising, complaining = (_voices(table, [remark for group in groups for remark in group]) for groups in sides)
+    return Impressions(opinions, remarks.came_up or bool(opinions), praising, complaining, is_judged, fault)
 
 
-def choose(talk: SearchedTalk) -> list[Opinion]:
-    """By how many voice each, with near-synonyms counted together."""
-    return opinions_in(talk.table, talk.x)
-
-
-def opinions_of(library: Library, name: str) -> list[Opinion] | None:
+def impressions_of(library: Library, name: str, llm: "LLM | None" = None) -> Impressions:
     """Both steps."""
-    return choose(talk) if (talk := gather(library, name)) else None
+    return choose(gather(library, name), llm)
+
+
+def opinions_in(table: SentenceTable, x: ObjectMatches) -> list[Opinion]:
+    """Only the plain verdicts, which a why-question can be made of."""
+    if not (is_naming := naming(table, x)).any():
+        return []
+    chances = named_chances(table, side_features(table, x), is_naming)
+    sides = [[group for group in groups if group[0].label] for groups in _grouped(table, x, chances)]
+    listed = _listed(table, sides, lambda at: Quote(Said(table.utterance_at(at), table.text(at))))
+    return [opinion._replace(further=()) for opinion in listed]
 
 
 def voiced_question(messages: Sequence[Utterance], names: Sequence[str], vocabulary: Vocabulary) -> Question | None:
@@ -58,52 +76,73 @@ def voiced_question(messages: Sequence[Utterance], names: Sequence[str], vocabul
     table = SentenceTable([Conversation(tuple(messages))])
     for name in names if len(table) else ():
         for opinion in opinions_in(table, ObjectMatches(table, subject_of(name, vocabulary))):
-            if opinion.label:
-                return Question(name, opinion.label)
+            return Question(name, opinion.label)
     return None
 
 
-def opinions_in(table: SentenceTable, x: ObjectMatches) -> list[Opinion]:
-    sentences, by_side = side_features(table, x)
-    if not len(sentences):
-        return []
-    chances = np.array([side_model().chances(columns) for columns in by_side])
-    chances *= (chances == chances.max(axis=0)) & [not table.utterance_at(at).is_bot for at in sentences.tolist()]
-    found = []
-    for side, own in zip(SIDES, chances, strict=True):
-        kinds: dict[object, list[_Remark]] = defaultdict(list)
-        for row in np.argsort(-own, kind="stable")[: int((own >= _PLAIN).sum())].tolist():
-            if remark := _remark(table, x, int(sentences[row]), side, float(own[row])):
-                kinds[remark.kind].append(remark)
-        weighed = [(_opinion(table, remarks, side), remarks[0].chance) for remarks in kinds.values()]
-        found += sorted(weighed, key=_most_voiced)[:_MOST_FOR_A_SIDE]
-    return [opinion for opinion, _ in sorted(found, key=_most_voiced)]
+def _sides(remarks: Remarks) -> list[list[_Group]]:
+    """Only an LLM can tell whether talk that does not name the object is about it."""
+    return list(_grouped(remarks.table, remarks.talk.x, remarks.chances)) if remarks.came_up else [[], []]
 
 
-def _most_voiced(weighed: tuple[Opinion, float]) -> tuple[bool, int, float]:
-    return not weighed[0].label, -weighed[0].voices, -weighed[1]
+def _grouped(table: SentenceTable, x: ObjectMatches, chances: Floats) -> Iterator[list[_Group]]:
+    """For each side. Remarks go together by their verdict and its near-synonyms, or else by their meaning."""
+    meanings = table.meanings(table.of_kind("content") & ~x.token)
+    for own in _remarks(table, x, chances):
+        groups: dict[object, _Group] = defaultdict(list)
+        for remark, kind in sorted(own, key=lambda found: not found[0].label):
+            if not remark.label and groups:
+                likeness = meanings[[group[0].sentence for group in groups.values()]] @ meanings[remark.sentence]
+                kind = list(groups)[likeness.argmax()] if likeness.max() >= _ALIKE else kind
+            groups[kind].append(remark)
+        yield [_under_commonest_label(group) for group in groups.values()]
 
 
-def _opinion(table: SentenceTable, remarks: list[_Remark], side: int) -> Opinion:
-    labels = [remark.label for remark in remarks]
-    label = max(labels, key=labels.count)
-    at = remarks[labels.index(label)].sentence
-    voices = len({int(table.voice[remark.sentence]) for remark in remarks})
-    return Opinion(label, voices, side > 0, Quote(Said(table.utterance_at(at), table.text(at)), None))
+def _remarks(table: SentenceTable, x: ObjectMatches, chances: Floats) -> list[list[tuple[Remark, object]]]:
+    """For each side, the likeliest first, each with its kind of verdict. A message gives one."""
+    found: list[list[tuple[Remark, object]]] = [[] for _ in SIDES]
+    best, is_naming, taken = chances.max(axis=0), naming(table, x), set[int]()
+    for at in np.argsort(-best, kind="stable")[: int((best >= _PLAIN).sum())].tolist():
+        row, is_likely = int(chances[:, at].argmax()), best[at] >= (_SPOKEN if table.in_chat[at] else _WRITTEN)
+        verdicts = verdicts_of(table, x, at) if is_naming[at] else []
+        verdict = next((one for one in verdicts if one.side * SIDES[row] >= (1 if is_likely else 2)), None)
+        if (verdict or (is_likely and not verdicts)) and table.utterance[at] not in taken:
+            taken |= {int(table.utterance[at])} if table.in_chat[at] else set()
+            found[row].append((Remark(at, best[at], verdict.label if verdict else ""), verdict.kind if verdict else at))
+    return found
 
 
-def _remark(table: SentenceTable, x: ObjectMatches, at: int, side: int, chance: float) -> _Remark | None:
-    """The model finds sentences that sound like opinions. Most are about something else, which grammar tells."""
-    words, start = table.sentences[at].words, table.start[at]
-    is_x, is_implied = x.token[start : start + len(words)].tolist(), bool(table.in_entry[at] and not x.said[at])
-    if x.said[at] < _WHOLE and not table.in_entry[at]:
-        return None
-    verdicts = list(verdicts_in(words, is_x, is_implied=is_implied))
-    least = 1 if chance >= LISTED else 2
-    if verdict := next((one for one in verdicts if one.side * side >= least), None):
-        return _Remark(chance, at, verdict.kind, verdict.label)
-    if chance < _WITHOUT_VERDICT or verdicts:
-        return None
-    # In talk, a kind word that is not said of X is mostly a courtesy, while a trouble with X is a complaint.
-    is_sided = table.in_entry[at] or (side < 0 and complains_after(words, is_x))
-    return _Remark(chance, at, at, "") if is_sided else None
+def _under_commonest_label(group: _Group) -> _Group:
+    labels = [remark.label for remark in group if remark.label]
+    commonest = max(labels, key=labels.count, default="")
+    return sorted(group, key=lambda remark: remark.label != commonest)
+
+
+def _listed(table: SentenceTable, sides: Sequence[list[_Group]], quote: Callable[[int], Quote]) -> list[Opinion]:
+    def expected_voices(group: _Group) -> float:
+        return sum({table.voice[remark.sentence]: remark.chance for remark in reversed(group)}.values())
+
+    weighed = []
+    for side, groups in zip(SIDES, sides, strict=True):
+        best = sorted(groups, key=expected_voices, reverse=True)[:_MOST_GROUPS]
+        room = _FEWEST_QUOTES - len(best)
+        for group in best:
+            first, *others = _distinct(table, group)
+            others.sort(key=lambda remark: table.voice[remark.sentence] == table.voice[first.sentence])
+            further = tuple(quote(remark.sentence) for remark in others[: max(0, room)])
+            room -= len(further)
+            opinion = Opinion(first.label, _voices(table, group), side > 0, quote(first.sentence), further)
+            weighed.append((opinion, expected_voices(group)))
+    return [opinion for opinion, _ in sorted(weighed, key=lambda own: (-own[0].voices, -own[1]))]
+
+
+def _distinct(table: SentenceTable, group: _Group) -> _Group:
+    """Without the rows of a survey that repeat an earlier one."""
+    firsts: dict[object, Remark] = {}
+    for remark in group:
+        firsts.setdefault(table.text(remark.sentence) if table.in_entry[remark.sentence] else remark, remark)
+    return list(firsts.values())
+
+
+def _voices(table: SentenceTable, remarks: Sequence[Remark]) -> int:
+    return len({int(table.voice[remark.sentence]) for remark in remarks})

@@ -143,7 +143,7 @@ def _completed(found: Answer, ranked: Ranked, claims: Claims, best_first: list[i
         others = (
             o
             for o in opinions_in(talk.table, talk.x)
-            if o.label and o.voices > 1 and o.label not in talk.question.impression
+            if o.voices > 1 and o.label not in talk.question.impression
         )
         found = replace(found, opinions=list(others))
     return found

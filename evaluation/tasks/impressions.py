@@ -29,17 +29,22 @@ class Impressions(Task):
         return [{"impressions": list(_by_polarity(fold(case["object"]), texts))} for case in self.cases]
 
     def mark(self, case: Row, reply: Row) -> Marks:
-        covered = []
-        for side in _SIGNS:
-            listed = {item["quote"]["document"] for item in reply["impressions"] if item["side"] == side}
-            if real := set(case[side]):
-                covered.append(min(_ENOUGH, len(real & listed)) / min(_ENOUGH, len(real)))
-        return {"precision": [_is_real(case, item) for item in reply["impressions"]], "covered": covered}
+        return marks_of(case, [(item["side"], item["quote"]["document"]) for item in reply["impressions"]])
 
     def show(self, case: Row, reply: Row) -> Iterator[str]:
         yield f"{case['object']} | " + ", ".join(f"{side} {len(case[side])}" for side in _SIGNS)
         for item in reply["impressions"]:
             yield f"  {'real' if _is_real(case, item) else 'wrong':9}{item['side']}  {one_line(item['quote'])}"
+
+
+def marks_of(case: Row, listed: list[tuple[str, str]]) -> Marks:
+    """`listed` has each quote's side and document."""
+    covered = [
+        min(_ENOUGH, sum((side, place) in listed for place in real)) / min(_ENOUGH, len(real))
+        for side in _SIGNS
+        if (real := set(case[side]))
+    ]
+    return {"precision": [place in case[side] for side, place in listed], "covered": covered}
 
 
 def _is_real(case: Row, item: Row) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from engine.answer import lookup
-from engine.impressions.opinions import opinions_of
+from engine.impressions.opinions import impressions_of
 from engine.period import Period
 from engine.search.question import Question
 from engine.search.respelling import respelled
@@ -63,7 +63,7 @@ def test_a_hiragana_name_is_found_in_either_kana(store, written):
 def test_other_questions_and_impressions_find_it_too(store):
     library = chat_with(store, talk_of("Kumoboard"))
 
-    assert (opinions := opinions_of(library, "Kumobord")) and opinions == opinions_of(library, "Kumoboard")
+    assert (found := impressions_of(library, "Kumobord")).opinions and found == impressions_of(library, "Kumoboard")
     assert lookup.choose(lookup.gather(library, "Kumobord スマホ")).came_up
 
 

@@ -3,8 +3,7 @@ import re
 import pytest
 
 from engine.errors import NazeError
-from engine.impressions.appraisals import verdicts_in
-from engine.impressions.opinions import opinions_of
+from engine.impressions.opinions import impressions_of
 from engine.llm.client import LLM
 from engine.search.library import Library
 from engine.search.question import Question, read_question
@@ -13,7 +12,6 @@ from engine.store.channels.messages import Message
 from engine.store.documents.document import Document
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
-from engine.text.analysis import words_of
 from engine.text.vocabulary import Vocabulary
 from engine.why.answer import answer
 from engine.why.paper.names import Method
@@ -89,7 +87,7 @@ def test_a_hedged_denial_is_no_praise(store):
         "U4 複合機は快適とは程遠い",
     ]
     library = chat_with(store, talk)
-    opinions = opinions_of(library, "複合機")
+    opinions = impressions_of(library, "複合機").opinions
     assert opinions and not any(opinion.is_praise or opinion.label in ("便利", "速い", "快適") for opinion in opinions)
     assert not ask(library, "なぜ複合機は便利なのか").reasons
 
@@ -105,7 +103,7 @@ def test_short_answers_under_a_survey_s_question_are_about_it(store):
         texts[:2]
     )
     assert ask(library, "なぜ社員食堂は危険なのか").leads
-    assert {(one.quote.said.text, one.is_praise) for one in opinions_of(library, "社員食堂")} >= {
+    assert {(one.quote.said.text, one.is_praise) for one in impressions_of(library, "社員食堂").opinions} >= {
         (texts[1], False),
         (texts[3], True),
     }
@@ -183,50 +181,6 @@ def test_the_vocabulary_applies_to_what_is_already_stored(store, tmp_path):
             ask(after, "なぜ在宅勤務は楽なのか")
         )
         assert mentions_of(before, Question("京都", "好き")) and not mentions_of(after, Question("京都", "好き"))
-
-
-def test_impressions_count_people_and_join_synonyms(store):
-    talk = [
-        "U1 申請は面倒",
-        "U1 申請は本当に面倒です",
-        "U2 申請めんどくさい",
-        "U3 申請は画面が見にくい",
-        "U4 申請は便利ですか?",
-        "U5 申請を出した",
-    ]
-    found = opinions_of(chat_with(store, [*talk, "U6 申請は速くて助かります", "U7 ビザ申請は最悪"]), "申請")
-    assert {opinion[:3] for opinion in found} == {("面倒", 2, False), ("画面が見にくい", 1, False), ("速い", 1, True)}
-    assert found[0].label == "面倒" and "面倒" in found[0].quote.said.text
-
-
-@pytest.mark.parametrize(
-    ("sentence", "labels"),
-    [
-        ("申請って毎回ほんと面倒なんですよ", ["面倒"]),
-        ("申請は紙に印刷するから面倒", ["面倒"]),
-        ("申請の入力画面の配色が見にくい", ["入力画面の配色が見にくい"]),
-        ("申請を取り消すのが大変です", ["取り消すのが大変"]),
-        ("申請はホイヤで出しました", []),
-        ("申請は課長や部長に回ります", []),
-        ("申請を出したあとのランチはおいしい", []),
-        ("申請より電話が便利", []),
-        ("申請が簡単になるといいですね", []),
-        ("申請が簡単なら助かるのに", []),
-        ("申請は簡単でしょうか", []),
-        ("申請は複雑なものだけ紙です", []),
-        ("申請好きの人に向いています", []),
-        ("申請率が高い", []),
-        ("申請を使った", []),
-    ],
-)
-def test_a_verdict_is_whole_asserted_and_said_of_the_object(sentence, labels):
-    words = words_of(sentence)
-    assert [verdict.label for verdict in verdicts_in(words, [word.key == "申請" for word in words])] == labels
-
-
-def test_a_verdict_on_a_longer_name_is_not_on_the_object(store):
-    talk = ["U1 Kumo Driveは便利", "U2 Super Kumoは最高", "U3 kumo-syncは最悪", "U4 Kumoは使いにくい"]
-    assert [opinion.label for opinion in opinions_of(chat_with(store, talk), "Kumo")] == ["使いにくい"]
 
 
 def test_equal_rows_are_people_and_a_copied_article_is_one(store):

@@ -25,12 +25,16 @@ class Excerpt(NamedTuple):
 
 
 def answer_reply(answer: Answer, command: SearchCommand, formatter: Formatter) -> Reply:
-    reply = _answered(answer, command, formatter)
-    if answer.judge_fault:
+    return with_chooser(_answered(answer, command, formatter), answer.is_judged, answer.judge_fault)
+
+
+def with_chooser(reply: Reply, is_judged: bool, judge_fault: str) -> Reply:
+    """With a note if an LLM chose the quotes, or failed to."""
+    if judge_fault:
         return replace(reply, judge="failed").followed_by(
             note("LLM から使える応答がなかったため、LLM なしで答えました。")
         )
-    if answer.is_judged:
+    if is_judged:
         return replace(reply, judge="used").followed_by(note("このワークスペースで設定された LLM を使って探しました。"))
     return reply
 

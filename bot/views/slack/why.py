@@ -91,7 +91,7 @@ def answer_reply(answer: Answer, command: WhyCommand, formatter: Formatter, *, o
         choices.append(("Web でも探す（質問の言葉を外部に送信）", ASK_ACTION, replace(command, web=True)))
     if answer.opinions:
         blocks.append(rich(line("代わりに、こんな印象が語られています。押すと理由を探します。")))
-        blocks += _opinion_buttons(answer.opinions[:_OFFERED], command)
+        blocks += opinion_buttons(answer.opinions, command)
     notes = [note(f"{source} に接続できなかったため、それ以外から探しました。") for source in answer.unavailable]
     notes += (
         [note("引用は、このワークスペースで設定された LLM が選びました。")]
@@ -119,32 +119,15 @@ def graph_reply(answer: Answer, labels: list[str], png: bytes) -> Reply:
     return Reply(title, [rich(line(f"{title}です。")), explanation], picture)
 
 
-def opinions_reply(opinions: list[Opinion], command: ImpressionsCommand, formatter: Formatter) -> Reply:
-    opening = f"「{command.object}」は、こう言われています。"
-    blocks = [opening_block(opening, command, formatter)]
-    for heading, is_praise in (("よいという声", True), ("不満の声", False)):
-        own = [opinion for opinion in opinions if opinion.is_praise == is_praise]
-        blocks.append(note(heading if own else f"{heading}は見つかりませんでした。"))
-        blocks += (_opinion(opinion, formatter) for opinion in own)
-    if verdicts := [opinion for opinion in opinions if opinion.label][:_OFFERED]:
-        blocks += [note("押すと、そう言われる理由を探します。"), *_opinion_buttons(verdicts, command)]
-    return Reply(opening, blocks)
+def opinion_buttons(opinions: list[Opinion], command: WhyCommand | ImpressionsCommand) -> list[Block]:
+    """Each asks why a verdict is passed."""
 
-
-def _opinion(opinion: Opinion, formatter: Formatter) -> Block:
-    """Without a heading of its own, a quote would seem to belong to the verdict above it."""
-    tally = f"（{opinion.voices}{'人' if opinion.quote.said.utterance.is_spoken else '件の文書'}）"
-    heading = text(opinion.label, "bold") if opinion.label else "こんな声も"
-    return rich(line(heading, tally), quote_block(formatter, *opinion.quote, width=120))
-
-
-def _opinion_buttons(opinions: list[Opinion], command: WhyCommand | ImpressionsCommand) -> list[Block]:
     def why(impression: str) -> WhyCommand:
         return WhyCommand(
             object=command.object, impression=impression, channels=command.channels, period=command.period
         )
 
-    return buttons(*((f"{clip(o.label, 24)}（{o.voices}）", ASK_ACTION, why(o.label)) for o in opinions))
+    return buttons(*((f"{clip(o.label, 24)}（{o.voices}）", ASK_ACTION, why(o.label)) for o in opinions[:_OFFERED]))
 
 
 def opening_block(sentence: str, command: ScopedCommand, formatter: Formatter) -> Block:
