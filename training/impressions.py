@@ -10,10 +10,18 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Flags, Floats
 from engine.impressions.opinions import impressions_of
-from engine.impressions.polarity import SIDES, WEIGHTS, Columns, Regression, naming, side_features, squashed, with_stances
-from engine.impressions.stances import stance_inputs
-from engine.text.analysis import Sentence, analyse
+from engine.impressions.polarity import (
+    SIDES,
+    WEIGHTS,
+    Columns,
+    Regression,
+    naming,
+    side_features,
+    squashed,
+    with_stances,
+)
 from engine.impressions.remarks import talk_about
+from engine.impressions.stances import stance_inputs
 from engine.impressions.talk_features import Surroundings
 from engine.search.library import Library
 from engine.search.question import Question
@@ -21,6 +29,7 @@ from engine.search.search import SearchedTalk, search
 from engine.search.table import SentenceTable
 from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
+from engine.text.analysis import Sentence, analyse
 from evaluation.data import WORKSPACES, excerpt
 from evaluation.tasks.impressions import marks_of
 from training.boosting import fit_sparse, save
@@ -140,7 +149,9 @@ def _regression(columns: Columns, truth: Flags, weights: Floats | None) -> Float
 
 
 def _labels(name: str, source: str) -> list[Record]:
-    return [one for one in read_records(LABELS / f"{name}.jsonl") if source in (one.get("workspace"), one.get("source"))]
+    return [
+        one for one in read_records(LABELS / f"{name}.jsonl") if source in (one.get("workspace"), one.get("source"))
+    ]
 
 
 def _examples(work: Path, source: str) -> Iterator[SideExample]:
@@ -193,4 +204,6 @@ def _judged(table: SentenceTable, thing: Record) -> Floats:
     """Sides × sentences; NaN where the sentence was not read."""
     places = [(table.utterance_at(at).document, *sentence[:2]) for at, sentence in enumerate(table.sentences)]
     known = {tuple(place): side for side in ("neither", *_SIDES) for place in thing[side]}
-    return np.array([[known[place] == side if place in known else np.nan for place in places] for side in _SIDES], float)
+    return np.array(
+        [[known[place] == side if place in known else np.nan for place in places] for side in _SIDES], float
+    )

@@ -40,5 +40,9 @@ class Impressions(Job[ImpressionsCommand, Remarks | None, _Choice]):
     def show(self, choice: _Choice) -> Reply:
         (found, mentions), formatter = choice, self.context.formatter
         searched = replace(self.command, object=self.respelled(self.command.object))
-        reply = no_opinions_reply(mentions, searched, formatter) if mentions else impressions_reply(found, searched, formatter)
+        reply = (
+            no_opinions_reply(mentions, searched, formatter)
+            if mentions
+            else impressions_reply(found, searched, formatter)
+        )
         return with_chooser(reply, found.is_judged, found.judge_fault)

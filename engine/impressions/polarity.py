@@ -15,6 +15,7 @@ from engine.search.matching import ObjectMatches
 from engine.search.table import SentenceTable
 from engine.text.analysis import ANALYSER_VERSION, Sentence
 from engine.text.sentiment import tones
+from engine.text.words import LATIN, Pos
 
 WEIGHTS = WeightsFile("sides.npz", ANALYSER_VERSION, features=2)
 SIDES = (1, -1)  # praise, complaint
@@ -86,13 +87,29 @@ def naming(table: SentenceTable, x: ObjectMatches) -> Flags:
     is_whole = table.highest(opens & ~table.next_token(table.of_kind("noun"), -1)) > 0  # unlike the AI of 議事録AI
     is_named = ((x.said >= NAMED) & is_whole) | _is_implied(x)
     is_near = is_named | ((table.shifted(is_named, -1) > 0) & (x.said == 0))
-    return np.asarray(is_near & is_own_word(table) & ~table.of_kind("asking")[table.start + table.size - 1])
+    return np.asarray(is_near & is_own_word(table) & ~is_question(table))
+
+
+def is_question(table: SentenceTable) -> Flags:
+    return np.asarray(table.of_kind("asking")[table.start + table.size - 1])
 
 
 def is_own_word(table: SentenceTable) -> Flags:
     """By sentence: a person's own, and no copy."""
     is_bot = np.array([utterance.is_bot for utterance in table.utterances], bool)[table.utterance]
     return np.asarray(table.is_quotable & ~table.is_quotation & ~table.is_aside & ~is_bot)
+
+
+def names_another(table: SentenceTable, x: ObjectMatches) -> Flags:
+    """By sentence, for a name of one part: it is said only inside a longer one, as in ビザ申請 or Kumo Drive."""
+    spoken = np.flatnonzero(np.array([word.pos is not Pos.SPACE for word in table.words])[table.word])
+    is_latin = np.array([word.pos in LATIN for word in table.words])[table.word][spoken]
+    is_x, is_noun, sentence = x.token[spoken], table.of_kind("noun")[spoken], table.sentence_of[spoken]
+    touches, both_latin = (sentence[:-1] == sentence[1:]) & (is_x[:-1] != is_x[1:]), is_latin[:-1] & is_latin[1:]
+    is_joined = touches & (both_latin | (is_x[1:] & is_noun[:-1]))
+    opens = is_x & ~np.append(False, is_x[:-1] & (sentence[:-1] == sentence[1:]))
+    mentions, joins = (np.bincount(own, minlength=len(table)) for own in (sentence[opens], sentence[1:][is_joined]))
+    return np.asarray((x.said >= NAMED) & ((x.said < _WHOLE) | (joins >= mentions)))
 
 
 def verdicts_of(table: SentenceTable, x: ObjectMatches, at: int) -> list[Appraisal]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.impressions.polarity import NAMED, chances_by, named_chances, naming, side_features, side_models
+from engine.arrays import Flags, Floats
+from engine.impressions.polarity import NAMED, Columns, chances_by, is_question, named_chances, names_another, naming, side_features, side_models
 from engine.impressions.talk_features import Surroundings
 from engine.search.leads import came_up
 from engine.search.library import Library
@@ -18,6 +18,9 @@ from engine.text.conversation import Quote, Said
 _TO_THE_END = Reach(after=8)  # in chat, 24 messages past the last that matches
 _MENTIONS_READ = 600
 _EXPECTED = (1, 6)  # bounds on the opinions that the talk is taken to hold
+# What is left of a chance where a sentence asks or has no telling word, and where it seems to be about something else.
+# The model is too lenient with these. They are not dropped, since an LLM may see more in them.
+_WITHOUT_STANCE, _OF_ANOTHER = 0.4, 0.1
 _SHORT_MESSAGE = 80  # characters
 
 
@@ -54,8 +57,12 @@ class Remarks:
         if len(spoken := self.surroundings.candidates(is_naming)):
             columns = self.surroundings.features(by_side, spoken)
             own = chances_by(side_models().talk, columns, [table.sentences[at] for at in spoken])
+            own *= np.where((_has_stance(by_side) & ~is_question(table))[spoken], 1, _WITHOUT_STANCE)
+            own *= np.where(self.surroundings.is_too_early()[spoken], _OF_ANOTHER, 1)
             # Where much of the talk sounds like an opinion, less of it is one of this object.
             chances[:, spoken] = own / np.sqrt(np.clip(0.5 + own.sum(), *_EXPECTED))
+        if len(self.talk.subject.parts) == 1:
+            chances[:, names_another(table, self.talk.x)] *= _OF_ANOTHER
         return chances
 
     def sentences_with(self, sentence: int) -> range:
@@ -78,3 +85,7 @@ class Remarks:
         run = own if is_plain and len(utterance.text) <= _SHORT_MESSAGE else range(sentence, sentence + 1)
         context = None if subject is None or subject in run else Said(table.utterance_at(subject), table.text(subject))
         return Quote(Said(utterance, table.text(run[0], run[-1])), context)
+
+
+def _has_stance(by_side: list[Columns]) -> Flags:
+    return np.asarray(sum(own["cues_for"] + own["verdict_for"] for own in by_side)) > 0

@@ -34,7 +34,9 @@ def stance_inputs(sentences: Sequence[Sentence]) -> csr_array:
             buckets.append(crc32(name.encode(errors="replace")) % _BUCKETS)
             values.append(value)
     wording, rest = act_inputs(sentences)
-    return hstack([csr_array((values, (rows, buckets)), (len(sentences), _BUCKETS)), wording, csr_array(rest)], format="csr")
+    return hstack(
+        [csr_array((values, (rows, buckets)), (len(sentences), _BUCKETS)), wording, csr_array(rest)], format="csr"
+    )
 
 
 def cue_counts(sentences: Sequence[Sentence]) -> Floats:

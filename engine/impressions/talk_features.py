@@ -49,6 +49,11 @@ class Surroundings:
         own = np.flatnonzero(table.in_chat & is_own_word(table) & (is_naming | (self.nearness >= _LEAST_NEARNESS)))
         return np.sort(own[np.argsort(-(self.nearness + is_naming)[own], kind="stable")[:_MOST]])
 
+    def is_too_early(self) -> Flags:
+        """By sentence: its message holds nothing of the name, and was said before the object came up."""
+        flags = (self.anchor > self._index) & (self._highest(self.talk.x.said) == 0)
+        return np.asarray(flags[self.talk.table.utterance])
+
     def features(self, by_side: list[Columns], sentences: Ints) -> list[Columns]:
         """For each side: the sentences' own columns, and those of their surroundings."""
         messages = self.talk.table.utterance[sentences]
@@ -127,7 +132,10 @@ class Surroundings:
             yield f"{name}_apart", np.abs(index - other)
             yield f"{name}_is_later", other > index
             yield f"{name}_is_this", other == index
-            yield f"{name}_answered", (other < index) * (voice != voice[other]) * self._held[other] ** 2 / np.sqrt(np.abs(index - other) + 1)
+            yield (
+                f"{name}_answered",
+                (other < index) * (voice != voice[other]) * self._held[other] ** 2 / np.sqrt(np.abs(index - other) + 1),
+            )
             yield f"{name}_reactions", reactions[other]
             yield f"{name}_pause", np.abs(time - time[other]) / 60
             yield f"{name}_voice", voice == voice[other]

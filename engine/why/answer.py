@@ -141,9 +141,7 @@ def _completed(found: Answer, ranked: Ranked, claims: Claims, best_first: list[i
         found = replace(found, leads=leads_of(talk, Quoter(talk, ranked.chances), likely, shown))
     if found.came_up and not found.reasons:
         others = (
-            o
-            for o in opinions_in(talk.table, talk.x)
-            if o.voices > 1 and o.label not in talk.question.impression
+            o for o in opinions_in(talk.table, talk.x) if o.voices > 1 and o.label not in talk.question.impression
         )
         found = replace(found, opinions=list(others))
     return found

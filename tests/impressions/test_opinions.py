@@ -57,7 +57,9 @@ def asking(judge):
 def pointing(praise=(), complaints=()):
     """Each point is its label, and the words of its sentences."""
     return lambda case: {
-        name: [{"label": label, "sentences": [n for one in words for n in numbers_of(case, one)]} for label, *words in own]
+        name: [
+            {"label": label, "sentences": [n for one in words for n in numbers_of(case, one)]} for label, *words in own
+        ]
         for name, own in (("praise", praise), ("complaints", complaints))
     }
 
@@ -170,3 +172,17 @@ def test_a_verdict_is_whole_asserted_and_said_of_the_object(sentence, labels):
 def test_a_verdict_on_a_longer_name_is_not_on_the_object(store):
     talk = ["U1 Kumo Driveは便利", "U2 Super Kumoは最高", "U3 kumo-syncは最悪", "U4 Kumoは使いにくい"]
     assert [opinion.label for opinion in opinions_of(chat_with(store, talk), "Kumo")] == ["使いにくい"]
+
+
+def test_busy_talk_takes_one_bounded_request(store, judge):
+    talk = [f"U{n % 40} 申請の{n}番目の画面は、項目が多くて本当に面倒だと思いました" for n in range(900)]
+    judge.decide = pointing()
+    assert impressions_of(chat_with(store, talk), "申請", asking(judge)).is_judged
+    [sent] = judge.cases
+    assert 5_000 < len(sent) < 14_000
+
+
+def test_reviews_are_counted_as_documents(store):
+    texts = ["複合機は便利です。", "うちの複合機はとても便利だ。", "複合機は遅い。", "複合機は3階にある。"]
+    found = impressions_of(library_with(store, texts), "複合機")
+    assert [one[:3] for one in found.opinions] == [("便利", 2, True), ("遅い", 1, False)]

@@ -11,8 +11,6 @@ from engine.impressions.opinions import Impressions, Opinion
 from engine.text.clipping import clip
 from engine.text.conversation import Said
 
-_WIDTH = 160  # characters of a quote
-
 
 def impressions_reply(found: Impressions, command: ImpressionsCommand, formatter: Formatter) -> Reply:
     opening = f"「{clip(command.object, 60)}」は、こう言われています。"
@@ -30,12 +28,12 @@ def impressions_reply(found: Impressions, command: ImpressionsCommand, formatter
 
 
 def _groups(opinions: list[Opinion], unit: str, formatter: Formatter) -> Iterator[Block]:
-    """Those with a heading come last, or the quotes after them would seem to be theirs. No context is shown twice running."""
+    """Those with a heading come last, or the quotes after them would seem to be theirs."""
     earlier: Said | None = None
     for opinion in sorted(opinions, key=lambda one: bool(_heading(one, unit))):
         parts = [line(heading)] if (heading := _heading(opinion, unit)) else []
         for said, context in (opinion.quote, *opinion.further):
-            parts.append(quote_block(formatter, said, None if context == earlier else context, width=_WIDTH))
+            parts.append(quote_block(formatter, said, None if context == earlier else context))
             earlier = context
         yield rich(*parts)
 
