@@ -6,7 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Flags, Floats
-from engine.impressions.polarity import NAMED, Columns, chances_by, is_question, named_chances, names_another, naming, side_features, side_models
+from engine.impressions.polarity import (
+    NAMED,
+    Columns,
+    chances_by,
+    is_question,
+    named_chances,
+    names_another,
+    naming,
+    side_features,
+    side_models,
+)
 from engine.impressions.talk_features import Surroundings
 from engine.search.leads import came_up
 from engine.search.library import Library
