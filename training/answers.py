@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bot.requests.errors import ParseError
+from bot.requests.parse import searched_for
 from bot.requests.types import SearchCommand
 from bot.requests.understanding import Situation, understand
 from engine.answer.answer_types import sought_in
@@ -21,6 +22,7 @@ from engine.store.privacy.audience import OPERATOR
 from engine.store.store import Store
 from evaluation.data import WORKSPACES, excerpt
 from training.boosting import fit_forest, save, table_of
+from training.cross_validation import as_unseen
 from training.data import LABELS, read_records
 from training.probes import answer_probe
 
@@ -42,7 +44,7 @@ class AnswerExample(NamedTuple):
 def examples_of(work: Path) -> Iterator[AnswerExample]:
     """Each wording of a question is an example, unless search finds nothing for it."""
     for workspace in WORKSPACES:
-        with Store(work / workspace) as store:
+        with as_unseen(work, workspace), Store(work / workspace) as store:
             for label in read_records(LABELS / f"{workspace}-answers.jsonl"):
                 for typed in (label["question"], label["reworded"]):
                     library = Library([store.search], OPERATOR)
@@ -56,7 +58,7 @@ def _searched(typed: str, store: Store) -> str:
         command = understand(typed, Situation(store.read, OPERATOR, _NOW, UTC, "", "")).command
     except ParseError:
         return typed
-    return command.words if isinstance(command, SearchCommand) and command.words else typed
+    return searched_for(command) if isinstance(command, SearchCommand) and command.words else typed
 
 
 def _example(workspace: str, kind: str, messages: Messages, spans: dict[str, list[int]]) -> AnswerExample:
@@ -90,18 +92,23 @@ def fit(examples: list[AnswerExample]) -> Forest:
     names, table = table_of([example.columns for example in examples])
     labels = np.concatenate([example.answers for example in examples])
     loss = _listwise(labels, [len(example.answers) for example in examples])
-    return fit_forest(names, table, labels, trees=300, depth=5, objective=loss, extra_trees=True)
+    return fit_forest(names, table, labels, trees=400, depth=4, learning_rate=0.08, objective=loss, extra_trees=True)
 
 
 def _listwise(labels: Flags, sizes: list[int]) -> Callable[[Floats, Any], tuple[Floats, Floats]]:
-    """The slopes of the cross-entropy of `chances_of`. A question's answers share one chance between them."""
+    """The slopes of the cross-entropy of `chances_of`.
+
+    A question's answers share one chance. Any of them will do, so half of it goes by how likely each already is.
+    """
     question = np.repeat(np.arange(len(sizes)), sizes)
-    wanted = labels / np.maximum(np.bincount(question, labels), 1)[question]
+
+    def shares(weights: Floats) -> Floats:
+        return np.asarray(weights / np.maximum(np.bincount(question, weights), 1e-12)[question])
 
     def slopes(logits: Floats, _: Any) -> tuple[Floats, Floats]:
         odds = np.exp(logits)
         chances = odds / (1 + np.bincount(question, odds))[question]
-        return chances - wanted, chances * (1 - chances)
+        return chances - (shares(1.0 * labels) + shares(odds * labels)) / 2, chances * (1 - chances)
 
     return slopes
 

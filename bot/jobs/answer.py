@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.jobs.job import Job
 from bot.llm import llm_for
 from bot.requests.follow_ups import subject_of
+from bot.requests.parse import searched_for
 from bot.requests.types import DetailCommand, FurtherCommand, SearchCommand
 from bot.views.formatting import Formatter
 from bot.views.slack import conversation as view
@@ -28,8 +29,8 @@ class Search(Job[SearchCommand, Ranking | None, Answer]):
     name = "answer"
 
     def gather(self) -> Ranking | None:
-        command = self.command
-        return gather(self.library(), command.words, command.sought, _by_author(command, self.context.formatter))
+        command, is_wanted = self.command, _by_author(self.command, self.context.formatter)
+        return gather(self.library(), searched_for(command), command.sought, is_wanted, command.asked_in)
 
     def for_llm(self, gathered: Ranking | None) -> list[Utterance]:
         return messages_for_llm(gathered) if gathered and self.uses_llm and not self.command.author else []

@@ -252,6 +252,15 @@ def _search(reading: Reading, setting: _RequestContext) -> Command:
     )
 
 
+def searched_for(command: SearchCommand) -> str:
+    """The question whole, from the clause that names its object, since cutting it into keywords loses words."""
+    before, named, after = command.typed.partition(command.object) if command.object else ("", "", "")
+    if not named or command.author:
+        return command.words
+    whole = " ".join(sentences_of(re.split("[。?!]|けど|ですが|ので", before)[-1] + named + after))
+    return (whole if command.period == ALWAYS else SPAN.sub(" ", whole).strip()) or command.words
+
+
 def _aspect(text: str) -> str:
     """The nouns that の joins to the subject: 経費精算の締め日 is one name."""
     words = words_of(text)
@@ -289,6 +298,8 @@ def _period(reading: Reading, setting: _RequestContext, meant: type[Command]) ->
     elif meant is not DigestCommand:
         extents = [extent for extent in extents if not _dates_subject(extent, reading, setting, meant)]
     extents = [(a, b) for a, b in extents if not _NO_TALK_THEN.match(text, a)]
+    # In 連休中は見ていないので5/3からの分, the days are what is asked for.
+    extents = [(a, b) for a, b in extents if _is_placeable(text[a:b], setting, meant)] or extents
     period = span_in(" ".join(text[a:b] for a, b in extents), setting.today, setting.zone, meant, now=setting.now)
     if not period and meant is DigestCommand and (vague := VAGUE.search(text)):
         raise ParseError(ParseProblem.UNREAD_PERIOD, vague[0], meant)
@@ -309,11 +320,15 @@ def _dates_subject(extent: Extent, reading: Reading, setting: _RequestContext, m
     reaches_today = re.search(f"^(?:{COUNTED_BACK})|(?:から|以降)$", text[a:b])
     if not reaches_today and any(text[b:start] == "の" for start, _ in subject):  # 5月の定例
         return True
+    return not _is_placeable(text[a:b], setting, meant)  # 年末年始 and a day to come are words to look for
+
+
+def _is_placeable(period: str, setting: _RequestContext, meant: type[Command]) -> bool:
     try:
-        span_in(text[a:b], setting.today, setting.zone, meant, now=setting.now)
-    except ParseError:  # 年末年始 and a day to come are words to look for
-        return True
-    return False
+        span_in(period, setting.today, setting.zone, meant, now=setting.now)
+    except ParseError:
+        return False
+    return True
 
 
 def _blanked(reading: Reading, extents: list[Extent]) -> Reading:

@@ -74,6 +74,7 @@ class SearchCommand(ScopedCommand):
     sought: Sought = Sought.ANYTHING
     author: str = ""  # part of a name, or @ and an id: only what that person said
     typed: str = field(default="", compare=False)  # the question as it was asked, which an LLM is sent
+    asked_in: tuple[str, str] = field(default=("", ""), compare=False)  # a channel and its thread
 
     @property
     def words(self) -> str:

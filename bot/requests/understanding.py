@@ -36,6 +36,7 @@ from bot.requests.types import (
     Remark,
     RemarkCommand,
     ScopedCommand,
+    SearchCommand,
     Shown,
     WhyCommand,
 )
@@ -172,6 +173,8 @@ def with_default_scope(command: Command, situation: Situation) -> Command:
     """Unless it names a place, a command is about the thread or channel where it was asked."""
     if isinstance(command, DigestCommand) and command.period == ALWAYS:
         command = replace(command, period=Period(situation.now - DAY, situation.now))
+    if isinstance(command, SearchCommand):
+        return replace(command, asked_in=(situation.channel, situation.thread))
     if not isinstance(command, PlaceCommand) or command.channels or not situation.channel:
         return command
     return replace(command, channels=(situation.channel,), thread=situation.thread if command.period == ALWAYS else "")

@@ -1,6 +1,5 @@
 """The messages that may answer a question, and what the chooser knows of each and of its sentences."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -10,8 +9,7 @@ from scipy.stats import rankdata
 
 from engine.answer.answer_types import SIGNS, Sought
 from engine.arrays import Floats, Ints
-from engine.discussions.features import cue_words
-from engine.discussions.outcomes import outcome_features, shipped_model
+from engine.discussions.acts import Act, sentence_acts
 from engine.search.relevance import Relevance
 from engine.search.search import SearchedTalk
 from engine.text.background import background, unit
@@ -64,6 +62,11 @@ class Messages:
         """The highest up to each message of a discussion, for values from 0 to 1."""
         return np.asarray(np.maximum.accumulate(values + 2 * self.discussion, axis=-1) - 2 * self.discussion)
 
+    def best_after(self, values: Floats) -> Floats:
+        """The highest after each message of a discussion, for values from 0 to 1."""
+        apart = 2 * self.discussion
+        return self.beside(np.maximum.accumulate((values - apart)[::-1])[::-1] + apart, 1)
+
     @cached_property
     def candidates(self) -> Ints:
         """A message that matches nothing itself is still one, if its discussion matches well."""
@@ -83,6 +86,16 @@ class Messages:
         for kind, sign in SIGNS.items():
             signs[kind][read] = [bool(sign.search(text)) for text in texts]
         return signs
+
+    @cached_property
+    def acts(self) -> Floats:
+        """Acts × sentences. Only the candidates' and their neighbours' are read."""
+        table = self.talk.table
+        near = np.unique(self.candidates[:, None] + [-1, 0, 1]).clip(0, len(self.index) - 1)
+        read = [at for message in near.tolist() for at in self.sentences(message)]
+        acts = np.zeros((len(Act), len(table)))
+        acts[:, read] = sentence_acts([table.sentences[at] for at in read]).T
+        return acts
 
     @cached_property
     def fits(self) -> Floats:
@@ -108,9 +121,9 @@ class Messages:
 def message_features(messages: Messages) -> dict[str, Floats]:
     """By candidate."""
     count, own = len(messages.index), messages.candidates
-    groups = (_of_question, _of_match, _of_place, _of_wording)
+    groups = (_of_question, _of_match, _of_place, _of_wording, _of_acts, _of_discussion)
     columns = {name: np.broadcast_to(values, count)[own] for group in groups for name, values in group(messages)}
-    return columns | _of_outcome(messages) | dict(_of_rivals(messages))
+    return columns | dict(_of_rivals(messages))
 
 
 def sentence_features(messages: Messages) -> dict[str, Floats]:
@@ -126,6 +139,7 @@ def sentence_features(messages: Messages) -> dict[str, Floats]:
         "news": messages.news,
         "likeness": messages.likeness,
         "is_quotation": table.is_quotation,
+        **{act.name.lower(): messages.acts[act] for act in Act},
         "sought": np.full(len(table), list(Sought).index(messages.sought)),
     }
     for name, values in (("loose", match.loose.sentence), ("pairs", match.bigrams.sentence), ("fits", messages.fits)):
@@ -218,16 +232,41 @@ def _of_wording(messages: Messages) -> Columns:
     yield "is_bot", np.array([utterance.is_bot for utterance in table.utterances])[table.utterance[messages.start]]
 
 
-def _of_outcome(messages: Messages) -> dict[str, Floats]:
-    own, model = messages.candidates, shipped_model()
-    parts: dict[str, list[Floats]] = defaultdict(list)
-    for first in np.unique(messages.first[own]).tolist():
-        said = list(map(messages.utterance, range(first, messages.last[first] + 1)))
-        for name, values in outcome_features(said, said[0]).items():
-            parts[f"talk_{name}"].append(values[own[messages.first[own] == first] - first])
-    rows, buckets, values = cue_words(list(map(messages.utterance, own.tolist())))
-    wording = np.bincount(rows, model.wording[buckets] * values).astype(float)
-    return {name: np.concatenate(values) for name, values in parts.items()} | {"outcome_wording": wording}
+def _of_acts(messages: Messages) -> Columns:
+    near, acts = messages.relevance.loose.near, messages.highest(messages.acts)
+    for act in Act:
+        yield f"act_{act.name.lower()}", acts[act]
+    for act, by in ((Act.QUESTION, -1), (Act.PROPOSAL, -1), (Act.TODO, -1), (Act.PLEASANTRY, 1), (Act.DONE, 1)):
+        yield f"act_{act.name.lower()}{by:+}", messages.beside(acts[act], by)
+    yield "act_only_pleasantry", 1 - messages.highest(1 - messages.acts[Act.PLEASANTRY])
+    settles = messages.acts[[Act.DONE, Act.DECISION]].max(axis=0)
+    settled = messages.highest(settles)
+    yield "act_settles", settled
+    yield "act_settles_near", messages.highest(settles * near)
+    yield "act_settles_match", settled * messages.best_so_far(messages.match)
+    yield "act_settles_behind", settled[messages.best_in_discussion(settled)] - settled
+    yield "act_settled_before", messages.beside(messages.best_so_far(settled), -1)
+    yield "act_settled_after", messages.best_after(settled)
+    yield "act_opening_asks", acts[Act.QUESTION][messages.first]
+    yield "act_raised_before", messages.beside(messages.best_so_far(acts[Act.QUESTION] * messages.match), -1)
+
+
+def _of_discussion(messages: Messages) -> Columns:
+    table, first, last, voice = messages.talk.table, messages.first, messages.last, messages.voice
+    words = messages.total(table.size)
+    so_far = np.cumsum(words)
+    yield "words", words
+    yield "discussion_messages", last - first + 1
+    yield "from_end", last - messages.index
+    yield "words_after", so_far[last] - so_far
+    yield "by_opener", voice == voice[first]
+    yield "match_after", messages.best_after(messages.match)
+    yield "match_sum", np.bincount(messages.discussion, messages.match**2)[messages.discussion]
+    yield "pause_before", np.log1p(np.abs(messages.time - messages.beside(messages.time, -1)))
+    yield "pause_after", np.log1p(np.abs(messages.time - messages.beside(messages.time, 1)))
+    said = [table.utterances[at] for at in table.utterance[messages.start].tolist()]
+    yield "reactions", [one.reactions for one in said]
+    yield "links", messages.total(table.total(table.of_kind("link")))
 
 
 def _of_rivals(messages: Messages) -> Columns:

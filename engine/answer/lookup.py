@@ -17,9 +17,10 @@ from engine.text.conversation import Quote, Said, Utterance
 if TYPE_CHECKING:
     from engine.llm.client import LLM
 
-_QUOTES, _STEPS = 6, 7  # in a reply, and in a history
-_FIRST_WIDTH, _WIDTH, _CONTEXT_WIDTH = 280, 180, 60  # characters
-_LEAST_SHARE = 0.015  # of the best chance
+_QUOTES, _OF_DISCUSSION, _STEPS = 9, 4, 7  # in a reply, from one discussion, and in a history
+_FIRST_WIDTH, _WIDTH, _CONTEXT_WIDTH = 280, 120, 60  # characters
+_SCREEN = 1200  # characters of quotes; nobody reads further
+_LEAST_SHARE = 0.01  # of the best chance
 _LEAST_MATCH = 0.55  # of the best match, for a discussion to be about the same thing
 _REPLY_WITHIN = 3  # messages
 _BARE_SUBJECT = 2  # terms
@@ -39,13 +40,15 @@ def gather(
     words: str,
     sought: Sought = Sought.ANYTHING,
     is_wanted: Callable[[Utterance], bool] = lambda _: True,
+    asked_in: tuple[str, str] = ("", ""),
 ) -> Ranking | None:
+    """`asked_in` is the channel and the thread of the question."""
     if not (messages := messages_for(library, subject_in(words, sought), sought)):
         return None
     talk = messages.talk
     if not came_up(talk) and not talk.counts[talk.idf.argmax()].any():
         return None  # the rest of its words, such as 設定方法, would match anything
-    ranking = Ranking(messages, is_wanted)
+    ranking = Ranking(messages, is_wanted, asked_in)
     return ranking if ranking.chances else None
 
 
@@ -98,24 +101,30 @@ def _is_sure(ranking: Ranking) -> bool:
 
 
 def _by_discussion(ranking: Ranking, chosen: Chosen, is_shown: Callable[[Said], bool]) -> Found:
-    """Up to two quotes from each, the better first. Nothing is said twice, as a quote or as a context."""
-    messages, told = ranking.messages, set[str]()
+    """Each has its best quote first, and then others in order. Nothing is said twice, as a quote or as a context."""
+    messages, told, room = ranking.messages, set[str](), _SCREEN
     discussions: dict[int, list[Quote]] = {}
     for best, sentence in chosen.items():
         own = discussions.get(first := int(messages.first[best]), [])
         is_context = own and own[0].context and own[0].context.utterance == messages.utterance(best)
         at = _reply_to(messages, best) if is_context and messages.asks[best] and sentence is None else best
-        if at is None or len(own) == 2 or sum(map(len, discussions.values())) == _QUOTES:
+        if at is None or len(own) == _OF_DISCUSSION:
             continue
         said = ranking.passage(at, _WIDTH if discussions else _FIRST_WIDTH, sentence)
         if said.utterance.text in told or is_shown(said):
             continue
         context = None if own else _context(ranking, at)
         context = None if context and (is_shown(context) or context.utterance.text in told) else context
+        room -= len(said.text) + (len(context.text) if context else 0)
+        if discussions and (room < 0 or sum(map(len, discussions.values())) == _QUOTES):
+            break
         told |= {said.utterance.text, (context or said).text}
         discussions[first] = [*own, Quote(said, context)]
     is_thread = (messages.talk.table.in_heading & messages.talk.table.in_chat)[messages.start]
-    leads = (Lead(own[0], None, bool(is_thread[at]), own[1] if own[1:] else None) for at, own in discussions.items())
+    leads = (
+        Lead(best, None, bool(is_thread[at]), tuple(sorted(others, key=lambda one: one.said.utterance.time or 0)))
+        for at, (best, *others) in discussions.items()
+    )
     return Found([Match(lead, None) for lead in leads], came_up(messages.talk))
 
 

@@ -19,8 +19,9 @@ from engine.store.search.query import Reach
 from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Said, Utterance
 
-WEIGHTS = WeightsFile("answer.npz", ANALYSER_VERSION, features=1)
+WEIGHTS = WeightsFile("answer.npz", ANALYSER_VERSION, features=2)
 _TO_THE_END = Reach(after=8)  # in chat, 24 messages past the last that matches
+_AT_HAND = 20  # times as likely: a question in a thread is mostly about that thread
 
 
 class AnswerModel(NamedTuple):
@@ -51,13 +52,17 @@ def sureness(chances: Floats) -> float:
 
 
 class Ranking:
-    def __init__(self, messages: Messages, is_wanted: Callable[[Utterance], bool]) -> None:
+    def __init__(self, messages: Messages, is_wanted: Callable[[Utterance], bool], asked_in: tuple[str, str]) -> None:
         self.messages, own, numbers = messages, messages.candidates, messages.talk.numbers
         columns = message_features(messages)
         logits = shipped_model().messages.logits(list(columns), np.array(list(columns.values()), np.float32).T)
         # One about another number, such as 第3工場 for 第2工場, answers nothing.
         is_other = (messages.highest(~numbers.is_other)[own] == 0) & numbers.is_own.any()
         chances = chances_of(logits) * np.where(is_other, 1e-3, 1)
+        said = map(messages.utterance, own.tolist())
+        is_at_hand = [bool(one.ts) and (one.origin.channel, one.thread or one.ts) == asked_in for one in said]
+        favoured = chances * np.where(is_at_hand, _AT_HAND, 1)
+        chances = favoured * chances.sum() / favoured.sum()
         order = [at for at in np.argsort(-chances, kind="stable") if is_wanted(messages.utterance(own[at]))]
         self.chances: dict[int, float] = dict(zip(own[order].tolist(), chances[order].tolist(), strict=True))
         """By message, best first."""

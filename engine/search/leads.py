@@ -29,13 +29,13 @@ class Lead(NamedTuple):
     quote: Quote
     opening: Said | None  # what its thread began with, or what it follows on in a timeline
     is_thread: bool
-    also: Quote | None = None  # the discussion's next best message
+    also: tuple[Quote, ...] = ()  # the discussion's next best messages
     is_also_earlier: bool = False
 
     @property
     def quotes(self) -> list[Quote]:
-        """The better one first."""
-        return [self.quote, self.also] if self.also else [self.quote]
+        """The best one first."""
+        return [self.quote, *self.also]
 
     @property
     def as_said(self) -> list[Quote]:
@@ -68,8 +68,9 @@ def sentences_shown(talk: SearchedTalk, is_shown: Callable[[Said], bool]) -> lis
 def worth_showing(talk: SearchedTalk, best_first: list[int], sentences: Ints, chances: Floats) -> list[int]:
     """Without what is plainly no ground. `chances` are those of the `sentences`."""
     voices_y = (talk.table.in_utterance(talk.y.voiced) > 0)[sentences]
-    is_remark = _is_passing_remark(talk)[sentences] & ~voices_y
-    floors = np.select([voices_y, is_remark], [0, _LEAST_FOR_REMARK], _LEAST_CHANCE)
+    is_remark = _is_passing_remark(talk)[sentences] & ~voices_y & ~talk.table.is_aside[sentences]
+    is_attached = (talk.table.is_aside & (talk.x.said >= _CAME_UP))[sentences]  # the ranker has seen no file's title
+    floors = np.select([voices_y | is_attached, is_remark], [0, _LEAST_FOR_REMARK], _LEAST_CHANCE)
     is_kept = (chances >= np.maximum(floors, _LEAST_SHARE * chances.max())) & _in_relevant_discussion(talk)[sentences]
     if not (is_kept & (~is_remark | (chances >= _LEAST_FOR_REMARKS_ALONE))).any():
         return []
@@ -110,7 +111,7 @@ def _lead(talk: SearchedTalk, quotes: dict[int, Quote]) -> Lead:
         elif context:
             told.append(context.text)
     best, *rest = quotes
-    return Lead(quotes[best], opening, is_thread, quotes[rest[0]] if rest else None, earliest != best)
+    return Lead(quotes[best], opening, is_thread, tuple(quotes[at] for at in rest[:1]), earliest != best)
 
 
 def came_up(talk: SearchedTalk) -> bool:

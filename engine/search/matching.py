@@ -116,6 +116,8 @@ class ImpressionMatches:
         says, denies = np.zeros((2, len(table)), bool)
         for senses, negated in expressions:
             runs = table.runs([table.finder.find(By.SENSE, name) for name in senses], self._meaningful)
+            if not len(runs):
+                continue
             agrees = table.denied[runs[:, -1]] == negated
             says[table.sentence_of[runs[agrees, 0]]] = True
             # 進む does not speak against 進まない as surely as 便利ではない does against 便利.

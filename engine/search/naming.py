@@ -41,9 +41,7 @@ def names_object(talk: SearchedTalk) -> Flags:
             # In a survey that speaks of 社員食堂, a bare 食堂 is the same one.
             is_near |= table.in_entry & ~_is_qualified(talk, terms.get(qualified or ""))
         flags &= is_near
-    # A log or a file's title shows that the thing came up, but is nobody's word on it.
-    spoken: Flags = flags & ~(table.is_aside & ~table.is_quotation)
-    return spoken if spoken.any() else flags
+    return flags
 
 
 def _qualified(words: Words, at: int) -> str | None:

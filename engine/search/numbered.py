@@ -47,30 +47,42 @@ class NumberMatches:
         self.is_named: Flags = np.ones(len(table), bool)  # its talk has each number and letter of the object
         of_object = _designations(question.object)
         asked = of_object + _designations(question.impression)
-        sentences = [_with_dates_spelled(sentence.words) for sentence in table.sentences] if asked else []
+        read = _worth_reading(table, asked)
+        sentences = [_with_dates_spelled(table.sentences[at].words) for at in read]
         pieces = [list(_pieces(words)) for words in sentences]
         for one in asked:
             marks = {other.mark for other in asked if other.kind == one.kind}  # v2からv3 asks of both
-            sides = np.array(
-                [_side(one, marks, own, spell(words)) for own, words in zip(pieces, sentences, strict=True)]
-            )
+            sides, is_said = np.zeros((2, len(table)), int)
+            sides[read] = [_side(one, marks, own, spell(words)) for own, words in zip(pieces, sentences, strict=True)]
             self.is_other |= _carried_on(table, sides) < 0
             self.is_own |= sides > 0
             if one in of_object:
                 places = {name: _is_in_place(one, name) for name in {u.origin.name for u in table.utterances}}
                 is_implied = np.array([places[u.origin.name] for u in table.utterances])[table.utterance]
-                is_said = np.array([any(_is_same(mark, one.mark) for mark, _ in _marks(one, own)) for own in pieces])
+                is_said[read] = [any(_is_same(mark, one.mark) for mark, _ in _marks(one, own)) for own in pieces]
                 if _DATE.fullmatch(one.kind):  # people seldom write the date of what they are talking about
                     is_implied |= (np.bincount(table.stretch, sides < 0) == 0)[table.stretch]
                 self.is_named &= is_implied | (np.bincount(table.stretch, is_said) > 0)[table.stretch]
         self.is_own &= ~self.is_other
 
 
+def _worth_reading(table: SentenceTable, asked: list[_Designation]) -> list[int]:
+    """The sentences that may hold an asked thing or another of its kind, since cutting them all into pieces is slow."""
+    if not asked:
+        return []
+    signs = {one.kind[0] for one in asked} | {"第"} | {"/" for one in asked if _DATE.fullmatch(one.kind)}
+    is_unmistakable = any(len(one.mark) >= _UNMISTAKABLE for one in asked)
+    spellings = [word.surface.casefold() for word in table.words]
+    has_sign = np.array([not signs.isdisjoint(text) for text in spellings])
+    has_number = np.array([is_unmistakable and any(map(str.isnumeric, text)) for text in spellings])
+    return np.flatnonzero(table.highest((has_sign | has_number)[table.word])).tolist()
+
+
 def _designations(text: str) -> list[_Designation]:
     pieces, found = list(_pieces(_with_dates_spelled(words_of(text)))), []
     for before, piece, after in _in_threes(pieces):
         # The 8 of k8s numbers nothing, and the v of v2 is its kind.
-        is_inner = not piece.text[0].isdigit() or (before.end == piece.end == after.end)
+        is_inner = not piece.text[:1].isdigit() or (before.end == piece.end == after.end)
         if not piece.is_mark or (piece.is_in_name and is_inner):
             continue
         follows_name = before.text.isascii() and piece.text[0].isdigit()

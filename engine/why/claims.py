@@ -79,8 +79,8 @@ def _is_withdrawn(table: SentenceTable, at: int) -> bool:
 
 
 def _may_be_reason(talk: SearchedTalk, candidates: CandidateSentences) -> Flags:
-    """By candidate. A quotation is at most a lead. So is a bot's post, unless only bots speak (a 目安箱)."""
-    is_own_claim = names_object(talk) & ~talk.numbers.is_other & ~talk.table.is_quotation
+    """By candidate. A quotation or a log is at most a lead. So is a bot's post, unless only bots speak (a 目安箱)."""
+    is_own_claim = names_object(talk) & ~talk.numbers.is_other & ~talk.table.is_quotation & ~talk.table.is_aside
     return np.asarray(is_own_claim[candidates.sentences] & (~candidates.is_bot | candidates.is_bot.all()))
 
 

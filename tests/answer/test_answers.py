@@ -128,3 +128,22 @@ def test_the_reply_says_what_the_llm_found(naze, tmp_path, library, judge, monke
     assert reply["judge"] == judged and reply["quotes"][0]["text"] == FIXED
     assert words in naze("ask", question).stdout
     assert judged == "failed" or reply["claims"] == ("答えになりそう" in words)
+
+
+@pytest.mark.parametrize("day", [0, 1])
+def test_a_question_in_a_thread_is_answered_from_that_thread_first(store, day):
+    replies = ["U2 備品のマイクは総務の佐藤さんが用意します", "U4 備品の名札は私が用意します"]
+    library = threads_with(
+        store, ["U1 説明会の備品を決めましょう", replies[0]], ["U3 懇親会の備品の相談です", replies[1]]
+    )
+
+    ranking = lookup.gather(
+        library, "備品は誰が用意する?", Sought.PERSON, asked_in=("C1", f"{1700000000 + 86400 * day}.000100")
+    )
+
+    assert quotes_of(lookup.answer(ranking).found)[0].said.text == replies[day][3:]
+
+
+@pytest.mark.parametrize("words", ["@example/tool-x64 could not be found 対処", "@U12345 2件目の請求書"])
+def test_a_question_may_hold_an_at_sign(library, words):
+    assert not lookup.answer(lookup.gather(library, words)).claims

@@ -92,6 +92,7 @@ def test_a_period_that_is_the_subject_stays_in_it():
 def test_a_time_that_only_says_why_a_member_asks_is_no_period():
     assert parse_command("10時から会議なので要点だけ", TODAY, TOKYO, in_thread=True) == FlowCommand()
     assert read("明日から復帰します。何かあった?") == read("連休明けです。何かあった?") == read("何かあった?")
+    assert read("連休中は見られなかったので、4/13〜4/15の出来事を教えて") == read("ダイジェスト 4/13〜4/15")
 
 
 @pytest.mark.parametrize("when", ["昨年度", "今年度", "令和7年度", "先週末", "今月末", "昨年末", "先週から"])
