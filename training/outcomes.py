@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
 from engine.arrays import Flags, Floats
-from engine.discussions.features import BUCKETS, cue_words
 from engine.discussions.outcomes import WEIGHTS, ending_features
 from evaluation.data import WORKSPACES
-from training.boosting import fit_forest, fit_sparse, save, table_of
+from training.boosting import fit_forest, save, table_of
 from training.cross_validation import as_unseen
 from training.probes import outcomes_probe
 from training.subjects import Subject
@@ -21,7 +19,6 @@ CREDIT = "model-labelled threads and weeks of the public Slack logs of dd2030, H
 
 class OutcomeExample(NamedTuple):
     columns: dict[str, Floats]
-    wording: csr_array
     is_outcome: Flags
 
 
@@ -33,15 +30,7 @@ def train(subjects: list[Subject], work: Path, out: Path) -> None:
     names, table = table_of([example.columns for example in examples])
     labels = np.concatenate([example.is_outcome for example in examples])
     forest = fit_forest(names, table, labels, trees=250, depth=5, extra_trees=True)
-    save(out, WEIGHTS, CREDIT, {"wording": _fit_wording(examples), "forest": forest, "probe": outcomes_probe()})
-
-
-def _fit_wording(examples: list[OutcomeExample]) -> Floats:
-    ended = [example for example in examples if example.is_outcome.any()]
-    labels = np.concatenate([example.is_outcome for example in ended])
-    return fit_sparse(vstack([example.wording for example in ended], format="csr"), labels, None, 0.5).astype(
-        np.float16
-    )
+    save(out, WEIGHTS, CREDIT, {"forest": forest, "probe": outcomes_probe()})
 
 
 def _examples(subjects: list[Subject]) -> Iterator[OutcomeExample]:
@@ -49,6 +38,4 @@ def _examples(subjects: list[Subject]) -> Iterator[OutcomeExample]:
     for subject in (subject for subject in subjects if subject.outcome or subject.status):
         messages = sorted(subject.messages, key=lambda message: message.time or 0)
         is_outcome = np.array([message.ts in subject.outcome for message in messages])
-        rows, buckets, values = cue_words(messages)
-        wording = csr_array((values, (rows, buckets)), (len(messages), BUCKETS))
-        yield OutcomeExample(ending_features(messages, subject.opening), wording, is_outcome)
+        yield OutcomeExample(ending_features(messages, subject.opening), is_outcome)

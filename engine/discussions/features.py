@@ -1,4 +1,4 @@
-"""Features that the models of topic shifts and of outcomes share: a message's cue words, and its neighbours' values."""
+"""Features that the models of talk share: a message's cue words, and its neighbours' values."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

@@ -28,20 +28,6 @@ _SURE = 0.5  # and from which it is so even though the opener's last question ha
 _DECIDES, _DECIDES_AT_THE_END = 0.35, 0.25  # the chance of the act: anywhere, and in a likely outcome
 _COURTEOUS = 0.25  # the chance of a pleasantry or of praise
 _SETTLING = [Act.DECISION, Act.TODO, Act.DONE]
-_CUES = {
-    name: re.compile(pattern)
-    for name, pattern in {
-        "done": "(?:まし|でき|直っ|なっ|し)た(?:[。!！ :\n]|$)|完了|解決|済み",
-        "decides": "(?:に|と)(?:します|しましょう|しました|なりました)|決(?:め|まり|定)|結論|方針|確定|でいき|で行き",
-        "promises": "(?:て|で)(?:み|おき|いき)ます|[しりきめえげ]ます(?:ね|[。!！]|$)|予定|ようと思",
-        "sums_up": "まとめ|というわけで|ということで|では、|じゃあ|一旦|とりあえず|ひとまず",
-        "asks": "[?？]|でしょうか|ですか",
-        "thanks": "ありがと|助かり|なるほど|了解|承知",
-        "guesses": "かも|気がし|と思|そう(?:です|だ|$)",
-        "requests": "ください|お願い|いただけ",
-        "proposes": "たい(?:です|な|と)|方が(?:いい|良|よ)|ほうが(?:いい|良|よ)|どうでしょう|いかが|検討|提案|募集",
-    }.items()
-}
 
 Status = Literal["decided", "solved", "open"]
 
@@ -61,7 +47,9 @@ _TAKEN_BACK = re.compile(
     r"|解決して(?:い?な|い?ません)|また.{0,20}(?:落ち|止ま|起き)(?:まし|て|って|った|た|りまし)"
 )
 _ASKS = re.compile(r"(?:でしょう|です|ます|ません)か[?？](?::[\w+-]+:|\W)*$")
-_UNSETTLED = re.compile(r"もし|たら[、, ]|れば|なら[、, ]|場合|次回|保留|撤回|未[確決]?定|[?？]|かね?\W*$|[、,]$")
+_UNSETTLED = re.compile(
+    r"もし|たら[、, ]|れば|なら[、, ]|場合|次回|保留|撤回|未[確決]?定|[?？]|(?:か|たい(?:です)?)ね?\W*$|[、,]$"
+)
 
 
 class Outcome(NamedTuple):
@@ -75,15 +63,10 @@ class Ending(NamedTuple):
     is_stated: bool  # or nothing says what came of it, and the outcome is only the nearest thing
 
 
-class OutcomeModel(NamedTuple):
-    wording: Floats  # by bucket of `cue_words`; only the ranking of answers reads it
-    forest: Forest  # on `ending_features`
-
-
 @loaded_once
-def shipped_model() -> OutcomeModel:
-    arrays = WEIGHTS.read()
-    return OutcomeModel(arrays["wording"].astype(np.float32), forest_in(arrays, "forest"))
+def shipped_model() -> Forest:
+    """It reads `ending_features`."""
+    return forest_in(WEIGHTS.read(), "forest")
 
 
 def outcome_of(messages: Sequence[Utterance], opening: Utterance, weights: dict[str, float]) -> Outcome:
@@ -124,7 +107,7 @@ def outcome_chances(messages: Sequence[Utterance], opening: Utterance) -> Floats
     """
     is_earlier = [(message.time or 0) < (opening.time or 0) for message in messages]
     doubts = np.where(only_courtesies(messages), 1e-6, np.where(is_earlier, 1e-3, 1))
-    return np.asarray(shipped_model().forest.chances(ending_features(messages, opening)) * doubts)
+    return np.asarray(shipped_model().chances(ending_features(messages, opening)) * doubts)
 
 
 def only_courtesies(messages: Sequence[Utterance]) -> Flags:
@@ -136,17 +119,6 @@ def only_courtesies(messages: Sequence[Utterance]) -> Flags:
 def _courtesies(acts: Floats) -> Flags:
     warmth = acts[:, Act.PLEASANTRY] + acts[:, Act.PRAISE]
     return np.asarray((warmth >= _COURTEOUS) & (warmth > acts[:, _SETTLING].sum(axis=1)))
-
-
-def outcome_features(messages: Sequence[Utterance], opening: Utterance) -> dict[str, Floats]:
-    """With cue words in place of acts. Only the ranking of answers reads these."""
-    cues = {name: np.array([bool(cue.search(m.text)) for m in messages], float) for name, cue in _CUES.items()}
-    around = {"is_thanked": shifted(cues["thanks"], 1), "answers": shifted(cues["asks"], -1)}
-    around["opening_asks"] = np.full(len(messages), float(bool(_CUES["asks"].search(opening.text))))
-    later = {f"{name}_after": _after(cues[name]) for name in ("done", "decides", "promises", "asks")}
-    shares = {f"{name}_share": cues[name].mean() for name in ("done", "asks", "proposes", "thanks")}
-    whole = {name: np.full(len(messages), share) for name, share in shares.items()}
-    return _of_place(messages, opening) | around | cues | later | whole
 
 
 def ending_features(messages: Sequence[Utterance], opening: Utterance) -> dict[str, Floats]:

@@ -200,6 +200,7 @@ def test_titles_are_whole_phrases_and_name_nobody(sentence, phrases):
         ("会場は決まりましたかね", None),
         ("会場はまだ未確定です。", None),
         ("会場は保留にしましょう。", None),
+        ("会場を決めたいです", None),
         ("一度は直りました、が今も落ちています。", None),
     ],
 )
