@@ -115,12 +115,14 @@ def _listwise(labels: Flags, sizes: list[int]) -> Callable[[Floats, Any], tuple[
 
 def _bar(examples: list[AnswerExample]) -> float:
     """Hold out each workspace in turn, and print how the trees do there."""
-    rows = []
-    for workspace in sorted({example.workspace for example in examples}):
-        forest = fit([example for example in examples if example.workspace != workspace])
-        own = [_marks(forest, example) for example in examples if example.workspace == workspace]
+    rows, folds = [], [example.workspace for example in examples]
+    if len(set(folds)) < len(WORKSPACES):  # one workspace alone is too little to fit to, so hold out thirds
+        folds = [f"third {1 + 3 * at // len(examples)}" for at in range(len(examples))]
+    for fold in sorted(set(folds)):
+        forest = fit([example for example, own in zip(examples, folds, strict=True) if own != fold])
+        own = [_marks(forest, example) for example, own in zip(examples, folds, strict=True) if own == fold]
         _, _, first, among_five, by_match = np.mean([row for row in own if row[1]], axis=0)
-        print(f"{workspace}: first {first:.2f}, in the best five {among_five:.2f}; first by match alone {by_match:.2f}")
+        print(f"{fold}: first {first:.2f}, in the best five {among_five:.2f}; first by match alone {by_match:.2f}")
         rows += own
     chance, has_answer, is_right, *_ = np.array(rows).T
     for bar in np.arange(0.2, 0.95, 0.01).tolist():

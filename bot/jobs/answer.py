@@ -55,7 +55,7 @@ class Further(Job[FurtherCommand, Ranking | None, Found]):
         """After a list of impressions, it is a search for their object."""
         asked = self.command.continues
         asked = asked if isinstance(asked, SearchCommand) else SearchCommand(object=subject_of(asked))
-        return gather(self.library(), asked.words, asked.sought, _by_author(asked, self.context.formatter))
+        return gather(self.library(), searched_for(asked), asked.sought, _by_author(asked, self.context.formatter))
 
     def choose(self, gathered: Ranking | None, withheld: Collection[str]) -> Found:
         return choose(gathered, self._is_shown)
