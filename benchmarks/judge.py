@@ -23,7 +23,7 @@ def main() -> None:
             return path.read_text(encoding="utf-8")
         path.with_suffix(".txt").write_text(case, encoding="utf-8")
         unanswered.append(path.stem)
-        return '{"reasons": [], "against": []}'
+        return "{}"  # fits no job, so naze goes on with its built-in chooser
 
     with FakeJudge() as judge:
         judge.decide = decide
