@@ -30,7 +30,7 @@ class Search(Job[SearchCommand, Ranking | None, Answer]):
 
     def gather(self) -> Ranking | None:
         command, is_wanted = self.command, _by_author(self.command, self.context.formatter)
-        return gather(self.library(), searched_for(command), command.sought, is_wanted, command.asked_in)
+        return gather(self.library(), searched_for(command), command.sought, is_wanted, command.asked_in, self.uses_llm)
 
     def for_llm(self, gathered: Ranking | None) -> list[Utterance]:
         return messages_for_llm(gathered) if gathered and self.uses_llm and not self.command.author else []

@@ -13,14 +13,25 @@ _QUESTION_WORDS = re.compile(
     "|(?<=[^ぁ-ん])(?:の|って|は)(?:何|どこ)が|(?:どっち|どちら)が(?:不評|好評|人気|いい|良い).*"
 )
 _ASKING = frozenset(
-    """教える おしえる 知る 分かる わかる 探す 調べる 検索 見せる 見付ける 見つける 聞く 言う 思う 話す 話し合う
-    有る 無い 成る 出る 良い 欲しい 詳しい 関する 就く つく 付く 遣る 頂く 願う 下さる 貰う 呉れる 覚える
-    纏める まとめる まとめ 決まる 決める 起きる 質問 情報 議論 発言 スレ スレッド 投稿 メッセージ 会話 やり取り
-    やりとり 話題 要約 詳細 進捗 最新 現状 結論 過去 存知 ご存知 存じ 教示 書く 頃 いくら 幾ら 幸い 助かる
+    """教える おしえる 知る 分かる わかる 探す 調べる 検索 見せる 見付ける 見つける 聞く 言う 思う 話す 詳しい 関する
+    就く つく 付く 頂く 願う 下さる 覚える 存知 ご存知 存じ 教示 幸い 助かる 欲しい
     what what's whats who whom when where which how why about any anyone anything there tell me us show find search
-    look know up please could get give say said talk talked discuss discussed discussion discussions thread threads
-    latest status happened 経緯 いきさつ""".split()
+    look know up please could get give say said talk talked discuss discussed""".split()
 )
+# These help to find an answer, but name no subject.
+_NO_SUBJECT = _ASKING | frozenset(
+    """話し合う 有る 無い 成る 出る 良い 遣る 貰う 呉れる 纏める まとめる まとめ 決まる 決める 起きる 質問 情報 議論
+    発言 スレ スレッド 投稿 メッセージ 会話 やり取り やりとり 話題 要約 詳細 進捗 最新 現状 結論 過去 書く 頃
+    いくら 幾ら 経緯 いきさつ discussion discussions thread threads latest status happened""".split()
+)
+
+
+def without_asking(text: str) -> str:
+    """
+    >>> without_asking("デプロイの手順を教えて")
+    'デプロイの手順を て'
+    """
+    return "".join(word.surface if _spellings(word).isdisjoint(_ASKING) else " " for word in words_of(text))
 
 
 def keywords(text: str) -> str:
@@ -56,13 +67,14 @@ def _phrase(text: str) -> str:
     return " ".join((spell(words[start : end - 1]) + (last.base if is_open else last.surface)).split())
 
 
+def _spellings(word: Word) -> set[str]:
+    return {word.key, word.base, word.surface.casefold()}
+
+
 def _tells(word: Word) -> bool:
-    spellings = {word.key, word.base, word.surface.casefold()}
-    return (
-        word.pos in CONTENT | {Pos.ADVERBIAL_NOUN}
-        and spellings.isdisjoint(STOP_WORDS)
-        and spellings.isdisjoint(_ASKING)
-    )
+    spellings = _spellings(word)
+    is_content = word.pos in CONTENT | {Pos.ADVERBIAL_NOUN}
+    return is_content and spellings.isdisjoint(STOP_WORDS) and spellings.isdisjoint(_NO_SUBJECT)
 
 
 def _continues(last: Word, word: Word) -> bool:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import date, tzinfo
 from itertools import takewhile
 from typing import NamedTuple
+from unicodedata import normalize
 
 from bot.requests.anaphora import POINTER, lacks_subject, readings, unpointed, without_pointer
 from bot.requests.classifier import LINKED, Extent, Label, Place, Reader, Reading, Tag, classify
 from bot.requests.errors import ParseError, ParseProblem
-from bot.requests.keywords import keywords
+from bot.requests.keywords import keywords, without_asking
 from bot.requests.periods import COUNTED_BACK, SPAN, VAGUE, read_span, span_in
 from bot.requests.schedules import MONTHLY, Recurrence
 from bot.requests.short_commands import schedule, short_command
@@ -100,7 +101,8 @@ def parse_command(
     channels = tuple(dict.fromkeys(CHANNEL.findall(markup)))
     if len(markup) > _LONGEST_MESSAGE or len(channels) > _MOST_CHANNELS:
         raise ParseError(ParseProblem.TOO_LONG)
-    text = typed_text(PERMALINK.sub(" ", CHANNEL.sub(" ", markup)))
+    unplaced = PERMALINK.sub(" ", CHANNEL.sub(" ", markup))
+    text, verbatim = typed_text(unplaced), normalize("NFKC", plain_text(unplaced)).strip()
     if unlinked := _UNKNOWN_CHANNEL.search(text):
         meant = parse_command(_UNKNOWN_CHANNEL.sub(" ", text), today, zone)
         raise ParseError(ParseProblem.CHANNEL, unlinked[0].strip(), type(meant))
@@ -119,9 +121,9 @@ def parse_command(
     command = short_command(" ".join(sentences), setting.channels, today, zone, now) or _command(
         reading_of(markup, Place.THREAD if setting.in_thread else Place.ALONE, reader), setting
     )
-    if isinstance(command, WhyCommand | SearchCommand) and len(text) <= LONGEST_QUESTION:
+    if isinstance(command, WhyCommand | SearchCommand) and len(verbatim) <= LONGEST_QUESTION:
         stands_alone = command.typed if isinstance(command, WhyCommand) else command.object
-        command = replace(command, typed=masked(text)) if stands_alone else command
+        command = replace(command, typed=masked(verbatim)) if stands_alone else command
     return _at(link, command) if link else command
 
 
@@ -253,12 +255,12 @@ def _search(reading: Reading, setting: _RequestContext) -> Command:
 
 
 def searched_for(command: SearchCommand) -> str:
-    """The question whole, from the clause that names its object, since cutting it into keywords loses words."""
-    before, named, after = command.typed.partition(command.object) if command.object else ("", "", "")
+    """The question whole, since cutting it into keywords loses words. Its object counts whatever its words are."""
+    before, named, after = " ".join(sentences_of(typed_text(command.typed))).partition(command.object or "\0")
     if not named or command.author:
         return command.words
-    whole = " ".join(sentences_of(re.split("[。?!]|けど|ですが|ので", before)[-1] + named + after))
-    return (whole if command.period == ALWAYS else SPAN.sub(" ", whole).strip()) or command.words
+    whole = without_asking(before) + named + without_asking(after)
+    return (whole if command.period == ALWAYS else SPAN.sub(" ", whole)).strip() or command.words
 
 
 def _aspect(text: str) -> str:

@@ -81,7 +81,8 @@ def to_record(command: Command) -> CommandRecord:
 
 def from_record(record: CommandRecord) -> Command:
     kind = _JOBS[record.job]
-    return kind(**{field.name: getattr(record, _KEYS.get(field.name, field.name)) for field in fields(kind)})
+    keys = {field.name: _KEYS.get(field.name, field.name) for field in fields(kind)}
+    return kind(**{name: getattr(record, key) for name, key in keys.items() if key in CommandRecord.model_fields})
 
 
 def button_value(command: Command) -> str | None:

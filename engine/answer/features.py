@@ -23,8 +23,8 @@ Columns = Iterator[tuple[str, Any]]
 class Messages:
     """The table by message. A line of a document is one too, and so is a forwarded part, which has its own author."""
 
-    def __init__(self, talk: SearchedTalk, sought: Sought) -> None:
-        self.talk, self.sought, table = talk, sought, talk.table
+    def __init__(self, talk: SearchedTalk, sought: Sought, breadth: int = 1) -> None:
+        self.talk, self.sought, self._most, table = talk, sought, _MOST * breadth, talk.table
         self.start = np.flatnonzero(np.diff([table.utterance, table.voice], prepend=-1).any(axis=0))
         self.end = np.append(self.start[1:], len(table))
         self.index = np.arange(len(self.start))
@@ -74,7 +74,7 @@ class Messages:
         is_quotable = self.highest(table.is_quotable & ~table.is_quotation) > 0
         merit = self.match + self.match[self.best_in_discussion(self.match)] + self.best_so_far(self.match)
         order = np.argsort(-merit, kind="stable")
-        return np.sort(order[is_quotable[order]][:_MOST])
+        return np.sort(order[is_quotable[order]][: self._most])
 
     @cached_property
     def signs(self) -> dict[Sought, Floats]:

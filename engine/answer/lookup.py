@@ -22,6 +22,7 @@ _FIRST_WIDTH, _WIDTH, _CONTEXT_WIDTH = 280, 120, 60  # characters
 _SCREEN = 1200  # characters of quotes; nobody reads further
 _LEAST_SHARE = 0.01  # of the best chance
 _LEAST_MATCH = 0.55  # of the best match, for a discussion to be about the same thing
+_MOST_UNWRITTEN = 0.4  # of the question's weight, in words that nobody wrote in any form
 _REPLY_WITHIN = 3  # messages
 _BARE_SUBJECT = 2  # terms
 Chosen = Mapping[int, int | None]  # messages, best first, each with a sentence that its quote must hold
@@ -41,12 +42,13 @@ def gather(
     sought: Sought = Sought.ANYTHING,
     is_wanted: Callable[[Utterance], bool] = lambda _: True,
     asked_in: tuple[str, str] = ("", ""),
+    for_llm: bool = False,
 ) -> Ranking | None:
-    """`asked_in` is the channel and the thread of the question."""
-    if not (messages := messages_for(library, subject_in(words, sought), sought)):
+    """`asked_in` is the channel and the thread of the question. Only an LLM gains from reading twice as much."""
+    if not (messages := messages_for(library, subject_in(words, sought), sought, breadth=2 if for_llm else 1)):
         return None
     talk = messages.talk
-    if not came_up(talk) and not talk.counts[talk.idf.argmax()].any():
+    if not came_up(talk) and talk.idf @ ~talk.counts.any(axis=1) > _MOST_UNWRITTEN * talk.idf.sum():
         return None  # the rest of its words, such as 設定方法, would match anything
     ranking = Ranking(messages, is_wanted, asked_in)
     return ranking if ranking.chances else None

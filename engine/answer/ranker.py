@@ -36,9 +36,9 @@ def shipped_model() -> AnswerModel:
     return AnswerModel(forest_in(arrays, "messages"), forest_in(arrays, "sentences"), arrays["bar"])
 
 
-def messages_for(library: Library, words: str, sought: Sought) -> Messages | None:
-    talk = search(library, Question(words, ""), reach=_TO_THE_END)
-    return messages if talk and len((messages := Messages(talk, sought)).candidates) else None
+def messages_for(library: Library, words: str, sought: Sought, breadth: int = 1) -> Messages | None:
+    talk = search(library, Question(words, ""), reach=_TO_THE_END._replace(breadth=breadth))
+    return messages if talk and len((messages := Messages(talk, sought, breadth)).candidates) else None
 
 
 def chances_of(logits: Floats) -> Floats:

@@ -77,14 +77,15 @@ def retrieve(
     # A word that nobody wrote is as rare as its stand-ins.
     held = np.where(is_looked_up, np.where(counts[:, 0] > 0, counts[:, 0], counts[:, 1:].sum(axis=1)), total * shares)
     idf = np.clip(-np.log((held + 0.5 + _PRIOR * shares) / (total + _PRIOR)), 0.5, _RAREST)
-    places = _best_places(list(found.values()), terms, idf, sample)
+    reach = reach or Reach()
+    places = _best_places(list(found.values()), terms, idf, sample, reach.breadth)
     stores = list(found)
 
     def read(store: Searchable) -> list[Conversation]:
         return store.read(
             library.audience,
             places[places[:, _STORE] == stores.index(store), :_STORE],
-            reach or Reach(),
+            reach,
             library.period,
         )
 
@@ -92,7 +93,9 @@ def retrieve(
     return Retrieved(stretches, idf, counts, int(every[-1]) - len(places) if sample else None)
 
 
-def _best_places(found: list[Matches], terms: Sequence[SearchTerm], idf: Floats, sample: MentionSample | None) -> Ints:
+def _best_places(
+    found: list[Matches], terms: Sequence[SearchTerm], idf: Floats, sample: MentionSample | None, breadth: int
+) -> Ints:
     places, held = _table(found, len(terms) + bool(sample))
     if not len(places):
         return places
@@ -110,7 +113,7 @@ def _best_places(found: list[Matches], terms: Sequence[SearchTerm], idf: Floats,
     # People are counted over all of a survey's rows on the subject, however few of the question's words each holds.
     named = np.minimum(context, 1) @ (idf * [term.is_object for term in terms])
     is_row = (~is_message(places) & (places[:, SIZE] <= _ROW_SIZE) & (named >= 0.75 * named.max()))[order]
-    is_read = (np.cumsum(cost) <= 1) | (is_row & (np.cumsum(is_row) <= _MOST_ROWS))
+    is_read = (np.cumsum(cost) <= breadth) | (is_row & (np.cumsum(is_row) <= _MOST_ROWS))
     return np.asarray(places[order[is_read]])
 
 

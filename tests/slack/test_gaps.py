@@ -233,7 +233,7 @@ async def test_a_message_deleted_while_the_judge_thinks_is_not_quoted(slack, tea
 async def test_no_title_or_chart_keeps_a_word_that_was_edited_out_in_a_gap(slack, team, folder, no_rechecks):
     """The name is only in a thread, and the quotes come from the timeline."""
     when, replies = time.time() - DAY, []
-    for number, text in enumerate(("買収の候補を検討しましょう", "買収の費用はどうですか", "買収は見送ります") * 3):
+    for number, text in enumerate(("そろそろ決めましょうか", "高くつきそうですね", "今回は見送ります") * 3):
         parent = await slack.say(team.general, team.people[number % 3], text, ts=f"{when + 60 * number:.6f}")
         if number == 4:
             for at, person in enumerate(team.people * 2, 1):

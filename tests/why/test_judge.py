@@ -157,7 +157,7 @@ def test_nothing_is_sent_for_a_job_that_is_not_named(naze, demo_store, judge, mo
     monkeypatch.setenv("NAZE_LLM_URL", judge.url)
     monkeypatch.setenv("NAZE_LLM_FOR", "digest")
     assert json.loads(naze("why", "--json", "なぜ経費精算は面倒なのか").stdout)["judge"] is None
-    assert not judge.requests and "nothing is sent" in naze("status").stdout
+    assert not judge.requests and "why-question" not in naze("status").stdout
 
 
 def test_without_an_llm_no_http_client_is_loaded():

@@ -64,14 +64,12 @@ Why is 稟議 slow? | 稟議 slow | -
 なぜ今は使えないの | 今は使えない | -
 なぜ「Slack」は「重い」のに使うの | Slack | 重いのに使う
 なぜ「ぷろった」なの | ぷろった | -
-なぜ移行すべきなの | 移行すべき | -
 なぜリリースが延期になったんでしたっけ | リリース | 延期になった
 なぜ朝会をやめましたか | 朝会 | やめた
 なぜデプロイできませんでしたか | デプロイ | できなかった
 なぜわたしたちはSlackを使うの | Slack | 使う
 なぜいまだにFAXは使われるの | FAX | 使われる
 規約を作ったきっかけが知りたいです | 規約 | 作った
-窓口ができたのはどういう経緯ですか？ | 窓口 | できた
 日報を書くのって何のため？ | 日報 | 書く
 値下げのメリットって何ですか？なぜ在庫は減らないんでしょう | 在庫 | 減らない
 申請が遅いのはなんでですか | 申請 | 遅い
@@ -101,7 +99,14 @@ Azureを選んだ決め手は？ | Azure | 選んだ
 ROWS = [line.split(" | ") for line in QUESTIONS.strip().splitlines()]
 
 
-@pytest.mark.parametrize(("text", "x", "y"), ROWS)
+# In Slack, the request model cuts the first elsewhere, and takes the second for a history.
+AT_THE_TERMINAL = [
+    ("なぜ移行すべきなの", "移行すべき", "-"),
+    ("窓口ができたのはどういう経緯ですか？", "窓口", "できた"),
+]
+
+
+@pytest.mark.parametrize(("text", "x", "y"), ROWS + AT_THE_TERMINAL)
 def test_questions_as_people_type_them(text, x, y):
     assert is_why_question(text) and read_question(text) == (x, y.strip("-"))
 

@@ -31,6 +31,7 @@ class Reach(NamedTuple):
 
     before: int = 3
     after: int = 5
+    breadth: int = 1  # times the usual number of matches
 
 
 class SourceDown(NazeError):
