@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bot.requests.classifier import LINKED, ONLY_AFTER, Label, Place, Reader, Reading, classify, tokens_of
 from bot.requests.keywords import keywords
 from bot.requests.parse import CHANNEL, reading_of, subject_in, text_to_read
-from bot.requests.periods import SPAN, span_in
+from bot.requests.periods import ADJACENT, SPAN, next_to, span_in
 from bot.requests.short_commands import is_short_command
 from bot.requests.types import (
     DigestCommand,
@@ -93,7 +93,9 @@ def _follow_up(reading: Reading, channels: tuple[str, ...]) -> FollowUp | None:
                 return FollowUp(Step.DETAIL)
             nth = "12345一二三四五".index(found["nth"]) % 5 if found["nth"] else 0 if found["first"] else -1
             return FollowUp(Step.DETAIL, nth=nth)
-        case Label.RESCOPE if SPAN.search(text) or re.search(f"{LINKED}|最近|{_EVER}|{_EVERYWHERE}", text):
+        case Label.RESCOPE if SPAN.search(text) or re.search(
+            f"{ADJACENT.pattern}|{LINKED}|最近|{_EVER}|{_EVERYWHERE}", text
+        ):
             return FollowUp(Step.SCOPE, text, channels, is_plain=bool(SPAN.sub("", text).strip(f"{LINKED}のは? ")))
         case Label.RESUBJECT if subject:
             return FollowUp(Step.SUBJECT, subject, is_plain=not text.startswith(subject))
@@ -111,7 +113,8 @@ def subject_of(command: ScopedCommand) -> str:
 def rescoped(earlier: ScopedCommand, follow_up: FollowUp, today: date, zone: tzinfo) -> ScopedCommand:
     """Raises ParseError."""
     text = follow_up.text.replace("最近", "1週間")
-    period = span_in(text, today, zone, type(earlier)) or (ALWAYS if re.search(_EVER, text) else earlier.period)
+    period = next_to(earlier.period, text, zone) or span_in(text, today, zone, type(earlier))
+    period = period or (ALWAYS if re.search(_EVER, text) else earlier.period)
     channels = follow_up.channels or (() if re.search(_EVERYWHERE, text) else earlier.channels)
     if isinstance(earlier, NowCommand) and period != ALWAYS:
         return DigestCommand(channels=channels, period=period)

@@ -24,7 +24,7 @@ from bot.requests.times import (
     read_clock,
 )
 from bot.requests.types import Command
-from engine.period import Period
+from engine.period import ALWAYS, Period
 from engine.search.question import UNDATED
 
 _DAY = r"(?:\d{4}[-/年])?\d{1,2}[-/月]\d{1,2}日?"
@@ -63,6 +63,9 @@ VAGUE = re.compile(
     r"|(?:休んで|いな)[ぁ-ん]{1,3}間|寝て[ぁ-ん]{1,2}間|(?:昼休み|始め|[春夏秋冬]先?)(?:から|以降|[ご頃]ろ?|のあと)"
 )
 SPAN = re.compile(rf"(?>{_POINT}(?:[のと]?{_POINT}|{_PART}|{_JOINT})*)")
+ADJACENT = re.compile(
+    "(?<![こ時日間月年])(?:その|さらに|もう(?:一|1|ひと)つ)?(?:(前)の?|次の|翌)([日週月])(?!曜)|その(前)"
+)
 _LENGTH = r"\d{1,3}(?:日|週|か月|年)間?"
 _SYNONYMS = {
     rf"\([{WEEKDAYS}](?:曜日?)?\)|(?<!\d) | (?!\d)": "",
@@ -158,6 +161,20 @@ def span_in(text: str, today: date, zone: tzinfo, meant: type[Command], *, now: 
     if len(periods) > 1:
         raise ParseError(ParseProblem.UNREAD_PERIOD, "、".join(named), meant)
     return next(iter(periods), None)
+
+
+def next_to(period: Period, text: str, zone: tzinfo) -> Period | None:
+    """The one that その前の週 or 翌日 means, after an answer about `period`."""
+    if period == ALWAYS or not (found := ADJACENT.search(text)):
+        return None
+    start, end = (datetime.fromtimestamp(edge, zone).replace(tzinfo=None) for edge in period)
+    step = -1 if found[1] or found[3] else 1
+    if found[2] == "月":
+        start, end, _ = _months(start.year, start.month + step)
+    else:
+        length = timedelta(_UNIT_DAYS[found[2]]) if found[2] else end - start
+        start, end = (start - length, start) if step < 0 else (end, end + length)
+    return Period(start.replace(tzinfo=zone).timestamp(), end.replace(tzinfo=zone).timestamp())
 
 
 def _span(text: str, setting: _Setting) -> _Span | None:

@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import tzinfo
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
 from bot.requests.anaphora import AboutSomething, about, lacks_subject, readings, without_context
 from bot.requests.classifier import WITH_SUBJECT, Label, Place, Reader, Reading, Tag, classify, read_as
@@ -45,7 +45,9 @@ from engine.period import ALWAYS, DAY, Period, day_of
 from engine.saliency.history import REACH
 from engine.store.channels.reader import ChannelReader
 from engine.store.privacy.audience import Audience
+from engine.text.analysis import words_of
 from engine.text.conversation import Conversation, Utterance
+from engine.text.words import LATIN, NOUNS
 
 if TYPE_CHECKING:
     from engine.llm.client import LLM
@@ -148,9 +150,11 @@ def understand(typed: str, situation: Situation) -> Understood:
     if isinstance(command, ChangeScheduleCommand) and situation.follows_an_answer and not names_a_schedule(typed):
         raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # it may be about that answer
     others = _other_jobs(typed, command, situation)
+    subject = subject_of(earlier.command) if earlier and earlier.is_current else ""
+    if subject and earlier and earlier.is_last and _is_only_a_predicate(command):  # なんで朝にするの?
+        command = replace(command, object="", impression=command.object)
     if not lacks_subject(command):
         return Understood(command, others=others)
-    subject = subject_of(earlier.command) if earlier and earlier.is_current else ""
     if situation.channel and not (subject and earlier and earlier.is_last and earlier.items):
         talk = _talk_before(situation)
         if meant := readings(command, Conversation(talk), situation.read.people().values()):
@@ -166,7 +170,13 @@ def leans_on_context(typed: str, situation: Situation) -> bool:
         command = _parsed(typed, situation, classify)
     except ParseError:
         return False
-    return lacks_subject(command) or isinstance(command, ChangeScheduleCommand)
+    return lacks_subject(command) or _is_only_a_predicate(command) or isinstance(command, ChangeScheduleCommand)
+
+
+def _is_only_a_predicate(command: Command) -> TypeGuard[WhyCommand]:
+    if not isinstance(command, WhyCommand) or command.impression or not (words := words_of(command.object)):
+        return False
+    return bool(words[-1].conjugation) and sum(word.pos in NOUNS | LATIN for word in words) <= 1
 
 
 def with_default_scope(command: Command, situation: Situation) -> Command:

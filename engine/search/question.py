@@ -10,8 +10,8 @@ from engine.text.predicates import predicate_at, predicates_of, tensed
 from engine.text.secrets import masked
 from engine.text.sentiment import carries_meaning
 from engine.text.sounds import KANA_NAME, KATAKANA_RUN
-from engine.text.terms import terms_of
-from engine.text.words import ADJECTIVES, GRAMMAR, LATIN, NOUNS, PARTICLES, VERBS, Pos, Words, spell
+from engine.text.terms import STOP_WORDS, terms_of
+from engine.text.words import ADJECTIVES, CONTENT, GRAMMAR, LATIN, NOUNS, PARTICLES, VERBS, Pos, Words, spell
 
 LONGEST_QUESTION = 200
 
@@ -56,7 +56,7 @@ _PLEASE = (
     r"|ご教|お教え|お聞かせ|聞かせ|伺|説明|ください|下さい|お願い).{0,14}"
 )
 _WHY_LAST = re.compile(
-    rf"(?:の|ん)?(?:は|って)?[、, ]*{WHY}(?:な?[のん]|で?す|でした|でしょう|だろう|だ|かな|かしら|っけ|[かねよ])"
+    rf"(?:の|ん)?(?:は|って)?[、, ]*{WHY}(?:な?[のん]|で?す|でした|でしょう|だろう|だった|だ|かな|かしら|っけ|[かねよ])"
     rf"*(?:{_PLEASE})?$"
     rf"|(?:(?:の|ん)?(?:には|は|って)?[、, ]*(?:何|なに|なん)か)?"
     rf"(?P<of>の?)(?P<reason>{_REASON}|わけ)(?:{_PLEASE}|は|って|とは)?$"
@@ -71,6 +71,7 @@ _DEGREE = re.compile(r"[こそあ]んなにも?|[こそあ]れほど|[こそあ]
 _CLOSER = re.compile(rf"(?<=[のうす]か){_PLEASE}$")
 _HEARSAY = re.compile(
     r"(?:と|って)(?:よく)?(?:(?:言わ|いわ|思わ|呼ば|さ|評さ)れ(?:る|て(?:い?る|い?ます|いた)|ます|た|がち)|感じる|思う|言う|言ってる|聞いた|聞く)$"
+    "|(?:ような)?気が(?:する|します)$"
 )
 _ENDING = re.compile("(?<=[いるた])ん$|(?:(?:な?[んの])?でした|な?[んの]だった)っけ$")
 _AFTER_NAME = re.compile("(?<=[」』])な[のん](?:です|でしょう|だろう)?か?$")  # MeCab would join な to a hiragana name
@@ -127,11 +128,18 @@ def _asking_part(text: str) -> str:
     at = next((at for at, sentence in enumerate(sentences) if _ASKS.search(sentence)), None)
     if at is None:
         return "。".join(sentences)
+    if at and _asks_only_why(sentences[at]):
+        return f"{spell(without_ending(sentences[at - 1]))}のはなぜ"
     if not at or names_a_thing(_WHY_WORD.sub("", said := _split_why_last(sentences[at])[0])):
         return sentences[at]
     if not said:
         return f"{sentences[at - 1]}の{sentences[at]}"
     return f"{spell(without_ending(sentences[at - 1]))}、{sentences[at]}"
+
+
+def _asks_only_why(clause: str) -> bool:
+    rest = words_of(re.sub(f"{_ASKS.pattern}|[こそあ]れ|どういう", " ", clause))
+    return all(word.key in STOP_WORDS or word.pos not in CONTENT for word in rest)
 
 
 def _is_subject(text: str) -> bool:

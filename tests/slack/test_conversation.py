@@ -37,6 +37,13 @@ async def test_a_thread_goes_on_without_a_mention(slack, company):
     assert not [text for text in await stored(company.server, company.dev) if "他には" in text or "じゃあ経費" in text]
 
 
+async def test_a_follow_up_steps_from_the_last_period_and_keeps_the_subject(slack, company):
+    await dm(slack, company.member, "先週、経費精算について何か言ってた？")
+    assert "4/6〜4/12" in (await dm(slack, company.member, "その前の週は？")).shown
+    await dm(slack, company.member, "展示会って誰が担当？")
+    assert "「展示会」について、「中止にする」" in (await dm(slack, company.member, "なんで中止にするんですか？")).text
+
+
 async def test_further_leads_repeat_neither_message_of_an_earlier_lead(slack, company):
     first = await ask(slack, company.dev, company.member, "なぜ経費精算は高いのか")
     more = await say(slack, company.dev, company.member, "他には？", first.thread_ts)
