@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from engine.llm.client import LLM
 
 # The least chance of a listed remark: one that says 便利 of the object, any other in chat, and any other in writing.
-_PLAIN, _SPOKEN, _WRITTEN = 0.1, 0.16, 0.4
+_PLAIN, _SPOKEN, _WRITTEN = 0.1, 0.14, 0.4
 _ALIKE = 0.8  # the likeness in meaning of two remarks that make the same point
 _MOST_GROUPS, _FEWEST_QUOTES = 4, 3  # a side
 _Group = list[Remark]  # the best first
