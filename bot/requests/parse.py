@@ -38,7 +38,7 @@ from engine.search.question import LONGEST_QUESTION, Question, UnreadableQuestio
 from engine.sources.slack.markup import plain_text
 from engine.text.analysis import words_of
 from engine.text.conversation import conversation_of
-from engine.text.normalisation import normalised, sentences_of, small_talk_in
+from engine.text.normalisation import WHY, normalised, sentences_of, small_talk_in
 from engine.text.secrets import masked
 from engine.text.words import NOUNS, Pos, spell
 
@@ -199,7 +199,9 @@ def _why(reading: Reading, setting: _RequestContext) -> Command:
     text, subject = " ".join(_unlinked(reading.text).split()), subject_in(reading)
     asked = _question(text) if is_why_question(text) else Question("", "")
     has_preamble = bool(subject) and len(asked.object.partition(subject)[0]) > _LONGEST_MODIFIER
-    if has_preamble or (subject not in asked.object and not (asked.object and asked.object in subject)):
+    if (has_preamble and not re.match(WHY, text)) or (
+        subject not in asked.object and not (asked.object and asked.object in subject)
+    ):
         # The wording is not one that `read_question` knows, so the subject says where the question starts.
         said = _around_subject(reading)[1]
         asked = _question(subject + said if is_why_question(subject + said) else f"なぜ{subject}{said}")
