@@ -22,7 +22,7 @@ from bot.requests.types import (
     SearchCommand,
     WhyCommand,
 )
-from engine.period import ALWAYS
+from engine.period import ALWAYS, Period
 from engine.text.normalisation import sentences_of
 from engine.text.words import GRAMMAR
 
@@ -36,6 +36,7 @@ _ASKING = re.compile(
     r"\?|(?:[かのけ]|かな|かね|かしら)(?:[。!]|$)|いつ(?!も)|どこ|誰|だれ|何|なに|なん|なぜ|ど[うれのっ]|いく[らつ]"
     "|たい|ほしい|欲しい|ください|下さい|願い|頼む|くれ"
 )
+_TOO = "(?:も|を)(?:入れ|いれ|含め|ふくめ|合わせ|足し)"
 _EVERYWHERE, _EVER = "全(?:部の)?チャンネル|(?:他|ほか)のチャンネル|全体", "全期間|期間(?:指定)?なし|これまで全部"
 
 
@@ -115,6 +116,8 @@ def rescoped(earlier: ScopedCommand, follow_up: FollowUp, today: date, zone: tzi
     text = follow_up.text.replace("最近", "1週間")
     period = next_to(earlier.period, text, zone) or span_in(text, today, zone, type(earlier))
     period = period or (ALWAYS if re.search(_EVER, text) else earlier.period)
+    if ALWAYS not in (period, earlier.period) and re.search(_TOO, text):
+        period = Period(min(period.start, earlier.period.start), max(period.end, earlier.period.end))
     channels = follow_up.channels or (() if re.search(_EVERYWHERE, text) else earlier.channels)
     if isinstance(earlier, NowCommand) and period != ALWAYS:
         return DigestCommand(channels=channels, period=period)

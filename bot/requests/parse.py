@@ -31,7 +31,7 @@ from bot.requests.types import (
     StopScheduleCommand,
     WhyCommand,
 )
-from engine.answer.answer_types import sought_in
+from engine.answer.answer_types import Sought, sought_in
 from engine.flow.flow import MOST_TOPICS
 from engine.period import ALWAYS, Period
 from engine.search.question import LONGEST_QUESTION, Question, UnreadableQuestion, is_why_question, read_question
@@ -65,6 +65,7 @@ _ENGLISH_PERIOD = re.compile(rf"(?<![-\w])({'|'.join(_ENGLISH_PERIODS)})(?![-\w]
 _EMOJI_ONLY = re.compile(r"\s*(?:(?::[-+\w]+:|[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f])\s*)+")
 _DIGEST = re.compile(r"(?i)[ダだタ][イいィ][ジじシヂ][ェエぇえ]?[スす][トと]?|ダイジェクト|\bd[ia]{1,2}ge?st\b")
 _DECIDING = re.compile("決ま|決め|きまっ|決定|確定|結論|合意|(?i:deci[ds])")
+_AMOUNT = re.compile(r"\d+(?:[つ件個]|(?:時間|週間)(?:分|ぶん))")  # how much to tell, and not when
 # Whatever may bear on a schedule is read with it, whether or not the classifier points at it.
 _TIMING = re.compile(
     f"{CLOCK.pattern}|毎[日朝晩夕夜週月]|隔[日週月]|平日|[月火水木金土日]曜日?(?!日?の[^\\d朝昼夕夜午])"
@@ -156,6 +157,8 @@ def _command(reading: Reading, setting: _RequestContext) -> Command:
         reading = reading._replace(label=Label.QUESTION)
     if label is Label.DIGEST and setting.in_thread and not (channels or Tag.PERIOD in reading.spans):
         label = Label.FLOW  # with no period, a summary in a thread is of that thread
+    if setting.in_thread and sought_in(reading.text) is Sought.HISTORY and not keywords(subject_in(reading)):
+        return FlowCommand()  # このスレッドの経緯
     match label:
         case Label.WHY:
             return _why(reading, setting)
@@ -190,6 +193,8 @@ def _command(reading: Reading, setting: _RequestContext) -> Command:
 def subject_in(reading: Reading) -> str:
     """Empty if the message names none, or only points at one."""
     named = without_pointer(_unlinked("".join(reading.words(Tag.SUBJECT)))).strip(" 、,。?")
+    if named and (whole := re.search(f"[「『]([^「『」』]*{re.escape(named)}[^「『」』]*)[」』]", reading.text)):
+        return whole[1]  # the member has said where it starts and ends
     named = re.sub("^the |(?<=[一-龠ァ-ー])っ$", "", named, flags=re.IGNORECASE)
     return named[1:-1] if re.fullmatch("[「『][^「『]+[」』]", named) else named.strip("「」『』")
 
@@ -297,10 +302,13 @@ def _period(reading: Reading, setting: _RequestContext, meant: type[Command]) ->
     text, pointed = reading.text, reading.spans.get(Tag.PERIOD, [])
     named = [found.span() for found in SPAN.finditer(text)]
     extents = [(a, b) for a, b in named if any(a < end and start < b for start, end in pointed)]
+    leading = [(a, b) for a, b in named[:1] if a == 0 and re.match(r" \S", text[b:])]  # 昨年度 離職
+    leading = [(a, b) for a, b in leading if _is_placeable(text[a:b], setting, meant)]
     if meant is DigestCommand and not extents:  # with no subject, they can be nothing else
         extents = named or pointed
     elif meant is not DigestCommand:
-        extents = [extent for extent in extents if not _dates_subject(extent, reading, setting, meant)]
+        others = (extent for extent in extents if extent not in leading)
+        extents = leading + [extent for extent in others if not _dates_subject(extent, reading, setting, meant)]
     extents = [(a, b) for a, b in extents if not _NO_TALK_THEN.match(text, a)]
     # In 連休中は見ていないので5/3からの分, the days are what is asked for.
     extents = [(a, b) for a, b in extents if _is_placeable(text[a:b], setting, meant)] or extents
@@ -343,7 +351,7 @@ def _blanked(reading: Reading, extents: list[Extent]) -> Reading:
 
 
 def _timing(reading: Reading, start: int = 0) -> str:
-    text = reading.text
+    text = _AMOUNT.sub(lambda found: " " * len(found[0]), reading.text)
     extents = [*reading.spans.get(Tag.TIME, ()), *(found.span() for found in _TIMING.finditer(text))]
     kept = (letter if any(max(a, start) <= at < b for a, b in extents) else " " for at, letter in enumerate(text))
     return " ".join("".join(kept).split())

@@ -150,10 +150,12 @@ def read_recurrence(text: str, today: date, zone: tzinfo, *, earlier: Recurrence
         if re.search("[隔毎曜]", text):  # 隔週月曜
             raise UnreadTime(text)
         return None
-    # 平日の毎朝 is 平日, and 月末に毎月 is 月末.
+    # 平日の毎朝 is 平日, 月末に毎月 is 月末, and 日曜に毎週 is 日曜.
     kinds = [found for found in named if not found["daily"] or "毎月" in text] or named[:1]
     if any(_DAY_OF_MONTH.search(found[0]) for found in kinds):
         kinds = [found for found in kinds if found[0].strip("の、, ") != "毎月"]
+    if any(found["weekdays"] for found in kinds):
+        kinds = [found for found in kinds if not found["weekly"]]
     if len(clocks) > 1 or len(kinds) > 1:
         raise UnreadTime("、".join(found[0].strip() for found in (clocks if clocks[1:] else kinds)))
     days = _days_of(kinds[0]) if kinds else earlier.days if earlier else DAILY

@@ -32,7 +32,8 @@ _ZONE = rf"(?<![a-z])(?:{'|'.join(_FIXED_ZONES)})(?![a-z]| ?[-+−]\d)"
 CLOCK = re.compile(
     rf"(?:(?P<zone>{_ZONE})[ のでは]*)?(?:(?P<part>{PART_OF_DAY}|{_HALF})[ の]*)?"
     rf"(?:(?P<noon>正午|noon)|(?<![\d:.])(?P<hour>{NUMBER})"
-    rf"(?::(?P<minute>\d\d)(?![\d:])|時(?!間) ?(?:(?P<half_past>半)|(?P<minutes>{NUMBER}(?=分)|\d\d?(?![\d時:]))分?)?"
+    rf"(?::(?P<minute>\d\d)(?![\d:])|時(?!間) ?(?:(?P<half_past>半)"
+    rf"|(?P<minutes>{NUMBER}(?=分)|(?<=時)\d\d?(?![\d:つ]|{MONTHS}|(?!頃)[一-龠]))分?)?"
     rf"|(?= ?{_HALF})))(?: ?(?P<half>{_HALF}))?(?: ?\(?(?P<zone_after>{_ZONE})\)?)?",
     re.IGNORECASE,
 )

@@ -151,8 +151,8 @@ def understand(typed: str, situation: Situation) -> Understood:
         raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # it may be about that answer
     others = _other_jobs(typed, command, situation)
     subject = subject_of(earlier.command) if earlier and earlier.is_current else ""
-    if subject and earlier and earlier.is_last and _is_only_a_predicate(command):  # なんで朝にするの?
-        command = replace(command, object="", impression=command.object)
+    if subject and earlier and earlier.is_last:
+        command = _as_continuing(command, reading_of(typed, Place.ALONE, situation.reader))
     if not lacks_subject(command):
         return Understood(command, others=others)
     if situation.channel and not (subject and earlier and earlier.is_last and earlier.items):
@@ -170,7 +170,20 @@ def leans_on_context(typed: str, situation: Situation) -> bool:
         command = _parsed(typed, situation, classify)
     except ParseError:
         return False
-    return lacks_subject(command) or _is_only_a_predicate(command) or isinstance(command, ChangeScheduleCommand)
+    continuing = _as_continuing(command, reading_of(typed, Place.ALONE))
+    return lacks_subject(continuing) or isinstance(command, ChangeScheduleCommand)
+
+
+def _as_continuing(command: Command, reading: Reading) -> Command:
+    """Without an object, if what it names only makes sense of the last answer's."""
+    if _is_only_a_predicate(command):  # なんで朝にするの?
+        return replace(command, object="", impression=command.object)
+    if isinstance(command, SearchCommand) and command.object and not command.author:
+        if f"その{command.object}" in reading.text:  # その名前はいつ決まったの?
+            return replace(command, object="", detail=command.words, typed="")
+        if (authors := reading.words(Tag.AUTHOR)) and not reading.words(Tag.SUBJECT):  # 森田さんは何て?
+            return replace(command, object="", author=authors[0], typed="")
+    return command
 
 
 def _is_only_a_predicate(command: Command) -> TypeGuard[WhyCommand]:

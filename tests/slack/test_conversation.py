@@ -40,7 +40,12 @@ async def test_a_thread_goes_on_without_a_mention(slack, company):
 async def test_a_follow_up_steps_from_the_last_period_and_keeps_the_subject(slack, company):
     await dm(slack, company.member, "先週、経費精算について何か言ってた？")
     assert "4/6〜4/12" in (await dm(slack, company.member, "その前の週は？")).shown
+    assert "4/6〜4/19" in (await dm(slack, company.member, "先週のも入れて")).shown
     await dm(slack, company.member, "展示会って誰が担当？")
+    assert "「展示会 看板" in (await dm(slack, company.member, "その看板っていつ届くの？")).text
+    assert (
+        "「展示会」に関係しそうな、西村さんの" in (await dm(slack, company.member, "西村さんはなんて言ってた？")).text
+    )
     assert "「展示会」について、「中止にする」" in (await dm(slack, company.member, "なんで中止にするんですか？")).text
 
 
