@@ -75,6 +75,7 @@ ONLY_AFTER = frozenset({Label.MORE, Label.DETAIL, Label.RESCOPE, Label.RESUBJECT
 WITH_SUBJECT = frozenset({Label.WHY, Label.QUESTION, Label.KEYWORD, Label.IMPRESSIONS, Label.RESUBJECT})
 # A wrong guess of these changes something or turns a question away, so each needs this chance.
 _NEEDED = {Label.STOP: 0.7, Label.ERASURE: 0.7, Label.SCHEDULE: 0.6, Label.RESCHEDULE: 0.6, Label.DECLINED: 0.6}
+_KANA_TOPIC = re.compile("(?!なぜ|なんで|どうして)[ぁ-ゖー]{3,6}?(?=って)")
 Extent = tuple[int, int]
 Weights = Mapping[str, Any]
 
@@ -139,6 +140,8 @@ def _spans(text: str, tokens: list[Token], label: Label, weights: Weights) -> di
     chosen = [tags[at] for at in margins.argmax(axis=1)]
     if label in WITH_SUBJECT or label is Label.FLOW:
         first, last = _whole(_best_run(subject - margins.max(axis=1) + _SUBJECT_BIAS), tokens, chosen)
+        if first < last and (name := _KANA_TOPIC.match(text)) and tokens[first].start < name.end():
+            first = 0  # MeCab cuts a name in hiragana anywhere
         chosen[first:last] = [Tag.SUBJECT] * (last - first)
     spans: dict[Tag, list[Extent]] = {}
     for tag, pairs in groupby(zip(chosen, tokens, strict=True), lambda pair: pair[0]):

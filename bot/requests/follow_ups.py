@@ -7,10 +7,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bot.requests.classifier import LINKED, ONLY_AFTER, Label, Place, Reader, Reading, classify, tokens_of
+from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.keywords import keywords
-from bot.requests.parse import CHANNEL, reading_of, subject_in, text_to_read
+from bot.requests.parse import CHANNEL, INSTEAD, reading_of, subject_in, text_to_read
 from bot.requests.periods import ADJACENT, SPAN, next_to, span_in
 from bot.requests.short_commands import is_short_command
+from bot.requests.times import PART_OF_DAY
 from bot.requests.types import (
     DigestCommand,
     FlowCommand,
@@ -36,6 +38,7 @@ _ASKING = re.compile(
     r"\?|(?:[かのけ]|かな|かね|かしら)(?:[。!]|$)|いつ(?!も)|どこ|誰|だれ|何|なに|なん|なぜ|ど[うれのっ]|いく[らつ]"
     "|たい|ほしい|欲しい|ください|下さい|願い|頼む|くれ"
 )
+_OF_A_SCHEDULE = re.compile(f"毎|平日|祝日|曜日|時[間刻]|投稿|通知|設定|{PART_OF_DAY}")
 _TOO = "(?:も|を)(?:入れ|いれ|含め|ふくめ|合わせ|足し)"
 _EVERYWHERE, _EVER = "全(?:部の)?チャンネル|(?:他|ほか)のチャンネル|全体", "全期間|期間(?:指定)?なし|これまで全部"
 
@@ -113,12 +116,16 @@ def subject_of(command: ScopedCommand) -> str:
 
 def rescoped(earlier: ScopedCommand, follow_up: FollowUp, today: date, zone: tzinfo) -> ScopedCommand:
     """Raises ParseError."""
-    text = follow_up.text.replace("最近", "1週間")
+    text = re.split(INSTEAD, follow_up.text)[-1].replace("最近", "1週間")
+    if re.search(f"{LINKED}以外", text):
+        raise ParseError(ParseProblem.CHANNEL, "〜以外", type(earlier))
     period = next_to(earlier.period, text, zone) or span_in(text, today, zone, type(earlier))
     period = period or (ALWAYS if re.search(_EVER, text) else earlier.period)
     if ALWAYS not in (period, earlier.period) and re.search(_TOO, text):
         period = Period(min(period.start, earlier.period.start), max(period.end, earlier.period.end))
     channels = follow_up.channels or (() if re.search(_EVERYWHERE, text) else earlier.channels)
+    if earlier.channels and re.search(_TOO, text):
+        channels = tuple(dict.fromkeys(earlier.channels + channels))
     if isinstance(earlier, NowCommand) and period != ALWAYS:
         return DigestCommand(channels=channels, period=period)
     if isinstance(earlier, PlaceCommand):
@@ -156,6 +163,8 @@ def overheard_request(markup: str) -> Label | None:
         return None
     if reading.label is Label.SCHEDULE and not names_a_schedule(markup):  # 金曜の17時に集合で
         return None
+    if reading.label in (Label.RESCHEDULE, Label.STOP) and _is_about_another(reading.text):
+        return None
     if reading.label not in (Label.RESCHEDULE, Label.STOP, Label.MISSED) and _states(reading):
         return None
     doubt = sum(reading.chances[label] for label in (*NO_REQUEST, Label.KEYWORD))
@@ -165,6 +174,12 @@ def overheard_request(markup: str) -> Label | None:
 def names_a_schedule(markup: str) -> bool:
     """Days and a time alone may be those of anything."""
     return bool(re.search("ダイジェスト|まとめ|配信|毎|平日", text_to_read(markup)))
+
+
+def _is_about_another(text: str) -> bool:
+    """People also move and call off their meetings: 飲み会は中止で."""
+    topics = re.findall("([ァ-ー一-龠A-Za-z]+)[はを]", SPAN.sub(" ", text))
+    return not re.search("ダイジェスト|まとめ|配信", text) and any(not _OF_A_SCHEDULE.search(one) for one in topics)
 
 
 def _states(reading: Reading) -> bool:

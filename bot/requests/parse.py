@@ -8,10 +8,10 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from bot.requests.anaphora import POINTER, lacks_subject, readings, unpointed, without_pointer
-from bot.requests.classifier import LINKED, Extent, Label, Place, Reader, Reading, Tag, classify
+from bot.requests.classifier import LINKED, Extent, Label, Place, Reader, Reading, Tag, classify, read_as
 from bot.requests.errors import ParseError, ParseProblem
 from bot.requests.keywords import keywords, without_asking
-from bot.requests.periods import COUNTED_BACK, SPAN, VAGUE, read_span, span_in
+from bot.requests.periods import AS_A_REASON, COUNTED_BACK, SPAN, VAGUE, as_written, read_span, span_in
 from bot.requests.schedules import MONTHLY, Recurrence
 from bot.requests.short_commands import schedule, short_command
 from bot.requests.summaries import parts_in
@@ -70,13 +70,22 @@ _AMOUNT = re.compile(r"\d+(?:[つ件個]|(?:時間|週間)(?:分|ぶん))")  # h
 _TIMING = re.compile(
     f"{CLOCK.pattern}|毎[日朝晩夕夜週月]|隔[日週月]|平日|[月火水木金土日]曜日?(?!日?の[^\\d朝昼夕夜午])"
     f"|以外|いがい|除[いくき]|のぞ[いくき]|[抜ぬ]き|なし|なくて|(?:{PART_OF_DAY})の?(?= ?\\d)"
-    "|(?-i:[A-Z]{1,3}T|UTC)(?:[-+]\\d+)?|(?<=[時分])(?:前|[す過]ぎ)|現地時間",
+    "|(?-i:[A-Z]{1,3}T|UTC)(?:[-+]\\d+)?|(?<=[時分])(?:前|[す過]ぎ)|(?:現地|[ァ-ー]{2,})時間|[前翌]日(?=に)|(?<=る)前(?=に)",
     re.IGNORECASE,
 )
-_REPLACED = re.compile(
-    "(?:じゃ|では|や)なくて?|(?<=[時分半曜日\\d])から(?=.+に(?:変|し|ずら))"
-)  # the old days or time end here
-_NO_TALK_THEN = re.compile("明日|再?来[週月年]|[^ 。、]{1,3}明け(?:で|な|だ)")  # these say why a member asks
+INSTEAD = "(?:じゃ|では|や)なくて?"
+_REPLACED = re.compile(f"{INSTEAD}|(?<=[時分半曜日\\d])から(?=.+に(?:変|し|ずら))")  # the old days or time end here
+_SOME_DAYS = "[月火水木金土日]曜日?|土日|週末|[祝休]日"
+# A clause with no time that says something of certain days, as 水曜は休みです, may take them out of a schedule.
+_ABOUT_DAYS = re.compile(
+    f"(?:{_SOME_DAYS})(?:は|だけは|も(?=追加))(?:(?!ので|から|\\d|[毎朝昼夕夜午])[^、。])+(?=ので|から|[、。]|$)"
+)
+_ONE_OFF = re.compile(f"(?:今日|明日|あした|明後日)(?:だけ|(?=の? ?(?:{PART_OF_DAY})?の?\\d+[時:]))|今[夜晩]")
+_FOR_A_WHILE = re.compile(f"(?:{_SOME_DAYS}|今日|明日|[今来][週月])(?=(?:だけ|は)[^、。]*$)")
+_NAMES_ANOTHER = re.compile(
+    "(?!.*naze)(?:[ァ-ー一-龠]+[A-Za-z]|[A-Z][a-z]{3})[-.A-Za-z\\d]*(?:って|は)"
+)  # Devinって何ができるの
+_NO_TALK_THEN = re.compile(f"明日|再?来[週月年]|[^ 。、]{{1,3}}{AS_A_REASON}")  # these say why a member asks
 _IN_A_NAME = NOUNS | {Pos.PREFIX, Pos.SUFFIX, Pos.NUMBER, Pos.COUNTER, Pos.ADVERBIAL_NOUN}
 _REMARKS = {Label.DECLINED: Remark.ERRAND} | {Label[one.name]: one for one in Remark if one.name in Label.__members__}
 
@@ -104,6 +113,8 @@ def parse_command(
         raise ParseError(ParseProblem.TOO_LONG)
     unplaced = PERMALINK.sub(" ", CHANNEL.sub(" ", markup))
     text, verbatim = typed_text(unplaced), normalize("NFKC", plain_text(unplaced)).strip()
+    if re.search("<#[^<>]+> ?以外", markup):
+        raise ParseError(ParseProblem.CHANNEL, "〜以外", DigestCommand)
     if unlinked := _UNKNOWN_CHANNEL.search(text):
         meant = parse_command(_UNKNOWN_CHANNEL.sub(" ", text), today, zone)
         raise ParseError(ParseProblem.CHANNEL, unlinked[0].strip(), type(meant))
@@ -153,6 +164,8 @@ def _command(reading: Reading, setting: _RequestContext) -> Command:
         label = Label.WHY
     elif reading.likeliest is Label.STOP and label is not Label.STOP:
         raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # the reply says how to stop one
+    if label is Label.HELP and _NAMES_ANOTHER.match(reading.text):
+        label, reading = Label.QUESTION, read_as(Label.QUESTION, reading.text)
     if label is Label.KEYWORD and reading.text.endswith("は?"):  # 会場は? is a sentence, and its は is no keyword
         reading = reading._replace(label=Label.QUESTION)
     if label is Label.DIGEST and setting.in_thread and not (channels or Tag.PERIOD in reading.spans):
@@ -185,6 +198,8 @@ def _command(reading: Reading, setting: _RequestContext) -> Command:
             return schedule_change(reading, setting.today, setting.zone)
         case Label.SCHEDULES:
             return ListSchedulesCommand()
+        case Label.STOP if partly := _FOR_A_WHILE.search(reading.text):  # 来週は止めて must not end it for good
+            raise ParseError(ParseProblem.SCHEDULE, partly[0], DigestCommand)
         case Label.STOP:
             return StopScheduleCommand(channels=channels)
     return RemarkCommand(_REMARKS[label]) if label in _REMARKS else HelpCommand()
@@ -195,7 +210,7 @@ def subject_in(reading: Reading) -> str:
     named = without_pointer(_unlinked("".join(reading.words(Tag.SUBJECT)))).strip(" 、,。?")
     if named and (whole := re.search(f"[「『]([^「『」』]*{re.escape(named)}[^「『」』]*)[」』]", reading.text)):
         return whole[1]  # the member has said where it starts and ends
-    named = re.sub("^the |(?<=[一-龠ァ-ー])っ$", "", named, flags=re.IGNORECASE)
+    named = re.sub("^the |(?<=..)っ$", "", named, flags=re.IGNORECASE)
     return named[1:-1] if re.fullmatch("[「『][^「『]+[」』]", named) else named.strip("「」『』")
 
 
@@ -302,17 +317,20 @@ def _period(reading: Reading, setting: _RequestContext, meant: type[Command]) ->
     text, pointed = reading.text, reading.spans.get(Tag.PERIOD, [])
     named = [found.span() for found in SPAN.finditer(text)]
     extents = [(a, b) for a, b in named if any(a < end and start < b for start, end in pointed)]
-    leading = [(a, b) for a, b in named[:1] if a == 0 and re.match(r" \S", text[b:])]  # 昨年度 離職
+    # As in 昨年度 離職 and 直近3日の障害, these can only be periods.
+    leading = [(a, b) for a, b in named[:1] if a == 0 and re.match(rf".{{{b}}} \S|(?:{COUNTED_BACK})\d", text)]
     leading = [(a, b) for a, b in leading if _is_placeable(text[a:b], setting, meant)]
     if meant is DigestCommand and not extents:  # with no subject, they can be nothing else
         extents = named or pointed
     elif meant is not DigestCommand:
         others = (extent for extent in extents if extent not in leading)
         extents = leading + [extent for extent in others if not _dates_subject(extent, reading, setting, meant)]
-    extents = [(a, b) for a, b in extents if not _NO_TALK_THEN.match(text, a)]
+    extents = [(a, b) for a, b in extents if not (_NO_TALK_THEN.match(text, a) or re.match(INSTEAD, text[b:]))]
     # In 連休中は見ていないので5/3からの分, the days are what is asked for.
     extents = [(a, b) for a, b in extents if _is_placeable(text[a:b], setting, meant)] or extents
-    period = span_in(" ".join(text[a:b] for a, b in extents), setting.today, setting.zone, meant, now=setting.now)
+    period = span_in(
+        " ".join(as_written(text, *one) for one in extents), setting.today, setting.zone, meant, now=setting.now
+    )
     if not period and meant is DigestCommand and (vague := VAGUE.search(text)):
         raise ParseError(ParseProblem.UNREAD_PERIOD, vague[0], meant)
     if not period and meant is DigestCommand and extents:
@@ -352,6 +370,8 @@ def _blanked(reading: Reading, extents: list[Extent]) -> Reading:
 
 def _timing(reading: Reading, start: int = 0) -> str:
     text = _AMOUNT.sub(lambda found: " " * len(found[0]), reading.text)
+    if unread := _ABOUT_DAYS.search(text, start) or ("毎" not in text and _ONE_OFF.search(text, start)):
+        raise ParseError(ParseProblem.SCHEDULE, unread[0], DigestCommand)
     extents = [*reading.spans.get(Tag.TIME, ()), *(found.span() for found in _TIMING.finditer(text))]
     kept = (letter if any(max(a, start) <= at < b for a, b in extents) else " " for at, letter in enumerate(text))
     return " ".join("".join(kept).split())

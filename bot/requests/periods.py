@@ -51,7 +51,7 @@ _POINT = (
     r"|\d+分間?)|\d\d?:\d\d)"
 )
 _PART = (
-    rf"末|の?(?:[上中下初]旬|[前後]半|初め|はじめ|半ば|終わり|最[初後終]の?週|第{NUMBER}週|明け)|以[前内]|前後"
+    rf"末|の?(?:[上中下初]旬|[前後]半|初め|はじめ|半ば|終わり|最[初後終]の?週|第{NUMBER}週|明け)|以[前内外]|前後"
     r"|の(?:今[ご頃]ろ?|昼休み|[一-龠]{2}[前後](?![一-龠](?<![何以])))|あたま|に?入って(?=から)"
     r"|(?:ほど|[くぐ]らい)前|の?ここまで"
     rf"|(?:の?(?:{PART_OF_DAY}|[頭末春夏秋冬])|[前中半])(?!(?![何以頃])[一-龠])|\([{WEEKDAYS}]\)"
@@ -61,8 +61,10 @@ _JOINT = r" ?(?:から|[〜~]) ?|以[降後来]|まで"
 VAGUE = re.compile(
     r"先日|この[前間]|こないだ|しばらく|前回|当時|昔|以前|(?:休み|休暇|[有産育]休|有給|出張|不在|留守)(?:中|の間)"
     r"|(?:休んで|いな)[ぁ-ん]{1,3}間|寝て[ぁ-ん]{1,2}間|(?:昼休み|始め|[春夏秋冬]先?)(?:から|以降|[ご頃]ろ?|のあと)"
+    r"|[ァ-ー一-龠]{2,}(?:後に|してから)|\w+ \w+ ago|(?<=on )[A-Z][a-z]+ \d+"
 )
 SPAN = re.compile(rf"(?>{_POINT}(?:[のと]?{_POINT}|{_PART}|{_JOINT})*)")
+AS_A_REASON = "明け(?:で|な|だ(?!と))"  # 連休明けなので says why a member asks, and not of when
 ADJACENT = re.compile(
     "(?<![こ時日間月年])(?:その|さらに|もう(?:一|1|ひと)つ)?(?:(前)の?|次の|翌)([日週月])(?!曜)|その(前)"
 )
@@ -114,13 +116,6 @@ class _Setting(NamedTuple):
     after: datetime | None = None  # the start of the range that this point ends
 
 
-def read_period(text: str, today: date, zone: tzinfo) -> Period:
-    """`text` matches PERIOD. A date that does not exist raises ValueError."""
-    if not (period := read_span(text, today, zone)):
-        raise ValueError(text)
-    return period
-
-
 def read_span(text: str, today: date, zone: tzinfo, *, now: float | None = None) -> Period | None:
     """None if it cannot be placed. A date that does not exist, or an end before the start, raises ValueError.
 
@@ -155,12 +150,18 @@ def span_in(text: str, today: date, zone: tzinfo, meant: type[Command], *, now: 
     with suppress(ValueError, OverflowError):  # the text may be all period, in a spelling that SPAN does not seek
         if period := read_span(text, today, zone, now=now):
             return period
-    # 連休明けなので says why a member asks, and not of when.
-    named = [found[0] for found in SPAN.finditer(text) if not re.match("明け(?:で|な|だ)", text[found.end() - 2 :])]
+    spans = (found for found in SPAN.finditer(text) if not re.match(AS_A_REASON, text[found.end() - 2 :]))
+    named = [as_written(text, *found.span()) for found in spans]
     periods = {whole_span(span, today, zone, meant, now=now) for span in named}
     if len(periods) > 1:
         raise ParseError(ParseProblem.UNREAD_PERIOD, "、".join(named), meant)
     return next(iter(periods), None)
+
+
+def as_written(text: str, start: int, end: int) -> str:
+    """A span, with the particle that makes 20日 a date and not twenty days."""
+    is_date = re.fullmatch(r"\d\d?日", text[start:end]) and re.match("[には何]|の(?![分間])", text[end:])
+    return text[start:end] + "の" * bool(is_date)
 
 
 def next_to(period: Period, text: str, zone: tzinfo) -> Period | None:
@@ -206,6 +207,8 @@ def _range(first: str, last: str, setting: _Setting) -> _Span | None:
     if re.fullmatch(_LENGTH, last) and not last.endswith("日"):  # 4/1から1週間
         return _Span(start.start, start.start + _length(last), "")
     end = _point(last, setting._replace(after=start.start))
+    if end and end.start.date() > setting.today + timedelta(_UNIT_DAYS["年"] // 2):
+        raise ValueError(last)  # 5/20から5/10 is a slip, and does not run into next year
     return end and _Span(start.start, end.end, "")
 
 

@@ -160,7 +160,7 @@ def read_recurrence(text: str, today: date, zone: tzinfo, *, earlier: Recurrence
         raise UnreadTime("、".join(found[0].strip() for found in (clocks if clocks[1:] else kinds)))
     days = _days_of(kinds[0]) if kinds else earlier.days if earlier else DAILY
     clock = read_clock(clocks[0], today, zone) if clocks else Clock(earlier.minute) if earlier else _USUAL_TIME
-    if earlier and clocks and earlier.minute >= 12 * 60 and may_be_afternoon(clocks[0]):
+    if earlier and clocks and earlier.minute >= 12 * 60 and may_be_afternoon(clocks[0], digital=True):
         raise UnreadTime(clocks[0][0])
     if unread := _unread(_DAYS.sub(" ", rest), days, clock or _USUAL_TIME):
         raise UnreadTime(unread if clock else f"{unread} {clocks[0][0]}")

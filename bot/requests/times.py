@@ -126,9 +126,10 @@ def read_clock(found: re.Match[str], today: date, zone: tzinfo) -> Clock | None:
     return Clock(min(hours) % 24 * 60 + minute + shift, min(hours) >= 24)
 
 
-def may_be_afternoon(found: re.Match[str]) -> bool:
-    """Whether a match of CLOCK, such as 5時, is as likely to mean 17:00."""
-    is_bare = not (found["noon"] or found["part"] or found["half"] or found["minute"])
+def may_be_afternoon(found: re.Match[str], *, digital: bool = False) -> bool:
+    """Whether a match of CLOCK, such as 5時, is as likely to mean 17:00. With `digital`, so is 5:30, but not 05:30."""
+    is_exact = found["minute"] and (not digital or found["hour"].startswith("0"))
+    is_bare = not (found["noon"] or found["part"] or found["half"] or is_exact)
     return is_bare and 1 <= _number(found["hour"]) <= 7
 
 

@@ -1,7 +1,7 @@
 """From what a member typed to a command, in the light of naze's last answer and of what people were saying."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import tzinfo
@@ -27,6 +27,7 @@ from bot.requests.types import (
     Command,
     DetailCommand,
     DigestCommand,
+    FlowCommand,
     FurtherCommand,
     FurtherLeadsCommand,
     ImpressionsCommand,
@@ -150,6 +151,9 @@ def understand(typed: str, situation: Situation) -> Understood:
     if isinstance(command, ChangeScheduleCommand) and situation.follows_an_answer and not names_a_schedule(typed):
         raise ParseError(ParseProblem.SCHEDULE, "", DigestCommand)  # it may be about that answer
     others = _other_jobs(typed, command, situation)
+    if isinstance(command, FlowCommand) and not (command.channels or situation.channel):
+        command = next((other for other in others if isinstance(other, SearchCommand)), command)  # no talk to chart
+        others = [other for other in others if other is not command]
     subject = subject_of(earlier.command) if earlier and earlier.is_current else ""
     if subject and earlier and earlier.is_last:
         command = _as_continuing(command, reading_of(typed, Place.ALONE, situation.reader))
@@ -295,16 +299,23 @@ def _with_signs_linked(typed: str, ids: Mapping[str, str]) -> str:
 def _with_channels_linked(typed: str, situation: Situation) -> str:
     typed = _with_signs_linked(typed, ids := _channel_ids(situation))
     for word in _places_in(reading_of(typed, Place.ALONE, situation.reader), ids):
-        fitting = [word.lower()] if word.lower() in ids else [name for name in ids if word.lower() in name]
+        fitting = [word.lower()] if word.lower() in ids else _channels_fitting(word, ids)
         if len(fitting) == 1:
             named = rf"(?<![-#|/0-9A-Za-z]){re.escape(word)}(?![-0-9A-Za-z])(?![^<]*>)(?: ?チャンネル)?"
             typed = re.sub(named, f"<#{ids[fitting[0]]}>", typed, count=1)
+        elif len(fitting) > 1 and f"{word}チャンネル" in typed:  # to cover every channel instead would mislead
+            typed = typed.replace(f"{word}チャンネル", f" #{word} ", 1)
     return typed
+
+
+def _channels_fitting(word: str, names: Iterable[str]) -> list[str]:
+    """営業の東京 fits #sales_営業_東京."""
+    return [name for name in names if all(part in name for part in word.lower().split("の"))]
 
 
 def _places_in(reading: Reading, names: Container[str]) -> list[str]:
     """The words that may name a channel without #. In a request that has no subject, any channel's name does."""
-    words = [word.removesuffix("チャンネル").strip() for word in reading.words(Tag.CHANNEL)]
+    words = [word.removesuffix("チャンネル").strip(" の") for word in reading.words(Tag.CHANNEL)]
     if reading.label not in WITH_SUBJECT and not reading.text.startswith("流れ "):
         words += [word for word in re.findall("[-_0-9A-Za-z]+", reading.text) if word.lower() in names]
     return [word for word in dict.fromkeys(words) if len(word) > 1]

@@ -18,7 +18,7 @@ from engine.digest.news import MOST_NEWS, announcing
 from engine.digest.ranking import RankedStoryline
 from engine.digest.stories import Choice, Story, introducing
 from engine.digest.storylines import Storyline
-from engine.discussions.outcomes import Outcome, decision_in, outcome_chances, stating
+from engine.discussions.outcomes import Outcome, decision_in, is_pleasantry, outcome_chances, stating
 from engine.discussions.quoting import answered, passage, said
 from engine.discussions.segmentation import Discussion
 from engine.discussions.titles import Title
@@ -40,6 +40,7 @@ _SPARE = 13  # storylines that are sent, beside as many as are told
 _MOST_PARTS, _MOST_MESSAGES = 5, 200  # of a storyline, and of each of its parts
 _LONGEST_ITEM, _LONGEST_TITLE = 130, 24  # characters
 _OPENING_SENTENCES = 4
+_SURELY_A_STORY = 8  # messages
 _WORDLESS = MARKS | {Pos.LINK, Pos.MENTION}
 _ADDRESS = re.compile(URL)
 
@@ -101,11 +102,12 @@ def chosen_by(llm: "LLM", candidates: Candidates, withheld: Collection[str], sec
         raise LLMFailed("Too little of the talk could be sent to the LLM.")
     wording = _INSTRUCTIONS.format(most=candidates.most, decisions=_DECISIONS * candidates.teller.seeks_decisions)
     result = llm.consult(Task(wording, ChosenDigest), "", allowed, min(seconds or llm.seconds, llm.seconds)).result
-    chosen = result.stories[: candidates.most]
+    chosen = _merged(result.stories)[: candidates.most]
     storylines = _storylines([[excerpts[key] for key in own.discussions] for own in chosen])
     told = (_story(own, storyline, excerpts, candidates) for own, storyline in zip(chosen, storylines, strict=True))
     stories = [story for story in told if story]
-    if chosen and not stories:
+    is_busy = any(len(own.storyline.messages) >= _SURELY_A_STORY for own in candidates.storylines)
+    if not stories and (chosen or (is_busy and not candidates.teller.seeks_decisions)):
         raise LLMFailed("The LLM chose no story that naze could tell.")
     news = {id(excerpts[key].said.utterance): _whole(excerpts[key].said) for key in result.news if candidates.news}
     marks = {mark for story in stories for mark in story.marks}
@@ -113,8 +115,17 @@ def chosen_by(llm: "LLM", candidates: Candidates, withheld: Collection[str], sec
     return Choice(
         stories,
         [one for one in news.values() if candidates.period.holds(one.utterance.time)],
-        has_more=len(chosen) == candidates.most and any(is_left),
+        has_more=bool(stories) and any(is_left),
     )
+
+
+def _merged(stories: Sequence[ChosenStory]) -> list[ChosenStory]:
+    """Those with one title are one story."""
+    merged: dict[object, ChosenStory] = {}
+    for at, story in enumerate(stories):
+        if (first := merged.setdefault(story.title or at, story)) is not story:
+            first.discussions += story.discussions
+    return list(merged.values())
 
 
 def _storylines(starts: Sequence[Sequence[_Excerpt]]) -> list[Storyline]:
@@ -149,7 +160,8 @@ def _story(chosen: ChosenStory, storyline: Storyline, excerpts: list[_Excerpt], 
     story = teller.story_of(storyline, trends, titles)
     if id((beginning := excerpts[chosen.discussions[0]].said).utterance) in own:
         story = replace(story, beginning=_whole(beginning))
-    if chosen.outcome is None or id((ending := excerpts[chosen.outcome].said).utterance) not in own:
+    ending = None if chosen.outcome is None else excerpts[chosen.outcome].said
+    if not ending or id(ending.utterance) not in own or is_pleasantry(ending):
         return replace(story, outcome=story.outcome._replace(status=None), has_outcome=False)
     ending, status = _whole(ending), None if chosen.status == "none" else chosen.status
     if (ending.utterance.time or 0) < (story.beginning.utterance.time or 0):  # It would be told backwards.

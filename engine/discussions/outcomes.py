@@ -16,7 +16,7 @@ from engine.discussions.quoting import answered, passage, said, sentence_merit
 from engine.discussions.segmentation import telling_words
 from engine.models import WeightsFile, loaded_once
 from engine.models.trees import Forest, forest_in
-from engine.text.analysis import ANALYSER_VERSION
+from engine.text.analysis import ANALYSER_VERSION, analyse
 from engine.text.conversation import Said, Utterance
 from engine.text.words import MARKS
 
@@ -27,6 +27,7 @@ _STATED = 0.2  # the chance from which the likeliest message is shown as the out
 _SURE = 0.5  # and from which it is so even though the opener's last question has no answer
 _DECIDES, _DECIDES_AT_THE_END = 0.35, 0.25  # the chance of the act: anywhere, and in a likely outcome
 _COURTEOUS = 0.25  # the chance of a pleasantry or of praise
+_PLAINLY_COURTEOUS = 0.9
 _SETTLING = [Act.DECISION, Act.TODO, Act.DONE]
 
 Status = Literal["decided", "solved", "open"]
@@ -114,6 +115,15 @@ def only_courtesies(messages: Sequence[Utterance]) -> Flags:
     """By message: it only thanks, greets or applauds."""
     flags = _courtesies(sentence_acts([sentence for message in messages for sentence in message.sentences]))
     return np.logical_and.reduceat(flags, np.cumsum([0, *(len(message.sentences) for message in messages[:-1])]))
+
+
+def is_pleasantry(quote: Said) -> bool:
+    """Surely enough to overrule an LLM."""
+    acts = sentence_acts(sentences := analyse(quote.text))
+    is_plain = acts[:, Act.PLEASANTRY].min() >= _PLAINLY_COURTEOUS or not telling_words(
+        Utterance(quote.text, sentences)
+    )
+    return bool(is_plain and _courtesies(acts).all())
 
 
 def _courtesies(acts: Floats) -> Flags:

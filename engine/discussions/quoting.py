@@ -8,7 +8,7 @@ from engine.discussions.segmentation import telling_words
 from engine.text.analysis import Sentence, words_of
 from engine.text.conversation import Said, Utterance
 from engine.text.terms import terms_of
-from engine.text.words import MARKS, PARTICLES, Pos
+from engine.text.words import MARKS, NOUNS, PARTICLES, Pos
 
 _IDEAL_WORDS = 22
 TOO_SHORT = 7  # words, for a quote to say much alone
@@ -43,7 +43,9 @@ def passage(utterance: Utterance, sentence: Sentence) -> Said:
     while may_span(first - 1, last) and _runs_on(sentences[first - 1], sentences[first]):
         first -= 1
     if first == last and len(sentence.words) < TOO_SHORT:
-        first, last = (first - 1, last) if may_span(first - 1, last) else (first, last + may_span(first, last + 1))
+        is_heading = sentence.words[-1].pos in NOUNS and may_span(first, last + 1)
+        goes_back = may_span(first - 1, last) and not is_heading
+        first, last = (first - 1, last) if goes_back else (first, last + may_span(first, last + 1))
     return said(utterance, sentence._replace(start=sentences[first].start, end=sentences[last].end))
 
 

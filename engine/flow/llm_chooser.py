@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import BaseModel, Field
 
 from engine.discussions.acts import Act, sentence_acts
-from engine.discussions.outcomes import Status
+from engine.discussions.outcomes import Status, is_pleasantry
 from engine.discussions.phrases import LONGEST_TITLE
 from engine.discussions.titles import Title
 from engine.flow.flow import FEWEST_UTTERANCES, Flow, Group, Talk, longest
@@ -32,7 +32,7 @@ from engine.flow.moments import (
 from engine.flow.topics import Span, joined
 from engine.llm import LLMFailed, results, with_fallback
 from engine.llm.prompt import Item, sendable
-from engine.llm.results import AtMost, Number, Numbers, Task
+from engine.llm.results import AtMost, Number, Numbers, Task, verbatim
 from engine.text.clipping import clip
 from engine.text.conversation import Utterance
 from engine.text.terms import terms_of
@@ -129,7 +129,9 @@ class FlowChooser:
             own = starts[max(0, bisect_right(starts, (start + end - 1) // 2 if self._is_whole else end - 1) - 1)]
             is_seen = sent.intersection(range(start, end)) and (self._is_whole or start <= own < end)
             titles = titled([(start, end)])
-            first = _title(chosen[own] if is_seen else "", talk.spoken[start:end], titles)
+            name, messages = chosen[own] if is_seen else "", talk.spoken[start:end]
+            is_own = name.casefold() in groups or any(verbatim(name, message.text) for message in messages)
+            first = _title(name if is_own else "", messages, titles)
             if titles := [first, *titles] if first else talk.if_named((start, end), titles):
                 groups.setdefault(titles[0].text.casefold(), Group([], titles)).spans.append((start, end))
         return [group._replace(spans=joined(group.spans)) for group in groups.values()]
@@ -141,9 +143,8 @@ class FlowChooser:
 
         found = at(Part.QUESTION, [choice.question])
         for one in choice.conclusions:
-            found += further(
-                found, at(Part.CONCLUSION, [one.sentence], None if one.status == "other" else one.status), 1
-            )
+            stated = at(Part.CONCLUSION, [one.sentence], None if one.status == "other" else one.status)
+            found += further(found, [moment for moment in stated if not is_pleasantry(moment.said)], 1)
         found += further(found, at(Part.TODO, choice.todo), MOST_TODOS)
         return in_order(found + further(found, at(Part.PROPOSAL, choice.proposals), MOST_PROPOSALS))
 

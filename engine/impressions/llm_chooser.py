@@ -67,8 +67,14 @@ def chosen_by(llm: "LLM", remarks: Remarks, withheld: Collection[str]) -> list[l
         return [[], []]
     choice, quoted = llm.ask(FIND_OPINIONS, remarks.talk.question.object, items), set[tuple[int, str]]()
 
+    def place_of(at: int) -> tuple[str, str]:
+        return table.utterance_at(at).document, table.text(at)
+
+    # A thread's first message is read twice: in its channel, and at the head of the thread.
+    originals = {place_of(at): at for at in np.flatnonzero(is_own & table.in_chat).tolist()}
+
     def group(point: Point) -> Iterator[Remark]:
-        for at in point.sentences:
+        for at in (originals.get(place_of(chosen), chosen) for chosen in point.sentences):
             if is_own[at] and (said := (int(table.utterance[at]), remarks.quote(at).said.text)) not in quoted:
                 quoted.add(said)
                 label = verbatim(point.label, table.text(at))

@@ -108,3 +108,17 @@ def test_a_story_never_begins_after_its_outcome(candidates, judge, llm):
     judge.decide = editing(([PARTY[2]], "忘年会", PARTY[1], "none"))
     [story] = choose(candidates, llm).stories
     assert (story.beginning.text, story.outcome.said.text) == PARTY[:2]
+
+
+def test_a_pleasantry_is_no_outcome_and_one_title_is_one_story(store, judge, llm):
+    post(store, "C1", 14, (*PARTY, "お返事ありがとうございます。"))
+    judge.decide = editing(([PARTY[0]], "忘年会", "お返事", "decided"), ([PARTY[2]], "忘年会", "", "none"))
+    [story] = choose(gather(store, OPERATOR, ["C1"], TODAY, TOKYO), llm).stories
+    assert len(story.messages) == 5 and not story.has_outcome and not story.is_decided
+
+
+def test_a_busy_period_is_told_though_the_llm_finds_nothing_in_it(store, judge, llm):
+    post(store, "C1", 14, [f"{text}（{floor}階）" for floor in (1, 2, 3) for text in NEWS])
+    judge.decide = editing()
+    digest = choose(gather(store, OPERATOR, ["C1"], TODAY, TOKYO), llm)
+    assert digest.stories and digest.judge == "failed"

@@ -189,3 +189,8 @@ def test_a_busy_channel_takes_one_request_of_bounded_size(store, judge):
     assert [len(case) < 14_000 for case in judge.cases] == [True]
     assert (flow.topics[-1].title, flow.topics[-1].spans) == ("複合機のリース", [(900, 918)])
     assert "忘年会" in flow.topics[0].title and len(FlowChooser(Talk(talk)).messages_for_llm()) <= 19 * 6 + 18
+
+
+def test_a_title_from_another_topic_is_not_used(store, judge):
+    judge.decide = lambda case: summary(case, topics=(("お疲れ", "古いログ"), ("ログの容量", "古いログ")))
+    assert chosen(judge, thread_of(store, BACKUP)).segments[0].title != "古いログ"

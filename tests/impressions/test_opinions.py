@@ -186,3 +186,12 @@ def test_reviews_are_counted_as_documents(store):
     texts = ["複合機は便利です。", "うちの複合機はとても便利だ。", "複合機は遅い。", "複合機は3階にある。"]
     found = impressions_of(library_with(store, texts), "複合機")
     assert [one[:3] for one in found.opinions] == [("便利", 2, True), ("遅い", 1, False)]
+
+
+def test_any_copy_of_a_thread_s_first_message_can_be_chosen(library, judge):
+    for copy in (0, -1):
+        judge.decide = lambda case, copy=copy: {
+            "praise": [{"label": "", "sentences": [numbers_of(case, "予約画面のデザイン案")[copy]]}],
+            "complaints": [],
+        }
+        assert len(impressions_of(library, "予約画面", asking(judge)).opinions) == 1

@@ -103,3 +103,11 @@ def test_the_date_of_an_event_does_not_narrow_the_search(text, points_at_it):
 )
 def test_the_date_of_the_talk_narrows_the_search(text):
     assert read(text).object and read(text).period != ALWAYS
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [("いどばたって何？", "いどばた"), ("Devinって何ができるの？", "Devin"), ("直近3日のKumoの評判は？", "Kumo")],
+)
+def test_a_name_is_the_subject_whatever_is_asked_of_it(text, subject):
+    assert read(text).object == subject

@@ -250,3 +250,34 @@ def test_a_correction_does_not_move_an_evening_digest_to_dawn():
 def test_a_monthly_digest_skips_no_month(days, since, expected):
     due = due_times(Recurrence(f"monthly:{days}", 540), since, TOKYO, len(expected.split()))
     assert due == [f"{day} 09:00 JST" for day in expected.split()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    """土日はいらないので毎朝9時にダイジェスト送って|毎朝9時にダイジェストを送って。水曜は休みです
+    月曜は会議があるので火曜の9時に毎週ダイジェストを送って|毎日9時にダイジェストお願い。祝日はスキップで
+    毎日9時にニューヨーク時間でダイジェストを送って|毎週月曜の定例の前日にダイジェストを送って|毎日寝る前にまとめを送って
+    今日の18時にまとめを送って|明日の9時にダイジェストを送って|ダイジェスト、来週は止めて|先週以外の話題をまとめて
+    リリース後に何があった？|ダイジェスト 4/20から4/10|<#C1> 以外で先週何があった?""".replace("\n    ", "|").split("|"),
+)
+def test_a_word_that_changes_the_days_is_never_passed_over(text):
+    with pytest.raises(ParseError):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["20日に何があった？", "20日の話題まとめて", "20日のダイジェスト", "先週じゃなくて20日のまとめ"]
+)
+def test_a_day_of_the_month_is_not_a_length(text):
+    assert read(text).period == Period.of_days(date(2026, 4, 20), date(2026, 4, 20), TOKYO)
+
+
+def test_a_follow_up_corrects_or_widens_the_scope_and_asks_about_what_it_cannot_place():
+    def then(text):
+        return rescoped(DigestCommand(channels=("C1",)), read_follow_up(text), TODAY, TOKYO)
+
+    assert then("先週じゃなくて先月").period == read("ダイジェスト 先月").period
+    assert then("<#C2> も入れて").channels == ("C1", "C2")
+    for text in ("連休明けだと？", "<#C2> 以外だと？"):
+        with pytest.raises(ParseError):
+            then(text)

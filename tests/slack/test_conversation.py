@@ -313,6 +313,19 @@ async def test_the_next_message_corrects_a_schedule(slack, team, server, typed, 
     assert [(one.days, one.minute) for one in server.context.store.schedules.all()][1:] == [(days, minute)]
 
 
+@pytest.mark.parametrize(
+    "typed",
+    ["今日の飲み会はやっぱ中止で", "会議は金曜の15時に変更して", "土日はいらない", "明日だけ10時にして", "5:30にして"],
+)
+async def test_a_schedule_outlasts_a_remark_that_it_cannot_follow(slack, team, server, typed):
+    thread = (await ask(slack, team.general, team.aoki, "ダイジェスト 毎日 18:00")).thread_ts
+    await settled(server)
+    await slack.say(team.general, team.aoki, typed, thread=thread)
+    await say(slack, team.general, team.aoki, f"<@{slack.bot_user}> 一覧", thread)
+    await settled(server)
+    assert [(one.days, one.minute) for one in server.context.store.schedules.all()] == [("daily", 18 * 60)]
+
+
 async def test_a_schedule_is_not_changed_by_other_talk_or_on_a_guess(slack, team, server):
     await ask(slack, team.general, team.aoki, "ダイジェスト 平日 18:00")
     thread = (await ask(slack, team.general, team.aoki, QUESTION)).thread_ts

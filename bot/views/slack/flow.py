@@ -60,7 +60,7 @@ def flow_reply(
     flow: Flow, graph: Graph, png: bytes, command: PlaceCommand, formatter: Formatter, missing: Sequence[str]
 ) -> Reply:
     """A summary leads with its moments, and lists the topics briefly. Otherwise the topics lead, each with a quote."""
-    asked = parts_asked(command) if flow.moments else ()
+    asked = parts_asked(command) if flow.moments or command.thread else ()
     topics = [_topic(NUMERALS[at], topic, flow, graph) for at, topic in enumerate(flow.topics)]
     if asked:
         body = [*_summary(flow, asked, formatter), *([rich(*topics)] if topics else [])]
@@ -129,6 +129,7 @@ def _summary(flow: Flow, asked: Sequence[Part], formatter: Formatter) -> Iterato
     shown: list[Moment] = []
     for part in dict.fromkeys([*singled_out, *Part]):
         own = [moment for moment in flow.moments if moment.part is part]
+        own = [moment for moment in own if not moment.is_a_guess] or own  # under 結論, a guess would seem sure
         width = 200 if part in singled_out else 90 if singled_out else 140
         quotes = [
             quote_block(

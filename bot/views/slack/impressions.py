@@ -22,6 +22,8 @@ def impressions_reply(found: Impressions, command: ImpressionsCommand, formatter
             blocks += [rich(line(text(heading, "bold"), f"（{voices}{unit}）")), *_groups(own, unit, formatter)]
         else:
             blocks.append(note(f"{heading}は見つかりませんでした。"))
+    if not found.is_judged:
+        blocks.append(note("言い回しから推定しているため、取り違えや見落としがあります。"))
     if verdicts := [opinion for opinion in found.opinions if opinion.label]:
         blocks += [note("押すと、そう言われる理由を探します。"), *opinion_buttons(verdicts, command)]
     return Reply(opening, blocks)
