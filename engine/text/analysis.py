@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from engine.text.mecab import tag
-from engine.text.sentences import URL, sentence_spans
+from engine.text.sentences import URL, Span, sentence_spans
 from engine.text.words import LATIN, Pos, Word, Words
 
 ANALYSER_VERSION = 3
@@ -47,11 +47,15 @@ def analyse(text: str) -> tuple[Sentence, ...]:
 
 
 def analyse_each(texts: Sequence[str]) -> list[tuple[Sentence, ...]]:
-    spans = [list(sentence_spans(text)) for text in texts]
-    said = [text[start:end] for text, own in zip(texts, spans, strict=True) for start, end in own]
+    return analyse_split([(text, list(sentence_spans(text))) for text in texts])
+
+
+def analyse_split(texts: Sequence[tuple[str, Sequence[Span]]]) -> list[tuple[Sentence, ...]]:
+    """For texts whose sentences have been found already."""
+    said = [text[start:end] for text, own in texts for start, end in own]
     distinct = dict.fromkeys(said)  # talk repeats its greetings and thanks
     words = map(dict(zip(distinct, _words_of_each(distinct), strict=True)).__getitem__, said)
-    return [tuple([Sentence(start, end, found) for start, end in own if (found := next(words))]) for own in spans]
+    return [tuple([Sentence(start, end, found) for start, end in own if (found := next(words))]) for _, own in texts]
 
 
 def words_of(sentence: str) -> Words:
@@ -68,7 +72,7 @@ def _words_of_each(sentences: Iterable[str]) -> Iterator[Words]:
     while batch := list(islice(prepared, _AT_ONCE)):
         for (_, held), words in zip(batch, tag(text for text, _ in batch), strict=True):
             waiting = iter(held)
-            yield tuple([next(waiting) if word.surface == _STAND_IN else word for word in words] if held else words)
+            yield tuple([next(waiting) if word.surface == _STAND_IN else word for word in words]) if held else words
 
 
 def _for_mecab(sentence: str) -> tuple[str, list[Word]]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from engine.memo import Memo
 from engine.text.sounds import katakana
-from engine.text.words import POTENTIAL, Pos, Word, spell
+from engine.text.words import POTENTIAL, Pos, Word, Words, spell
 
 # MeCab stops at a NUL, a lone surrogate cannot be encoded, and tabs and line breaks frame its output.
 _UNSAFE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
@@ -70,7 +70,7 @@ def _tagger() -> Any:
     return fugashi.GenericTagger(f'-d "{folder}" -r "{folder}/mecabrc" -O "" -F "{line}" -U "{line}" -E ""')
 
 
-def tag(texts: Iterable[str]) -> list[list[Word]]:
+def tag(texts: Iterable[str]) -> list[Words]:
     """Split normalised texts into words. An ASCII space only separates; U+3000 is a word.
 
     MeCab is quicker on many in a row, since its tables then stay in the processor's cache.
@@ -96,12 +96,12 @@ def _in_pieces(parse: Callable[[str], str], text: str) -> str:
     return "\n".join(filter(None, map(parse, pieces)))
 
 
-def _words(output: str) -> list[Word]:
-    words = list(map(_WORDS.__getitem__, output.split("\n"))) if output else []
+def _words(output: str) -> Words:
+    words = tuple(map(_WORDS.__getitem__, output.split("\n"))) if output else ()
     return _with_names_joined(words) if "\t記号" in output else words
 
 
-def _with_names_joined(words: list[Word]) -> list[Word]:
+def _with_names_joined(words: Words) -> Words:
     """MeCab spells out an unknown hiragana name a letter or two at a time, and may take a particle with it."""
     joined: list[Word] = []
     for is_letters, run in groupby(
@@ -113,7 +113,7 @@ def _with_names_joined(words: list[Word]) -> list[Word]:
             del letters[0]
         is_name = is_letters and len(letters) > 1 and len(name := spell(tuple(letters))) > 2
         joined += [Word(name, name, name, Pos.PROPER, reading=katakana(name))] if is_name else letters
-    return joined
+    return tuple(joined)
 
 
 def _word(line: str) -> Word:

@@ -64,13 +64,18 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
         start = cut
 
 
-def line_spans(text: str) -> list[Span]:
-    """A document's utterances: its lines, with very long ones cut between sentences. Together they are the text."""
-    starts = [0]
-    end = 0
+def lines_of(text: str) -> list[tuple[str, list[Span]]]:
+    """A document's utterances, each with its sentences' offsets in it. Together they are the text.
+
+    They are its lines, with very long ones cut between sentences.
+    """
+    lines, spans = [], list[Span]()
+    start = end = 0
     for first, last in sentence_spans(text):
         gap = text[end:first]
-        if end and ("\n" in gap or "\r" in gap or last - starts[-1] > _LONGEST_LINE):
-            starts.append(first)
+        if end and ("\n" in gap or "\r" in gap or last - start > _LONGEST_LINE):
+            lines.append((text[start:first], spans))
+            start, spans = first, []
+        spans.append((first - start, last - start))
         end = last
-    return list(zip(starts, [*starts[1:], len(text)], strict=True))
+    return [*lines, (text[start:], spans)]

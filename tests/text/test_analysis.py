@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from engine.text.analysis import analyse, words_of
 from engine.text.negation import denied
 from engine.text.predicates import predicate_at, tensed
-from engine.text.sentences import LONGEST_SENTENCE, line_spans
+from engine.text.sentences import LONGEST_SENTENCE, lines_of
 from engine.text.sentiment import expression_of, sense
 from engine.text.terms import terms_of
 
@@ -150,4 +150,4 @@ def test_threads_get_the_same_words():
 def test_any_text_gives_ordered_sentences_and_lines_that_make_it_up(text):
     bounds = [offset for start, end, _ in analyse(text) for offset in (start, end)]
     assert bounds == sorted(bounds) and all(0 <= offset <= len(text) for offset in bounds)
-    assert "".join(text[start:end] for start, end in line_spans(text)) == text
+    assert "".join(line for line, _ in lines_of(text)) == text

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from engine.errors import NazeError
 from engine.store.documents.document import Document, in_batches
 
-_IN_MEMORY = 2**25  # bytes
+_IN_MEMORY = 2**22  # bytes
 
 
 class Spool:

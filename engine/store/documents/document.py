@@ -10,13 +10,14 @@ from engine.progress import Progress
 from engine.store.index.packing import UtteranceRow
 from engine.store.index.parallel import FEWEST_BATCHES, in_parallel
 from engine.store.privacy.audience import Audience
-from engine.text.analysis import Sentence, analyse_each
+from engine.text.analysis import Sentence, analyse_each, analyse_split
 from engine.text.conversation import Turn
-from engine.text.sentences import line_spans
+from engine.text.sentences import Span, lines_of
 
 TITLE = -1  # its position
 TABLE_KINDS = (".csv", ".tsv", ".xlsx", ".xlsm", ".json")
 _BATCH_CHARACTERS = 400_000
+_Line = tuple[str, list[Span]]
 _Result = TypeVar("_Result")
 
 
@@ -75,7 +76,7 @@ def hash_of(text: str) -> int:
 def rows_of(documents: Sequence[Document]) -> list[list[UtteranceRow]]:
     """By document. They are analysed together, which is quicker."""
     turns = [_turns(document) for document in documents]
-    analysed = iter(analyse_each([line for own in turns for lines, _, _ in own for line in lines]))
+    analysed = iter(analyse_split([line for own in turns for lines, _, _ in own for line in lines]))
     found = []
     for document, own, title in zip(documents, turns, analyse_each([one.title for one in documents]), strict=True):
         said = ((line, speaker, time) for lines, speaker, time in own for line in _worded(lines, analysed))
@@ -84,15 +85,15 @@ def rows_of(documents: Sequence[Document]) -> list[list[UtteranceRow]]:
     return found
 
 
-def _turns(document: Document) -> list[tuple[list[str], str, float | None]]:
+def _turns(document: Document) -> list[tuple[list[_Line], str, float | None]]:
     """Each with its lines. A document that is no transcript is one turn."""
     turns = [(speaker, text + "\n", time) for speaker, text, time in document.turns] or [("", document.text, None)]
-    return [([text[start:end] for start, end in line_spans(text)], speaker, time) for speaker, text, time in turns]
+    return [(lines_of(text), speaker, time) for speaker, text, time in turns]
 
 
-def _worded(texts: list[str], analysed: Iterator[tuple[Sentence, ...]]) -> list[tuple[str, tuple[Sentence, ...]]]:
+def _worded(texts: list[_Line], analysed: Iterator[tuple[Sentence, ...]]) -> list[tuple[str, tuple[Sentence, ...]]]:
     lines: list[tuple[str, tuple[Sentence, ...]]] = []
-    for line, sentences in zip(texts, analysed, strict=False):
+    for (line, _), sentences in zip(texts, analysed, strict=False):
         if sentences or not lines:
             lines.append((line, sentences))
         else:  # nothing but emoji; kept, so that a quote across lines is verbatim

@@ -70,7 +70,8 @@ class Lexicon:
         self._ids.clear()
         self._words.clear()
 
-    def _add(self, word: tuple[str, ...]) -> int:
+    def _add(self, fields: str) -> int:
+        word = fields.split("\t")
         find = f"SELECT id FROM lexicon WHERE ({_COLUMNS}) = ({_VALUES})"
         add = f"INSERT INTO lexicon ({_COLUMNS}) VALUES ({_VALUES}) RETURNING id"
         return int(self._database.value(find, word) or self._database.value(add, word))

@@ -1,4 +1,4 @@
-"""Analyse a large import on every core."""
+"""Analyse a large import on several cores."""
 
 import gc
 import multiprocessing
@@ -14,7 +14,8 @@ from typing import TypeVar
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
 FEWEST_BATCHES = 4  # with fewer, starting processes costs more than it saves
-_WORKERS = min(os.cpu_count() or 1, 6)  # past this, the one process that writes is the bottleneck
+# One core is left for the process that writes, which keeps up with four workers at most.
+_WORKERS = min((os.cpu_count() or 1) - 1, 4)
 _shared: ContextVar[ProcessPoolExecutor | None] = ContextVar("workers", default=None)
 
 
@@ -31,7 +32,7 @@ def shared_workers() -> Iterator[None]:
 
 def in_parallel(work: Callable[[_Batch], _Result], batches: Iterable[_Batch], count: int) -> Iterator[_Result]:
     """The results of `count` batches, in order. Only a few are worked out ahead, so memory stays bounded."""
-    if count < FEWEST_BATCHES or _WORKERS == 1:
+    if count < FEWEST_BATCHES or _WORKERS < 2:  # a lone worker saves little time, and takes 100 MB
         yield from map(work, batches)
         return
     with nullcontext(shared) if (shared := _shared.get()) else _pool() as pool:
@@ -45,7 +46,7 @@ def in_parallel(work: Callable[[_Batch], _Result], batches: Iterable[_Batch], co
 
 def _pool() -> ProcessPoolExecutor:
     """Its processes start when they are first needed."""
-    return ProcessPoolExecutor(_WORKERS, multiprocessing.get_context("spawn"), _start_worker, gc.get_threshold())
+    return ProcessPoolExecutor(_WORKERS or 1, multiprocessing.get_context("spawn"), _start_worker, gc.get_threshold())
 
 
 def _start_worker(*thresholds: int) -> None:
