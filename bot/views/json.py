@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from bot.views.formatting import Formatter, apart_from_files
-from bot.views.recurrence import recurrence_text
 from engine.period import ALWAYS, day_of
 from engine.text.conversation import Said
 
@@ -93,6 +92,8 @@ def _opinions_json(opinions: "list[Opinion]", formatter: Formatter) -> list[Json
 
 def reply_json(job: str, asked: "Command", command: "Command", formatter: Formatter, names: Mapping[str, str]) -> Json:
     """`asked` is the command as it was typed, and `command` the same with its default channels and period."""
+    from bot.views.recurrence import recurrence_text  # it loads the grammar of times, which no other JSON needs
+
     period, recurrence = getattr(command, "period", ALWAYS), getattr(command, "recurrence", None)
     since, until = (
         day_of(min(moment, formatter.now), formatter.zone).isoformat() if period != ALWAYS else None

@@ -5,10 +5,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from engine.answer.answer_types import SIGNS, Sought
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, ranks_of
 from engine.discussions.acts import Act, sentence_acts
 from engine.search.relevance import Relevance
 from engine.search.search import SearchedTalk
@@ -167,7 +166,7 @@ def _of_match(messages: Messages) -> Columns:
                 yield f"{way}_{scope}_behind", own.max() - own
     yield "score", messages.highest(match.score)
     yield "match", messages.match
-    yield "rank", rankdata(-messages.match, "min")
+    yield "rank", ranks_of(messages.match)
     yield "likeness", (likeness := messages.highest(messages.likeness))
     yield "likeness_behind", likeness.max() - likeness
     terms, shares = messages.highest(talk.matches.loose), talk.idf / talk.idf.sum()
@@ -205,7 +204,7 @@ def _of_place(messages: Messages) -> Columns:
         yield f"{name}_voice", voice == voice[best]
         yield f"{name}_asks", messages.asks[best]
     best = messages.best_in_discussion(match)
-    yield "discussion_rank", rankdata(-match[best], "dense")
+    yield "discussion_rank", ranks_of(match[best], dense=True)
     yield "since_top", np.arcsinh((time - time[top := int(match.argmax())]) / 3600)
     channels = np.array([utterance.origin.name for utterance in table.utterances])[table.utterance[messages.start]]
     yield "in_top_channel", channels == channels[top]

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from engine.answer.answer_types import Sought
 from engine.answer.features import Messages, message_features, sentence_features
@@ -43,7 +42,7 @@ def messages_for(library: Library, words: str, sought: Sought, breadth: int = 1)
 
 def chances_of(logits: Floats) -> Floats:
     """The candidates compete with each other, and with there being no answer, whose logit is 0."""
-    return np.asarray(softmax(np.append(logits, 0))[:-1])
+    return np.asarray(np.exp(logits - np.logaddexp.reduce(logits, initial=0)))
 
 
 def sureness(chances: Floats) -> float:

@@ -63,9 +63,11 @@ def impressions_of(library: Library, name: str, llm: "LLM | None" = None) -> Imp
 
 def opinions_in(table: SentenceTable, x: ObjectMatches) -> list[Opinion]:
     """Only the plain verdicts, which a why-question can be made of."""
-    if not (is_naming := naming(table, x)).any():
+    has_verdict = np.zeros(len(table), bool)
+    has_verdict[[at for at in np.flatnonzero(naming(table, x)).tolist() if verdicts_of(table, x, at)]] = True
+    if not has_verdict.any():
         return []
-    chances = named_chances(table, side_features(table, x), is_naming)
+    chances = named_chances(table, side_features(table, x, has_verdict), has_verdict)
     sides = [[group for group in groups if group[0].label] for groups in _grouped(table, x, chances)]
     listed = _listed(table, sides, lambda at: Quote(Said(table.utterance_at(at), table.text(at))))
     return [opinion._replace(further=()) for opinion in listed]

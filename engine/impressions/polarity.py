@@ -1,5 +1,6 @@
 """Whether a sentence praises the object or complains of it, from its kind, its words and where the object stands."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -126,10 +127,11 @@ def _is_implied(x: ObjectMatches) -> Flags:
     return np.asarray(x.in_entry & x.under_heading & (x.said == 0))
 
 
-def side_features(table: SentenceTable, x: ObjectMatches) -> list[Columns]:
-    """For each side, by sentence."""
+def side_features(table: SentenceTable, x: ObjectMatches, read: Flags | None = None) -> list[Columns]:
+    """For each side, by sentence. With `read`, the columns hold only for those sentences, which is quicker."""
+    read = np.ones(len(table), bool) if read is None else read
     is_implied, verdicts = _is_implied(x), np.zeros((2, len(table)))
-    for at in np.flatnonzero(naming(table, x)).tolist():
+    for at in np.flatnonzero(naming(table, x) & read).tolist():
         for verdict in verdicts_of(table, x, at):
             verdicts[int(verdict.side < 0), at] = max(verdicts[int(verdict.side < 0), at], abs(verdict.side))
     place = np.minimum(np.arange(len(table.word)) - table.start[table.sentence_of], _PLACES - 1)
@@ -153,7 +155,9 @@ def side_features(table: SentenceTable, x: ObjectMatches) -> list[Columns]:
         "adjectives_after": table.total(table.of_kind("adjective") & is_after),
         "same_speaker_before": table.shifted(table.voice + 1.0, -1) == table.voice + 1,
     } | {kind: table.highest(table.of_kind(kind)) for kind in _PRESENT}
-    acts, cues = sentence_acts(table.sentences), cue_counts(table.sentences)
+    acts, cues = np.zeros((len(table), len(Act))), np.zeros((2, 3, len(table)))
+    sentences = list(compress(table.sentences, read))
+    acts[read], cues[:, :, read] = sentence_acts(sentences), cue_counts(sentences)
     shared |= {act.name.lower(): acts[:, act] for act in Act if act < Act.PRAISE}
     complaint, praise, dislike, like, explanation = kind_chances(table).T
     sign = np.where(table.denied, -1, 1) * ~x.token

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.stats import rankdata
 
-from engine.arrays import Flags, Floats, Ints
+from engine.arrays import Flags, Floats, Ints, ranks_of
 from engine.impressions.polarity import Columns, is_own_word
 from engine.search.quotes import POINTERS
 from engine.search.relevance import Relevance
@@ -119,7 +118,7 @@ class Surroundings:
         yield "shows", shows
         top = np.maximum.reduceat(self._match, np.unique(self._first))[self._discussion]
         yield "discussion_match", top
-        yield "discussion_rank", rankdata(-top, "dense")
+        yield "discussion_rank", ranks_of(top, dense=True)
         yield "since_top", np.abs(time - time[best := int(self._match.argmax())]) / 3600
         channels = np.array([utterance.origin.name for utterance in table.utterances])
         yield "in_top_channel", channels == channels[best]

@@ -1,5 +1,7 @@
 """What search and ranking need to know of a single word, worked out once, and finding words by their names."""
 
+import struct
+from array import array
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
@@ -66,6 +68,7 @@ def _bits_by_key(kinds: dict[str, str]) -> dict[str, int]:
 
 
 _KEY_BITS, _CONJUNCTIVE_BITS = _bits_by_key(_BY_KEY), _bits_by_key(_CONJUNCTIVES)
+_POS_BITS = {pos: sum(BITS[kind] for kind, parts in _BY_POS.items() if pos in parts) for pos in Pos}
 
 
 TRAITS = np.dtype(
@@ -80,33 +83,30 @@ TRAITS = np.dtype(
     ],
     align=True,
 )
+_RECORD = struct.Struct("qqddfqq")  # the same layout, which is far quicker to write than through numpy
 
 
 @lru_cache(maxsize=1 << 16)
 def traits_of(word: Word) -> bytes:
     """One record of TRAITS."""
     kinds = (_CONJUNCTIVE_BITS if word.pos is Pos.CONJUNCTIVE else _KEY_BITS).get(word.key, 0)
-    kinds |= sum(BITS[kind] for kind, parts in _BY_POS.items() if word.pos in parts)
-    is_content = word.pos in CONTENT and carries_meaning(word) and word.key not in STOP_WORDS
-    flags = {
-        "content": is_content,
-        "meaningful": carries_meaning(word),
-        "when": word.form == "仮定形" or word.key == "たって",
-        "de": word.surface == "で",
-    }
-    kinds |= sum(BITS[kind] for kind, holds in flags.items() if holds)
+    kinds |= _POS_BITS[word.pos]
+    is_meaningful, leaning = carries_meaning(word), polarity(word)
+    is_content = word.pos in CONTENT and is_meaningful and word.key not in STOP_WORDS
+    kinds |= BITS["content"] * is_content | BITS["meaningful"] * is_meaningful | BITS["de"] * (word.surface == "で")
+    kinds |= BITS["when"] * (word.form == "仮定形" or word.key == "たって")
     words = background()
     row, weight = (words.row(word.key), words.weight(word.key)) if is_content else (-1, 0.0)
     idf = min(words.idf(word.key), 12.0) * is_content
-    return np.array((kinds, row, polarity(word), idf, weight, *_hashes(word)), TRAITS).tobytes()
+    return _RECORD.pack(kinds, row, leaning, idf, weight, *_hashes(word, leaning))
 
 
 clear_on_reload(traits_of.cache_clear)
 
 
-def _hashes(word: Word) -> tuple[int, int]:
+def _hashes(word: Word, leaning: int) -> tuple[int, int]:
     is_masked = word.pos in _MASKED or (word.pos in CONTENT and background().share(word.key) < _COMMON)
-    kind, leaning = "noun" if word.pos in NOUNS else word.pos, polarity(word)
+    kind = "noun" if word.pos in NOUNS else word.pos
     own, masked = (
         crc32(f"{word.key} {kind}".encode()),
         crc32(f"{kind} {(leaning > 0) - (leaning < 0)}".encode()),
@@ -136,10 +136,6 @@ class WordFinder:
 
 @lru_cache(maxsize=1 << 16)
 def _name_hashes(word: Word) -> bytes:
-    names = {
-        By.SPELLING: (word.key, word.surface.casefold(), word.reading) if word.surface else (),
-        By.NAME_PART: names_inside(word),
-        By.SENSE: (sense(word),),
-        By.TOKEN: tokens_of(word),
-    }
-    return np.array([hash((by, name)) for by, own in names.items() for name in own], np.int64).tobytes()
+    spellings = (word.key, word.surface.casefold(), word.reading) if word.surface else ()
+    names = spellings, names_inside(word), (sense(word),), tokens_of(word)  # in the order of `By`
+    return array("q", [hash((by, name)) for by, own in enumerate(names) for name in own]).tobytes()

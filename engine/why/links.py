@@ -29,12 +29,6 @@ def links_between(table: SentenceTable, reasons: list[Ints]) -> list[Link]:
     rows = np.cumsum(np.append(0, (np.diff(sentences) > _SAME_PASSAGE) | (np.diff(table.stretch[sentences]) != 0)))
     holds = np.zeros((rows[-1] + 1, len(reasons)))
     holds[rows, columns] = 1
-    shares = association(csr_array(holds), np.ones(len(holds), bool))
-    if shares.max() < _WEAKEST:
-        return []
-    import networkx as nx  # it is slow to load, and most answers have no link
-
-    graph = nx.from_numpy_array(shares.toarray(), create_using=nx.DiGraph)
-    edges = (map(Link._make, graph.out_edges(reason, data="weight")) for reason in graph if graph.out_degree(reason))
-    strongest = (max(own, key=lambda link: link.strength) for own in edges)
+    shares = association(csr_array(holds), np.ones(len(holds), bool)).toarray()
+    strongest = (Link(start, int(own.argmax()), float(own.max())) for start, own in enumerate(shares))
     return [link for link in strongest if link.strength >= _WEAKEST]

@@ -3,20 +3,20 @@
 The blob is little-endian uint32: for each sentence its start, end and word count, then the ids.
 """
 
-import json
 import struct
 from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
-from engine.memo import Bounded, Memo
+from engine.memo import Memo
 from engine.store.database import Database
 from engine.store.index.packing import Packed
 from engine.text.analysis import Sentence
 from engine.text.words import Pos, Word
 
 _COLUMNS, _VALUES = ", ".join(Word._fields), ", ".join("?" * len(Word._fields))
+_FIND = f"SELECT {_COLUMNS} FROM lexicon WHERE id = ?"
 _POS = {pos.value: pos for pos in Pos}
 
 
@@ -24,7 +24,7 @@ class Lexicon:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._ids = Memo(self._add)
-        self._words = Bounded[int, Word]()
+        self._words = Memo(self._find)
         self._generation = None
         database.on_rollback.append(self.forget)
 
@@ -36,11 +36,11 @@ class Lexicon:
         return [whole[4 * start : 4 * end] for start, end in pairwise([0, *packed.ends])]
 
     def unpack(self, blobs: Iterable[bytes]) -> list[tuple[Sentence, ...]]:
-        """Many at once, so that one query finds all the words that are not cached."""
-        numbers, sentences = _laid_out(blobs)
-        known = self._known(set(numbers))
-        words = tuple(map(known.__getitem__, numbers))
-        return [tuple([Sentence(start, end, words[a:b]) for start, end, a, b in own]) for own in sentences]
+        word = self._words.__getitem__
+        return [
+            tuple([Sentence(start, end, tuple(map(word, ids))) for start, end, ids in _sentences(blob)])
+            for blob in blobs
+        ]
 
     def _refresh(self) -> None:
         """Another process may have dropped words whose ids are cached here."""
@@ -54,7 +54,7 @@ class Lexicon:
         with self._database.transaction() as connection:
             used: set[int] = set()
             for (blob,) in connection.execute("SELECT analysis FROM utterances"):
-                used.update(_laid_out([blob])[0])
+                used.update(*(ids for _, _, ids in _sentences(blob)))
             unused = [row for row in self._database.rows("SELECT id FROM lexicon") if row[0] not in used]
             connection.executemany("DELETE FROM lexicon WHERE id = ?", unused)
             self._note_change()
@@ -76,25 +76,15 @@ class Lexicon:
         add = f"INSERT INTO lexicon ({_COLUMNS}) VALUES ({_VALUES}) RETURNING id"
         return int(self._database.value(find, word) or self._database.value(add, word))
 
-    def _known(self, numbers: set[int]) -> dict[int, Word]:
-        known = {number: word for number in numbers if (word := self._words.get(number))}
-        if missing := numbers.difference(known):
-            find = f"SELECT id, {_COLUMNS} FROM lexicon WHERE id IN (SELECT value FROM json_each(?))"
-            for number, surface, key, base, pos, *rest in self._database.rows(find, (json.dumps(sorted(missing)),)):
-                known[number] = self._words.keep(number, Word(surface, key, base, _POS[pos], *rest))
-        return known
+    def _find(self, number: int) -> Word:
+        [(surface, key, base, pos, *rest)] = self._database.rows(_FIND, (number,))
+        return Word(surface, key, base, _POS[pos], *rest)
 
 
-def _laid_out(blobs: Iterable[bytes]) -> tuple[list[int], list[list[tuple[int, int, int, int]]]]:
-    """The ids end to end; and by blob, each sentence's offsets in its text and among those ids."""
-    ids: list[int] = []
-    found = []
-    for blob in blobs:
-        numbers, at, sentences = struct.unpack(f"<{len(blob) // 4}I", blob), 0, []
-        while at < len(numbers):
-            start, end, count = numbers[at : at + 3]
-            at += 3 + count
-            sentences.append((start, end, len(ids), len(ids) + count))
-            ids += numbers[at - count : at]
-        found.append(sentences)
-    return ids, found
+def _sentences(blob: bytes) -> list[tuple[int, int, tuple[int, ...]]]:
+    """Each one's offsets in its text, and its words' ids."""
+    numbers, at, sentences = struct.unpack(f"<{len(blob) // 4}I", blob), 0, []
+    while at < len(numbers):
+        first, at = at, at + 3 + numbers[at + 2]
+        sentences.append((numbers[first], numbers[first + 1], numbers[first + 3 : at]))
+    return sentences
