@@ -34,7 +34,7 @@ from engine.text.conversation import Conversation
 
 _ROW_SIZE = 4  # utterances, title included, in a document that counts as one person's answer
 _STAND_INS = np.array([1.0, 0.7, 0.5], np.float32)  # what a spelling, a sound and a paraphrase are worth
-_MESSAGES_READ, _LINES_READ = 50, 150  # each with the talk around it
+_MESSAGES_READ, _LINES_READ = 50, 75  # each with the talk around it
 _MOST_ROWS = 3000
 _TOO_COMMON = 0.02  # share of sentences; such a word is weighed, but not looked up
 _PRIOR = 300  # utterances of ordinary Japanese, which steady the idf of a small store
@@ -70,7 +70,8 @@ def retrieve(
         for group in (term.spellings, term.sounds, term.paraphrases)
     ]
     wanted += [sample.anchor] if sample else []
-    found = dict(library.from_each(lambda store: store.match(library.audience, wanted, library.period)))
+    paraphrases = range(2, 3 * len(terms), 3)
+    found = dict(library.from_each(lambda store: store.match(library.audience, wanted, library.period, paraphrases)))
     every = sum((np.array(own.counts, int) for own in found.values()), np.zeros(len(wanted), int))
     counts = every[: 3 * len(terms)].reshape(-1, 3)
     total = sum(own.utterances for own in found.values())

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, reduce
 from itertools import groupby
@@ -62,7 +62,9 @@ class OpenSearchDocuments:
         self._vocabulary = vocabulary
         self._on_rebuild = on_rebuild
 
-    def match(self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS) -> Matches:
+    def match(
+        self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS, minor: Container[int] = ()
+    ) -> Matches:
         if not (audience.everything or audience.shared_documents):
             return Matches([NO_PLACES] * len(wanted), [0] * len(wanted), 0, {})
         scope = _visible(audience)

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from engine.store.search.query import Matches, Reach, joined
 from engine.text.conversation import Conversation, Utterance
 
 # For one word, the last stored. So common a word tells little, and older talk is found by the question's others.
-_MOST_PLACES = 10_000
+_MOST_PLACES, _MOST_MINOR = 10_000, 2000
 _CHAT_REACH = 3  # messages for each line of a document
 
 
@@ -28,14 +28,24 @@ class LocalSearch:
         self._database = database
         self._utterances = utterances
 
-    def match(self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS) -> Matches:
+    def match(
+        self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS, minor: Container[int] = ()
+    ) -> Matches:
         readable, parameters = visible(audience)
         bounds = () if period == ALWAYS else positions_of(period)
         within = " AND iif(channel IS NULL, time * 1e6, position) BETWEEN ? AND ?" if bounds else ""
         size, condition = size_for(audience), f"{readable} AND {quotable(audience)}{within}"
         with self._database.transaction(writing=False):
             channels = self._utterances.sources(audience, "channel IS NOT NULL")
-            places = [self._places(size, condition, (self._expression(one), *parameters, *bounds)) for one in wanted]
+            places = [
+                self._places(
+                    size,
+                    condition,
+                    (self._expression(one), *parameters, *bounds),
+                    _MOST_MINOR if at in minor else _MOST_PLACES,
+                )
+                for at, one in enumerate(wanted)
+            ]
             total = self._database.value(
                 f"SELECT total({size}) FROM sources INDEXED BY sources_placed WHERE {readable}", parameters
             )
@@ -50,14 +60,14 @@ class LocalSearch:
             sources = self._utterances.sources(audience, among, (json.dumps(list(positions)),))
             return [run for source in sources for run in self._stretches(source, positions[source.id], reach, period)]
 
-    def _places(self, size: str, condition: str, parameters: tuple[object, ...]) -> Ints:
+    def _places(self, size: str, condition: str, parameters: tuple[object, ...], most: int) -> Ints:
         # Each column as one string: a tuple for each row would take longer than the search.
         [columns] = self._database.rows(
             "SELECT group_concat(lot), group_concat(thread), group_concat(position), group_concat(source),"
             f" group_concat(size) FROM (SELECT lot, thread, position, source, {size} AS size FROM tokens"
             " CROSS JOIN utterances INDEXED BY utterances_placed ON utterances.id = tokens.rowid"
             " CROSS JOIN sources INDEXED BY sources_placed ON sources.id = source"
-            f" WHERE tokens MATCH ? AND {condition} ORDER BY tokens.rowid DESC LIMIT {_MOST_PLACES})",
+            f" WHERE tokens MATCH ? AND {condition} ORDER BY tokens.rowid DESC LIMIT {most})",
             parameters,
         )
         return np.column_stack([np.fromstring(column or "", np.int64, sep=",") for column in columns])

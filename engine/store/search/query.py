@@ -1,6 +1,6 @@
 """What a store does for a search: list the utterances that hold some words, then read the talk around a few."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -42,7 +42,10 @@ class Searchable(Protocol):
     @property
     def name(self) -> str: ...
 
-    def match(self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS) -> Matches: ...
+    def match(
+        self, audience: Audience, wanted: Sequence[AnyOf], period: Period = ALWAYS, minor: Container[int] = ()
+    ) -> Matches:
+        """`minor` has the numbers of those wanted that are only paraphrases. A store may list fewer of them."""
 
     def read(self, audience: Audience, places: Ints, reach: Reach, period: Period = ALWAYS) -> list[Conversation]: ...
 
