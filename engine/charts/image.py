@@ -1,9 +1,11 @@
 """The SaliencyGraph as a picture: utterances across, reference probability up (saliency paper, figure 1)."""
 
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import Bbox
 
@@ -21,32 +23,44 @@ _LABEL_SIZE = 24  # points: 11 pixels in a thumbnail 400 wide
 _LANE_SIZE = 21
 _SMALL_SIZE = 17
 _PIXELS_PER_POINT = 100 / 72
+_LABEL_MARGIN = 7  # pixels between a lane's label and the edge of a bar
+_BEFORE_COST = 150  # pixels; a label reads better after its bar than before it
+_LANE_COLOUR = "#F7F7F7"
 _POINTS = 600
 _MARKED_SHIFTS = 7
 
 
+class _Slot(NamedTuple):
+    """A place for a lane's label, in pixels."""
+
+    start: float
+    is_before: bool = False  # it ends where a bar begins
+
+
 def draw(graph: Graph, file_type: str = "png") -> bytes:
+    with canvas(_WIDTH, _HEIGHT) as figure:
+        draw_on(figure, graph)
+        return saved(figure, file_type)
+
+
+def draw_on(figure: Figure, graph: Graph) -> None:
     """Under the lines, each topic has a lane of its own, so that even the narrowest band has room for its title."""
     lanes = {numeral: list(own) for numeral, own in groupby(sorted(graph.bands, key=_numeral), _numeral)}
     top_of_lanes = _BOTTOM + _LANE * len(lanes) + 0.001
-    with canvas(_WIDTH, _HEIGHT) as figure:
-        figure.text(_LEFT, 0.93, drawable(graph.title, 31), size=_LABEL_SIZE)
-        top = _TOP - _FLAGS * bool(graph.moments)
-        plot = figure.add_axes((_LEFT, top_of_lanes + 0.01, _ACROSS, top - top_of_lanes))
-        strip = figure.add_axes(
-            (_LEFT, _BOTTOM, _ACROSS, top_of_lanes - _BOTTOM), ylim=(max(1, len(lanes)), 0), yticks=[]
-        )
-        for axes in (plot, strip):
-            axes.set_xlim(-0.5, len(graph.utterances) - 0.5)
-            axes.spines[["top", "right"]].set_visible(False)
-        strip.spines[["left", "bottom"]].set_visible(False)
-        _draw_lines(plot, graph)
-        for row, bands in enumerate(lanes.values()):
-            _draw_lane(plot, strip, row, bands)
-        _mark_times(strip, graph)
-        _mark_moments(plot, graph)
-        _label_lines(plot, graph.lines)
-        return saved(figure, file_type)
+    figure.text(_LEFT, 0.93, drawable(graph.title, 31), size=_LABEL_SIZE)
+    top = _TOP - _FLAGS * bool(graph.moments)
+    plot = figure.add_axes((_LEFT, top_of_lanes + 0.01, _ACROSS, top - top_of_lanes))
+    strip = figure.add_axes((_LEFT, _BOTTOM, _ACROSS, top_of_lanes - _BOTTOM), ylim=(max(1, len(lanes)), 0), yticks=[])
+    for axes in (plot, strip):
+        axes.set_xlim(-0.5, len(graph.utterances) - 0.5)
+        axes.spines[["top", "right"]].set_visible(False)
+    strip.spines[["left", "bottom"]].set_visible(False)
+    _draw_lines(plot, graph)
+    for row, bands in enumerate(lanes.values()):
+        _draw_lane(plot, strip, row, bands)
+    _mark_times(strip, graph)
+    _mark_moments(plot, graph)
+    _label_lines(plot, graph.lines)
 
 
 def _numeral(band: Band) -> str:
@@ -80,13 +94,47 @@ def _draw_lane(plot: Axes, strip: Axes, row: int, bands: list[Band]) -> None:
     left, right = strip.get_xlim()
     per_pixel = (right - left) / (_WIDTH * _ACROSS)
     spans = [(band.start - 0.5, max(band.end - band.start, 2 * per_pixel)) for band in bands]
-    strip.axhspan(row + 0.06, row + 0.94, color=FAINT, alpha=0.1, linewidth=0)
+    strip.axhspan(row + 0.06, row + 0.94, color=_LANE_COLOUR, linewidth=0, zorder=0)
     strip.broken_barh(spans, (row + 0.06, 0.88), facecolor=(colour, 0.45))
     plot.broken_barh(spans, (0, 1), facecolor=(colour, 0.07), transform=plot.get_xaxis_transform())
-    text = drawable(f"{bands[0].numeral} {bands[0].name}", 27)
-    width = (width_of(text) * _LANE_SIZE * _PIXELS_PER_POINT + 12) * per_pixel
-    start = min(max(spans, key=lambda span: span[1])[0], right - width)
-    strip.text(start + 4 * per_pixel, row + 0.54, text, size=_LANE_SIZE, va="center")
+    _label_lane(strip, row, bands[0], spans)
+
+
+def _label_lane(strip: Axes, row: int, band: Band, spans: list[tuple[float, float]]) -> None:
+    """No edge of a bar runs through the label, and its numeral is on the side of the bar that it names."""
+    name, frame = drawable(band.name, 25), strip.get_window_extent()
+    label = strip.text(0, row + 0.54, f"{band.numeral} {name}", size=_LANE_SIZE, va="center")
+    width = label.get_window_extent().width + 2 * _LABEL_MARGIN
+    to_pixels, from_pixels = strip.transData.transform, strip.transData.inverted().transform
+    bars = [(to_pixels((start, 0))[0], to_pixels((start + size, 0))[0]) for start, size in spans]
+    if not (slot := _free_slot(bars, width, frame)):
+        # The bars are too scattered to leave room, so behind the label they shrink to an underline.
+        slot = _Slot(min(bars[0][0], frame.x1 - width))
+        start, end = (from_pixels((x, 0))[0] for x in (slot.start, slot.start + width))
+        strip.broken_barh([(start, end - start)], (row + 0.04, 0.76), facecolor=_LANE_COLOUR)
+        label.set(y=row + 0.44, size=_LANE_SIZE - 3)
+    if slot.is_before:
+        label.set_text(f"{name} {band.numeral}")
+    label.set_x(from_pixels((slot.start + _LABEL_MARGIN, 0))[0])
+
+
+def _free_slot(bars: list[tuple[float, float]], width: float, frame: Bbox) -> _Slot | None:
+    """Inside a bar or right beside one, as near the longest bar as there is room."""
+    first, last = max(bars, key=lambda bar: bar[1] - bar[0])
+    if last - first >= width:
+        return _Slot(first)
+    gap_starts, gap_ends = [frame.x0, *(end for _, end in bars)], [*(start for start, _ in bars), frame.x1]
+    slots = [_Slot(end) for (_, end), limit in zip(bars, gap_ends[1:], strict=True) if limit - end >= width]
+    slots += [
+        _Slot(start - width, is_before=True)
+        for (start, _), limit in zip(bars, gap_starts[:-1], strict=True)
+        if start - limit >= width
+    ]
+
+    def cost(slot: _Slot) -> float:
+        return max(slot.start - last, first - slot.start - width) + _BEFORE_COST * slot.is_before
+
+    return min(slots, key=cost, default=None)
 
 
 def _mark_times(strip: Axes, graph: Graph) -> None:
