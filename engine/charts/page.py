@@ -11,14 +11,17 @@ from string import Template
 import numpy as np
 from plotly.offline import get_plotlyjs
 
-from engine.charts.graph import HEIGHT, PART_NAMES, Graph, Line, ListedTopic
+from engine.charts.graph import HEIGHT, Graph, Line, ListedTopic, name_of
 from engine.charts.palette import COLOURS, FAINT
+from engine.flow.moments import Part
 from engine.period import DAY, clock_of
 from engine.saliency.model import Saliency
-from engine.text.conversation import Utterance
+from engine.text.conversation import Said, Utterance
+from engine.text.links import links_in, located
 from engine.text.terms import nouns_of
 
-_SCRIPTS = ("talk.js", "transcript.js", "axis.js", "chart.js", "controls.js")  # they share one scope, in this order
+# They share one scope, in this order.
+_SCRIPTS = ("talk.js", "matching.js", "transcript.js", "axis.js", "tags.js", "chart.js", "lists.js", "controls.js")
 _FURTHER_DASHES = ("dot", "dash")  # with the colours, these tell the further lines apart
 
 Json = dict[str, object]
@@ -36,7 +39,11 @@ def write_page(graph: Graph, saliency: Saliency, further: Sequence[Line], shown:
             for band in graph.bands
         ],
         "topics": [_topic(topic, graph.utterances, shown, speaker) for topic in graph.topics],
-        "moments": [{"at": moment.at, "label": PART_NAMES[moment.part]} for moment in graph.moments],
+        "moments": [
+            {"label": name_of(moment), "isConclusion": moment.part is Part.CONCLUSION}
+            | _quote(moment.at, moment.said, shown, speaker)
+            for moment in sorted(graph.moments, key=lambda moment: list(Part).index(moment.part))
+        ],
         "heightLabel": HEIGHT,
         "utterances": _utterances(graph, shown, speaker),
     }
@@ -106,7 +113,7 @@ def _line(line: Line, graph: Graph, saliency: Saliency) -> Json:
 
 
 def _topic(topic: ListedTopic, utterances: Sequence[Utterance], shown: Shown, speaker: Speaker) -> Json:
-    quoted, text = topic.quote
+    quoted = topic.quote.utterance
     inside = (at for span in topic.spans for at in range(*span))
     # By text, since a forwarded sentence comes in a copy of its utterance.
     at = next((at for at in inside if utterances[at].text == quoted.text), topic.spans[0][0])
@@ -115,8 +122,12 @@ def _topic(topic: ListedTopic, utterances: Sequence[Utterance], shown: Shown, sp
         "numeral": topic.numeral,
         "colour": _colour(topic.colour),
         "spans": list(topic.spans),
-        "quote": {"at": at, "speaker": speaker(quoted), "text": shown(text, quoted)},
+        "quote": _quote(at, topic.quote, shown, speaker),
     }
+
+
+def _quote(at: int, said: Said, shown: Shown, speaker: Speaker) -> Json:
+    return {"at": at, "speaker": speaker(said.utterance), "text": shown(said.text, said.utterance)}
 
 
 def _utterances(graph: Graph, shown: Shown, speaker: Speaker) -> list[Json]:
@@ -128,12 +139,29 @@ def _utterances(graph: Graph, shown: Shown, speaker: Speaker) -> list[Json]:
             "time": u.time,
             "speaker": speaker(u),
             "text": shown(u.text, u),
+            "links": _links(u, shown),
             "url": u.url if u.origin.channel else "",
             "isReply": u.thread not in ("", u.ts),
             "parent": places.get(u.thread),
         }
         for u, (day, clock) in zip(graph.utterances, _stamps(graph), strict=True)
     ]
+
+
+def _links(utterance: Utterance, shown: Shown) -> list[Json]:
+    """The web links, placed in the text as it is shown. JavaScript counts in UTF-16, where an emoji takes two."""
+    stored, done = utterance.text, 0
+    text, placed = shown(stored, utterance), list[Json]()
+    for start, end, url in links_in(stored, utterance.links):
+        label = shown(stored[start:end], utterance)
+        if not label or not url.lower().startswith(("http://", "https://")):
+            continue
+        at = located(label, text, len(shown(stored[:start], utterance)))
+        if at is not None and at >= done:
+            done = at + len(label)
+            first, last = (len(text[:place].encode("utf-16-le")) // 2 for place in (at, done))
+            placed.append({"start": first, "end": last, "url": url})
+    return placed
 
 
 def _dates(graph: Graph) -> dict[int, datetime]:

@@ -4,7 +4,9 @@ import json
 import os
 import shutil
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import combinations
 
 import pytest
 from selenium import webdriver
@@ -15,11 +17,13 @@ from selenium.webdriver.support.ui import WebDriverWait
 from bot.demo import LONG_THREAD
 from engine.charts.graph import NUMERALS, Band, Graph, ListedTopic, term_lines
 from engine.charts.page import write_page
+from engine.flow.moments import Moment, Part
 from engine.period import DAY
 from engine.saliency.model import saliency_of
 from engine.store.privacy.audience import OPERATOR
 from engine.text.analysis import analyse
 from engine.text.conversation import Conversation, Origin, Said, Utterance, conversation_of
+from engine.text.links import Link
 
 pytestmark = pytest.mark.browser
 MARKUP = "予算は</script><img src=x onerror=\"document.title='run'\"><!-- $data &amp; `です`"
@@ -61,11 +65,14 @@ class Page:
 
     def __init__(self, browser, path, width):
         self.browser, self.is_phone = browser, width < 500
-        metrics = {"width": width, "height": 760, "deviceScaleFactor": 1, "mobile": self.is_phone}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        self.resize(width, 760)
         browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": self.is_phone})
         browser.get(path.as_uri())
         self.clock = time.time()
+
+    def resize(self, width, height):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": self.is_phone}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
 
     def value(self, script):
         """Once the browser has drawn what the last action changed."""
@@ -97,7 +104,26 @@ class Page:
 
     @property
     def ticks(self):
-        return self.value("chart.layout.annotations.filter((a) => a.y === 0 && a.text).map((a) => a.text)")
+        return self.value(
+            "chart.layout.annotations.filter((a) => a.yref === 'paper' && !a.y && a.text).map((a) => a.text)"
+        )
+
+    @property
+    def faded(self):
+        return self.value("chart.data.filter((trace) => trace.opacity < 1).map((trace) => trace.name[0])")
+
+    def boxes(self, selector):
+        return self.value(f"[...document.querySelectorAll('{selector}')].map((node) => node.getBoundingClientRect())")
+
+    @property
+    def tags(self):
+        """The text and box of each, from left to right."""
+        drawn = self.value(
+            "[...chart.querySelectorAll('.annotation')]"
+            ".filter((node) => chart.layout.annotations[node.dataset.index].name === 'tag')"
+            ".map((node) => [node.textContent, node.querySelector('rect.bg').getBoundingClientRect()])"
+        )
+        return sorted(drawn, key=lambda tag: tag[1]["left"])
 
     def point(self, at, height):
         box, (start, end) = self.value("chart.querySelector('.nsewdrag').getBoundingClientRect()"), self.range
@@ -131,6 +157,15 @@ class Page:
         self.find("#search").clear()
         self.find("#search").send_keys(text)
         WebDriverWait(self.browser, 20).until(lambda _: self.value(f"query === fold('{text}')"))
+
+
+def middle(box):
+    return {"x": box["left"] + box["width"] / 2, "y": box["top"] + box["height"] / 2}
+
+
+def overlap(one, other):
+    sides = (("left", "right"), ("top", "bottom"))
+    return all(min(one[end], other[end]) - max(one[start], other[start]) > 1 for start, end in sides)
 
 
 @pytest.fixture
@@ -167,6 +202,36 @@ def write(path, graph, saliency, further):
     return path
 
 
+def write_talk(path, texts, links=(), moments=()):
+    """A talk on the budget. `links` are its first message's, and each of `moments` is a part, a place and a doubt."""
+    talk = conversation_of([("佐藤", text, None) for text in [*texts, *["予算の話です。"] * 40]])
+    utterances = (replace(talk.utterances[0], links=tuple(links)), *talk.utterances[1:])
+    marked = [
+        Moment(part, at, Said(utterances[at], utterances[at].text), is_a_guess=is_a_guess)
+        for part, at, is_a_guess in moments
+    ]
+    saliency = saliency_of(talk)
+    return write(path, Graph("会議", utterances, term_lines(saliency, ["予算"]), [], UTC, [], marked), saliency, [])
+
+
+@pytest.fixture(scope="module")
+def seven_topics(tmp_path_factory):
+    words = ["予算", "会場", "採用", "広告", "契約", "研修", "在庫"]
+    talk = conversation_of([("佐藤", f"{word}の話です。", None) for word in words for _ in range(30)])
+    saliency, lines, bands, topics = saliency_of(talk), [], [], []
+    for at, line in enumerate(term_lines(saliency, words)):
+        title, span, first = (
+            f"{line.name}をどうするか" * (1 + at % 3),
+            (30 * at, 30 * at + 30),
+            talk.utterances[30 * at],
+        )
+        lines.append(line._replace(name=title, numeral=NUMERALS[at]))
+        bands.append(Band(*span, title, NUMERALS[at], at))
+        topics.append(ListedTopic(title, NUMERALS[at], at, [span], Said(first, first.text)))
+    graph = Graph("会議", talk.utterances, lines, bands, UTC, topics)
+    return write(tmp_path_factory.mktemp("page") / "seven.html", graph, saliency, [])
+
+
 @pytest.fixture(scope="module")
 def channel(tmp_path_factory):
     return write_channel(tmp_path_factory.mktemp("page") / "channel.html")
@@ -201,12 +266,12 @@ def test_text_stays_text(transcript):
     page = transcript(lambda at: {"speaker": "<i>誰か</i>", "text": stored} if at == 20 else {})
     page.search("<img")
     assert page.texts(".current b, .current p") == ["<i>誰か</i>", MARKUP] and page.browser.title == "<b>展示会</b>"
-    assert page.texts("#transcript a") == []
+    assert page.texts("#transcript div a, .current a") == []
 
 
 def test_the_list_gives_each_topic_s_title_start_size_and_quote(page):
     assert page.texts("#topics .title") == [NUMERALS[at] + title for at, title in enumerate(TITLES)]
-    assert page.texts("#topics small")[:2] == ["4/6 9:00から · 50件 · 2区間", "4/7 9:00から · 30件"]
+    assert page.texts("#topics small")[:4] == ["4/6 9:00から · 50件", "2区間", "4/7 9:00から · 30件", ""]
     assert page.texts("#summary") == ["2026/4/6〜4/17 · 発言120件 · 1人"]
     assert page.texts("#topics .quote")[1] == "佐藤「サーバーが古いです。」"
     page.find("#topics .quote", 1).click()
@@ -252,7 +317,7 @@ def test_a_topic_s_button_goes_to_its_strongest_stretch_and_then_steps(any_page)
         page.find("#topics .title").click()
         first, last = page.range
         assert first <= start < end <= last < first + 45
-        assert page.current == start and page.texts(".active .step") == [f" · {step}区間"]
+        assert page.current == start and page.texts(".active .step") == [f"{step}区間"]
 
 
 @pytest.mark.parametrize("way", ["#reset", "#zoom-out", "double click"])
@@ -400,9 +465,9 @@ def test_a_phone_has_a_wide_plot_with_the_transcript_below(visit, channel):
 
 
 def test_the_keyboard_does_it_all(page):
-    def tab_to(selector):
+    def tab_to(selector, *held):
         for _ in range(25):
-            page.type(Keys.TAB)
+            page.browser.switch_to.active_element.send_keys(*held, Keys.TAB)
             if page.value(f"document.activeElement.matches('{selector}')"):
                 return
         pytest.fail(f"Tab does not reach {selector}")
@@ -417,7 +482,7 @@ def test_the_keyboard_does_it_all(page):
     tab_to("#topics .title")
     page.type(Keys.ENTER, Keys.TAB, Keys.SPACE)
     assert page.current == 60 and not page.find("#topics input").is_selected()
-    tab_to("#transcript a")
+    tab_to("#transcript a", Keys.SHIFT)
     assert page.value("document.activeElement.closest('li').dataset.at") == "60"
     page.type("/", "vpn", Keys.ENTER)
     assert page.current in (55, 95) and page.find("#search").get_attribute("value") == "vpn"
@@ -429,3 +494,147 @@ def test_a_jump_far_into_ten_thousand_utterances_lands(visit, tmp_path):
     assert page.current == 9990 and page.in_sight("mark") == ["忘年会"]
     page.press(page.point(5000, 0.9))
     assert page.current == pytest.approx(5000, abs=30)
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_a_click_on_a_search_mark_opens_its_message_though_a_line_runs_by(visit, tmp_path, width):
+    texts = ["資料です。" if at % 7 == 3 else "予算です。" if at % 7 == 5 else "会場と日程です。" for at in range(70)]
+    page = visit(write_talk(tmp_path / "talk.html", texts), width)
+    page.search("資料")
+    for at, box in zip(range(3, 70, 7), page.boxes(".scatterlayer .point"), strict=True):
+        page.press(middle(box) | {"x": box["left"]})
+        assert page.current == at and page.in_sight(".current mark.found") == ["資料"]
+
+
+def test_a_click_on_a_search_mark_shows_the_word_at_the_end_of_a_long_message(any_page):
+    any_page.search("最後")
+    any_page.press(any_page.point(100, 0.9))
+    any_page.press(middle(any_page.boxes(".scatterlayer .point")[0]))
+    assert any_page.in_sight("mark") == ["最後"]
+
+
+def test_a_phone_shows_every_topic_on_a_line_of_its_own(visit, seven_topics):
+    page = visit(seven_topics, 390)
+    cards, (reading,) = page.boxes("#topics li"), page.boxes("#transcript")
+    assert len(cards) == 7 and not any(overlap(*pair) for pair in combinations(cards, 2))
+    assert all(card["right"] <= 390 and card["height"] < 30 and card["bottom"] < reading["top"] for card in cards)
+    assert reading["height"] > 280
+    page.press(middle(page.boxes("#topics .title")[6]))
+    page.find("#fold").click()
+    assert page.current == 180 and page.boxes("#transcript")[0]["height"] > reading["height"] + 150
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_each_peak_has_its_topic_s_number_which_leads_to_it(visit, seven_topics, width):
+    page = visit(seven_topics, width)
+    assert "".join(text for text, _ in page.tags) == NUMERALS
+    for order, (_, box) in enumerate(page.tags):
+        page.press(middle(box))
+        assert page.current // 30 == order and len(page.in_sight(".current mark")) == 1
+
+
+def test_a_quote_selects_its_own_topic(any_page):
+    page = any_page
+    page.find("#topics .title").click()
+    assert page.faded == ["②", "③"]
+    page.find("#topics .quote", 1).click()
+    assert page.current == 34 and page.texts(".active .title") == [f"②{TITLES[1]}"] and page.faded == ["①", "③"]
+
+
+def test_zooming_all_the_way_out_ends_the_selection(page):
+    page.find("#topics .title").click()
+    page.find("#zoom-out").click()
+    page.find("#zoom-out").click()
+    assert page.range == (0, 120) and page.faded == page.texts(".active") == []
+
+
+def test_reading_on_past_a_topic_fades_no_line_and_its_title_still_steps_on(page):
+    page.find("#topics .title").click()
+    page.value("rows[40].scrollIntoView()")
+    assert page.faded == page.texts(".active") == []
+    page.find("#topics .title").click()
+    assert page.current == 0 and page.texts(".active .step") == ["2/2区間"]
+
+
+@pytest.mark.parametrize("way", ["scrolling", "a search"])
+def test_turning_a_phone_keeps_the_reader_s_place(visit, tmp_path, way):
+    texts = [f"{at}番目です。" + "予算の長い説明が続きます。" * (at % 9) for at in range(400)]
+    page = visit(write_talk(tmp_path / "talk.html", texts), 390)
+    if way == "a search":
+        page.search("251番目")
+    else:
+        page.value("transcript.scrollTop = 15000")
+        page.value("transcript.scrollTop += 30")
+    place = page.value("place()")
+    assert place > 100
+    for width, height in [(760, 390), (390, 760), (600, 760), (667, 340), (390, 760)]:
+        page.resize(width, height)
+        assert page.value("innerWidth") == width and page.value("place()") == place
+        (reading,) = page.boxes("#transcript")
+        assert reading["bottom"] <= height and reading["height"] > 250
+
+
+def test_the_focus_moves_with_the_reader_and_back_to_the_chart(page):
+    page.find("#figure").send_keys(Keys.ENTER, Keys.TAB)
+    assert page.value("document.activeElement.textContent").startswith("Slackで開く")
+    page.type(Keys.RIGHT, Keys.RIGHT, Keys.TAB)
+    assert page.current == 2 and page.value("document.activeElement.matches('.current a')")
+    page.type(Keys.ESCAPE)
+    assert page.value("document.activeElement.id") == "figure" and page.current == 2
+    page.type(Keys.ENTER)
+    ActionChains(page.browser).key_down(Keys.SHIFT).send_keys(Keys.TAB * 2).key_up(Keys.SHIFT).perform()
+    assert page.value("document.activeElement.id") == "figure"
+
+
+def test_a_search_finds_words_and_not_their_insides(visit, tmp_path):
+    texts = [
+        "CIが落ちたのでPRを出します。",
+        "ｃｉとPRsとpr12です。",
+        "specialなpromptとGDPRとPRIVATEです。",
+        "https://example.com/ci/pr/1 と https://figma.example/a です。",
+        "https://example.com/pr/2（PR）です。",
+        "CircleCIのdeploymentです。",
+    ]
+    page = visit(write_talk(tmp_path / "talk.html", texts))
+    for word, found in {"CI": [0, 1, 5], "pr": [0, 1, 4], "Deploy": [5], "figma": [3], "pr/2": [4], "ploy": []}.items():
+        page.search(word)
+        assert page.value("hits") == found
+        assert page.value("[...transcript.querySelectorAll('mark')].length") == len(found) + (word == "pr")
+
+
+def test_web_links_can_be_followed_and_no_other_kind(visit, tmp_path):
+    text = "😀手順書、罠、宛先、<b>太字</b>、(https://example.com/a?b=1&c=2)。javascript:alert(1)"
+    posted = [
+        Link(1, 4, 'https://example.com/"onclick="x'),
+        Link(5, 6, "javascript:alert(1)"),
+        Link(7, 9, "mailto:sato@example.com"),
+        Link(10, 19, "http://example.com/bold"),
+    ]
+    page = visit(write_talk(tmp_path / "talk.html", [text], posted))
+    page.search("書、罠")  # a highlight may run over the edge of a link
+    assert page.texts(".current p") == [text] and page.texts("mark") == ["書", "、罠"]
+    assert page.value("[...transcript.querySelectorAll('a')].map((a) => [a.text, a.title, a.href === a.title])") == [
+        ["手順書", posted[0].url, False],
+        ["<b>太字</b>", posted[3].url, True],
+        ["https://example.com/a?b=1&c=2", "https://example.com/a?b=1&c=2", True],
+    ]
+    assert page.texts("p a:not([target=_blank][rel~=noreferrer]), p b, p [onclick]") == []
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_a_thread_s_moments_are_listed_and_tagged_and_lead_to_their_quotes(visit, tmp_path, width):
+    parts = [Part.QUESTION, Part.PROPOSAL, Part.PROPOSAL, *[Part.TODO] * 5, Part.CONCLUSION]
+    texts = [f"{at}番目の発言です。" for at in range(9)]
+    moments = [(part, at, part is Part.CONCLUSION) for at, part in enumerate(parts)]
+    page = visit(write_talk(tmp_path / "talk.html", texts, moments=moments), width)
+    assert page.texts("#moments .title") == ["発端", "案 2件", "結論の候補", "TODO 5件"]
+    for at in (1, 2, 1):
+        page.find("#moments .title", 1).click()
+        assert page.current == at and page.in_sight(".current mark") == [texts[at]]
+    assert not any(overlap(one, other) for (_, one), (_, other) in combinations(page.tags, 2))
+    reached = []
+    for name, box in page.tags:
+        page.press(middle(box))
+        assert page.texts(".current strong") == [f"【{name}】"]
+        reached.append(page.current)
+    assert sorted(reached) == list(range(9))

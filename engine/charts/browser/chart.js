@@ -1,10 +1,11 @@
 // The chart: what it draws of the range in view, and what lies under a point.
 
 const NARROWEST = Math.min(8, utterances.length); // utterances in view
+const MARK_RISE = 6; // pixels from the foot of the plot to the middle of a search mark
 const SAMPLES = 400; // points on a line
 const [figure, chart] = [byId("figure"), byId("chart")];
 const view = { first: 0, last: LAST };
-let plot; // as last drawn: its box in pixels, the saliency at its top, and its curves
+let plot; // as last drawn: its box in pixels, the saliency at its top, its curves, marks and tags
 
 const viewSize = () => view.last - view.first + 1;
 const isInView = (at) => view.first <= at && at <= view.last;
@@ -40,17 +41,14 @@ function curveOf(line) {
 function drawChart(hits, featured) {
   const { clientWidth: width, clientHeight: height } = figure;
   const isNarrow = width < 600;
-  const margin = { l: isNarrow ? 4 : 56, r: 4, t: 22, b: 38, autoexpand: false };
+  const margin = { l: isNarrow ? 4 : 56, r: 4, t: 20, b: 34, autoexpand: false };
   const curves = lines.filter((line) => line.isOn).map(curveOf);
-  const ceiling = 1.08 * Math.max(0.02, ...curves.map((curve) => curve.highest));
-  plot = {
-    left: margin.l,
-    top: margin.t,
-    width: width - margin.l - margin.r,
-    height: height - margin.t - margin.b,
-    ceiling,
-    curves,
-  };
+  const inner = { width: width - margin.l - margin.r, height: height - margin.t - margin.b };
+  const headroom = Math.min(inner.height / 2, (TAG_HEIGHT + 5) * (moments.length && lines[0]?.numeral ? 2 : 1)); // pixels, for the tags
+  const ceiling = Math.max(0.02, ...curves.map((curve) => curve.highest)) / (1 - headroom / inner.height);
+  plot = { left: margin.l, top: margin.t, ...inner, ceiling, curves };
+  plot.marks = [...new Map(hits.filter(isInView).map((at) => [Math.round(xOf(at)), at])).values()];
+  plot.tags = placeTags();
   const traces = curves.map(({ line, x, y }) => ({
     x,
     y,
@@ -59,10 +57,10 @@ function drawChart(hits, featured) {
     line: { color: line.colour, width: isNarrow ? 2 : 2.5, dash: line.dash },
     opacity: featured?.isOn && line !== featured && line.numeral ? 0.35 : 1,
   }));
-  const marked = [...new Map(hits.filter(isInView).map((at) => [Math.round(xOf(at)), at])).values()];
   traces.push({
-    x: marked,
-    y: marked.map(() => 0.04 * ceiling),
+    x: plot.marks,
+    y: plot.marks.map(() => (MARK_RISE / plot.height) * ceiling),
+    cliponaxis: false,
     mode: "markers",
     marker: { symbol: "triangle-up", size: 11, color: "#ffd23f", line: { color: "#6b5200", width: 1 } },
   });
@@ -77,8 +75,8 @@ function drawChart(hits, featured) {
     font: { family: getComputedStyle(figure).fontFamily, size: 12, color: "#444" },
     annotations: [
       ...bandLabels(shown),
-      ...momentFlags(),
       ...tickLabels(ticksOf(view.first, view.last, (tickWidth / plot.width) * viewSize())),
+      ...tagAnnotations(plot.tags),
     ],
     xaxis: { range: [view.first - 0.5, view.last + 0.5], showgrid: false, zeroline: false, showticklabels: false },
     yaxis: {
@@ -130,24 +128,6 @@ function bandLabels(shown) {
   });
 }
 
-// Neighbours take turns at three heights, so that one does not cover the next.
-function momentFlags() {
-  return [...new Set(moments.map(({ at }) => at))].filter(isInView).map((at, order) => ({
-    text: partsAt(at),
-    x: at,
-    y: 0,
-    yref: "paper",
-    ax: 0,
-    ay: 10 + 20 * (order % 3) - plot.height,
-    xanchor: ["left", "center", "right"][Math.floor((3 * (xOf(at) - plot.left)) / plot.width)],
-    arrowhead: 0,
-    arrowwidth: 1,
-    arrowcolor: "#888",
-    bgcolor: "#fff",
-    bordercolor: "#444",
-  }));
-}
-
 // Each begins at its tick, as its day does. Plotly's own labels are centred, and get cut off at the edges.
 function tickLabels(ticks) {
   return ticks.flatMap(({ at, texts }, order) => {
@@ -176,8 +156,19 @@ const mentionsNear = (line, at) =>
   line.mentions.filter((mention) => at - 3 * blur() - 50 <= mention && mention <= at + 3 * blur());
 const nearest = (mentions, at) => least(mentions, (mention) => Math.abs(mention - at + 0.25));
 
-// Where a click at that pixel leads: on a line, to a mention of its words; elsewhere, to the utterance there.
+// A search mark takes a click on it, beside it or under it, however near a line runs.
+function markAt(x, y, tolerance) {
+  const mark = least(plot.marks, (at) => Math.abs(xOf(at) - x));
+  return Math.abs(xOf(mark) - x) <= tolerance && y >= yOf(0) - MARK_RISE - 0.8 * tolerance ? mark : null;
+}
+
+// Where a click at that pixel leads: on a search mark or a tag, to its utterance; on a line, to a mention of its words;
+// elsewhere, to the utterance there.
 function targetAt(x, y, tolerance) {
+  const [mark, tag] = [markAt(x, y, tolerance), tagAt(x, y, tolerance / 5)];
+  const isOnTag = tag && y < yOf(0) - 2 * MARK_RISE;
+  if (mark !== null && !isOnTag) return { at: mark, kind: "found" };
+  if (tag) return tag.target;
   const at = utteranceAt(x);
   const touched = plot.curves.flatMap((curve) => {
     const points = curve.x.map((at, step) => [xOf(at), yOf(curve.y[step])]);

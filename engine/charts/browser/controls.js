@@ -1,12 +1,12 @@
 // What each button, key and click does.
 
 let hits = []; // the utterances that the search found
-let stepping = null; // the topic whose stretches the reader is stepping through
 
 function redraw() {
-  drawChart(hits, stepping && lineOf(stepping.topic));
-  drawCursor(place());
-  const isWhole = viewSize() === utterances.length;
+  const [at, isWhole] = [place(), viewSize() === utterances.length];
+  showSelection(at);
+  drawChart(hits, !isWhole && selected ? lineOf(selected) : null);
+  drawCursor(at);
   const spent = {
     earlier: view.first === 0,
     later: view.last === LAST,
@@ -26,30 +26,34 @@ function setView(centre, size) {
 }
 
 // Zooming never moves the transcript. Choosing another range does, to keep the two together.
-const zoom = (factor) => setView(place(), viewSize() * factor);
+function zoom(factor) {
+  if (viewSize() * factor >= utterances.length) stepping = null;
+  setView(place(), viewSize() * factor);
+}
+
+const reset = () => zoom(Infinity);
 
 function showRange(centre, size) {
   setView(centre, size);
   if (!isInView(place())) goTo(view.first);
 }
 
-function reset() {
-  step(null);
-  zoom(Infinity);
-}
-
 function followReader() {
   const at = place();
+  notePlace(at);
   offerLinks(at);
   if (!isInView(at)) setView(at, viewSize());
+  else if (topicRead(at) !== selected) redraw();
   drawCursor(at);
 }
 
 // Makes an utterance current. A line's words are highlighted, if one led there.
 function goTo(at, line, kind = line && "word") {
-  highlight({ word: patternOf(line?.words ?? [], true) });
+  if (stepping && lines.includes(line) && line !== lineOf(stepping.topic)) stepping = null;
+  highlight({ word: (line?.words ?? []).filter(Boolean).map((word) => matcherOf(word, true)) });
   setCurrent(at);
   scrollToRow(at, kind);
+  if (transcript.contains(document.activeElement)) rows[at].focus({ preventScroll: true });
   followReader();
   showFound();
   byId("status").textContent = describe(at, line);
@@ -60,61 +64,6 @@ function describe(at, line) {
   return [(line ?? bandAt(at))?.label, moment(at), speaker, clip(text, 60)].filter(Boolean).join("　");
 }
 
-// Topics and lines
-
-const lineOf = (topic) => lines.find((line) => line.numeral && line.numeral === topic.numeral);
-
-function switchOf(line, name) {
-  const box = element("input", { type: "checkbox", checked: line.isOn, ariaLabel: `${line.label}の線` });
-  box.onchange = () => {
-    line.isOn = box.checked;
-    redraw();
-  };
-  const label = element("label", { className: "switch", title: "線の表示を切り替える" }, box, element("i"), name);
-  label.style.setProperty("--colour", line.colour);
-  label.style.setProperty("--stroke", { solid: "solid", dot: "dotted", dash: "dashed" }[line.dash]);
-  return label;
-}
-
-function stepText(topic) {
-  const order = stepping?.topic === topic ? `${stepping.order + 1}/` : "";
-  return topic.spans.length > 1 ? ` · ${order}${topic.spans.length}区間` : "";
-}
-
-function cardOf(topic) {
-  const { label, colour, spans, quote } = topic;
-  const size = spans.reduce((sum, [start, end]) => sum + end - start, 0);
-  const facts = [`${moment(Math.min(...spans.map(([start]) => start)))}から`, counted(size)];
-  const line = lineOf(topic);
-  const card = element(
-    "li",
-    {},
-    element("button", { className: "title", onclick: () => step(topic) }, label),
-    line && switchOf(line),
-    element("small", {}, facts.join(" · "), element("span", { className: "step" }, stepText(topic))),
-    element(
-      "button",
-      { className: "quote", title: quote.text, onclick: () => goTo(quote.at, { label, words: [quote.text] }) },
-      element("span", {}, `${quote.speaker}「${quote.text}」`),
-    ),
-  );
-  card.style.setProperty("--colour", colour);
-  return card;
-}
-
-// Goes to a topic's strongest stretch, or on to its next. With no topic, the stepping ends.
-function step(topic) {
-  stepping = topic && { topic, order: stepping?.topic === topic ? (stepping.order + 1) % topic.spans.length : 0 };
-  [...byId("topics").children].forEach((card, at) => {
-    card.classList.toggle("active", topics[at] === topic);
-    card.querySelector(".step").textContent = stepText(topics[at]);
-  });
-  if (!topic) return;
-  const [start, end] = topic.spans[stepping.order];
-  setView((start + end - 1) / 2, 1.2 * (end - start) + 2);
-  goTo(start, lineOf(topic), null);
-}
-
 // Search
 
 let query = "";
@@ -123,8 +72,9 @@ function search() {
   const words = fold(byId("search").value).split(/\s+/).filter(Boolean);
   if (words.join(" ") === query) return false;
   query = words.join(" ");
-  hits = query ? [...utterances.keys()].filter((at) => words.every((word) => foldedText(at).includes(word))) : [];
-  highlight({ found: patternOf(words) });
+  const found = words.map((word) => matcherOf(word, false));
+  hits = query ? [...utterances.keys()].filter((at) => found.every((matcher) => holds(at, matcher))) : [];
+  highlight({ found });
   if (query)
     reset(); // so that every hit is on the chart
   else redraw();
@@ -186,8 +136,8 @@ function listenToPointer() {
       return reset();
     }
     clicked = { event, undo: bookmark() };
-    const { at, line } = targetOf(event);
-    goTo(at, line);
+    const { at, line, kind } = targetOf(event);
+    goTo(at, line, kind);
   });
   const tip = byId("tip");
   figure.onpointerleave = () => (tip.hidden = true);
@@ -225,9 +175,10 @@ function toPeak(direction) {
 }
 
 const move = (by) => goTo(clamp(place() + by, 0, LAST));
-const TRANSCRIPT_KEYS = { ArrowLeft: () => move(-1), ArrowRight: () => move(1) };
+const MOVES = { ArrowLeft: () => move(-1), ArrowRight: () => move(1) };
+const TRANSCRIPT_KEYS = { ...MOVES, Escape: () => figure.focus() };
 const CHART_KEYS = {
-  ...TRANSCRIPT_KEYS,
+  ...MOVES,
   ArrowUp: () => toPeak(-1),
   ArrowDown: () => toPeak(1),
   Home: () => goTo(0),
@@ -254,13 +205,10 @@ function start() {
   byId("summary").textContent = [period, `発言${counted(utterances.length)}`, people && `${people}人`]
     .filter(Boolean)
     .join(" · ");
-  byId("topics").append(...topics.map(cardOf));
-  const terms = lines.filter((line) => !topics.some((topic) => lineOf(topic) === line));
-  byId("terms").append(...terms.map((line) => switchOf(line, line.label)));
-  byId("terms").hidden = !terms.length;
+  showLists();
   showTranscript();
   redraw();
-  offerLinks(0);
+  followReader();
 
   const shift = (direction) => showRange((view.first + view.last) / 2 + direction * viewSize(), viewSize());
   byId("earlier").onclick = () => shift(-1);
@@ -268,14 +216,18 @@ function start() {
   byId("zoom-in").onclick = () => zoom(1 / 2);
   byId("zoom-out").onclick = () => zoom(2);
   byId("reset").onclick = reset;
-  transcript.onscroll = followReader;
+  transcript.onscroll = () => isResized() || followReader(); // a scroll that a resize causes is not the reader's
   listenToSearch();
   listenToPointer();
   listenToKeys(figure, CHART_KEYS);
   listenToKeys(transcript, TRANSCRIPT_KEYS);
   listenToKeys(document, { "/": () => byId("search").select(), Escape: () => (byId("help").open = false) });
   addEventListener("pointerdown", ({ target }) => (byId("help").open &&= byId("help").contains(target)));
-  addEventListener("resize", redraw);
+  const watcher = new ResizeObserver(() => {
+    if (isResized()) restorePlace();
+    redraw();
+  });
+  [figure, transcript].forEach((node) => watcher.observe(node));
 }
 
 start();

@@ -1,19 +1,33 @@
 // The transcript: its rows, their highlights, and the reader's place.
 
 const BATCH = 100;
+const LEAD = 24; // pixels of the row before, which show above the one that the reader goes to
 const transcript = byId("transcript");
 const rows = utterances.map(rowOf);
 const batches = Array.from({ length: Math.ceil(rows.length / BATCH) }, (_, at) =>
   element("ol", {}, ...rows.slice(at * BATCH, (at + 1) * BATCH)),
 );
 let current = null; // the utterance that the reader last went to
-let highlights = { word: patternOf([]), found: patternOf([]) }; // a line's words, and the search's
+let highlights = { word: [], found: [] }; // the matchers of a line's words, and of the search's
 const painted = new Map(); // by batch, the highlights that it shows
 const batchesInSight = new Set();
 
-function rowOf({ speaker, text, url, isReply }, at) {
-  const link =
-    url && element("a", { href: url, target: "_blank", rel: "noopener noreferrer", tabIndex: -1 }, "Slackで開く ↗");
+function linkTo(href, label) {
+  return element("a", { href, target: "_blank", rel: "noopener noreferrer", tabIndex: -1 }, label);
+}
+
+// A message with links is cut into pieces, each highlighted on its own, so that a link keeps its focus.
+function piecesOf(text, links) {
+  if (!links.length) return [text];
+  const pieces = links.flatMap(({ start, end, url }, order) => [
+    element("span", {}, text.slice(links[order - 1]?.end ?? 0, start)),
+    Object.assign(linkTo(url, text.slice(start, end)), { title: url }),
+  ]);
+  return [...pieces, element("span", {}, text.slice(links.at(-1).end))];
+}
+
+function rowOf({ speaker, text, links, url, isReply }, at) {
+  const link = url && linkTo(url, "Slackで開く ↗");
   if (link) link.ariaLabel = `${moment(at)}の発言をSlackで開く（新しいタブ）`;
   const about = element(
     "div",
@@ -24,7 +38,7 @@ function rowOf({ speaker, text, url, isReply }, at) {
     isReply && replyMark(at),
     link,
   );
-  const row = element("li", { tabIndex: -1 }, about, element("p", {}, text));
+  const row = element("li", { tabIndex: -1 }, about, element("p", {}, ...piecesOf(text, links)));
   row.classList.toggle("reply", isReply);
   row.classList.toggle("linked", Boolean(link));
   row.dataset.at = at;
@@ -68,20 +82,30 @@ function paint(batch) {
   if (painted.get(batch) === highlights) return;
   painted.set(batch, highlights);
   for (const row of batch.children) {
-    const { text } = utterances[row.dataset.at];
+    const [at, body] = [Number(row.dataset.at), row.lastChild];
     const marks = ["found", "word"]
-      .filter((kind) => foldedText(row.dataset.at).search(highlights[kind]) >= 0)
-      .flatMap((kind) => matchesIn(text, highlights[kind]).map(([start, end]) => ({ start, end, kind })))
-      .sort((a, b) => a.start - b.start);
-    const parts = [];
-    let done = 0;
-    for (const { start, end, kind } of marks) {
-      if (end <= done) continue;
-      parts.push(text.slice(done, start), element("mark", { className: kind }, text.slice(Math.max(start, done), end)));
-      done = end;
+      .flatMap((kind) => highlights[kind].flatMap((one) => matchesIn(at, one)).map((match) => ({ ...match, kind })))
+      .sort((a, b) => a.start - b.start || b.end - a.end);
+    if (!marks.length && !body.querySelector("mark")) continue;
+    let from = 0;
+    for (const piece of utterances[at].links.length ? body.children : [body]) {
+      const to = from + piece.textContent.length;
+      piece.replaceChildren(...withMarks(utterances[at].text, from, to, marks));
+      from = to;
     }
-    if (parts.length || row.lastChild.childElementCount) row.lastChild.replaceChildren(...parts, text.slice(done));
   }
+}
+
+function withMarks(text, from, to, marks) {
+  const parts = [];
+  let done = from;
+  for (const mark of marks) {
+    const [start, end] = [Math.max(mark.start, done), Math.min(mark.end, to)];
+    if (start >= end) continue;
+    parts.push(text.slice(done, start), element("mark", { className: mark.kind }, text.slice(start, end)));
+    done = end;
+  }
+  return [...parts, text.slice(done, to)];
 }
 
 function setCurrent(at) {
@@ -92,16 +116,21 @@ function setCurrent(at) {
   rows[at]?.setAttribute("aria-current", "true");
 }
 
-// Brings an utterance to the top, or as far as it takes to show the first highlight of that kind in a long one.
-function scrollToRow(at, kind) {
-  // Until a batch is laid out, its height is a guess, and the scroll would miss.
+const below = (node) => node.getBoundingClientRect().top - transcript.getBoundingClientRect().top;
+
+// Until a batch is laid out, its height is a guess, and a scroll would miss.
+function layOutAround(at) {
   for (const near of [at - BATCH / 2, at + BATCH / 2])
     rows[clamp(near, 0, LAST)].parentNode.style.contentVisibility = "visible";
+}
+
+// Brings an utterance to the top, or as far as it takes to show the first highlight of that kind in a long one.
+function scrollToRow(at, kind) {
+  layOutAround(at);
   paint(rows[at].parentNode);
-  const below = (node) => node.getBoundingClientRect().top - transcript.getBoundingClientRect().top;
   const mark = kind && rows[at].querySelector(`mark.${kind}`);
   const isDeep = mark && below(mark) - below(rows[at]) > transcript.clientHeight - 70;
-  transcript.scrollTop += isDeep ? below(mark) - transcript.clientHeight / 2 : below(rows[at]) - 24;
+  transcript.scrollTop += isDeep ? below(mark) - transcript.clientHeight / 2 : below(rows[at]) - LEAD;
 }
 
 // The reader's place: the current utterance while it is in sight, and otherwise the top one.
@@ -110,6 +139,26 @@ function place() {
   const reaches = (node) => node.getBoundingClientRect().bottom > top + 1;
   if (current !== null && reaches(rows[current]) && rows[current].getBoundingClientRect().top < bottom) return current;
   return Number([...(batches.find(reaches)?.children ?? [])].find(reaches)?.dataset.at ?? LAST);
+}
+
+// Turning a phone wraps every line anew. The place is noted as a row and a share of its height, and then put back.
+let noted;
+const frameSize = () => `${transcript.offsetWidth} ${transcript.offsetHeight}`;
+const isResized = () => noted.size !== frameSize();
+
+function notePlace(at) {
+  const top = below(rows[at]);
+  noted = { at, lead: Math.max(0, top), share: Math.max(0, -top) / rows[at].offsetHeight, size: frameSize() };
+}
+
+function restorePlace() {
+  const { at, lead, share } = noted;
+  layOutAround(at);
+  const kept = Math.min(lead, transcript.clientHeight / 2);
+  // A sliver of the row stays in sight, or the next one would become the place.
+  const passed = Math.min(share * rows[at].offsetHeight, rows[at].offsetHeight - 3);
+  transcript.scrollTop += below(rows[at]) - kept + passed;
+  noted.size = frameSize();
 }
 
 // Tab reaches only the links at the reader's place, and not thousands of others first.
