@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 
 import typer
@@ -38,6 +39,9 @@ def main() -> None:
     # naze makes many small objects and few cycles, and a last search for those would only delay the exit.
     gc.set_threshold(300_000, 10, 10)
     atexit.register(gc.freeze)
+    # Its matrices are small. On a busy machine, BLAS's threads wait for each other a hundred times as long as they work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package's metadata
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -12,8 +12,6 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
-
 from engine.errors import NazeError
 from engine.store.documents.document import TABLE_KINDS
 
@@ -116,6 +114,8 @@ def decode(data: bytes, name: str) -> str:
 
 def _encoding_of(data: bytes, name: str) -> str:
     encodings = ["utf_8", "utf_16", "cp932", "euc_jp"]
+    import charset_normalizer  # every command imports this module, and few need it
+
     best = charset_normalizer.from_bytes(data, threshold=1.0, cp_isolation=encodings).best()
     if best is None:
         raise NazeError(f"{name} is not text in UTF-8, UTF-16, Shift_JIS or EUC-JP. Save it as UTF-8.")

@@ -54,7 +54,7 @@ def analyse_split(texts: Sequence[tuple[str, Sequence[Span]]]) -> list[tuple[Sen
     """For texts whose sentences have been found already."""
     said = [text[start:end] for text, own in texts for start, end in own]
     distinct = dict.fromkeys(said)  # talk repeats its greetings and thanks
-    words = map(dict(zip(distinct, _words_of_each(distinct), strict=True)).__getitem__, said)
+    words = map(dict(zip(distinct, words_of_each(distinct), strict=True)).__getitem__, said)
     return [tuple([Sentence(start, end, found) for start, end in own if (found := next(words))]) for _, own in texts]
 
 
@@ -64,10 +64,10 @@ def words_of(sentence: str) -> Words:
     >>> [word.surface for word in words_of("ｖｉｍ-lsp と C# は便利")]
     ['vim-lsp', 'と', 'C#', 'は', '便利']
     """
-    return next(_words_of_each([sentence]))
+    return next(words_of_each([sentence]))
 
 
-def _words_of_each(sentences: Iterable[str]) -> Iterator[Words]:
+def words_of_each(sentences: Iterable[str]) -> Iterator[Words]:
     prepared = map(_for_mecab, sentences)
     while batch := list(islice(prepared, _AT_ONCE)):
         for (_, held), words in zip(batch, tag(text for text, _ in batch), strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.models import loaded_once, model_path
-from engine.text.analysis import words_of
+from engine.text.analysis import words_of_each
 from engine.text.background import background
 from engine.text.negation import denials, denies
 from engine.text.words import GRAMMAR, POTENTIAL, Pos, Word, Words
@@ -76,9 +76,11 @@ def tones() -> Floats:
 @loaded_once
 def synonym_groups() -> dict[Expression, list[Synonyms]]:
     groups: dict[Expression, list[Synonyms]] = {}
+    phrases = [phrase for line in _lines("impressions.txt") for phrase in line.split()[1:]]
+    split = dict(zip(phrases, words_of_each(phrases), strict=True))
     for block in "\n".join(_lines("impressions.txt")).split("\n\n"):
         lines = [line.split() for line in block.splitlines() if line]
-        read = [tuple(e for phrase in line[1:] if (e := expression_of(words_of(phrase))).senses) for line in lines]
+        read = [tuple(e for phrase in line[1:] if (e := expression_of(split[phrase])).senses) for line in lines]
         for at, line in enumerate(lines):
             group = Synonyms(
                 read[at], read[1 - at] if len(read) == 2 else (), _SIGNS[line[0][0]], line[1], "*" in line[0]

@@ -1,12 +1,11 @@
 """Analyse a large import on several cores."""
 
 import gc
-import multiprocessing
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import TypeVar
@@ -16,7 +15,7 @@ _Result = TypeVar("_Result")
 FEWEST_BATCHES = 4  # with fewer, starting processes costs more than it saves
 # One core is left for the process that writes, which keeps up with four workers at most.
 _WORKERS = min((os.cpu_count() or 1) - 1, 4)
-_shared: ContextVar[ProcessPoolExecutor | None] = ContextVar("workers", default=None)
+_shared: ContextVar[Executor | None] = ContextVar("workers", default=None)
 
 
 @contextmanager
@@ -44,8 +43,11 @@ def in_parallel(work: Callable[[_Batch], _Result], batches: Iterable[_Batch], co
         yield from (future.result() for future in ahead)
 
 
-def _pool() -> ProcessPoolExecutor:
+def _pool() -> Executor:
     """Its processes start when they are first needed."""
+    import multiprocessing  # every command imports this module, and few need these
+    from concurrent.futures import ProcessPoolExecutor
+
     return ProcessPoolExecutor(_WORKERS or 1, multiprocessing.get_context("spawn"), _start_worker, gc.get_threshold())
 
 
@@ -56,6 +58,8 @@ def _start_worker(*thresholds: int) -> None:
 
 def _end_with_parent() -> None:
     """A killed parent cannot tell its workers to stop."""
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

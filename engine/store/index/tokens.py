@@ -17,7 +17,7 @@ CACHE_VERSION = f"{ANALYSER_VERSION}.{_TOKENS_VERSION}"
 AnyOf = tuple[tuple[str, ...], ...]
 """Matches an utterance that holds all the keys of one of the groups."""
 
-_SEPARATOR = re.compile(r"[^-_.+#&0-9a-z\x80-\U0010ffff]")
+_SEPARATOR = re.compile(r"(?![-_.+#&0-9a-z])[\x00-\x7f]")
 
 
 def is_newer(version: str) -> bool:
