@@ -71,3 +71,34 @@ class Workspaces:
 
 def channel_id(number: int) -> str:
     return f"C{number:08d}"
+
+
+def long_messages(texts: Sequence[str], count: int, characters: int) -> Iterator[str]:
+    sentences = Recombiner(list(texts))
+    for like in range(count):
+        yield "".join(line for step in range(20) for line in sentences.sentences((like * 20 + step) % len(texts)))[:characters]
+
+
+def pasted_logs(count: int, characters: int) -> Iterator[str]:
+    """Each follows a line of talk, and none is in a code block."""
+    draw = random.Random(0)
+    for _ in range(count):
+        lines = (
+            f"2026-04-14T10:{draw.randrange(60):02}:{draw.randrange(60):02}Z {draw.choice(('INFO', 'WARN', 'ERROR'))} "
+            f"[worker-{draw.randrange(40)}] com.example.shop.Order{draw.randrange(500)}Service request_id="
+            f"{draw.getrandbits(48):x} status={draw.choice((200, 404, 500))} took {draw.randrange(9000)}ms"
+            for _ in range(characters // 100)
+        )
+        yield "\n".join(("本番でまたエラーが出ています。ログを貼ります。", *lines))[:characters]
+
+
+def write_export(folder: Path, texts: Sequence[str]) -> None:
+    """One channel, in which ten people take turns during the week before END."""
+    (folder / "channel-0").mkdir(parents=True)
+    (folder / "channels.json").write_text(json.dumps([{"id": channel_id(0), "name": "channel-0"}]))
+    (folder / "users.json").write_text("[]")
+    messages = [
+        {"type": "message", "user": f"U{at % 10:08d}", "ts": f"{END - 6 * DAY * (1 - at / len(texts)):.6f}", "text": text}
+        for at, text in enumerate(texts)
+    ]
+    (folder / "channel-0" / "2026-04-19.json").write_text(json.dumps(messages))

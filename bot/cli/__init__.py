@@ -39,7 +39,7 @@ def main() -> None:
     # naze makes many small objects and few cycles, and a last search for those would only delay the exit.
     gc.set_threshold(300_000, 10, 10)
     atexit.register(gc.freeze)
-    # Its matrices are small. On a busy machine, BLAS's threads wait for each other a hundred times as long as they work.
+    # Its matrices are small. On a busy machine, more threads spend far longer waiting than working.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package's metadata
     for stream in (sys.stdout, sys.stderr):
