@@ -28,6 +28,7 @@ def import_(
     from bot.stores import document_stores
     from bot.views.terminal import show, warn
     from engine.sources.files.columns import TableOptions
+    from engine.sources.files.unread import advice_for
     from engine.sources.importing import Importer, importable
     from engine.store.index.parallel import shared_workers
 
@@ -35,6 +36,8 @@ def import_(
     files = list(dict.fromkeys(file for path in paths for file in importable(path, passed_over)))
     if passed_over:
         warn("Skipped other files: " + ", ".join(f"{count:,} {kind}" for kind, count in passed_over.most_common()))
+    for kind in filter(advice_for, passed_over):
+        warn(f"  To import a {kind} file: {advice_for(kind)}")
     if not files:
         raise NazeError("There is nothing to import there.")
     with open_session() as session, shared_workers():

@@ -12,6 +12,7 @@ from engine.sources.decoding import identity_of, kind_of
 from engine.sources.files.columns import TableOptions
 from engine.sources.files.documents import KINDS, read_documents
 from engine.sources.files.talk.reading import is_recorded
+from engine.sources.files.unread import advice_for
 from engine.sources.slack.export import Export, is_export, open_export
 from engine.sources.slack.revisions import read_histories
 from engine.store.channels.messages import Sharing
@@ -38,7 +39,8 @@ def importable(path: Path, passed_over: Counter[str]) -> Iterator[Path]:
     elif path.is_dir():
         yield from _inside(path, passed_over)
     else:
-        raise NazeError(f"naze cannot import {path}. It takes a Slack export, a folder, or {', '.join(KINDS)}.")
+        otherwise = f"If it is plain text, name it .txt. naze takes a Slack export, a folder, or {', '.join(KINDS)}."
+        raise NazeError(f"naze cannot import {path}. {advice_for(kind_of(path)) or otherwise}")
 
 
 def _inside(folder: Path, passed_over: Counter[str]) -> Iterator[Path]:
@@ -90,11 +92,14 @@ class Importer:
         report, messages = Report("message"), self.store.messages
         histories, extent = read_histories(export, self.store.facts.get("bot_user") or export.naze)
         total = sum(history.records for history in histories)
-        messages.name_people(export.people)
+        if not total:
+            raise NazeError(f"{file} holds no messages of any channel. Export a period in which people posted.")
+        made_after = max(extent.last, extent.last_change)
+        messages.name_people(export.people, made_after)
         done = spoken = 0
         sharing = Sharing.SHARED if self.shared else Sharing.TERMINAL
         for channel, history in zip(export.channels, histories, strict=True):
-            is_kept = messages.name_channel(channel.id, channel.name, is_current=False)
+            is_kept = messages.name_channel(channel.id, channel.name, is_current=False, as_of=made_after)
             report.removed += history.erase_deleted(self.store, file, extent) if is_kept else 0
             for records, day in history.messages():
                 done, spoken = done + records, spoken + len(day)

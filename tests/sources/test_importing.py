@@ -61,13 +61,13 @@ def test_a_broken_file_is_named_and_changes_nothing(naze, store, name, content, 
 
 
 def test_a_folder_goes_in_past_a_broken_file_and_counts_what_it_skips(naze, store):
-    others = {"a.jsonl": "{", "a.pdf": "", "b.pdf": "", "~$a.xlsx": "", ".DS_Store": ""}
+    others = {"a.jsonl": "{", "a.ppt": "", "b.ppt": "", "~$a.xlsx": "", ".DS_Store": ""}
     for name, content in (others | {"b/メモ.txt": "猫が走る。", "c/メモ.txt": "猫が鳴く。"}).items():
         saved(f"in/{name}", content)
     said = naze("import", "in", fails=True).said
 
     assert cats(store) == ["猫が走る。", "猫が鳴く。"]
-    assert "2 .pdf" in said and "2 hidden" in said and "1 of 3 could not be imported" in said
+    assert "2 .ppt" in said and "Save it as .pptx" in said and "2 hidden" in said and "1 of 3 could not be imported" in said
 
 
 def test_documents_stay_at_the_terminal_until_shared(naze, store):

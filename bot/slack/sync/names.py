@@ -1,12 +1,14 @@
 """Keep the names that quotes are signed with."""
 
 import logging
+import re
 
 from bot.slack.api import FAILURES, Json, error_name, is_passing
 from bot.slack.context import AppContext
 from engine.sources.slack.message import display_name
 
 log = logging.getLogger(__name__)
+_MENTION = re.compile(r"(?:<@|'user_id': ')([UW][0-9A-Z]+)")  # in text, or in a block of rich text
 
 
 class MemberNames:
@@ -16,8 +18,10 @@ class MemberNames:
         self._asked: set[str] = set()
 
     def hear(self, record: Json) -> None:
+        """Note its poster and whoever it mentions, since an outsider may be mentioned and never post."""
         if person := record.get("user"):
             self._heard.add(person)
+        self._heard.update(_MENTION.findall(repr(record)))
 
     async def read_members(self) -> None:
         try:

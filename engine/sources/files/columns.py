@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import islice
 
 from engine.errors import NazeError
-from engine.sources.files.dates import ORDERS, parse_cell, readings_of
+from engine.sources.files.chats.chatwork import has_tags, without_tags
+from engine.sources.files.dates import ORDERS, parse_cell, parse_serial, readings_of
 from engine.sources.files.headers import (
     HEADER_WITHIN,
     USUAL,
@@ -49,6 +50,11 @@ class Table:
         if self._columns.get("date", 0) is None:
             self._columns["date"] = answered_column(self._header, self._below)
 
+    @cached_property
+    def is_chat(self) -> bool:
+        """Its rows are Chatwork's messages, of which one person may have written many."""
+        return self._columns["speaker"] is not None and any(has_tags(cell) for cells in self._below for cell in cells)
+
     def notes(self, *roles: str) -> list[str]:
         """Which columns were used, since the guess may be wrong, and which others seem to hold free text."""
         used = ["text from " + " and ".join(f'"{self.header[column]}"' for column in self.text_columns)]
@@ -64,7 +70,7 @@ class Table:
             parts = [cells[column] for column in self.text_columns if cells[column]]
             self.skipped["spreadsheet errors, such as #NAME?"] += sum(part in _ERRORS for part in parts)
             self.skipped["without text"] += not parts
-            if text := "\n".join(part for part in parts if part not in _ERRORS):
+            if text := "\n".join(without_tags(part, self.skipped) for part in parts if part not in _ERRORS).strip():
                 yield number, cells, text
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -89,7 +95,7 @@ class Table:
         if folded(text := self.cell(cells, "date")) in _NO_DATE:
             return None
         zone, problem = self._header.zone or zone, ""
-        if (time := parse_cell(text, zone)) is not None:
+        if (time := parse_serial(text, zone) or parse_cell(text, zone)) is not None:
             return time
         if readings := readings_of(text, zone):
             times = {readings[order] for order in self._date_orders if order in readings}

@@ -10,6 +10,7 @@ ORDERS = ("mdy", "dmy", "ymd")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _ZONES = dict(JST=9, KST=9, EST=-5, EDT=-4, CDT=-5, MST=-7, MDT=-6, PST=-8, PDT=-7, CET=1, CEST=2, EET=2, EEST=3)  # noqa: C408
 _EPOCH = re.compile(r"([0-9]{10})(?:\.([0-9]+)|((?:[0-9]{3}){0,3})(?:\.0+)?)")  # in seconds, or down to nanoseconds
+_SERIAL = re.compile(r"[2-7][0-9],?[0-9]{3}(?:\.[0-9]+)?")  # from 1954 to 2119, so that a year or a count is not one
 _NUMBERS = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d?)(?!\d),?(.*)")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _SPELLED = [
@@ -66,6 +67,18 @@ def parse_cell(text: str, zone: tzinfo) -> float | None:
     with suppress(ValueError, OverflowError):
         return parse_date(text, zone)
     return None
+
+
+def parse_serial(text: str, zone: tzinfo) -> float | None:
+    """A spreadsheet's count of days, which a date shows once its cell has lost its format.
+
+    >>> parse_serial("46125.5", UTC) == parse_date("2026/4/13 12:00", UTC)
+    True
+    """
+    if not _SERIAL.fullmatch(text := unicodedata.normalize("NFKC", text)):
+        return None
+    seconds = round(float(text.replace(",", "")) * 86400)
+    return (datetime(1899, 12, 30, tzinfo=zone) + timedelta(seconds=seconds)).timestamp()
 
 
 def readings_of(text: str, zone: tzinfo) -> dict[str, float]:

@@ -1,23 +1,31 @@
 """People's files as documents."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
 from engine.errors import NazeError
+from engine.period import day_of
 from engine.sources.decoding import LONGEST_RECORD, kind_of, name_of, read_lines
-from engine.sources.files import json_lines, tables
+from engine.sources.files import json_lines, slides, tables
+from engine.sources.files.chats.chatwork import without_tags
 from engine.sources.files.columns import Table, TableOptions
 from engine.sources.files.headers import NoTextColumn, is_usual
 from engine.sources.files.pages import HIDDEN_HTML, Page, read_html, read_markdown
+from engine.sources.files.pdf import read_pdf
+from engine.sources.files.radicals import without_radicals
+from engine.sources.files.spacing import without_spacing
 from engine.sources.files.spool import Spool
 from engine.sources.files.talk import captions
-from engine.sources.files.talk.reading import is_recorded, read_recorded, read_written
+from engine.sources.files.talk.minutes import read_minutes
+from engine.sources.files.talk.reading import is_recorded, read_logged, read_recorded
 from engine.sources.files.talk.transcript import Transcript
 from engine.sources.files.word import read_word
+from engine.sources.files.wrapping import unwrap
 from engine.store.documents.document import Document, Documents
+from engine.text.conversation import Turn
 
 _PAGES = {
     ".txt": lambda text: Page("", text.strip()),
@@ -27,8 +35,8 @@ _PAGES = {
     ".htm": read_html,
 }
 JSON_LINES = (".jsonl", ".ndjson")
-KINDS = (*JSON_LINES, *tables.KINDS, *_PAGES, ".docx", *captions.KINDS)
-MINUTES = (".txt", ".md", ".markdown", ".docx")
+KINDS = (*JSON_LINES, *tables.KINDS, *_PAGES, ".docx", ".pdf", *slides.KINDS, *captions.KINDS)
+MINUTES = (".txt", ".md", ".markdown", ".docx", ".pdf")
 _LARGEST_PAGE = 10 * LONGEST_RECORD  # characters, markup included
 
 
@@ -40,56 +48,90 @@ class Contents:
 
 
 def read_documents(path: Path, zone: tzinfo, options: TableOptions) -> Contents:
+    """A file that gives no document is refused."""
+    contents = Contents()
     if is_recorded(path):
-        contents = _from_talk(path, read_recorded(path))
+        contents = _from_talk(path, read_recorded(path, zone), zone)
     elif kind_of(path) in tables.KINDS:
-        contents = Contents()
         contents.documents = Spool(_from_tables(path, zone, options, contents))
-        return contents
     elif kind_of(path) in JSON_LINES:
-        contents = Contents()
         contents.documents = json_lines.read_documents(path, zone, contents.skipped)
-        return contents
     elif kind_of(path) in KINDS:
-        contents = _from_page(path)
+        contents = _from_page(path, zone)
     else:
         raise NazeError(f"{path} holds no table or text that naze reads.")
-    with_text = [document for document in contents.documents if document.text.strip()]
-    contents.skipped["without text"] += len(contents.documents) - len(with_text)
-    contents.documents = with_text
+    if not len(contents.documents):
+        causes = "".join(f" Skipped {count:,}: {cause}." for cause, count in (+contents.skipped).items())
+        raise NazeError(f"{path} holds no text that naze can read.{causes} {_what_to_give(kind_of(path))}")
     return contents
 
 
-def read_page(path: Path, skipped: Counter[str]) -> Page:
-    if kind_of(path) == ".docx":
-        page = read_word(path, skipped)
-    else:
-        text = read_lines(path)
-        page = _PAGES[kind_of(path)](text) if len(text) <= _LARGEST_PAGE else Page("", text)
+def _what_to_give(kind: str) -> str:
+    if kind == ".json":
+        return 'Give a list of objects whose text is not nested, as in [{"text": "…"}], or a .csv file.'
+    if kind in tables.KINDS:
+        return "Put the text in rows below the header, or name its column with --text-column."
+    if kind in (".docx", ".pdf", *slides.KINDS):
+        return "If its words are pictures, run OCR on it and import the result."
+    if kind in (".html", ".htm"):
+        return "If scripts draw the page, print it to a PDF from a browser and import that."
+    return "Give a file that has words in it. To remove what it held before, use naze forget --import."
+
+
+def read_page(path: Path, zone: tzinfo, skipped: Counter[str]) -> tuple[Page, Transcript | None]:
+    """Its text, and the same as talk if files of its kind can be minutes."""
+    page, kind = _as_written(path, skipped), kind_of(path)
     skipped[HIDDEN_HTML] += page.hidden
-    return page
+    if kind in MINUTES and (talk := read_logged(page, path, zone)):
+        return page, talk
+    _check_length(path, page.text)
+    if kind not in MINUTES:
+        return page, None
+    text = without_spacing(without_radicals(page.text))
+    text = "\n\n".join(without_tags(block, skipped) for block in text.split("\n\n")) if kind == ".txt" else text
+    page = page._replace(text=unwrap(text, skipped, page.headings, is_printed=kind == ".pdf"))
+    return page, read_minutes(page.text, page.headings)
 
 
-def _from_page(path: Path) -> Contents:
+def _as_written(path: Path, skipped: Counter[str]) -> Page:
+    if kind_of(path) == ".docx":
+        return read_word(path, skipped)
+    if kind_of(path) in slides.KINDS:
+        return slides.read_slides(path, skipped)
+    if kind_of(path) == ".pdf":
+        return Page("", read_pdf(path, skipped))
+    if len(text := read_lines(path)) > _LARGEST_PAGE:
+        _check_length(path, text)
+    return _PAGES[kind_of(path)](text)
+
+
+def _from_page(path: Path, zone: tzinfo) -> Contents:
     skipped: Counter[str] = Counter()
-    page = read_page(path, skipped)
-    contents = Contents([_whole(path, Document(name_of(path), page.text, page.title))])
-    if kind_of(path) in MINUTES and (talk := read_written(page, path)).is_surely_talk:
-        contents = _from_talk(path, talk, page.title)
+    page, talk = read_page(path, zone, skipped)
+    if talk and talk.is_surely_talk:
+        contents = _from_talk(path, talk, zone, page.title)
+    else:
+        contents = Contents([Document(name_of(path), page.text, page.title)] if page.text.strip() else [])
     contents.skipped += skipped
     return contents
 
 
-def _from_talk(path: Path, talk: Transcript, title: str = "") -> Contents:
+def _from_talk(path: Path, talk: Transcript, zone: tzinfo, title: str = "") -> Contents:
+    """A document has one date, so a chat's log becomes a document for each day."""
     speakers = {speaker for speaker, _, _ in talk.turns if speaker}
     note = f"read as a transcript (turns: {len(talk.turns):,}, speakers: {len(speakers):,})"
-    return Contents([_whole(path, Document.of_turns(name_of(path), talk.turns, title))], [note], talk.skipped)
+    parts: dict[str, list[Turn]] = defaultdict(list)
+    for turn in talk.turns:
+        parts[f"{name_of(path)}:{day_of(turn[2] or 0, zone)}" if talk.is_dated else name_of(path)].append(turn)
+    documents = [Document.of_turns(name, turns, title) for name, turns in parts.items()]
+    for document in documents:
+        _check_length(path, document.text)
+    return Contents(documents, [note], talk.skipped)
 
 
-def _whole(path: Path, document: Document) -> Document:
-    if len(document.text) > LONGEST_RECORD:
+def _check_length(path: Path, text: str) -> None:
+    if len(text) > LONGEST_RECORD:
         raise NazeError(f"{path} is longer than {LONGEST_RECORD:,} characters. Split it.")
-    return document
 
 
 def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[tuple[str, Table]]:
@@ -113,11 +155,14 @@ def tables_in(path: Path, options: TableOptions, skipped: Counter[str]) -> list[
 
 def _from_tables(path: Path, zone: tzinfo, options: TableOptions, report: Contents) -> Iterator[Document]:
     for sheet, table in tables_in(path, options, report.skipped):
-        report.notes += [f"{sheet}: {note}" if sheet else note for note in table.notes("title", "date", "url")]
+        roles = ("title", "date", "url", "speaker") if table.is_chat else ("title", "date", "url")
+        report.notes += [f"{sheet}: {note}" if sheet else note for note in table.notes(*roles)]
         # A survey's question often names what its answers are about.
         asked = " ".join(name for column in table.text_columns if not is_usual(name := table.header[column], "text"))
         place = ":".join(filter(None, (name_of(path), sheet)))
         for number, cells, text in table.texts():
             title, url = table.cell(cells, "title") or asked, table.cell(cells, "url")
-            yield Document(f"{place}:{number}", text, title, url, table.time(number, cells, zone))
+            time = table.time(number, cells, zone)
+            turns = ((table.cell(cells, "speaker"), text, time),) if table.is_chat else ()
+            yield Document(f"{place}:{number}", text, title, url, time, turns)
         report.skipped.update(table.skipped)

@@ -20,15 +20,16 @@ USUAL = {
     "url": "url リンク link",
     "date": "日付 日時 年月日 回答日 回答日時 投稿日 投稿日時 作成日 作成日時 記入日 受付日 タイムスタンプ "
     "開始時刻 date datetime timestamp createdat ts",
-    "speaker": "話者 話者名 発言者 発話者 名前 氏名 投稿者 speaker name user author",
+    "speaker": "話者 話者名 発言者 発話者 名前 氏名 投稿者 投稿者名 送信者 送信者名 アカウント名 "
+    "speaker name user author sender accountname",
 }
 # When a form was answered, best first. Other tables use these names for other things, so the cells must agree.
 _ANSWERED = (
     "タイムスタンプ timestamp 開始時刻 開始日 開始日時 回答開始日時 starttime startdate datecreated "
     "完了時刻 記録された日付 記録日 送信日時 回答完了日時 completiontime recordeddate submittedat submitdate "
-    "submissiondate"
+    "submissiondate sendtime"
 )
-_DATE_LIKE = re.compile(r"4\d{4}(?:\.\d+)?$|\d{4}[-/]\d")  # Excel's serial, or an unknown form: refused, not ignored
+_DATE_LIKE = re.compile(r"4\d{4}(?:\.\d+)?$|\d{4}[-/]\d")  # Excel's serial, or an unknown form that will be refused
 _TEXT_LIKE = re.compile("自由記述|自由回答|自由に|意見|感想|コメント|本文|理由|要望|comment|feedback")
 _NOT_TEXT = re.compile(
     "(?:数|日|日時|id|者|番号|有無|count)$"

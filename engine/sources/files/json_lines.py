@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.errors import NazeError
 from engine.sources.decoding import LONGEST_RECORD, lines_in, name_of, storable
-from engine.sources.files.dates import parse_date
+from engine.sources.files.dates import parse_date, parse_serial
 from engine.sources.files.spool import Spool
 from engine.sources.slack.markup import plain_text
 from engine.store.documents.document import Document
@@ -116,7 +116,7 @@ def _time(value: object, place: str, zone: tzinfo, in_seconds: re.Pattern[str]) 
     if value is None or not (text := str(value).strip()):
         return None
     try:
-        moment = float(text) if in_seconds.fullmatch(text) else parse_date(text, zone)
+        moment = float(text) if in_seconds.fullmatch(text) else parse_serial(text, zone) or parse_date(text, zone)
         if moment > 1000 * _LATEST_TIME:
             raise ValueError(text)
     except (ValueError, OverflowError):

@@ -11,10 +11,10 @@ from engine.sources.decoding import kind_of, name_of
 from engine.sources.files import json_lines, tables
 from engine.sources.files.columns import Table, TableOptions
 from engine.sources.files.documents import JSON_LINES, MINUTES, read_page, tables_in
-from engine.sources.files.talk.reading import is_recorded, read_recorded, read_written
+from engine.sources.files.talk.reading import is_recorded, read_recorded
 from engine.text.conversation import Conversation, Turn, conversation_of
 
-_KINDS = ".jsonl, .csv, .tsv, .xlsx, .txt, .md, .docx, .vtt, .srt, .sbv or Whisper's .json"
+_KINDS = ".jsonl, .csv, .tsv, .xlsx, .txt, .md, .docx, .pdf, .vtt, .srt, .sbv or Whisper's .json"
 _log = logging.getLogger(__name__)
 
 
@@ -24,9 +24,9 @@ def read_conversations(path: Path, zone: tzinfo, options: TableOptions) -> list[
     if path.is_dir() or not path.exists():
         raise NazeError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. Name a {_KINDS} file.")
     if is_recorded(path):
-        talk = read_recorded(path)
-    elif kind in MINUTES:
-        talk = read_written(read_page(path, skipped), path)
+        talk = read_recorded(path, zone)
+    elif kind in MINUTES and (written := read_page(path, zone, skipped)[1]):
+        talk = written
     elif kind in JSON_LINES:
         return json_lines.read_conversations(path, zone)
     elif kind in tables.KINDS:

@@ -47,7 +47,7 @@ class Export:
         teams = {f"{_WORKSPACES}/{path.split('/')[1]}/" for path in self._files if path.startswith(f"{_WORKSPACES}/")}
         self._homes = ["", *sorted(teams)]
         users = [user for _, user in self._in_each_home(("org_users.json", "users.json"), "id")]
-        self.people = {storable(user["id"]): display_name(user) for user in users}
+        self.people = {storable(user["id"]): name for user in users if (name := display_name(user)) != user["id"]}
         self.last_profile_change = max((u["updated"] for u in users if isinstance(u.get("updated"), int)), default=0)
         self.naze = next((u["id"] for u in users if u.get("is_bot") and u.get("name") == "naze"), "")
         self.channels = self._channels()

@@ -33,6 +33,7 @@ _MADE_UP_TITLE = re.compile(  # by a camera, a clipboard or Slack, so it says no
     re.IGNORECASE,
 )
 _MEMBER = "([UW][0-9A-Z]+)"
+_LABELLED_MENTION = re.compile(rf"<@{_MEMBER}\|@?([^<>|]+)>")
 _PROFILE_LINK = re.compile(f"/team/{_MEMBER}$")
 _SUBMITTER_FIELD = re.compile(
     rf"^\W*(?:(?:提出|送信|投稿|回答|申請|報告|記入|依頼)者|(?i:submitted by|from))\W{{0,4}}@{_MEMBER} ?(?:さん)? *$",
@@ -56,7 +57,7 @@ def read_message(record: Node, naze: str) -> Message | None:
         return None
     submitter = _submitter(record, own.text)
     app_name = string_in(record, "username") or string_in(node_in(record, "bot_profile"), "name")
-    whole, forwards, names = own, [], {}
+    whole, forwards, names = own, [], _names_in(record, poster)
     for author, name, said in _forwarded(record):
         if said.text and not _involves(naze, author, said.text):
             whole = joined((whole, said))
@@ -104,6 +105,14 @@ def authors_in(event: Node) -> set[str]:
 def display_name(user: Node) -> str:
     profile = node_in(user, "profile")
     return storable(str(profile.get("display_name") or profile.get("real_name") or user.get("name") or user["id"]))
+
+
+def _names_in(record: Node, poster: str) -> dict[str, str]:
+    """No member list has Slack Connect's outsiders, but a message has its poster's profile, and may label a mention."""
+    names = {person: unescaped(name) for person, name in _LABELLED_MENTION.findall(string_in(record, "text"))}
+    if (profile := node_in(record, "user_profile")) and record.get("user") == poster:
+        names[poster] = display_name({"id": poster, "name": profile.get("name"), "profile": profile})
+    return names | ({poster: "Slackbot"} if poster == "USLACKBOT" else {})
 
 
 def _involves(naze: str, author: object, text: str) -> bool:

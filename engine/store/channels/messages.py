@@ -1,6 +1,7 @@
 """Writing Slack's channels, messages and people. Any order or repetition of calls ends the same."""
 
 import json
+import time
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from operator import attrgetter
@@ -16,7 +17,15 @@ from engine.text.asides import analyse_message
 from engine.text.conversation import Forward
 from engine.text.links import Link
 
-_NAME = "INSERT OR {} INTO people SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
+_NAME = (
+    "INSERT INTO people SELECT ?1, ?2, ?3 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
+    " ON CONFLICT DO UPDATE SET name = ?2, named_at = ?3 WHERE named_at <= ?3"
+)
+_NAME_IF_UNKNOWN = "INSERT OR IGNORE INTO people SELECT ?1, ?2, 0 WHERE ?1 NOT IN (SELECT id FROM forgotten)"
+_RENAME = (
+    "UPDATE sources SET name = ?1, named_at = ?2"
+    " WHERE id = ?3 AND (?4 OR named_at <= ?2 AND id NOT IN (SELECT source FROM memberships))"
+)
 _AT = "source = ? AND position = ?"
 _MARK = (
     "UPDATE utterances SET presence = ?1, is_shared = ?2, hold = ?3"
@@ -41,7 +50,7 @@ class Message(NamedTuple):
     edited: str = ""
     reactions: tuple[tuple[str, str], ...] = ()  # person and emoji
     forwards: tuple[Forward, ...] = ()
-    names: tuple[tuple[str, str], ...] = ()  # id and name of those forwarded, whom the member list may lack
+    names: tuple[tuple[str, str], ...] = ()  # ids and names that it carries, which the member list may lack
     app_name: str = ""
     posted_by: str = ""  # the speaker, or the workflow that posted for them
     links: tuple[Link, ...] = ()
@@ -73,12 +82,18 @@ class Messages:
         self._utterances = utterances
         self.retention = retention
 
-    def name_channel(self, channel: str, name: str, *, is_current: bool = True) -> bool:
-        """Returns whether the channel's messages are kept. An export never renames a channel that naze is in."""
+    def name_channel(self, channel: str, name: str, *, is_current: bool = True, as_of: int = 0) -> bool:
+        """Returns whether the channel's messages are kept.
+
+        An export gives the name `as_of` a position. It replaces no newer name, nor that of a channel that naze is in.
+        """
         with self._database.transaction() as connection:
             self._carry_exclusion(channel, channel)
-            rename = "UPDATE sources SET name = ? WHERE id = ? AND (? OR id NOT IN (SELECT source FROM memberships))"
-            connection.execute(rename, (name, self._source(channel), is_current))
+            source = self._source(channel)
+            connection.execute(_RENAME, (name, _now() if is_current else as_of, source, is_current))
+            if self.retention.exclusion(name):  # a former name excludes it, whichever export came first
+                former = "UPDATE sources SET excluded_as = ?1 WHERE id = ?2 AND name != ?1"
+                connection.execute(f"{former} AND id NOT IN (SELECT source FROM memberships)", (name, source))
             if is_current:
                 connection.execute("UPDATE sources SET is_left = 0 WHERE channel = ?", (channel,))
             return not self._is_barred(channel)
@@ -97,9 +112,11 @@ class Messages:
                 "UPDATE schedules SET covers = replace(covers, json_quote(?), json_quote(?))", (old, new)
             )
 
-    def name_people(self, names: Mapping[str, str]) -> None:
+    def name_people(self, names: Mapping[str, str], as_of: int | None = None) -> None:
+        """These are their names now, or were `as_of` a position."""
+        at = _now() if as_of is None else as_of
         with self._database.transaction() as connection:
-            connection.executemany(_NAME.format("REPLACE"), names.items())
+            connection.executemany(_NAME, ((person, name, at) for person, name in names.items()))
 
     def put(
         self, channel: str, messages: Iterable[Message], *, from_history: bool = False, export: Sharing | None = None
@@ -124,7 +141,7 @@ class Messages:
                     if held and edited >= position_of(held.edited):  # it has proved to be a forgotten person's
                         self._remove(place)
                     continue
-                connection.executemany(_NAME.format("IGNORE"), message.names)
+                connection.executemany(_NAME_IF_UNKNOWN, message.names)
                 if from_history or not held:
                     self._add_reactions(place, message.reactions)
                 was, is_shared, hold = self._marks(place)
@@ -282,6 +299,10 @@ class Messages:
             message = message.without_forwards_by(forgotten)
             return message if message.text else None
         return message
+
+
+def _now() -> int:
+    return int(time.time() * MICROSECONDS)
 
 
 def _row(message: Message) -> UtteranceRow:

@@ -33,6 +33,7 @@ STORE = (
     _script("store/008_turns.sql"),
     _script("store/009_holds.sql"),
     _script("store/010_links.sql"),
+    _script("store/011_names.sql"),
 )
 LEDGER = (_script("ledger/001_initial.sql"),)
 INBOX = (_script("inbox/001_initial.sql"), _script("inbox/002_interruptions.sql"))

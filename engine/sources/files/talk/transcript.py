@@ -22,6 +22,7 @@ class Transcript:
     skipped: Counter[str] = field(default_factory=Counter)
     has_notes: bool = False  # its turns without a speaker are a clerk's, such as a summary
     is_surely_talk: bool = True  # prose and lists have colons too
+    is_dated: bool = False  # a chat's log, in which every turn has its date
 
     def add(self, speaker: str, text: str, time: float | None) -> None:
         words, sounds = _SOUND.subn("", text)

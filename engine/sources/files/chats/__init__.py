@@ -1,0 +1,1 @@
+"""Logs of chat services other than Slack."""

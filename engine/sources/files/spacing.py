@@ -1,0 +1,58 @@
+"""Remove the spaces that a transcriber or a scanner put between Japanese characters."""
+
+import re
+from collections.abc import Sequence
+
+from engine.sources.files.breaks import Break, break_between
+
+_JAPANESE = "[、-ヿ㐀-鿿！-／：-＠｡-ﾟ]"
+_GAP = re.compile(rf"(?<={_JAPANESE})[ \u3000](?={_JAPANESE})")
+_BESIDE = re.compile(rf"(?<={_JAPANESE})[ \u3000](?=\S)|(?<=\S)[ \u3000](?={_JAPANESE})")
+_SPELLED_OUT = re.compile(r"(?<![^\s])\w(?: \w(?!\S))+")
+_LONE_KANA = re.compile(r"(?<!\S)(?:[ぁ-ん]|です|ます|から|ので)(?!\S)")
+_LONGEST_PIECE = 3  # characters on average, where every word stands apart
+_FEWEST_GAPS = 4
+
+
+def is_spaced(text: str) -> bool:
+    """Its words or its characters all stand apart. A list of names or a heading such as 議 事 録 has no lone kana."""
+    gaps = len(_GAP.findall(text))
+    if gaps < _FEWEST_GAPS or not _LONE_KANA.search(text):
+        return False
+    pieces = [piece for piece in text.split() if not piece.isascii()]
+    return sum(map(len, pieces)) <= _LONGEST_PIECE * len(pieces) and 2 * gaps >= len(pieces)
+
+
+def closed_up(text: str) -> str:
+    """
+    >>> closed_up("会 社 の P C で 1 0 分"), closed_up("Google Meet は 3 段階 です")
+    ('会社のPCで10分', 'Google Meetは3段階です')
+    """
+    return _BESIDE.sub("", _SPELLED_OUT.sub(lambda letters: letters[0].replace(" ", ""), text))
+
+
+def without_spacing(text: str) -> str:
+    """Of a written text, in which only the lines that are spaced throughout change."""
+    if not _GAP.search(text):
+        return text
+    lines = text.split("\n")
+    return "\n".join(closed_up(line) if is_spaced(line) or _is_spelled_out(line) else line for line in lines)
+
+
+def _is_spelled_out(line: str) -> bool:
+    """Even a short line is spaced if each of its characters stands alone."""
+    return bool(_GAP.search(line) and _LONE_KANA.search(line)) and all(len(piece) == 1 for piece in line.split())
+
+
+def speech_without_spacing(texts: Sequence[str]) -> list[str]:
+    """Of a recording. A space that may end a sentence stays, since some recognisers write no full stops."""
+    is_all_spaced = is_spaced("\n".join(texts))
+    return [closed_up(text) if is_all_spaced or is_spaced(text) else _without_pauses(text) for text in texts]
+
+
+def _without_pauses(text: str) -> str:
+    pieces = _GAP.split(text)
+    for at, gap in enumerate(_GAP.findall(text)):
+        before, after = pieces[at].strip(), pieces[at + 1].strip()
+        pieces[at] += "" if break_between(before, after) >= Break.UNFINISHED else gap
+    return "".join(pieces)
