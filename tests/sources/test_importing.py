@@ -67,7 +67,12 @@ def test_a_folder_goes_in_past_a_broken_file_and_counts_what_it_skips(naze, stor
     said = naze("import", "in", fails=True).said
 
     assert cats(store) == ["猫が走る。", "猫が鳴く。"]
-    assert "2 .ppt" in said and "Save it as .pptx" in said and "2 hidden" in said and "1 of 3 could not be imported" in said
+    assert (
+        "2 .ppt" in said
+        and "Save it as .pptx" in said
+        and "2 hidden" in said
+        and "1 of 3 could not be imported" in said
+    )
 
 
 def test_documents_stay_at_the_terminal_until_shared(naze, store):

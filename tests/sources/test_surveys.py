@@ -151,7 +151,7 @@ def test_a_form_is_dated_by_its_start_wherever_that_column_is():
     assert documents_in("a.csv", "Completion time,Start time,text\n2024/4/2,2024/4/1,遅い\n")[0].time == APRIL_1
 
 
-@pytest.mark.parametrize("written", ["45383.5", "2024/04/01 1:00:00 PM CST"])
+@pytest.mark.parametrize("written", ["2024/13/1", "2024/04/01 1:00:00 PM CST"])
 def test_a_forms_unreadable_dates_are_not_silently_dropped(written):
     with pytest.raises(NazeError, match="row 2: cannot read the date"):
         documents_in("a.csv", answered(f"Start time,{ASKED}\n", written + ",{}"))

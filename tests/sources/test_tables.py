@@ -83,7 +83,7 @@ def test_an_open_quotation_mark_swallows_no_rows(rest):
         documents_in("a.csv", f'番号,本文\n1,"閉じない{rest}')
 
 
-@pytest.mark.parametrize("written", ["1/4/2024", "2024/2/30", "45383", "9999/12/31"])
+@pytest.mark.parametrize("written", ["1/4/2024", "2024/2/30", "2024", "9999/12/31"])
 def test_a_doubtful_date_is_named_with_the_way_out(written):
     table = f"日付,本文\n不明,速い\n{written},遅い\n"
     with pytest.raises(NazeError, match=f'row 3: cannot read the date "{written}".*--no-dates'):

@@ -15,6 +15,7 @@ _NEVER_LAST = tuple("、，,「『（(")
 _WANTS_MORE = frozenset("がをにはのとへもや")
 _DEPENDENT = PARTICLES | {Pos.AUXILIARY, Pos.SUFFIX, Pos.ADJECTIVE_SUFFIX, Pos.NA_SUFFIX}
 _OPENING = re.compile("で[もは]|だ[がけかっ]|なので|ですが|ですから|と[いこ]|けど|って")  # these can begin a sentence
+_ENDING = re.compile("(?:です|ます|ません|[しっ]た|[しなたよ良多]い)[ねよ]?$")
 _UNFINISHED_FORMS = ("未然形", "連用形", "仮定形")
 
 
@@ -49,7 +50,11 @@ def break_between(first: str, second: str) -> Break:
     before, after = (
         "".join(unicodedata.normalize("NFKC", part).split()) for part in (first[-_REACH:], second[:_REACH])
     )
-    [words] = tag([before + after])
+    words, left, right = tag([before + after, before, after])
+    if not left or not right or (left[-1].pos is Pos.SYMBOL and before[-1] not in "」』)"):
+        return Break.UNCLEAR
+    if _ENDING.search(before) and right[0].pos not in _DEPENDENT:
+        return Break.FINISHED  # read as one text, ました|そうですね would be a single predicate
     ends = list(accumulate(len(word.surface) for word in words))
     if len(before) not in ends[:-1]:
         # MeCab also makes one word of any run of katakana that it does not know.
@@ -65,6 +70,6 @@ def _after(last: Word, following: Word) -> Break:
         return Break.UNFINISHED
     if last.surface in ("て", "で") and following.pos is Pos.LIGHT_VERB:
         return Break.BOUND
-    if last.form in _UNFINISHED_FORMS or last.surface in ("て", "で", "な"):
+    if last.form in _UNFINISHED_FORMS or last.surface in ("て", "で", "な", "ば", "たり", "ながら"):
         return Break.UNCLEAR
     return Break.FINISHED if last.form or last.pos in PARTICLES else Break.UNCLEAR

@@ -16,7 +16,7 @@ from engine.sources.files.headers import NoTextColumn, is_usual
 from engine.sources.files.pages import HIDDEN_HTML, Page, read_html, read_markdown
 from engine.sources.files.pdf import read_pdf
 from engine.sources.files.radicals import without_radicals
-from engine.sources.files.spacing import without_spacing
+from engine.sources.files.spacing import printed_without_spacing, without_spacing
 from engine.sources.files.spool import Spool
 from engine.sources.files.talk import captions
 from engine.sources.files.talk.minutes import read_minutes
@@ -88,7 +88,10 @@ def read_page(path: Path, zone: tzinfo, skipped: Counter[str]) -> tuple[Page, Tr
     if kind not in MINUTES:
         return page, None
     text = without_spacing(without_radicals(page.text))
-    text = "\n\n".join(without_tags(block, skipped) for block in text.split("\n\n")) if kind == ".txt" else text
+    if kind == ".pdf":
+        text = printed_without_spacing(text)
+    elif kind == ".txt":
+        text = without_tags(text, skipped, is_log=True)
     page = page._replace(text=unwrap(text, skipped, page.headings, is_printed=kind == ".pdf"))
     return page, read_minutes(page.text, page.headings)
 

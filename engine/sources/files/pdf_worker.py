@@ -89,7 +89,7 @@ def _visibility(run: Any, page: Any, characters: Any, at: int) -> str:
 
 
 def _without_furigana(letters: list[tuple[str, float]]) -> str:
-    """It is small kana between larger characters, and PDFium puts it on lines of its own."""
+    """It is kana that is much smaller than the page's kanji."""
     sizes = Counter(size for letter, size in letters if "一" <= letter <= "鿿")
     small = _FURIGANA * max(sizes, key=sizes.__getitem__, default=0)
     kept: list[str] = []
@@ -99,7 +99,8 @@ def _without_furigana(letters: list[tuple[str, float]]) -> str:
             aside.append(letter)
             continue
         words = "".join("".join(aside).split())
-        kept += [letter] if words and all("ぁ" <= one <= "ー" for one in words) else [*aside, letter]
+        is_furigana = words and all("ぁ" <= one <= "ー" for one in words)
+        kept += ["\n" * ("\n" in aside), letter] if is_furigana else [*aside, letter]
         aside.clear()
     return "".join(kept)
 

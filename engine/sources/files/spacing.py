@@ -12,6 +12,7 @@ _SPELLED_OUT = re.compile(r"(?<![^\s])\w(?: \w(?!\S))+")
 _LONE_KANA = re.compile(r"(?<!\S)(?:[ぁ-ん]|です|ます|から|ので)(?!\S)")
 _LONGEST_PIECE = 3  # characters on average, where every word stands apart
 _FEWEST_GAPS = 4
+_NEAR = 20  # characters
 
 
 def is_spaced(text: str) -> bool:
@@ -47,12 +48,21 @@ def _is_spelled_out(line: str) -> bool:
 def speech_without_spacing(texts: Sequence[str]) -> list[str]:
     """Of a recording. A space that may end a sentence stays, since some recognisers write no full stops."""
     is_all_spaced = is_spaced("\n".join(texts))
-    return [closed_up(text) if is_all_spaced or is_spaced(text) else _without_pauses(text) for text in texts]
+    return [
+        closed_up(text) if is_all_spaced or is_spaced(text) else _without_gaps(text, Break.UNFINISHED) for text in texts
+    ]
 
 
-def _without_pauses(text: str) -> str:
-    pieces = _GAP.split(text)
-    for at, gap in enumerate(_GAP.findall(text)):
-        before, after = pieces[at].strip(), pieces[at + 1].strip()
-        pieces[at] += "" if break_between(before, after) >= Break.UNFINISHED else gap
-    return "".join(pieces)
+def printed_without_spacing(text: str) -> str:
+    """Of a PDF, where a word that was stretched to fill its line or to fit its furigana gets spaces inside it."""
+    return "\n".join(line if "\u3000" in line else _without_gaps(line, Break.BOUND) for line in text.split("\n"))
+
+
+def _without_gaps(text: str, least: Break) -> str:
+    """Close each gap that is at least so surely inside a sentence."""
+
+    def closed(gap: re.Match[str]) -> str:
+        before, after = text[max(0, gap.start() - _NEAR) : gap.start()], text[gap.end() : gap.end() + _NEAR]
+        return "" if break_between(before.lstrip(), after.rstrip()) >= least else gap[0]
+
+    return _GAP.sub(closed, text)

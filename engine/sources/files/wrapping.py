@@ -48,14 +48,16 @@ def unwrap(text: str, skipped: Counter[str], headings: Collection[str] = (), *, 
     if not (margins or is_printed or "\f" in text):
         return text
     skipped[PAGE_MARKS] += marks
+    is_double_spaced = 2 * sum(below > at + 1 for at, below in following.items()) > len(following)
     paragraphs: list[list[str]] = []
     taken = 0
     for at, line in enumerate(lines):
         if at >= taken:
             paragraphs.append([line.rstrip()])
-        if at in following and _runs_on(line, lines[following[at]], margins, is_apart=following[at] > at + 1):
-            paragraphs[-1].append(lines[following[at]].strip())
-            taken = following[at] + 1
+        below = following.get(at)
+        if below and _runs_on(line, lines[below], margins, is_apart=below > at + 1 and not is_double_spaced):
+            paragraphs[-1].append(lines[below].strip())
+            taken = below + 1
     return "\n".join(map(_joined, paragraphs)).strip()
 
 
@@ -98,7 +100,8 @@ def _margins(lines: list[str], filled: list[int], following: dict[int, int], is_
         breaks = Counter(break_between(lines[at].strip(), lines[following[at]].strip()) for at in sample)
         is_widest = 5 * (len(every) - bisect_right(every, margin / _FULL)) <= len(full)
         has_stops = 2 * sum(at in closed for at in sample) >= len(sample)
-        if not _is_margin(breaks, is_widest and has_stops, is_printed and margin >= _PRINTED_MARGIN):
+        is_common = is_printed or 8 * len(full) >= len(filled)
+        if not _is_margin(breaks, is_widest and has_stops and is_common, is_printed and margin >= _PRINTED_MARGIN):
             break
         margins.append(margin)
         waiting = {at: width for at, width in waiting.items() if not _FULL * margin <= width <= margin}
@@ -106,7 +109,7 @@ def _margins(lines: list[str], filled: list[int], following: dict[int, int], is_
 
 
 def _is_margin(breaks: Counter[Break], is_plausible: bool, is_printed: bool) -> bool:
-    """It `is_plausible` if hardly a line is longer, and the broken lines run on to full stops."""
+    """It `is_plausible` if many lines reach it, hardly any is longer, and the broken lines run on to full stops."""
     inside = breaks[Break.BOUND] + breaks[Break.UNFINISHED]
     if not is_plausible:
         return inside >= 3 and 2 * inside >= breaks.total() and 4 * breaks[Break.BOUND] >= breaks.total()

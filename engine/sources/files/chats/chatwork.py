@@ -15,6 +15,7 @@ _SURE = re.compile(
 _CODE = re.compile(r"\[code\]((?:(?!\[/?code\]).)*+)\[/code\]", re.DOTALL)
 _QUOTATION = re.compile(r"(\[(?:qt|引用 aid=[^\[\]\n]*)\]|\[/(?:qt|引用)\])")
 _NOTICE = re.compile(r"\[dtext:(?:chatroom_|live_|task_(?!added))|\A\s*\[deleted\]\s*\Z")
+_BOX = re.compile(r"\[info\](?:(?!\[/?info\]).)*+\[/info\]", re.DOTALL)
 _ADDRESSEE = re.compile(rf"{_ADDRESS}(?:\s?\[pname:\d+\])?[ \u3000]*(?P<line>[^\[\n]*)(?=(?P<ends>\n|\[To:)?)")
 _HONOURED = re.compile(r"(?P<name>[^。！？!?]{0,60}?)(?:さん|様)(?P<rest>.*)")
 _SIZE = re.compile(r"\(\d[\d.,]* ?[KMG]?B\)(?=\[/download\])")
@@ -29,17 +30,21 @@ def has_tags(text: str) -> bool:
     return "[" in text and bool(_SURE.search(text))
 
 
-def without_tags(text: str, skipped: Counter[str]) -> str:
-    """A quotation is left out, since it is not its poster's claim. Any other text comes back as it was.
+def without_tags(text: str, skipped: Counter[str], *, is_log: bool = False) -> str:
+    """A quotation is left out, since it is not its poster's claim. Text with no tags comes back as it was.
+
+    One message may be a notice as a whole. A text that `is_log` holds many, so it loses only each notice's box.
 
     >>> without_tags("[To:1]青木 一郎さん\\n[qt][qtmeta aid=1]面倒です[/qt]そうでしょうか", Counter())
     'そうでしょうか'
     """
     if not has_tags(text):
         return text
+    if is_log:
+        text = _BOX.sub(lambda box: without_tags(box[0], skipped) if _NOTICE.search(box[0]) else box[0], text)
     parts = _CODE.split(text)  # every second part is code, in which a tag is only text
     own = _without_quotations(parts, skipped)
-    if any(_NOTICE.search(part) for part, is_code in own if not is_code):
+    if not is_log and any(_NOTICE.search(part) for part, is_code in own if not is_code):
         skipped[NOTICES] += 1
         return ""
     plain = "\n".join(part if is_code else _plain(part) for part, is_code in own)

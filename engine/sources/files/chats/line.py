@@ -25,16 +25,15 @@ _MEDIA = (
     "スタンプ|写真|画像|動画|ファイル|ボイスメッセージ|連絡先|位置情報|アルバム|ギフト|プレゼント|投票|イベント|絵文字"
     "|Stickers?|Photos?|Videos?|Files?|Voice messages?|Audio|Contacts?|Location|Albums?|Gift|Poll|Event"
 )
-_CALL = (
-    r"(?:通話時間|Call time) ?[\d:]+|不在着信|応答なし|通話をキャンセルしました|(?:Missed|Canceled) call|No answer"
-)
+_CALL = r"(?:通話時間|Call time) ?[\d:]+|不在着信|応答なし|通話をキャンセルしました|(?:Missed|Canceled) call|No answer"
 _ATTACHED = re.compile(rf"\[(?:{_MEDIA})\].*|\[(?:ノート|Notes?)\]|☎.*", re.DOTALL)
 _ATTACHED_ON_A_PC = re.compile(rf"{_MEDIA}|{_CALL}")
 _NOTE = re.compile(r"\A\[(?:ノート|Notes?)\]\s*")
 _UNSENT = re.compile(r"メッセージの送信を取り消しました。?|(?:You |Message )?unsent(?: a message)?\.?")
 _NOTICE = re.compile(
     r"(?:[^、。]{1,60}[がを ])?(?:メッセージの送信を取り消|グループ(?:に参加|に招待|を退会|から退会|から削除|を退出)"
-    r"|アナウンス|グループ(?:名|のプロフィール画像)を.{0,60}変更)しました。?|\S+(?: \S+)?が(?:参加|退出|退会)しました。?"
+    r"|アナウンス|グループ(?:名|のプロフィール画像)を.{0,60}変更)しました。?"
+    r"|\S+(?: \S+)?が(?:参加|退出|退会)しました。?"
     r"|グループ(?:音声|ビデオ)?通話が(?:開始され|終了し)ました。?"
     r"|.{1,60} (?:unsent a message|(?:joined|left) the (?:group|chat)|invited .{1,80} to the group)\.?"
 )
