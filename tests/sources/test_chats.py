@@ -54,6 +54,11 @@ def test_a_day_that_does_not_exist_is_refused():
         documents_in("a.txt", LINE["iPhone"].replace("04/07", "04/31"))
 
 
+def test_a_talk_without_messages_is_refused():
+    with pytest.raises(NazeError, match="has no dated messages"):
+        documents_in("a.txt", JAPANESE)
+
+
 def test_a_talk_is_searched_by_each_messages_day(naze):
     naze("import", saved("line.txt", LINE["iPhone"]))
     for since, speakers in (("2026-04-06", {"井口 花", "上田 健"}), ("2026-04-07", {"上田 健"})):
@@ -109,12 +114,13 @@ def teams(name, time, html, **fields):
 
 
 def test_teams_messages_in_order_and_without_html(naze):
-    html = '<blockquote>遅い</blockquote><p><at id="0">井口</at>&nbsp;a &lt; b<emoji alt="🙂"></emoji><br>はい<s>否</s></p>'
+    html = "<blockquote>遅い</blockquote>"
+    html += '<p><at id="0">井口</at>&nbsp;a &lt; b<emoji alt="🙂"></emoji><br>はい<s>否</s></p>'
     reply = teams("上田 健", "2026-04-07T12:01:00.000Z", html + "<p hidden>秘密</p>")
     messages = [
         teams(None, "2026-04-08T00:00:00Z", "<systemEventMessage/>", messageType="unknownFutureValue"),
         teams("青木", "2026-04-08T00:00:00Z", "消した", deletedDateTime="2026-04-08T00:01:00Z"),
-        teams("青木", "2026-04-07T12:02:00Z", "了解"),
+        teams("青木", "2026-04-07T12:02:00Z", "<p>了解\x0b</p>"),
         teams("井口 花", "2026-04-06T00:01:00Z", f"<p>{GLUE}&nbsp;</p>", replies=[reply]),
     ]
     expected = [TALK[0], ("上田 健", "井口 a < b🙂\nはい", EVENING), ("青木", "了解", EVENING + 60)]

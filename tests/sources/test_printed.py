@@ -3,6 +3,7 @@
 import io
 import zlib
 from importlib.resources import files
+from pathlib import Path
 
 import pptx
 import pytest
@@ -10,6 +11,9 @@ from matplotlib import rc_context
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
 
 from engine.errors import NazeError
 from tests.sources.files import APRIL_1, documents_in, json_lines, saved, turns_in, unzipped, workbook, zipped
@@ -108,6 +112,20 @@ def test_slides_are_read_as_their_audience_sees_them(naze):
     assert "Skipped 1: hidden slides" in naze("import", "a.pptx").stdout
 
 
+def test_smartart_is_read_from_its_own_part():
+    presentation = pptx.Presentation()
+    slide, schemas = presentation.slides.add_slide(presentation.slide_layouts[6]), "http://schemas.openxmlformats.org"
+    data = f'<data xmlns:a="{schemas}/drawingml/2006/main"><a:p><a:r><a:t>承認が遅い</a:t></a:r></a:p></data>'
+    part = Part(PackURI("/ppt/diagrams/data1.xml"), CONTENT_TYPE.DML_DIAGRAM_DATA, slide.part.package, data.encode())
+    link = {
+        f"{{{schemas}/officeDocument/2006/relationships}}dm": slide.part.relate_to(part, RELATIONSHIP_TYPE.DIAGRAM_DATA)
+    }
+    [table] = slide.shapes.add_table(1, 1, 0, 0, 9, 9).element.xpath(".//a:tbl")
+    table.getparent().replace(table, table.makeelement(f"{{{schemas}/drawingml/2006/diagram}}relIds", link))
+    presentation.save("a.pptx")
+    assert documents_in("b.pptx", Path("a.pptx").read_bytes())[0].text == "承認が遅い"
+
+
 def test_slides_that_unpack_past_the_limit_are_refused(monkeypatch):
     monkeypatch.setattr("engine.sources.files.slides.LARGEST_FILE", 10**6)
     with pytest.raises(NazeError, match="holds more than"):
@@ -118,6 +136,7 @@ REFUSED = [
     ("a.pdf", drawn(words(b"Secret."), LOCK), "has a password"),
     ("a.pdf", drawn(PICTURE), "Run OCR"),
     ("a.pdf", drawn(words(b"Cut."))[:90], "print it to a new PDF"),
+    ("a.pdf", drawn(words(b"\\1\\2\\3")), "do not say which characters"),
     ("a.pdf", drawn(), "holds no text"),
     ("a.pptx", workbook(表=[["本文"]]), "Save it from PowerPoint"),
     ("a.ppt", "x", "Save it as .pptx"),

@@ -54,9 +54,9 @@ def test_wrapped_minutes_keep_their_speakers():
     "text",
     [
         "領収書を貼るから面倒です\n承認が三段階もあって遅い\nでも端末が少ない\n特になし。",
-        "領収書を台紙に貼らないといけないので\n承認が三段階もあって時間がかかるから\n会社の端末からしか申請できないため。",
-        "領収書の台紙への貼り付けと本社郵送\n三段階の承認による支払いの大幅遅延\n会社の端末に限られた申請と承認作業",
-        "青木: 経費精算の件で相談があるのですが\n井口: 領収書を台紙に貼るのが面倒なのと、\n青木: 承認が三段階もあるのも困りますね。",
+        "領収書を台紙に貼るので\n承認が三段階もあるから\n端末が限られるため。",
+        "領収書の貼り付けと郵送\n三段階の承認による遅延\n会社の端末に限る申請",
+        "青木: 経費の相談ですが\n井口: 領収書を貼るのと、\n青木: 承認も困りますね。",
         "先週の説明会では電子化すると言ってました\nそうなんですね！",
         "部署\n1\n営業\n2\n総務",
         "青木 一郎 井口 花 上田 健 江藤 翠\n議 事 録",
@@ -95,6 +95,12 @@ def test_a_transcribers_spaces_are_closed(name, layout, spaced):
     assert turns_in(name, layout.format(spaced)) == [
         ("青木 一郎" * (name == "a.vtt"), "承認が3段階もあるから面倒です", 1)
     ]
+
+
+def test_the_spaces_around_a_chats_names_stay():
+    chat = "10:00:05 青木 一郎 から 全員 に : は い そ う で す\n"
+    chat += "10:00:09 井口 花 から 青木 に (ダイレクト メッセージ) : 秘密"
+    assert [turn[:2] for turn in turns_in("a.txt", chat)] == [("青木 一郎", "はいそうです")]
 
 
 def test_spaces_that_mean_something_stay():

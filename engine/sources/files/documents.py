@@ -166,6 +166,6 @@ def _from_tables(path: Path, zone: tzinfo, options: TableOptions, report: Conten
         for number, cells, text in table.texts():
             title, url = table.cell(cells, "title") or asked, table.cell(cells, "url")
             time = table.time(number, cells, zone)
-            turns = ((table.cell(cells, "speaker"), text, time),) if table.is_chat else ()
+            turns = ((" ".join(table.cell(cells, "speaker").split()), text, time),) if table.is_chat else ()
             yield Document(f"{place}:{number}", text, title, url, time, turns)
         report.skipped.update(table.skipped)

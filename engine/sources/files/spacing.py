@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 
 from engine.sources.files.breaks import Break, break_between
+from engine.sources.files.talk.layouts import CLOCK
 
 _JAPANESE = "[、-ヿ㐀-鿿！-／：-＠｡-ﾟ]"
 _GAP = re.compile(rf"(?<={_JAPANESE})[ \u3000](?={_JAPANESE})")
 _BESIDE = re.compile(rf"(?<={_JAPANESE})[ \u3000](?=\S)|(?<=\S)[ \u3000](?={_JAPANESE})")
 _SPELLED_OUT = re.compile(r"(?<![^\s])\w(?: \w(?!\S))+")
 _LONE_KANA = re.compile(r"(?<!\S)(?:[ぁ-ん]|です|ます|から|ので)(?!\S)")
+_TIMED = re.compile(rf".{{0,60}}?{CLOCK}(?:[^:：]{{0,120}}[:：])?\s*")  # such as Zoom's 10:00:05 青木 から 全員 に:
 _LONGEST_PIECE = 3  # characters on average, where every word stands apart
 _FEWEST_GAPS = 4
 _NEAR = 20  # characters
@@ -36,8 +38,13 @@ def without_spacing(text: str) -> str:
     """Of a written text, in which only the lines that are spaced throughout change."""
     if not _GAP.search(text):
         return text
-    lines = text.split("\n")
-    return "\n".join(closed_up(line) if is_spaced(line) or _is_spelled_out(line) else line for line in lines)
+    return "\n".join(map(_line_without_spacing, text.split("\n")))
+
+
+def _line_without_spacing(line: str) -> str:
+    start = timed.end() if (timed := _TIMED.match(line)) else 0
+    words = line[start:]
+    return line[:start] + closed_up(words) if is_spaced(words) or _is_spelled_out(words) else line
 
 
 def _is_spelled_out(line: str) -> bool:

@@ -28,6 +28,7 @@ _LABEL = rf"[【\[［]|[^\s、。:：]{{1,12}}(?:\s[^\s、。:：]{{1,12}})?\s?[
 _OWN_LINE = re.compile(
     rf"{_BULLET}|{_LABEL}|[^、。]{{1,40}}\s{CLOCK}$|[（(][^（()）]{{1,12}}[）)](?:\s|$)|[-=_─━―]{{3}}|.*\t"
 )
+_NAME_ABOVE = re.compile(rf"^[^、。]{{1,40}}\s{CLOCK}$|^{CLOCK}\s.*[:：]$")  # a speaker, whose words are below
 _LEADERS = re.compile(r"[.…・·]{4}|\t|[-=_─━―]{4}")  # a table of contents, a table or a rule
 
 
@@ -80,7 +81,7 @@ def _width(line: str) -> int:
 def _may_run_on(line: str, below: str) -> bool:
     if not _NARROWEST // 2 <= _width(line) <= _WIDEST or has_stop(line.rstrip()) or _LEADERS.search(line.strip()):
         return False
-    return not _OWN_LINE.match(below.strip()[:_WIDEST])
+    return not (_NAME_ABOVE.search(line.strip()) or below[0] == "\t" or _OWN_LINE.match(below.strip()[:_WIDEST]))
 
 
 def _margins(lines: list[str], filled: list[int], following: dict[int, int], is_printed: bool) -> list[int]:

@@ -17,7 +17,9 @@ from engine.sources.files.pages import HIDDEN_HTML
 from engine.sources.files.talk.transcript import Transcript
 
 _KEYS = (("message_id", "account", "body", "send_time"), ("createdDateTime", "from", "body", "contentType"))
+_EVENTS = ("systemEventMessage", "unknownFutureValue", "chatEvent", "typing")  # the second stands for the first
 _OPENING = 2**18  # bytes
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # lxml cannot hold these
 _BLOCKS = ("p", "div", "br", "li", "tr", "pre", "codeblock", "h1", "h2", "h3", "h4")
 
 
@@ -71,7 +73,7 @@ def _chatwork(record: Any, skipped: Counter[str]) -> tuple[str, str | None, obje
 
 def _teams(record: Any, skipped: Counter[str]) -> tuple[str, str | None, object]:
     sender, body, sent = record.get("from") or {}, record["body"] or {}, record["createdDateTime"]
-    if record.get("deletedDateTime") or (record.get("messageType") or "message") != "message":
+    if record.get("deletedDateTime") or record.get("messageType") in _EVENTS:
         skipped["deleted messages" if record.get("deletedDateTime") else NOTICES] += 1
         return "", None, sent
     content = storable(body.get("content") or "")
@@ -90,9 +92,9 @@ def _text_of(html: str, skipped: Counter[str]) -> str:
         element.clear(keep_tail=True)
     for element in tree.iter("emoji", "td", "th", *_BLOCKS):
         if element.tag == "emoji":
-            element.text = element.get("alt")
+            element.text = _UNPRINTABLE.sub("", element.get("alt", ""))
         else:
             gap = "\n" if element.tag in _BLOCKS else "\t"
-            element.text, element.tail = gap + (element.text or ""), gap + (element.tail or "")
+            element.text, element.tail = (gap + _UNPRINTABLE.sub(" ", it or "") for it in (element.text, element.tail))
     lines = tree.text_content().replace("\xa0", " ").split("\n")
     return "\n".join(filter(None, map(str.strip, lines)))

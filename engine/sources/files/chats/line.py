@@ -1,6 +1,7 @@
 """A talk that LINE saved as text, on a phone or a PC, in Japanese or English."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
@@ -14,6 +15,7 @@ from engine.sources.files.talk.speakers import is_person
 from engine.sources.files.talk.transcript import Transcript
 
 _ATTACHMENTS = "stickers, pictures, files and calls"
+_TITLE = re.compile(r"\[LINE\] ?(?:.*トーク履歴|Chat history .*)")
 _WEEKDAYS = ("月mon", "火tue", "水wed", "木thu", "金fri", "土sat", "日sun")
 _WEEKDAY = r"[月火水木金土日](?:曜日)?|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}"
 _DATE = r"[RH]?\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?|[A-Z][a-z]{2,8} \d\d?, \d{4}|\d\d? [A-Z][a-z]{2,8} \d{4}"
@@ -47,10 +49,12 @@ class _Entry(NamedTuple):
 
 def read_line(text: str, zone: tzinfo, place: str) -> Transcript | None:
     """None for any other text."""
-    opening = [line.strip() for line in text[:4000].split("\n") if line.strip()][:6]
+    opening = [line.strip() for line in _lines(text[:4000]) if line.strip()][:6]
     if not (gap := _gap_in(opening)):
+        if opening and _TITLE.fullmatch(opening[0]):
+            raise NazeError(f"{place} has no dated messages. Save the talk again, with LINE in Japanese or English.")
         return None
-    entries = list(_entries(text.split("\n"), gap))
+    entries = list(_entries(_lines(text), gap))
     days = _midnights({entry.day for entry in entries}, zone, place)
     names = _names([entry.lines[0] for entry in entries]) if gap == " " else set()
     transcript = Transcript(is_dated=True)
@@ -66,6 +70,12 @@ def read_line(text: str, zone: tzinfo, place: str) -> Transcript | None:
         else:
             transcript.add(speaker, _NOTE.sub("", words), days[day] + 60 * minutes)
     return transcript
+
+
+def _lines(text: str) -> list[str]:
+    """LINE puts invisible marks of direction around names."""
+    plain = re.sub("[\u2066-\u2069\u202a-\u202e]", "", unicodedata.normalize("NFC", text)).replace("\xa0", " ")
+    return [line.rstrip(" ") for line in plain.split("\n")]
 
 
 def _gap_in(opening: list[str]) -> str:
