@@ -76,7 +76,9 @@ def channel_id(number: int) -> str:
 def long_messages(texts: Sequence[str], count: int, characters: int) -> Iterator[str]:
     sentences = Recombiner(list(texts))
     for like in range(count):
-        yield "".join(line for step in range(20) for line in sentences.sentences((like * 20 + step) % len(texts)))[:characters]
+        yield "".join(line for step in range(20) for line in sentences.sentences((like * 20 + step) % len(texts)))[
+            :characters
+        ]
 
 
 def pasted_logs(count: int, characters: int) -> Iterator[str]:
@@ -98,7 +100,12 @@ def write_export(folder: Path, texts: Sequence[str]) -> None:
     (folder / "channels.json").write_text(json.dumps([{"id": channel_id(0), "name": "channel-0"}]))
     (folder / "users.json").write_text("[]")
     messages = [
-        {"type": "message", "user": f"U{at % 10:08d}", "ts": f"{END - 6 * DAY * (1 - at / len(texts)):.6f}", "text": text}
+        {
+            "type": "message",
+            "user": f"U{at % 10:08d}",
+            "ts": f"{END - 6 * DAY * (1 - at / len(texts)):.6f}",
+            "text": text,
+        }
         for at, text in enumerate(texts)
     ]
     (folder / "channel-0" / "2026-04-19.json").write_text(json.dumps(messages))

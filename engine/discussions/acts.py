@@ -23,6 +23,7 @@ WEIGHTS = WeightsFile("acts.npz", ANALYSER_VERSION, features=1)
 BUCKETS = 32_749
 _THINGS = LATIN | {Pos.PROPER, Pos.PERSON, Pos.NUMBER, Pos.LINK, Pos.MENTION}
 _ENDING = 7  # words
+_AT_ONCE = 1000  # sentences, whose inputs take about 15 MB
 
 
 class Act(IntEnum):
@@ -39,6 +40,8 @@ class Act(IntEnum):
 
 def sentence_acts(sentences: Sequence[Sentence]) -> Floats:
     """Sentences × acts: the chance of each."""
+    if len(sentences) > _AT_ONCE:
+        return np.vstack([sentence_acts(sentences[at : at + _AT_ONCE]) for at in range(0, len(sentences), _AT_ONCE)])
     (wording, rest), weights = act_inputs(sentences), _weights()
     return sigmoid(wording @ weights[:BUCKETS] + rest @ weights[BUCKETS:])
 

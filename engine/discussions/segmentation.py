@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.discussions.skimming import skimmed
 from engine.models import clear_on_reload
 from engine.period import DAY
 from engine.text.background import background
@@ -36,7 +37,7 @@ class Discussion(NamedTuple):
 
 
 def said_by_people(messages: Sequence[Utterance]) -> list[Utterance]:
-    return [own for message in messages if not message.is_bot and (own := message.in_own_words()).sentences]
+    return [skimmed(own) for message in messages if not message.is_bot and (own := message.in_own_words()).sentences]
 
 
 def discussions_in(messages: Sequence[Utterance]) -> list[Discussion]:

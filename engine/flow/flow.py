@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from engine.discussions.key_terms import Rarity, member_names
 from engine.discussions.segmentation import as_slack_shows, is_timeline, segment_starts
+from engine.discussions.skimming import skimmed
 from engine.discussions.titles import Title, TitleContext, main_terms, titles_of
 from engine.flow.bag_of_words import BagsOfWords, bags_of
 from engine.flow.moments import Moment, moments_of
@@ -92,7 +93,9 @@ class Talk:
         is_one_discussion: bool = False,
     ) -> None:
         """`channel` is the usual talk of the channel that it took place in. A thread is always one discussion."""
-        self.conversation = as_slack_shows(conversation)
+        self.conversation = as_slack_shows(
+            replace(conversation, utterances=tuple(map(skimmed, conversation.utterances)))
+        )
         self.utterances = said = self.conversation.utterances
         self.is_timeline = is_timeline(said)
         self.has_moments = len(said) > 1 and bool(said[0].ts) and (is_one_discussion or not self.is_timeline)

@@ -23,7 +23,7 @@ from engine.text.analysis import ANALYSER_VERSION
 from engine.text.conversation import Conversation
 
 WEIGHTS = WeightsFile("saliency.json", ANALYSER_VERSION, features=1)
-_BLOCK = 256  # utterances at a time, which bounds memory
+_BLOCK, _BLOCK_MENTIONS = 256, 2500  # utterances and mentions at a time, which bounds memory
 _FLOOR = 1e-6  # keeps the logarithm finite where a window is zero
 
 
@@ -95,8 +95,9 @@ def saliency_of(conversation: Conversation, *, since: int = 0, model: SaliencyMo
     """Saliency at each utterance from `since` on. Each value depends only on what was said up to then."""
     mentions = mentions_in(conversation.utterances, conversation.heading)
     blocks = []
-    for first in range(since, max(mentions.length, since + 1), _BLOCK):
-        history = MentionHistory(mentions, first, min(first + _BLOCK, mentions.length))
+    step = min(_BLOCK, 1 + _BLOCK_MENTIONS * mentions.length // (len(mentions.term) + 1))
+    for first in range(since, max(mentions.length, since + 1), step):
+        history = MentionHistory(mentions, first, min(first + step, mentions.length))
         blocks.append((history.utterance, history.term, (model or shipped_model()).probability(history)))
     return Saliency(mentions, *map(np.concatenate, zip(*blocks, strict=True)))
 

@@ -65,4 +65,4 @@ Words = tuple[Word, ...]
 
 
 def spell(words: Words) -> str:
-    return "".join(word.surface for word in words)
+    return "".join([word.surface for word in words])
