@@ -19,7 +19,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from benchmarks.large import Recombiner, Workspaces
+from benchmarks.large import Recombiner, Workspaces, channel_id, long_messages, pasted_logs, write_export
 from benchmarks.measuring import MEBIBYTE, NAZE, Cost, answer_times, cost_of, floor_cpu, wall_of, with_store
 from benchmarks.peers import text_tiler
 from benchmarks.served import served
@@ -43,6 +43,8 @@ WORST_QUESTIONS = [
     "なぜ時間はないのか",
     "なぜ人は楽しいのか",
 ]
+_WEEK = ["--channel", "channel-0", "--since", "2026-04-13", "--until", "2026-04-19"]
+_SIZES = ((20, 15_000), (500, 1_000_000))  # channels and messages
 _SAMPLED = 5  # one text in so many
 _Result = TypeVar("_Result")
 _BARE_START = "import fugashi, numpy, scipy.sparse; fugashi.Tagger()"
@@ -118,9 +120,8 @@ class Bench:
         )
 
     def digest(self) -> Rows:
-        week = ["digest", "--channel", "channel-0", "--since", "2026-04-13", "--until", "2026-04-19"]
         for messages, weeks in ((60_000, 5), (60_000, 1), (80_000, 5), (80_000, 1)):
-            digest = partial(cost_of, [*NAZE, *week], with_store(self._workspace(1, messages, 7 * weeks)))
+            digest = partial(cost_of, [*NAZE, "digest", *_WEEK], with_store(self._workspace(1, messages, 7 * weeks)))
             cost, floor = self._beside_floor(digest, lambda cost: cost.cpu, 5)
             yield (
                 f"A week's digest of a channel with {messages:,} messages in {counted(weeks, 'week')}, whole command",
@@ -128,19 +129,42 @@ class Bench:
                 f"{cost.cpu / floor:.2f}× the floor",
             )
 
+    def long(self) -> Rows:
+        inputs = {
+            "500 messages of 4,000 characters": long_messages(
+                [one for one in self._texts if len(one) > 800], 500, 4000
+            ),
+            "1,500 pasted logs": pasted_logs(1500, 4000),
+        }
+        for number, (name, texts) in enumerate(inputs.items()):
+            write_export(export := self._work / f"long-{number}", list(texts))
+            cost_of([*NAZE, "import", export], environment := with_store(self._work / f"long-{number}-store"))
+            for job, flags in (("digest", []), ("flow", ["-o", str(self._work / "out.png")])):
+                cost = cost_of([*NAZE, job, *_WEEK, *flags], environment)
+                yield f"`naze {job}` on {name}", f"{cost.cpu:.1f} s of CPU, {cost.memory / MEBIBYTE:,.0f} MiB", ""
+
+    def terminal(self) -> Rows:
+        for job, texts in _requests().items():
+            asked = [[*NAZE, "ask", text.replace(f"<#{channel_id(0)}>", "#channel-0")] for text in texts[:7]]
+            few, many = (
+                median(wall_of(command, with_store(self._workspace(*size, 365))) for command in asked)
+                for size in _SIZES
+            )
+            yield (
+                f"`naze ask`, {job}: 15,000 messages, and a million",
+                f"{few:.2f} s and {many:.2f} s",
+                f"{many / few:.1f}×",
+            )
+
     def serve(self) -> Rows:
-        asked = [case["question"] for workspace in WORKSPACES for case in read_cases(f"slack-{workspace}")]
-        small, large = (
-            asyncio.run(served(self._workspace(channels, messages, 365), channels, asked[::3]))
-            for channels, messages in ((20, 15_000), (500, 1_000_000))
-        )
-        (few, slow_few), (many, slow_many) = (np.percentile(own.seconds, [50, 95]) for own in (small, large))
-        yield "Why through Slack, 15,000 messages", f"median {few:.2f} s, p95 {slow_few:.2f} s", ""
-        yield (
-            "The same, a million in 500 channels",
-            f"median {many:.2f} s, p95 {slow_many:.2f} s",
-            f"p95 {slow_many / slow_few:.1f}× as long",
-        )
+        small, large = (asyncio.run(served(self._workspace(*size, 365), size[0], _requests())) for size in _SIZES)
+        for job in small.seconds:
+            few, many = (np.percentile(own.seconds[job], 95) for own in (small, large))
+            yield (
+                f"Through Slack, {job}: 15,000 messages, and a million",
+                f"p95 {few:.2f} s and {many:.2f} s",
+                f"{many / few:.1f}×",
+            )
         yield (
             "`naze serve` on that million",
             f"{large.resident / MEBIBYTE:,.0f} MiB resident, {large.peak / MEBIBYTE:,.0f} at the peak",
@@ -212,6 +236,22 @@ class Bench:
         return ", ".join(f"{name} {figure['naze']['value']:.2f}" for name, figure in figures)
 
 
+def _requests() -> dict[str, list[str]]:
+    """By job. Charts and digests are of one channel's weeks."""
+    weeks = [
+        f"<#{channel_id(0)}> 2026/{month}/{day}〜2026/{month}/{day + 6}"
+        for month in (1, 2, 3)
+        for day in (1, 8, 15, 22)
+    ]
+    return {
+        "why": [case["question"] for workspace in WORKSPACES for case in read_cases(f"slack-{workspace}")][::6],
+        "answer": [case["question"] for case in read_cases("answer")][::3],
+        "impressions": [f"{case['object']}の評判は?" for case in read_cases("impressions")],
+        "flow": [f"流れ {week}" for week in weeks],
+        "digest": [f"ダイジェスト {week}" for week in weeks],
+    }
+
+
 def _fastest(work: Callable[[], object]) -> float:
     times = []
     for _ in range(3):
@@ -227,7 +267,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="naze-bench-") as work:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(work))
         print("| Work | Measured | Ratio |\n|---|---|---|")
-        for part in sys.argv[2:] or ("corpus", "tenfold", "start", "flow", "digest", "serve"):
+        for part in sys.argv[2:] or ("corpus", "tenfold", "start", "flow", "digest", "long", "terminal", "serve"):
             for row in getattr(bench, part)():
                 print(f"| {' | '.join(row)} |", flush=True)
 

@@ -69,12 +69,10 @@ def parts_in(talks: Iterable[Sequence[Utterance]]) -> list[Discussion]:
 
 def storylines_of(parts: Sequence[Discussion], likeness: Floats) -> tuple[list[Storyline], Floats]:
     """Each part joins the larger one that it is most like, if it is likely enough. And the storylines' likeness."""
-    import networkx as nx  # slow to import, and the views import this module too
-
-    larger = np.tril(likeness, -1)
-    graph = nx.empty_graph(len(parts))
-    graph.add_edges_from((at, int(row.argmax())) for at, row in enumerate(larger) if row.max() >= _SAME_SUBJECT)
-    groups = sorted(map(sorted, nx.connected_components(graph)))
+    heads: list[int] = []  # by part: the largest of its storyline
+    for at, row in enumerate(np.tril(likeness, -1)):
+        heads.append(heads[row.argmax()] if row.max() >= _SAME_SUBJECT else at)
+    groups = [np.flatnonzero(np.equal(heads, head)).tolist() for head in sorted(set(heads))]
     if groups:  # two storylines are as alike as their most alike parts
         order, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups[:-1])])
         likeness = np.maximum.reduceat(np.maximum.reduceat(likeness[np.ix_(order, order)], starts), starts, axis=1)

@@ -19,6 +19,8 @@ def skimmed(message: Utterance) -> Utterance:
         return message
     prose = [sentence for sentence in message.sentences if not _is_output(message, sentence)]
     if len(message.sentences) - len(prose) < _FEWEST_PASTED:
+        if len(message.text) <= _FIRST_WORDS:
+            return message
         prose = list(message.sentences)
     before = np.cumsum([0, *(len(sentence.words) for sentence in prose)])
     is_kept = (before[:-1] < _FIRST_WORDS) | (before[-1] - before[1:] < _LAST_WORDS)

@@ -70,8 +70,11 @@ def masked_at(text: str, spans: Iterable[Span]) -> str:
 
 def secrets_in(text: str) -> list[Span]:
     """In order, and apart."""
-    found = list(_by_form(text))
-    if _may_have_label(text) and (labels := list(_LABEL.finditer(narrow := text.translate(_NARROW)))):
+    has_form, has_hint = _LONG_RUN.search(text) or " -" in text or "--" in text, _ANY_LABEL.search(text.lower())
+    if not (has_form or has_hint):  # as for most messages
+        return []
+    found = list(_by_form(text)) if has_form else []
+    if has_hint and _may_have_label(text) and (labels := list(_LABEL.finditer(narrow := text.translate(_NARROW)))):
         from engine.text.labelled_secrets import values_of  # its patterns are slow to compile, and seldom needed
 
         found += values_of(labels, narrow)
@@ -100,5 +103,7 @@ def _by_form(text: str) -> Iterator[Span]:
 
 def _looks_random(value: str | None) -> bool:
     """Capitals, small letters and digits in no order, unlike a hash in hexadecimal or a long name in code."""
-    kinds = [character.isupper() + 2 * character.isdigit() for character in value or "" if character.isalnum()]
+    if not value or value.islower():
+        return False
+    kinds = [character.isupper() + 2 * character.isdigit() for character in value if character.isalnum()]
     return len(set(kinds)) == 3 and sum(one != other for one, other in pairwise(kinds)) > 0.42 * len(kinds)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 
 from engine.period import ALWAYS, Period
@@ -84,8 +85,9 @@ class ChannelReader:
         if not (source := self._source(audience, channel)):
             return 0
         among = f"source = ? AND position BETWEEN ? AND ? AND {source.quotable} AND NOT is_bot"
-        count = f"SELECT count(*) FROM utterances WHERE {among} AND instr(lower(text), lower(?))"
-        return int(self._database.value(count, (source.id, *positions_of(period), text)))
+        literal = re.sub("([!%_])", r"!\1", text)
+        count = f"SELECT count(*) FROM utterances WHERE {among} AND text LIKE ? ESCAPE '!'"
+        return int(self._database.value(count, (source.id, *positions_of(period), f"%{literal}%")))
 
     def around(self, audience: Audience, channel: str, ts: str, reach: int) -> Conversation:
         """People's messages on both sides of one."""

@@ -4,7 +4,7 @@ The blob is little-endian uint32: for each sentence its start, end and word coun
 """
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +16,8 @@ from engine.text.analysis import Sentence
 from engine.text.words import Pos, Word
 
 _COLUMNS, _VALUES = ", ".join(Word._fields), ", ".join("?" * len(Word._fields))
-_FIND = f"SELECT {_COLUMNS} FROM lexicon WHERE id = ?"
+_FIND = f"SELECT id, {_COLUMNS} FROM lexicon WHERE id "
+_MANY = 100  # utterances
 _POS = {pos.value: pos for pos in Pos}
 
 
@@ -35,7 +36,10 @@ class Lexicon:
         whole = np.where(numbers < 0, ids[np.maximum(-1 - numbers, 0)], numbers).astype("<u4").tobytes()
         return [whole[4 * start : 4 * end] for start, end in pairwise([0, *packed.ends])]
 
-    def unpack(self, blobs: Iterable[bytes]) -> list[tuple[Sentence, ...]]:
+    def unpack(self, blobs: Sequence[bytes]) -> list[tuple[Sentence, ...]]:
+        if len(blobs) >= _MANY:  # one query for all their words; an offset may pass for an id, which does no harm
+            numbers = np.flatnonzero(np.bincount(np.frombuffer(b"".join(blobs), "<u4"))).tolist()
+            self._fetch("IN (SELECT value FROM json_each(?))", str([n for n in numbers if n not in self._words]))
         word = self._words.__getitem__
         return [
             tuple([Sentence(start, end, tuple(map(word, ids))) for start, end, ids in _sentences(blob)])
@@ -77,8 +81,14 @@ class Lexicon:
         return int(self._database.value(find, word) or self._database.value(add, word))
 
     def _find(self, number: int) -> Word:
-        [(surface, key, base, pos, *rest)] = self._database.rows(_FIND, (number,))
-        return Word(surface, key, base, _POS[pos], *rest)
+        return self._fetch("= ?", number)[0]
+
+    def _fetch(self, condition: str, parameter: object) -> list[Word]:
+        rows = self._database.rows(_FIND + condition, (parameter,))
+        return [
+            self._words.keep(n, Word(surface, key, base, _POS[pos], *rest))
+            for n, surface, key, base, pos, *rest in rows
+        ]
 
 
 def _sentences(blob: bytes) -> list[tuple[int, int, tuple[int, ...]]]:

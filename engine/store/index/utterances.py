@@ -195,5 +195,5 @@ class Utterances:
 
     def _unpacked(self, rows: list[Any]) -> Iterator[tuple[tuple[Sentence, ...], Any]]:
         """Each row, after the sentences in its first column."""
-        sentences = self.lexicon.unpack(row[0] for row in rows)
+        sentences = self.lexicon.unpack([row[0] for row in rows])
         return zip(map(self.vocabulary.rewrite_sentences, sentences), rows, strict=True)
