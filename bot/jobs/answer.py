@@ -44,7 +44,9 @@ class Search(Job[SearchCommand, Ranking | None, Answer]):
         return choice
 
     def show(self, choice: Answer) -> Reply:
-        searched = replace(self.command, object=self.respelled(self.command.words), detail="")
+        words = self.command.words
+        is_as_typed = all(word in choice.searched for word in self.command.object.split())
+        searched = replace(self.command, object=words if is_as_typed else self.respelled(words), detail="")
         return view.answer_reply(choice, searched, self.context.formatter)
 
 

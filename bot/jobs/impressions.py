@@ -35,7 +35,7 @@ class Impressions(Job[ImpressionsCommand, Remarks | None, _Choice]):
         found = opinions.choose(gathered, llm_for(self.context.settings, self.name), withheld)
         if found.judge_fault:
             log.warning("%s Answering without it.", found.judge_fault)
-        return found, None if found.opinions else lookup.choose(lookup.gather(self.library(), self.command.object))
+        return found, None if found.opinions else lookup.choose(lookup.ranking_of(gathered.talk if gathered else None))
 
     def show(self, choice: _Choice) -> Reply:
         (found, mentions), formatter = choice, self.context.formatter

@@ -9,6 +9,7 @@ import numpy as np
 from engine.answer.answer_types import SIGNS, Sought
 from engine.arrays import Floats, Ints, ranks_of
 from engine.discussions.acts import Act, sentence_acts
+from engine.search.leads import came_up
 from engine.search.relevance import Relevance
 from engine.search.search import SearchedTalk
 from engine.text.background import background, unit
@@ -36,6 +37,10 @@ class Messages:
         self.sentence_asks = table.highest(table.of_kind("asking"))
         self.asks = self.highest(self.sentence_asks)
         self.held = self.highest(self.relevance.loose.message)
+
+    @cached_property
+    def came_up(self) -> bool:
+        return came_up(self.talk)
 
     def utterance(self, message: int) -> Utterance:
         return self.talk.table.utterance_at(int(self.start[message]))

@@ -10,8 +10,9 @@ from engine.answer.features import Messages
 from engine.answer.llm_chooser import chosen_by
 from engine.answer.ranker import Ranking, messages_for, shipped_model, sureness
 from engine.llm import with_fallback
-from engine.search.leads import Found, Lead, Match, came_up
+from engine.search.leads import Found, Lead, Match
 from engine.search.library import Library
+from engine.search.search import SearchedTalk
 from engine.text.conversation import Quote, Said, Utterance
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Answer(NamedTuple):
     is_history: bool = False  # its matches are in order of time
     is_judged: bool = False
     judge_fault: str = ""
+    searched: str = ""  # the question, with a misspelt name as it was written
 
 
 def gather(
@@ -45,10 +47,19 @@ def gather(
     for_llm: bool = False,
 ) -> Ranking | None:
     """`asked_in` is the channel and the thread of the question. Only an LLM gains from reading twice as much."""
-    if not (messages := messages_for(library, subject_in(words, sought), sought, breadth=2 if for_llm else 1)):
-        return None
+    messages = messages_for(library, subject_in(words, sought), sought, breadth=2 if for_llm else 1)
+    return _ranked(messages, is_wanted, asked_in) if messages else None
+
+
+def ranking_of(talk: SearchedTalk | None) -> Ranking | None:
+    """For talk that another job has gathered."""
+    messages = talk and Messages(talk, Sought.ANYTHING)
+    return _ranked(messages, lambda _: True, ("", "")) if messages and len(messages.candidates) else None
+
+
+def _ranked(messages: Messages, is_wanted: Callable[[Utterance], bool], asked_in: tuple[str, str]) -> Ranking | None:
     talk = messages.talk
-    if not came_up(talk) and talk.idf @ ~talk.counts.any(axis=1) > _MOST_UNWRITTEN * talk.idf.sum():
+    if not messages.came_up and talk.idf @ ~talk.counts.any(axis=1) > _MOST_UNWRITTEN * talk.idf.sum():
         return None  # the rest of its words, such as 設定方法, would match anything
     ranking = Ranking(messages, is_wanted, asked_in)
     return ranking if ranking.chances else None
@@ -65,9 +76,11 @@ def answer(
         llm, lambda llm: chosen_by(llm, typed or talk.question.object, ranking, withheld), dict[int, int]
     )
     if ranking.messages.sought is Sought.HISTORY and (steps := _history(ranking, judged or _main_steps(ranking))):
-        return Answer(Found(steps, came_up(talk)), False, True, is_judged, fault)
+        return Answer(Found(steps, ranking.messages.came_up), False, True, is_judged, fault, talk.question.object)
     found = _by_discussion(ranking, judged, lambda _: False) if judged else choose(ranking)
-    return Answer(found, bool(judged) if is_judged else _is_sure(ranking), False, is_judged, fault)
+    return Answer(
+        found, bool(judged) if is_judged else _is_sure(ranking), False, is_judged, fault, talk.question.object
+    )
 
 
 def choose(ranking: Ranking | None, is_shown: Callable[[Said], bool] = lambda _: False) -> Found:
@@ -99,7 +112,11 @@ def _is_sure(ranking: Ranking) -> bool:
     """A bare subject asks nothing, so nothing answers it."""
     talk = ranking.messages.talk
     asks = ranking.messages.sought is not Sought.ANYTHING or len(talk.terms) > _BARE_SUBJECT
-    return asks and came_up(talk) and sureness(np.array([*ranking.chances.values()])) >= float(shipped_model().bar)
+    return (
+        asks
+        and ranking.messages.came_up
+        and sureness(np.array([*ranking.chances.values()])) >= float(shipped_model().bar)
+    )
 
 
 def _by_discussion(ranking: Ranking, chosen: Chosen, is_shown: Callable[[Said], bool]) -> Found:
@@ -127,7 +144,7 @@ def _by_discussion(ranking: Ranking, chosen: Chosen, is_shown: Callable[[Said], 
         Lead(best, None, bool(is_thread[at]), tuple(sorted(others, key=lambda one: one.said.utterance.time or 0)))
         for at, (best, *others) in discussions.items()
     )
-    return Found([Match(lead, None) for lead in leads], came_up(messages.talk))
+    return Found([Match(lead, None) for lead in leads], messages.came_up)
 
 
 def _reply_to(messages: Messages, question: int) -> int | None:

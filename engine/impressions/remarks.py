@@ -26,7 +26,7 @@ from engine.store.search.query import Reach
 from engine.text.conversation import Quote, Said
 
 _TO_THE_END = Reach(after=8)  # in chat, 24 messages past the last that matches
-_MENTIONS_READ = 600
+_MENTIONS_READ, _MENTIONS_IN_CHAT = 600, 150
 _EXPECTED = (1, 6)  # bounds on the opinions that the talk is taken to hold
 # What is left of a chance where a sentence asks or has no telling word, and where it seems to be about something else.
 # The model is too lenient with these. They are not dropped, since an LLM may see more in them.
@@ -44,7 +44,8 @@ def talk_about(library: Library, name: str) -> SearchedTalk | None:
     """The discussions that match best. A name that is said more often than those hold is sampled instead."""
     talk = search(library, question := Question(name, ""), reach=_TO_THE_END)
     if not talk or (len(talk.subject.parts) == 1 and talk.x.said.max() == 1 and talk.unread):
-        return search(library, question, mentions=_MENTIONS_READ) or talk
+        mentions = _MENTIONS_IN_CHAT if talk and talk.table.in_chat.mean() > 0.5 else _MENTIONS_READ
+        return search(library, question, mentions=mentions, reach=Reach(in_chat=1)) or talk
     return talk
 
 

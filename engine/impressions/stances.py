@@ -5,7 +5,6 @@ is worth with the words around it: 便利ですね praises, while 便利だと�
 """
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -65,7 +64,7 @@ def cue_counts(sentences: Sequence[Sentence]) -> Floats:
 
 def _cues(sentence: Sentence) -> Iterator[_Cue]:
     """A wording that is denied, as in 快適とは程遠い, changes sides."""
-    pieces = [unicodedata.normalize("NFKC", word.surface).casefold() for word in sentence.words]
+    pieces = [word.surface.casefold() for word in sentence.words]
     (kinds, pattern), text = _listed(), "".join(pieces)
     if not (matches := list(pattern.finditer(text))):
         return

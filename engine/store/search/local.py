@@ -18,7 +18,6 @@ from engine.text.conversation import Conversation, Utterance
 
 # For one word, the last stored. So common a word tells little, and older talk is found by the question's others.
 _MOST_PLACES, _MOST_MINOR = 10_000, 2000
-_CHAT_REACH = 3  # messages for each line of a document
 
 
 class LocalSearch:
@@ -102,7 +101,7 @@ class LocalSearch:
             return max(0, position - reach.before), position + reach.after
         earliest, latest = positions_of(period)
         first, last = (
-            self._step(source, thread, position, steps * _CHAT_REACH) for steps in (-reach.before, reach.after)
+            self._step(source, thread, position, steps * reach.in_chat) for steps in (-reach.before, reach.after)
         )
         return max(earliest, first), min(latest, last)
 

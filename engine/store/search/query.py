@@ -27,10 +27,11 @@ class Matches(NamedTuple):
 
 
 class Reach(NamedTuple):
-    """In lines of a document. Chat gets more, since its utterances are short."""
+    """In lines of a document."""
 
     before: int = 3
     after: int = 5
+    in_chat: int = 3  # messages for each line, since they are short
     breadth: int = 1  # times the usual number of matches
 
 
