@@ -59,9 +59,8 @@ def status() -> None:
         ]
         show("\nImports:", *(f"  {line}" for line in imports or ["none"]))
         if llm := session.settings.llm_url:
-            show(
-                f"\nLLM: {sent} are sent to {llm.host}. Nothing else is."
-                if (sent := ", and ".join(sent_to_llm(session.settings)))
-                else f"\nLLM: nothing is sent to {llm.host}. NAZE_LLM_FOR names no job that uses it."
-            )
+            if sent := sent_to_llm(session.settings):
+                show(f"\nLLM: only these are sent to {llm.host}:", *(f"  {what}" for what in sent))
+            else:
+                show(f"\nLLM: nothing is sent to {llm.host}. NAZE_LLM_FOR names no job that uses it.")
         show("\nTry: naze why なぜ経費精算は面倒なのか   (in Slack: @naze なぜ経費精算は面倒なのか)")

@@ -14,7 +14,7 @@ _QUESTION_WORDS = re.compile(
 )
 _ASKING = frozenset(
     """教える おしえる 知る 分かる わかる 探す 調べる 検索 見せる 見付ける 見つける 聞く 言う 思う 話す 詳しい 関する
-    就く つく 付く 頂く 願う 下さる 覚える 存知 ご存知 存じ 教示 幸い 助かる 欲しい
+    就く つく 付く 頂く 願う 下さる 覚える 存知 ご存知 存じ 教示 幸い 助かる 欲しい 件 やつ 奴
     what what's whats who whom when where which how why about any anyone anything there tell me us show find search
     look know up please could get give say said talk talked discuss discussed""".split()
 )

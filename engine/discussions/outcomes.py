@@ -70,11 +70,6 @@ def shipped_model() -> Forest:
     return forest_in(WEIGHTS.read(), "forest")
 
 
-def outcome_of(messages: Sequence[Utterance], opening: Utterance, weights: dict[str, float]) -> Outcome:
-    """`weights` are for the keys of the terms that name the subject. Every message must hold a sentence."""
-    return ending_of(messages, opening, weights).outcome
-
-
 def ending_of(
     messages: Sequence[Utterance],
     opening: Utterance,
@@ -83,7 +78,10 @@ def ending_of(
     seeks_decision: bool = False,
     bar: float = _STATED,
 ) -> Ending:
-    """As `outcome_of`. With `seeks_decision`, a decision counts wherever in the talk it was made."""
+    """`weights` are for the keys of the terms that name the subject. Every message must hold a sentence.
+
+    With `seeks_decision`, a decision counts wherever in the talk it was made.
+    """
     messages = messages[-_MOST_READ:]
     chances = outcome_chances(messages, opening)
     latest = messages[int(chances.argmax())]

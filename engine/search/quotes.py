@@ -1,5 +1,6 @@
 """Quotes that can be read alone: a fragment comes with what it continues."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from engine.saliency.mentions import DEMONSTRATIVES
@@ -11,6 +12,7 @@ _FEW_WORDS = 12
 _LONGEST_PAUSE = 1800  # seconds, between a fragment and what it continues
 _LONGEST_PAIR = 200  # characters
 _WORTH_PAIRING = 0.25  # a neighbour's chance, against the sentence's own
+_MOVES_ON = re.compile("また[、，]|一方|さて|ところで|次[はに]")  # to another subject
 POINTERS = DEMONSTRATIVES | {"其の", "此の", "そんな", "そう"}
 
 
@@ -34,6 +36,9 @@ class Quoter:
 
         def can_pair(other: int) -> bool:
             if other in self.shown or other not in chances or chances[other] < _WORTH_PAIRING * chances[at]:
+                return False
+            moves_on = _MOVES_ON.match(table.text(max(at, other)))
+            if moves_on and self._names_object[at] != self._names_object[other]:
                 return False
             is_together = all(values[other] == values[at] for values in (table.passage, table.is_quotation))
             return is_together and len(table.text(min(at, other), max(at, other))) <= _LONGEST_PAIR

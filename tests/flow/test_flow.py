@@ -11,7 +11,7 @@ from bot.demo import LONG_THREAD
 from engine.charts.graph import graph_of, term_lines
 from engine.charts.image import draw
 from engine.discussions.key_terms import Rarity
-from engine.discussions.outcomes import outcome_of
+from engine.discussions.outcomes import ending_of
 from engine.discussions.phrases import phrases_of
 from engine.discussions.quoting import passage
 from engine.flow.bag_of_words import bags_of
@@ -206,7 +206,7 @@ def test_titles_are_whole_phrases_and_name_nobody(sentence, phrases):
 )
 def test_a_status_is_claimed_only_with_the_words_that_show_it(last, status):
     said = conversation_of([("青木", PARTY[0], 1.0), ("井上", PARTY[1], 2.0), ("青木", last, 3.0)]).utterances
-    assert outcome_of(said, said[0], {}).status == status
+    assert ending_of(said, said[0], {}).outcome.status == status
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_a_status_is_claimed_only_with_the_words_that_show_it(last, status):
 )
 def test_what_was_taken_back_is_not_the_outcome(claim, correction):
     said = conversation_of([("青木", "移行の件です", 1.0), ("井上", claim, 2.0), ("井上", correction, 3.0)]).utterances
-    outcome = outcome_of(said, said[0], {})
+    outcome = ending_of(said, said[0], {}).outcome
     assert (outcome.said.text, outcome.status) == (correction, None)
 
 

@@ -79,6 +79,7 @@ async def test_a_quoted_link_to_a_message_is_no_item_of_the_reply(slack, team, s
 def as_before_links(folder):
     with closing(sqlite3.connect(folder / "naze.sqlite3")) as old:
         columns = "".join(f"ALTER TABLE utterances DROP COLUMN {name};" for name in ("links", "attached"))
+        columns += "".join(f"ALTER TABLE {name} DROP COLUMN named_at;" for name in ("sources", "people"))
         old.executescript(f"{columns} PRAGMA user_version = 10")
 
 

@@ -160,7 +160,8 @@ def build(world, existing, slack, folder):
 def bring_in(world, existing, folder):
     with Store(folder / "data") as store:
         for kind in ("terminal", "shared"):
-            Importer(store, store.documents, TOKYO, kind == "shared").bring_in(folder / kind)
+            if any((folder / kind).glob("*/*.json")):  # an export without messages is refused
+                Importer(store, store.documents, TOKYO, kind == "shared").bring_in(folder / kind)
         for name in sorted(world.documents if existing is None else existing & set(world.documents)):
             (file := folder / f"{name}.jsonl").write_text(json.dumps({"id": name, "text": world.documents[name]}))
             Importer(store, store.documents, TOKYO, name == "shared").bring_in(file)

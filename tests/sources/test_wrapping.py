@@ -70,7 +70,7 @@ def test_answers_chats_and_lists_stay_as_they_are(text):
 def test_a_reason_is_quoted_as_a_whole_sentence(naze):
     naze("import", saved("a.txt", "\n".join(wrapped(["業務改善報告", PARAGRAPH], 38))))
     [first, *_] = json.loads(naze("why", "--json", "なぜ勤怠管理システムは使いにくいのか").stdout)["reasons"]
-    assert first["quotes"][0]["text"].endswith(OTHER)
+    assert first["quotes"][0]["text"].removeprefix("また、") == OTHER.removeprefix("また、")
 
 
 @pytest.mark.parametrize(

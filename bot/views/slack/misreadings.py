@@ -47,7 +47,7 @@ def not_understood(error: ParseError) -> Reply:
                 *_lines(*(f"/naze ダイジェスト {when}" for when in SCHEDULE_EXAMPLES)),
                 "\n1回だけ見るには、期間を指定します。",
                 *_lines(*(f"/naze ダイジェスト {when}" for when in _PERIOD_EXAMPLES)),
-                "\n確認は「一覧」、やめるときは「停止」です。",
+                "\n確認は「一覧」、やめるときは「停止」です。1回だけの変更や一時停止はできません。",
             )
         case ParseProblem.PERIOD | ParseProblem.UNREAD_PERIOD:
             periods = _PERIOD_EXAMPLES if error.meant is DigestCommand else ("4/1〜4/10", "先週")
@@ -58,7 +58,7 @@ def not_understood(error: ParseError) -> Reply:
                 *_lines(*(f"{example} {period}" for period in periods)),
             )
         case ParseProblem.CHANNEL:
-            named = text_reply(f"{part}というチャンネルが分かりませんでした。例:", *_lines(f"{example} #general"))
+            named = text_reply(f"{part}がどのチャンネルのことか分かりませんでした。例:", *_lines(f"{example} #general"))
             return named.followed_by(*unreadable_channel().blocks)
         case ParseProblem.TOO_LONG:
             return text_reply(
