@@ -49,7 +49,12 @@ def test_the_readme_shows_what_naze_answers(naze, demo_store):
         for rank, reason in enumerate(reasons, 1)
         for quote in reason["quotes"][:1]
     ]
-    assert shown[2].strip() == "\n".join(lines[:3])
+    assert shown[2].strip() == "\n".join(lines[:2])
+
+
+def test_the_readme_shows_a_part_of_a_real_digest(naze, demo_store):
+    typed, shown = re.findall(r"```\n@naze (.+?)\n(.+?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    assert shown.strip() in naze("ask", typed, "--channel", "dev", "--now", "2026-04-27").stdout
 
 
 def test_the_vocabulary_example_works(tmp_path):

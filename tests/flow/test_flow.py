@@ -14,13 +14,14 @@ from engine.discussions.key_terms import Rarity
 from engine.discussions.outcomes import ending_of
 from engine.discussions.phrases import phrases_of
 from engine.discussions.quoting import passage
+from engine.discussions.skimming import skimmed
 from engine.flow.bag_of_words import bags_of
 from engine.flow.flow import MOST_TOPICS, flow_of
 from engine.flow.shifts import is_meeting, section_starts
 from engine.store.channels.messages import Message
 from engine.store.privacy.audience import OPERATOR
-from engine.text.analysis import words_of
-from engine.text.conversation import Conversation, conversation_of
+from engine.text.analysis import analyse, words_of
+from engine.text.conversation import Conversation, Utterance, conversation_of
 from engine.text.vocabulary import Vocabulary
 from tests.conftest import TOKYO
 
@@ -233,3 +234,19 @@ def test_a_meeting_keeps_only_the_shifts_that_change_its_words():
     utterances = talk(first * 25 + second * 25).utterances
     assert is_meeting(utterances) and not is_meeting(talk(PARTY * 20).utterances)
     assert section_starts(bags_of(utterances, frozenset()), [20, 50, 76]) == [50]
+
+
+def test_a_pasted_log_and_the_middle_of_a_long_message_are_skimmed():
+    def read(*lines):
+        text = "\n".join(lines)
+        return [text[start:end] for start, end, _ in skimmed(Utterance(text, analyse(text), ts="1.0")).sentences]
+
+    log = [f"2026-04-14 10:0{at}:00 ERROR [worker-{at}] status=500" for at in range(9)]
+    english = [
+        f"We should move the {thing} before the end of the month" for thing in "desk box van app bed cat".split()
+    ]
+    long = read(*(f"{floor}階の会議室は来週から予約の方法が変わります。" for floor in range(200)))
+
+    assert read("本番で落ちました", *log, "見てください") == ["本番で落ちました", "見てください"]
+    assert read(*log[:2], *english) == [*log[:2], *english]
+    assert long[0].startswith("0階") and long[-1].startswith("199階") and len(long) < 50
