@@ -1,5 +1,6 @@
 """The part of a long message that can tell its topic. Charts and digests read no more, while search reads it all."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from engine.text.words import Pos
 
 _FIRST_WORDS, _LAST_WORDS = 400, 100  # people say their subject first, and their request last
 _FEWEST_PASTED = 5  # lines
+_SHORTEST_OUTPUT = 30  # characters; a schedule or a checklist has shorter lines
+_STAMPED = re.compile(r"\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d")
 _MACHINE_MADE = frozenset({Pos.NUMBER, Pos.SYMBOL, Pos.CODE})
 
 
@@ -29,7 +32,10 @@ def skimmed(message: Utterance) -> Utterance:
 
 
 def _is_output(message: Utterance, sentence: Sentence) -> bool:
-    """A line with no Japanese, and with too many numbers and signs to be English."""
-    if not message.text[sentence.start : sentence.end].isascii():
+    """A line that is stamped to the second; or a long one with too many numbers and signs to be English."""
+    line = message.text[sentence.start : sentence.end]
+    if _STAMPED.match(line):
+        return True
+    if len(line) < _SHORTEST_OUTPUT or not line.isascii():
         return False
     return 4 * sum(word.pos in _MACHINE_MADE for word in sentence.words) > len(sentence.words)

@@ -23,7 +23,8 @@ _CERTAIN = re.compile(
 )
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z)")
 _RANDOM = re.compile(rf"{URL}|(?P<value>[0-9A-Za-z+/_-]{{32,}}=*)")
-_LONG_RUN = re.compile(r"[!-~]{13,}")
+_LONG_RUN = re.compile(r"[!-~]{11,}")
+_IN_ADDRESS = re.compile(r"://[^\s/:@]{0,40}:(?!\d+[^!-~])([^\s/@]{1,60})@[0-9A-Za-z]")  # where it has Japanese in it
 
 _IN_COMMAND = re.compile(
     r"""\bcurl\b[^\n]{0,300}? (?:-u ?|--user[ =])["']?[^\s:]{1,80}:([^\s"'$]+)"""
@@ -70,7 +71,10 @@ def masked_at(text: str, spans: Iterable[Span]) -> str:
 
 def secrets_in(text: str) -> list[Span]:
     """In order, and apart."""
-    has_form, has_hint = _LONG_RUN.search(text) or " -" in text or "--" in text, _ANY_LABEL.search(text.lower())
+    has_form, has_hint = (
+        _LONG_RUN.search(text) or " -" in text or "--" in text or "://" in text,
+        _ANY_LABEL.search(text.lower()),
+    )
     if not (has_form or has_hint):  # as for most messages
         return []
     found = list(_by_form(text)) if has_form else []
@@ -94,6 +98,7 @@ def _may_have_label(text: str) -> bool:
 
 def _by_form(text: str) -> Iterator[Span]:
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
+    yield from (match.span(1) for match in _IN_ADDRESS.finditer(text))
     if " -" in text:
         yield from (match.span(match.lastindex or 0) for match in _IN_COMMAND.finditer(text))
     for run in _LONG_RUN.finditer(text):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +137,8 @@ def test_text_cannot_steer_the_terminal(naze, tmp_path):
 )
 def test_mistakes_are_named(naze, demo_store, arguments, message):
     assert message in naze(*arguments.split(), fails=True).said
+
+
+def test_the_version_is_the_changelog_s_latest(naze):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
+    assert naze("--version").stdout.split() == ["naze", changelog.split("\n## ")[1].split()[0]]

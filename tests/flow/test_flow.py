@@ -248,5 +248,7 @@ def test_a_pasted_log_and_the_middle_of_a_long_message_are_skimmed():
     long = read(*(f"{floor}階の会議室は来週から予約の方法が変わります。" for floor in range(200)))
 
     assert read("本番で落ちました", *log, "見てください") == ["本番で落ちました", "見てください"]
+    assert read("落ちました", *(f"{line[:19]} 接続に失敗" for line in log)) == ["落ちました"]
+    assert len(read(*(f"4/2{day}: code freeze" for day in range(6)))) == 6
     assert read(*log[:2], *english) == [*log[:2], *english]
     assert long[0].startswith("0階") and long[-1].startswith("199階") and len(long) < 50

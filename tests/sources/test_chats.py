@@ -1,11 +1,13 @@
 """The logs of LINE, Chatwork and Teams. All people and talk are fictional."""
 
 import json
+from collections import Counter
 from datetime import datetime
 
 import pytest
 
 from engine.errors import NazeError
+from engine.sources.files.chats.chatwork import without_tags
 from tests.conftest import TOKYO
 from tests.sources.files import documents_in, quotes_in, saved, turns_in
 
@@ -126,3 +128,41 @@ def test_teams_messages_in_order_and_without_html(naze):
     expected = [TALK[0], ("上田 健", "井口 a < b🙂\nはい", EVENING), ("青木", "了解", EVENING + 60)]
     assert turns_in("in/a.json", json.dumps({"value": messages})) == expected
     assert "2 documents" in naze("import", "in").stdout
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "お疲れ様です。精算の件です",
+        "お客様から連絡がありました",
+        "仕様です",
+        "そういう仕様",
+        "送付先は山田商事の田中様",
+    ],
+)
+def test_words_after_a_deleted_addressee_are_kept(said):
+    assert without_tags(f"[To:2] {said}", Counter()) == said
+
+
+def test_a_quotation_that_is_never_closed_hides_nothing():
+    assert "承認が遅い" in without_tags("青木: [qt][qtmeta aid=1]面倒\n佐藤: [To:1]承認が遅い", Counter(), is_log=True)
+
+
+@pytest.mark.parametrize(
+    "said", ["[写真]の通り、紙を貼ります", "☎03-1234-5678 に電話してください", "[投票]は金曜までです"]
+)
+def test_a_line_message_that_begins_like_an_attachment_is_kept(said):
+    [turn] = turns_in("a.txt", f"[LINE] 経理のトーク履歴\n\n2026/04/20(月)\n9:00\t青木\t{said}")
+    assert turn[1] == said
+
+
+def test_a_pc_s_line_log_keeps_typed_times_and_reports():
+    said = [
+        "09:01 佐藤 予定です",
+        "13:00 本社 来客",
+        "09:07 高橋 説明会には30人が参加しました",
+        "09:11 渡辺 はい 了解",
+        "09:12 渡辺 はい 送ります",
+    ]
+    turns = turns_in("a.txt", "\n".join(["2026.04.20 月曜日", *said]))
+    assert list(dict.fromkeys(turn[0] for turn in turns)) == ["佐藤", "高橋", "渡辺"]

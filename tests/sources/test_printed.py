@@ -78,7 +78,7 @@ def test_what_a_pdf_hides_is_skipped_but_a_scans_ocr_is_read():
 def test_a_pdf_that_unpacks_to_gigabytes_is_refused():
     packer = zlib.compressobj()
     first, block = (packer.compress(b" " * 2**24) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
-    with pytest.raises(NazeError, match=r"unpacks to too much|holds no text"):
+    with pytest.raises(NazeError, match=r"too large once unpacked|holds no text"):
         documents_in("a.pdf", drawn(packed=first + block * 200))
 
 

@@ -58,6 +58,8 @@ def test_wrapped_minutes_keep_their_speakers():
         "領収書の貼り付けと郵送\n三段階の承認による遅延\n会社の端末に限る申請",
         "青木: 経費の相談ですが\n井口: 領収書を貼るのと、\n青木: 承認も困りますね。",
         "先週の説明会では電子化すると言ってました\nそうなんですね！",
+        "もっと簡単に申請できるといいのでは\n承認者をもう少し減らしてみては\n領収書の電子化を進めてほしいです。",
+        "the approval flow takes far too long\nreceipts must be glued onto paper\nnothing in particular, it is fine.",
         "部署\n1\n営業\n2\n総務",
         "青木 一郎 井口 花 上田 健 江藤 翠\n議 事 録",
     ],
@@ -107,3 +109,8 @@ def test_spaces_that_mean_something_stay():
     said = "Google Meet は便利です 次は青木 一郎さんです"
     assert turns_in("a.srt", f"1\n00:00:01,000 --> 00:00:05,000\n{said}\n")[0][1] == said
     assert lines_of("a.txt", "会 社 の P C は 遅 い\n青木 一郎 井口 花") == ["会社のPCは遅い", "青木 一郎 井口 花"]
+
+
+@pytest.mark.parametrize("last", ["結論：不採用", "承認が遅いから"])
+def test_what_several_pages_say_is_no_footer(last):
+    assert lines_of("a.txt", "\f".join(f"候補{name}\n{last}" for name in "ABC")).count(last) == 3

@@ -299,3 +299,10 @@ def test_a_forward_keeps_its_author_when_a_secret_before_it_is_masked():
     forward = Forward(text.index("転送"), len(text), "U2")
     safe = Utterance(text, analyse(text), "U1", forwards=(forward,)).without_secrets()
     assert [safe.credited(sentence).speaker for sentence in safe.sentences] == ["U1", "U2"]
+
+
+@pytest.mark.parametrize(
+    "text", ["https://x.test/?q=経費&sig={}", "https://山田:{}@example.com/", "postgres://app:あ{}@db/x"]
+)
+def test_a_secret_in_an_address_with_japanese_is_masked(text):
+    assert "abcdef" not in masked(text.format("abcdef"))

@@ -5,6 +5,7 @@ import json
 import math
 import time
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 
 from aiohttp import WSMessage, web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
@@ -26,7 +27,9 @@ async def connect(app: AsyncApp, socket: Socket, on_gap: Callable[[bool], None])
 
     async def dispatch(client: AsyncBaseSocketModeClient, request: SocketModeRequest) -> None:
         start = time.time()
-        await send_async_response(client, request, await run_async_bolt_app(app, request), start)
+        response = await run_async_bolt_app(app, request)
+        with suppress(ConnectionResetError):  # the socket closed first, so Slack will send it again
+            await send_async_response(client, request, response, start)
 
     async def notice_gaps(_client: object, message: Json, _raw: str | None) -> None:
         nonlocal greetings, refreshed

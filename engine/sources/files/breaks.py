@@ -15,7 +15,7 @@ _NEVER_LAST = tuple("、，,「『（(")
 _WANTS_MORE = frozenset("がをにはのとへもや")
 _DEPENDENT = PARTICLES | {Pos.AUXILIARY, Pos.SUFFIX, Pos.ADJECTIVE_SUFFIX, Pos.NA_SUFFIX}
 _OPENING = re.compile("で[もは]|だ[がけかっ]|なので|ですが|ですから|と[いこ]|けど|って")  # these can begin a sentence
-_ENDING = re.compile("(?:です|ます|ません|[しっ]た|[しなたよ良多]い)[ねよ]?$")
+_ENDING = re.compile("(?:です|ます|ません|[しっ]た|[しなたよ良多]い|ては|のでは)[ねよ]?$")
 _UNFINISHED_FORMS = ("未然形", "連用形", "仮定形")
 
 

@@ -25,7 +25,9 @@ def json_lists(path: Path) -> dict[str, str]:
             if len(lists) > _MOST_LISTS:
                 raise NazeError(f"{path} holds more than {_MOST_LISTS} lists. {_ADVICE}")
     if not lists:
-        raise NazeError(f"{path} holds no list of objects. {_ADVICE} Ask a recogniser for verbose_json or srt.")
+        raise NazeError(
+            f"{path} holds no list of objects. {_ADVICE} For a transcript, save it as verbose_json or .srt."
+        )
     return lists
 
 

@@ -12,6 +12,7 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _BARE_NUMBER = re.compile(r"[(（]?(\d{1,4})[)）]?(?:\s*[/／]\s*\d{1,4})?")  # it may be a table's cell, or a date
+_SAYS = re.compile(r"[。がはを]|[:：]\s*[^\d\s]|[ぁ-ん?？]$")  # a header only names, unlike 結論：不採用
 _EDGE = 2  # lines at the top and at the bottom of a page
 _LONGEST_HEADER = 60  # characters
 
@@ -22,7 +23,7 @@ def without_page_marks(text: str) -> tuple[list[str], int]:
     pages = [part for page in pages for part in _split_at_numbers(page, is_whole=len(pages) > 1)]
     edges = [_edges(page) for page in pages]
     repeats = Counter(key for edge in edges for key in set(edge.values()))
-    least = max(2, sum(map(bool, edges)) // 2)
+    least = max(2, (len(pages) - 1) // 2)  # odd and even pages may differ
     lines: list[str] = []
     for page, edge in zip(pages, edges, strict=True):
         title = min(edge, default=0) if page is pages[0] else -1  # a header often repeats the title
@@ -59,5 +60,5 @@ def _edges(page: list[str]) -> dict[int, str]:
     return {
         at: re.sub(r"(?:^|(?<=\s))[-\d/\s]+$", "", line)
         for at in outer
-        if len(line := page[at].strip()) <= _LONGEST_HEADER and "。" not in line and re.search(r"[^\W\d]", line)
+        if len(line := page[at].strip()) <= _LONGEST_HEADER and not _SAYS.search(line) and re.search(r"[^\W\d]", line)
     }

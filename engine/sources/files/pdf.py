@@ -14,7 +14,7 @@ _PATIENCE = 120  # seconds
 _OCR = "Run OCR on it, for example with ocrmypdf, and import the result."
 _PROBLEMS = {
     "locked": "has a password. Open it, and save or print a copy without one.",
-    "damaged": "cannot be read as a PDF. It is damaged, unpacks to too much, or is in another format. "
+    "damaged": "cannot be read as a PDF. It is damaged, too large once unpacked, or not a PDF. "
     "Open it, and print it to a new PDF.",
     "long": f"is longer than {LONGEST_RECORD:,} characters. Split it.",
     "slow": f"takes more than {_PATIENCE} seconds to read. Split it.",

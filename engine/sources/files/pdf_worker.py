@@ -15,7 +15,7 @@ import pypdfium2.raw as pdfium
 _MOST_MEMORY = 2**30  # bytes, besides the file itself
 _HYPHENS = (0x02, 0xFFFE)  # PDFium's marks for a hyphen at the end of a line
 _SMALLEST = 1  # point
-_FURIGANA = 0.6  # of the usual size
+_FURIGANA, _LARGEST_FURIGANA = 0.6, 8  # of the usual size, and in points; a slide's body is half its title's size
 _SHOWN, _UNDRAWN, _HIDDEN = "shown", "undrawn", "hidden"
 
 
@@ -91,7 +91,7 @@ def _visibility(run: Any, page: Any, characters: Any, at: int) -> str:
 def _without_furigana(letters: list[tuple[str, float]]) -> str:
     """It is kana that is much smaller than the page's kanji."""
     sizes = Counter(size for letter, size in letters if "一" <= letter <= "鿿")
-    small = _FURIGANA * max(sizes, key=sizes.__getitem__, default=0)
+    small = min(_FURIGANA * max(sizes, key=sizes.__getitem__, default=0), _LARGEST_FURIGANA)
     kept: list[str] = []
     aside: list[str] = []
     for letter, size in [*letters, ("", float("inf"))]:

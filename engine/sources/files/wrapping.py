@@ -38,6 +38,8 @@ def unwrap(text: str, skipped: Counter[str], headings: Collection[str] = (), *, 
     >>> unwrap("経費精算が面倒なのは、紙の領収\\n書を貼るからだ。\\n承認も遅い。", Counter())
     '経費精算が面倒なのは、紙の領収書を貼るからだ。\\n承認も遅い。'
     """
+    if text.isascii() and text.islower():  # with no capitals, nothing tells where a sentence starts
+        return text
     lines, marks = without_page_marks(text)
     filled = [at for at, line in enumerate(lines) if line.strip()]
     following = {

@@ -17,7 +17,7 @@ _QUOTATION = re.compile(r"(\[(?:qt|引用 aid=[^\[\]\n]*)\]|\[/(?:qt|引用)\])"
 _NOTICE = re.compile(r"\[dtext:(?:chatroom_|live_|task_(?!added))|\A\s*\[deleted\]\s*\Z")
 _BOX = re.compile(r"\[info\](?:(?!\[/?info\]).)*+\[/info\]", re.DOTALL)
 _ADDRESSEE = re.compile(rf"{_ADDRESS}(?:\s?\[pname:\d+\])?[ \u3000]*(?P<line>[^\[\n]*)(?=(?P<ends>\n|\[To:)?)")
-_HONOURED = re.compile(r"(?P<name>[^。！？!?]{0,60}?)(?:さん|様)(?P<rest>.*)")
+_HONOURED = re.compile(r"(?P<name>[^。！？!?]{0,60}?)(?P<title>さん|様)(?P<rest>.*)")
 _SIZE = re.compile(r"\(\d[\d.,]* ?[KMG]?B\)(?=\[/download\])")
 _BLOCK = re.compile(r"\[(?:/?(?:info|title|task|download)|hr|download:\d+|task aid=[^\[\]\n]*)\]")
 _INLINE = re.compile(
@@ -38,7 +38,7 @@ def without_tags(text: str, skipped: Counter[str], *, is_log: bool = False) -> s
     >>> without_tags("[To:1]青木 一郎さん\\n[qt][qtmeta aid=1]面倒です[/qt]そうでしょうか", Counter())
     'そうでしょうか'
     """
-    if not has_tags(text):
+    if not has_tags(text.replace("[hr]", "") if is_log else text):  # any memo may have a [hr]
         return text
     if is_log:
         text = _BOX.sub(lambda box: without_tags(box[0], skipped) if _NOTICE.search(box[0]) else box[0], text)
@@ -52,15 +52,18 @@ def without_tags(text: str, skipped: Counter[str], *, is_log: bool = False) -> s
 
 
 def _without_quotations(parts: list[str], skipped: Counter[str]) -> list[tuple[str, bool]]:
-    """Each piece, and whether it is code. Quotations nest."""
-    kept, depth = [], 0
+    """Each piece, and whether it is code. Quotations nest, and one that is never closed hides nothing."""
+    kept: list[tuple[str, bool]] = []
+    opened: list[int] = []
     for at, part in enumerate(parts):
         for place, piece in enumerate([part] if at % 2 else _QUOTATION.split(part)):
-            if place % 2:
-                skipped[QUOTATIONS] += not depth and not piece.startswith("[/")
-                depth = max(0, depth + (-1 if piece.startswith("[/") else 1))
-            elif not depth:
+            if not place % 2:
                 kept.append((piece, bool(at % 2)))
+            elif not piece.startswith("[/"):
+                opened.append(len(kept))
+            elif opened:
+                del kept[opened.pop() :]
+                skipped[QUOTATIONS] += not opened
     return kept
 
 
@@ -73,7 +76,10 @@ def _after_the_name(address: re.Match[str]) -> str:
     line = address["line"].rstrip()
     if honoured := _HONOURED.fullmatch(line):
         name, rest = re.sub(r"[(（【].*", "", honoured["name"]).strip(), honoured["rest"]
-        if not rest or not name or (is_name(name) and not re.search("[^ぁ-ん ][はがをのに]", name)):
+        is_plain = not re.search("[^ぁ-ん ][はがをのに]|^[おご][一-龠]|^(?:みな|皆)$", name) and (
+            not rest or not name or is_name(name)
+        )
+        if is_plain and (honoured["title"] == "さん" or is_person(name)):  # 様 also ends お疲れ様 and 仕様
             # In 青木さんの案, the name is a part of the sentence.
             return line if re.match("[がのをにはともへ]", rest) else rest.lstrip("、, \u3000")
     return "" if address["ends"] and is_name(line) and is_person(line) else line

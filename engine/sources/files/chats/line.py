@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from engine.errors import NazeError
@@ -15,6 +15,7 @@ from engine.sources.files.talk.speakers import is_person
 from engine.sources.files.talk.transcript import Transcript
 
 _ATTACHMENTS = "stickers, pictures, files and calls"
+_LOOKED_AHEAD = 12  # lines
 _TITLE = re.compile(r"\[LINE\] ?(?:.*トーク履歴|Chat history .*)")
 _WEEKDAYS = ("月mon", "火tue", "水wed", "木thu", "金fri", "土sat", "日sun")
 _WEEKDAY = r"[月火水木金土日](?:曜日)?|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}"
@@ -28,14 +29,14 @@ _MEDIA = (
     "|Stickers?|Photos?|Videos?|Files?|Voice messages?|Audio|Contacts?|Location|Albums?|Gift|Poll|Event"
 )
 _CALL = r"(?:通話時間|Call time) ?[\d:]+|不在着信|応答なし|通話をキャンセルしました|(?:Missed|Canceled) call|No answer"
-_ATTACHED = re.compile(rf"\[(?:{_MEDIA})\].*|\[(?:ノート|Notes?)\]|☎.*", re.DOTALL)
+_ATTACHED = re.compile(rf"\[(?:{_MEDIA})\](?: .*)?|\[(?:ノート|Notes?)\]|☎ ?(?:{_CALL}|(?:グループ|通話).{{0,20}})")
 _ATTACHED_ON_A_PC = re.compile(rf"{_MEDIA}|{_CALL}")
 _NOTE = re.compile(r"\A\[(?:ノート|Notes?)\]\s*")
 _UNSENT = re.compile(r"メッセージの送信を取り消しました。?|(?:You |Message )?unsent(?: a message)?\.?")
 _NOTICE = re.compile(
     r"(?:[^、。]{1,60}[がを ])?(?:メッセージの送信を取り消|グループ(?:に参加|に招待|を退会|から退会|から削除|を退出)"
-    r"|アナウンス|グループ(?:名|のプロフィール画像)を.{0,60}変更)しました。?"
-    r"|\S+(?: \S+)?が(?:参加|退出|退会)しました。?"
+    r"|(?<=が)アナウンス|グループ(?:名|のプロフィール画像)を.{0,60}変更)しました。?"
+    r"|\S+(?: [^\sはに\d]+)?が(?:参加|退出|退会)しました。?"
     r"|グループ(?:音声|ビデオ)?通話が(?:開始され|終了し)ました。?"
     r"|.{1,60} (?:unsent a message|(?:joined|left) the (?:group|chat)|invited .{1,80} to the group)\.?"
 )
@@ -97,7 +98,7 @@ def _entries(lines: list[str], gap: str) -> Iterator[_Entry]:
         clock = _CLOCK.fullmatch(line) if at > quoted_until else None
         if at > quoted_until and _opens_a_day(lines, at, gap):
             day, entry = line.strip(), None
-        elif day and clock and clock["gap"] == gap and not _is_typed(clock, entry):
+        elif day and clock and clock["gap"] == gap and not _is_typed(clock, entry, lines[at + 1 : at + _LOOKED_AHEAD]):
             entry = _Entry(day, _minutes(clock), [clock["rest"]])
             quoted_until = _end_of_quotation(lines, at, clock["rest"].partition("\t")[2])
             yield entry
@@ -112,10 +113,14 @@ def _opens_a_day(lines: list[str], at: int, gap: str) -> bool:
     return bool(clock and clock["gap"] == gap and (gap == "\t" or day["before"] or day["after"]))
 
 
-def _is_typed(clock: re.Match[str], entry: _Entry | None) -> bool:
-    """In a PC's file, a line such as `10:00 集合` has no name, so it belongs to the message above."""
+def _is_typed(clock: re.Match[str], entry: _Entry | None, following: list[str]) -> bool:
+    """On a PC, a line is part of the message above if it has no name, as 10:00 集合, or time then runs back."""
+    if not entry or clock["gap"] != " ":
+        return False
+    later = filter(None, map(_CLOCK.fullmatch, takewhile(lambda line: not _DAY.fullmatch(line.strip()), following)))
+    runs_back = any(entry.minutes <= _minutes(one) < _minutes(clock) for one in later if " " in one["rest"].strip())
     rest = clock["rest"].strip()
-    return bool(entry) and clock["gap"] == " " and " " not in rest and not _NOTICE.fullmatch(rest)
+    return runs_back or (" " not in rest and not _NOTICE.fullmatch(rest))
 
 
 def _end_of_quotation(lines: list[str], at: int, words: str) -> int:
@@ -168,7 +173,7 @@ def _names(firsts: list[str]) -> set[str]:
 
 def _continues_a_name(words: tuple[str, ...], begun: Counter[tuple[str, ...]]) -> bool:
     word, times = words[-1], begun[words]
-    if len(word) > 12 or re.search("[、。！？!?,@]", word):
+    if len(word) > 12 or re.search("[、。！？!?,@]|^(?:はい|いいえ|うん|ええ|あ|了解|承知)$", word):
         return False
     if times > 1 and times == begun[words[:-1]]:
         return True
