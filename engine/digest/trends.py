@@ -6,7 +6,6 @@ from datetime import tzinfo
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
 from engine.arrays import Flags, Floats, Ints
 from engine.discussions.key_terms import nameable
@@ -105,10 +104,11 @@ def tail(total: int, drawn: int, marked: int) -> Floats:
     >>> np.round(tail(4, 2, 2) * 6).tolist()
     [6.0, 5.0, 1.0]
     """
+    log_factorials = np.append(0, np.log(np.arange(1, total + 1)).cumsum())
 
     def log_choose(n: int, k: Ints) -> Floats:
-        value: Floats = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)  # −∞ outside 0 ≤ k ≤ n
-        return value
+        inside = k.clip(0, n)
+        return np.where(k == inside, log_factorials[n] - log_factorials[inside] - log_factorials[n - inside], -np.inf)
 
     hits = np.arange(marked + 1)
     logs = log_choose(marked, hits) + log_choose(total - marked, drawn - hits) - log_choose(total, np.array(drawn))

@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.discussions.skimming import skimmed
 from engine.models import clear_on_reload
@@ -74,9 +75,8 @@ def cut_at_pauses(discussion: Discussion) -> list[Discussion]:
     pauses = np.diff([utterance.time or 0 for utterance in run])
     cuts = set(np.flatnonzero(pauses > _LONG_PAUSE).tolist())
     if len(run) > _LONGEST_RUN:  # Talk that never lets up is cut at each pause that is the longest around.
-        from scipy.ndimage import maximum_filter1d  # slow to import
-
-        longest = np.flatnonzero(pauses == maximum_filter1d(pauses, _LONGEST_RUN)).tolist()
+        around = sliding_window_view(np.pad(pauses, _LONGEST_RUN // 2, "symmetric")[:-1], _LONGEST_RUN)
+        longest = np.flatnonzero(pauses == around.max(axis=1)).tolist()
         cuts.update(at for before, at in pairwise([-_LONGEST_RUN, *longest]) if at - before > 1)
     bounds = [0, *(at + 1 for at in sorted(cuts)), len(run)]
     return [Discussion(run[start:end], is_thread=False) for start, end in pairwise(bounds)]

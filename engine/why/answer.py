@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from engine.arrays import Flags
-from engine.impressions.opinions import Opinion, opinions_in
 from engine.llm import with_fallback
 from engine.search.leads import LEADS, Lead, came_up, leads_of, worth_showing
 from engine.search.library import Library
@@ -24,6 +23,7 @@ from engine.why.paper.names import Method
 from engine.why.ranker import Ranked, rank, shipped_model
 
 if TYPE_CHECKING:
+    from engine.impressions.opinions import Opinion
     from engine.llm.client import LLM
 
 SHOWN = 5
@@ -37,7 +37,7 @@ class Answer:
     counter: Quote | None = None
     leads: list[Lead] = field(default_factory=list)  # beside fewer than three reasons
     came_up: bool = False  # the object did
-    opinions: list[Opinion] = field(default_factory=list)  # with no reasons: what is said of it instead
+    opinions: list["Opinion"] = field(default_factory=list)  # with no reasons: what is said of it instead
     unavailable: list[str] = field(default_factory=list)
     is_judged: bool = False
     judge_fault: str = ""  # why naze answered without its judge
@@ -140,6 +140,8 @@ def _completed(found: Answer, ranked: Ranked, claims: Claims, best_first: list[i
         likely = worth_showing(talk, best_first, ranked.candidates.sentences, ranked.scores.ground)
         found = replace(found, leads=leads_of(talk, Quoter(talk, ranked.chances), likely, shown))
     if found.came_up and not found.reasons:
+        from engine.impressions.opinions import opinions_in  # an answer with reasons starts sooner without it
+
         others = (
             o for o in opinions_in(talk.table, talk.x) if o.voices > 1 and o.label not in talk.question.impression
         )
